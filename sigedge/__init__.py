@@ -1,0 +1,1 @@
+"""An offline appliance that says whose signature is on a piece of paper."""

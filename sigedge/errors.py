@@ -1,0 +1,25 @@
+"""Every expected failure. Each message is one line that names the cause."""
+
+
+class SigedgeError(Exception):
+    """The base of every error that sigedge raises on purpose."""
+
+
+class UnreadableImageError(SigedgeError):
+    """The file or array is not a picture that can be read."""
+
+
+class NoSignatureError(SigedgeError):
+    """The picture holds no usable signature. The message says what to do."""
+
+
+class UnknownPersonError(SigedgeError):
+    """Nobody is enrolled under this ID."""
+
+
+class InvalidInputError(SigedgeError):
+    """An ID, a name, a setting or another value cannot be used as given."""
+
+
+class StorageError(SigedgeError):
+    """The case base cannot be opened, read or written."""

@@ -1,0 +1,1 @@
+"""The kiosk: a Flask application with no rules of its own."""
