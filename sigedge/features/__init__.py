@@ -1,0 +1,1 @@
+"""From ink to numbers, and the feature case base that caps them."""

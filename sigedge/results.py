@@ -1,0 +1,87 @@
+"""What the library returns."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+
+from sigedge.errors import SigedgeError
+
+
+class Decision(StrEnum):
+    MATCH = "match"
+    REVIEW = "review"
+    NO_MATCH = "no_match"
+    RETRY = "retry"
+
+
+class Strictness(StrEnum):
+    LENIENT = "lenient"
+    STANDARD = "standard"
+    STRICT = "strict"
+
+
+class Status(StrEnum):
+    ACTIVE = "active"
+    HELD = "held"  # looks like another hand, and gives no match until staff confirm it
+    RETIRED = "retired"  # kept, but no longer compared
+
+
+@dataclass(frozen=True)
+class Candidate:
+    person_id: str
+    name: str | None
+    score: float
+    note: str | None = None
+
+
+@dataclass(frozen=True)
+class Identification:
+    """Candidates come best first, whatever the decision."""
+
+    decision: Decision
+    reason: str
+    candidates: tuple[Candidate, ...] = ()
+
+
+@dataclass(frozen=True)
+class Verification:
+    """There is no score where the decision is `retry`."""
+
+    decision: Decision
+    reason: str
+    score: float | None = None
+    note: str | None = None
+
+
+@dataclass(frozen=True)
+class Person:
+    """`specimens` counts those in use, the `held` ones among them."""
+
+    person_id: str
+    name: str | None
+    specimens: int
+    held: int
+    note: str | None
+    always_review: bool
+
+
+@dataclass(frozen=True)
+class Specimen:
+    key: str
+    status: Status
+    added_at: datetime
+
+
+class Enrolment(list[str]):
+    """The warnings of one enrolment, and what became of its images."""
+
+    def __init__(self, warnings: Iterable[str], added: int, held: int, rejected: Mapping[int, SigedgeError]) -> None:
+        super().__init__(warnings)
+        self.added = added  # the held ones among them
+        self.held = held
+        self.rejected = rejected  # by position among the images
+
+    @property
+    def warnings(self) -> list[str]:
+        return list(self)

@@ -1,0 +1,104 @@
+"""Open the database in a home folder, migrate it, and share it between threads and processes."""
+
+import fcntl
+import os
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from importlib.resources import files
+from pathlib import Path
+
+from sqlite_utils import Database
+
+from sigedge.errors import StorageError
+
+FILE_NAME = "casebase.sqlite"
+MIGRATIONS = sorted(files(__package__).joinpath("migrations").iterdir(), key=lambda script: script.name)
+_BUSY_SECONDS = 30
+
+
+class Store:
+    """One connection. All work happens inside `reading()` or `writing()`, which are transactions."""
+
+    def __init__(self, home: Path) -> None:
+        self.home = home
+        self._threads = threading.RLock()
+        with self._failures_explained(), ExitStack() as opened:
+            home.mkdir(mode=0o700, parents=True, exist_ok=True)
+            path = home / FILE_NAME
+            if not path.exists():
+                path.touch(mode=0o600)  # SQLite gives its journals the same mode
+            self._folder = os.open(home, os.O_RDONLY)
+            opened.callback(os.close, self._folder)
+            connection = sqlite3.connect(path, _BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+            opened.callback(connection.close)
+            self._db = Database(connection, execute_plugins=False)
+            self._prepare()
+            self._opened = opened.pop_all()
+
+    def close(self) -> None:
+        with self._threads:
+            self._opened.close()
+
+    @contextmanager
+    def reading(self) -> Iterator[Database]:
+        """A consistent view that never waits for another process."""
+        with self._threads, self._failures_explained(), self._db.atomic():
+            self._format()
+            yield self._db
+
+    @contextmanager
+    def writing(self) -> Iterator[Database]:
+        """All or nothing, and on the disk by the time the block ends."""
+        with self._sole_writer(), self.reading() as db:
+            yield db
+
+    def scrub(self) -> None:
+        """Empty the write-ahead log, where deleted rows would otherwise stay readable."""
+        with self._sole_writer():
+            if self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+                raise StorageError("erased, but a copy stays in the journal until other programs close the case base")
+
+    def _prepare(self) -> None:
+        is_current = self._format() == len(MIGRATIONS)
+        for pragma in ("synchronous = FULL", "secure_delete = ON", "foreign_keys = ON"):
+            self._db.execute(f"PRAGMA {pragma}")
+        if is_current:
+            return
+        with self._sole_writer():
+            self._db.enable_wal()
+            for number in range(self._format(), len(MIGRATIONS)):
+                with self._db.atomic():
+                    self._db.executescript(MIGRATIONS[number].read_text(encoding="utf-8"))
+                    self._db.execute(f"PRAGMA user_version = {number + 1}")
+
+    def _format(self) -> int:
+        found: int = self._db.execute("PRAGMA user_version").fetchone()[0]
+        if found > len(MIGRATIONS):
+            raise StorageError(
+                f"the case base in {self.home} is from a newer release of sigedge "
+                f"(format {found}; this one reads up to {len(MIGRATIONS)}): upgrade sigedge"
+            )
+        return found
+
+    @contextmanager
+    def _sole_writer(self) -> Iterator[None]:
+        # Before 3.51.3, SQLite can corrupt a WAL database if one connection writes while another checkpoints.
+        with self._threads, self._failures_explained():
+            fcntl.flock(self._folder, fcntl.LOCK_EX)
+            try:
+                yield
+            finally:
+                fcntl.flock(self._folder, fcntl.LOCK_UN)
+
+    @contextmanager
+    def _failures_explained(self) -> Iterator[None]:
+        try:
+            yield
+        except FileExistsError as error:
+            raise StorageError(f"cannot use the case base in {self.home}: it is not a folder") from error
+        except OSError as error:
+            raise StorageError(f"cannot use the case base in {self.home}: {error.strerror}") from error
+        except sqlite3.DatabaseError as error:
+            raise StorageError(f"cannot use the case base in {self.home}: {error}") from error

@@ -1,0 +1,69 @@
+"""Read people, specimens and settings."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from sqlite_utils import Database
+
+from sigedge.errors import UnknownPersonError
+from sigedge.results import Person, Specimen, Status
+
+_PEOPLE = """
+    SELECT person_id, name,
+        (SELECT count(*) FROM specimens WHERE person = people.key AND status != 'retired'),
+        (SELECT count(*) FROM specimens WHERE person = people.key AND status = 'held'),
+        note, always_review
+    FROM people
+"""
+
+
+def find_key(db: Database, person_id: str) -> str | None:
+    """The random key that stands for this person in the log and in the other tables."""
+    row = db.execute("SELECT key FROM people WHERE person_id = ?", [person_id]).fetchone()
+    return row[0] if row else None
+
+
+def key_of(db: Database, person_id: str) -> str:
+    if key := find_key(db, person_id):
+        return key
+    raise UnknownPersonError(f"nobody is enrolled with the ID {person_id!r}")
+
+
+def person(db: Database, key: str) -> Person:
+    return _people(db, "WHERE key = ?", [key])[0]
+
+
+def people(db: Database) -> list[Person]:
+    return _people(db, "ORDER BY person_id", [])
+
+
+def head_count(db: Database) -> int:
+    return db.table("people").count
+
+
+def specimens(db: Database, person: str) -> list[Specimen]:
+    """Oldest first, by the order of arrival: the clock may have been wrong."""
+    rows = db.execute("SELECT key, status, added_at FROM specimens WHERE person = ? ORDER BY number", [person])
+    return [Specimen(key, Status(status), datetime.fromisoformat(added_at)) for key, status, added_at in rows]
+
+
+def digests(db: Database, person: str) -> set[str]:
+    return {digest for (digest,) in db.execute("SELECT digest FROM specimens WHERE person = ?", [person])}
+
+
+def image(db: Database, specimen: str) -> bytes:
+    query = "SELECT file FROM images JOIN specimens ON specimen = number WHERE key = ?"
+    file: bytes = db.execute(query, [specimen]).fetchone()[0]
+    return file
+
+
+def setting(db: Database, name: str, default: str) -> str:
+    row = db.execute("SELECT value FROM settings WHERE name = ?", [name]).fetchone()
+    return row[0] if row else default
+
+
+def _people(db: Database, clause: str, parameters: Sequence[str]) -> list[Person]:
+    return [
+        Person(person_id, name, specimens, held, note, bool(always_review))
+        for person_id, name, specimens, held, note, always_review in db.execute(_PEOPLE + clause, parameters)
+    ]
