@@ -76,7 +76,9 @@ class Specimen:
 class Enrolment(list[str]):
     """The warnings of one enrolment, and what became of its images."""
 
-    def __init__(self, warnings: Iterable[str], added: int, held: int, rejected: Mapping[int, SigedgeError]) -> None:
+    def __init__(
+        self, warnings: Iterable[str], added: int, held: int, rejected: Mapping[int, SigedgeError]
+    ) -> None:
         super().__init__(warnings)
         self.added = added  # the held ones among them
         self.held = held

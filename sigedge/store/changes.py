@@ -53,7 +53,9 @@ def apply(db: Database, event: events.Event) -> None:
     values = {"subject": event.subject, "time": event.time, **event.detail, **event.personal}
     match event.kind:
         case "person.added":
-            db.execute("INSERT INTO people (key, person_id, name) VALUES (:subject, :person_id, :name)", values)
+            db.execute(
+                "INSERT INTO people (key, person_id, name) VALUES (:subject, :person_id, :name)", values
+            )
         case "person.edited":
             db.table("people").update(event.subject, dict(event.personal))
         case "person.erased":

@@ -58,7 +58,9 @@ class Store:
         """Empty the write-ahead log, where deleted rows would otherwise stay readable."""
         with self._sole_writer():
             if self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
-                raise StorageError("erased, but a copy stays in the journal until other programs close the case base")
+                raise StorageError(
+                    "erased, but a copy stays in the journal until other programs close the case base"
+                )
 
     def _prepare(self) -> None:
         is_current = self._format() == len(MIGRATIONS)

@@ -11,7 +11,17 @@ from typing import Any
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from sqlite_utils import Database
 
-_HASHED = ("device", "counter", "kind", "subject", "actor", "time", "detail", "personal_hash", "previous_hash")
+_HASHED = (
+    "device",
+    "counter",
+    "kind",
+    "subject",
+    "actor",
+    "time",
+    "detail",
+    "personal_hash",
+    "previous_hash",
+)
 
 
 @dataclass(frozen=True)
@@ -41,7 +51,17 @@ def append(
     event = Event(kind, subject, datetime.now(UTC).isoformat(timespec="seconds"), detail, personal)
     salt, content = secrets.token_bytes(16), _canonical(personal)
     personal_hash = hashlib.sha256(salt + content.encode()).hexdigest() if personal else None
-    fields = [device, counter + 1, kind, subject, actor, event.time, _canonical(detail), personal_hash, previous_hash]
+    fields = [
+        device,
+        counter + 1,
+        kind,
+        subject,
+        actor,
+        event.time,
+        _canonical(detail),
+        personal_hash,
+        previous_hash,
+    ]
     digest = hashlib.sha256(_canonical(fields).encode())
     position = db.execute(
         f"INSERT INTO events ({', '.join(_HASHED)}, hash, signature) VALUES ({'?, ' * len(_HASHED)}?, ?)",
@@ -54,7 +74,9 @@ def append(
 
 def forget(db: Database, subject: str) -> None:
     """Delete what is personal about a subject. With the salts gone, the hashes reveal nothing."""
-    db.execute("DELETE FROM personal WHERE event IN (SELECT position FROM events WHERE subject = ?)", [subject])
+    db.execute(
+        "DELETE FROM personal WHERE event IN (SELECT position FROM events WHERE subject = ?)", [subject]
+    )
 
 
 def _identity(db: Database) -> tuple[str, Ed25519PrivateKey]:

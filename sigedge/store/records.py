@@ -5,7 +5,7 @@ from datetime import datetime
 
 from sqlite_utils import Database
 
-from sigedge.errors import UnknownPersonError
+from sigedge.errors import InvalidInputError, UnknownPersonError
 from sigedge.results import Person, Specimen, Status
 
 _PEOPLE = """
@@ -43,7 +43,9 @@ def head_count(db: Database) -> int:
 
 def specimens(db: Database, person: str) -> list[Specimen]:
     """Oldest first, by the order of arrival: the clock may have been wrong."""
-    rows = db.execute("SELECT key, status, added_at FROM specimens WHERE person = ? ORDER BY number", [person])
+    rows = db.execute(
+        "SELECT key, status, added_at FROM specimens WHERE person = ? ORDER BY number", [person]
+    )
     return [Specimen(key, Status(status), datetime.fromisoformat(added_at)) for key, status, added_at in rows]
 
 
@@ -53,8 +55,9 @@ def digests(db: Database, person: str) -> set[str]:
 
 def image(db: Database, specimen: str) -> bytes:
     query = "SELECT file FROM images JOIN specimens ON specimen = number WHERE key = ?"
-    file: bytes = db.execute(query, [specimen]).fetchone()[0]
-    return file
+    if row := db.execute(query, [specimen]).fetchone():
+        return bytes(row[0])
+    raise InvalidInputError(f"there is no specimen {specimen!r}")
 
 
 def setting(db: Database, name: str, default: str) -> str:

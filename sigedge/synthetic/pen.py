@@ -29,5 +29,7 @@ def draw(path: Path, rng: np.random.Generator) -> tuple[Pixels, Floats]:
         strokes = [fixed_point[first:last] for first, last in edges.reshape(-1, 2)]
         strength = 1 - fading * (1 - pressure)
         thickness = max(1, round(nib * strength**0.5))
-        cv2.polylines(paper, strokes, False, 255 - blackness * strength, thickness, cv2.LINE_AA, _SUBPIXEL_BITS)
+        cv2.polylines(
+            paper, strokes, False, 255 - blackness * strength, thickness, cv2.LINE_AA, _SUBPIXEL_BITS
+        )
     return cv2.GaussianBlur(paper, (0, 0), rng.uniform(0.4, 1)), places

@@ -29,7 +29,9 @@ def invent_plan(rng: np.random.Generator) -> Plan:
     """A signature that nobody has, about one unit to a small letter."""
     manner = (_joined_up, _lettered, _flourished)[rng.choice(3, p=[0.4, 0.25, 0.35])]
     moves = manner(rng)
-    aims, bends, writes = (np.array(column) for column in zip(*moves, (moves[-1][0] + 0.5, 0, False), strict=True))
+    aims, bends, writes = (
+        np.array(column) for column in zip(*moves, (moves[-1][0] + 0.5, 0, False), strict=True)
+    )
     overlaps = rng.uniform(0.2, 0.36) * rng.lognormal(0, 0.2, len(aims))
     pressures = np.where(writes, rng.lognormal(0, 0.2, len(aims)), -1.0)
     return Plan(np.diff(aims, prepend=0), bends, pressures, overlaps)
@@ -45,7 +47,10 @@ def _joined_up(rng: np.random.Generator) -> list[Move]:
         left = max(aim.real for aim, _, _ in moves) + rng.uniform(0, 1.5)
     for _ in range(rng.integers(0, 3)):  # dots and crossbars
         start = complex(rng.uniform(0, left), rng.uniform(1.3, 2.2))
-        moves += [(start, 0, False), (start + rng.exponential(1.2) + rng.normal(0, 0.2) * 1j, rng.normal(0, 0.4), True)]
+        moves += [
+            (start, 0, False),
+            (start + rng.exponential(1.2) + rng.normal(0, 0.2) * 1j, rng.normal(0, 0.4), True),
+        ]
     if rng.random() < 0.4:
         moves += _sweeps(rng, left / 2 - 0.5j, left / 2, 1, int(rng.integers(1, 4)))
     slant, stretch = rng.normal(0.2, 0.35), rng.lognormal(0, 0.25)
@@ -61,7 +66,10 @@ def _lettered(rng: np.random.Generator) -> list[Move]:
             width = rng.uniform(1, 1.8)
             alphabet = np.random.default_rng(rng.integers(60))
             letter = _figure(alphabet, left, width, 2, int(alphabet.integers(2, 5)))
-            moves += [(aim + complex(*rng.normal(0, 0.12, 2)), bend + rng.normal(0, 0.3), on) for aim, bend, on in letter]
+            moves += [
+                (aim + complex(*rng.normal(0, 0.12, 2)), bend + rng.normal(0, 0.3), on)
+                for aim, bend, on in letter
+            ]
             left += width
             if rng.random() < 0.6:
                 moves += [(left + 2j, 0, False), (left + rng.normal(0, 0.15), rng.normal(0, 0.2), True)]
@@ -76,7 +84,9 @@ def _lettered(rng: np.random.Generator) -> list[Move]:
 
 def _flourished(rng: np.random.Generator) -> list[Move]:
     reach = rng.uniform(3, 8)
-    moves = _sweeps(rng, complex(*rng.normal(0, 1, 2)), reach, reach * rng.uniform(0.3, 0.9), int(rng.integers(2, 6)))
+    moves = _sweeps(
+        rng, complex(*rng.normal(0, 1, 2)), reach, reach * rng.uniform(0.3, 0.9), int(rng.integers(2, 6))
+    )
     for _ in range(rng.integers(1, 3)):
         corner = complex(rng.normal(-1.5, 1.5), rng.normal(-0.5, 1))
         if rng.random() < 0.6:
@@ -84,7 +94,9 @@ def _flourished(rng: np.random.Generator) -> list[Move]:
         else:
             moves += _figure(rng, corner, rng.uniform(2, 5), rng.uniform(2, 5), int(rng.integers(2, 8)))
     if rng.random() < 0.6:
-        moves += _sweeps(rng, -1j, reach * rng.uniform(0.2, 1), reach * rng.uniform(0.2, 1), int(rng.integers(1, 4)))
+        moves += _sweeps(
+            rng, -1j, reach * rng.uniform(0.2, 1), reach * rng.uniform(0.2, 1), int(rng.integers(1, 4))
+        )
     turn = np.exp(1j * rng.normal(0.15, 0.25))
     return [(aim * turn, bend, writes) for aim, bend, writes in moves]
 
@@ -114,6 +126,10 @@ def _sweeps(rng: np.random.Generator, centre: complex, reach: float, rise: float
     side, curl = rng.choice([-1, 1]), rng.choice([-1, 1]) * min(3.2, 5 * rise / reach)
     moves: list[Move] = []
     for index in range(count + 1):
-        aim = centre + complex(side * (-1) ** index * reach * rng.uniform(0.4, 1.1), rng.normal(0, 0.45 * rise))
-        moves.append((aim, curl * rng.choice([1, 0.15, -0.4], p=[0.55, 0.3, 0.15]) * rng.uniform(0.7, 1.1), index > 0))
+        aim = centre + complex(
+            side * (-1) ** index * reach * rng.uniform(0.4, 1.1), rng.normal(0, 0.45 * rise)
+        )
+        moves.append(
+            (aim, curl * rng.choice([1, 0.15, -0.4], p=[0.55, 0.3, 0.15]) * rng.uniform(0.7, 1.1), index > 0)
+        )
     return moves

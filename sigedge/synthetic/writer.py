@@ -48,7 +48,9 @@ def _perform(plan: Plan, looseness: float, tremor: float, rng: np.random.Generat
     count = len(plan.steps)
     in_air = plan.pressures < 0
     is_free = in_air | np.roll(in_air, -1)
-    sizes = np.exp(looseness * (0.09 * drift(rng, count, 5) + np.where(is_free, 0.17, 0.09) * rng.normal(size=count)))
+    sizes = np.exp(
+        looseness * (0.09 * drift(rng, count, 5) + np.where(is_free, 0.17, 0.09) * rng.normal(size=count))
+    )
     steps = _reshaped(plan.steps, rng, 0.06 * looseness) * np.exp(1j * rng.normal(0, 0.04 * looseness, count))
     steps = _steered(steps, steps * sizes + looseness * np.where(in_air, 0.14, 0.04) * _scatter(rng, count))
     bends = plan.bends * rng.lognormal(0, 0.09 * looseness, count) + rng.normal(0, 0.09 * looseness, count)
@@ -68,7 +70,10 @@ def _in_another_hand(plan: Plan, rng: np.random.Generator) -> Plan:
     missed = missed * np.exp(1j * error * rng.normal(0, 0.11, count))
     missed[(abs(steps) < 1.3) & (rng.random(count) < 0.05 * error)] = 0.2  # details overlooked
     steps = _steered(steps, steps * missed + 0.08 * error * _scatter(rng, count))
-    bends = plan.bends * rng.lognormal(0, 0.15 * error) + error * rng.normal(rng.normal(0, 0.1), 0.4, count) / np.maximum(abs(steps) / 2, 1) ** 0.5
+    bends = (
+        plan.bends * rng.lognormal(0, 0.15 * error)
+        + error * rng.normal(rng.normal(0, 0.1), 0.4, count) / np.maximum(abs(steps) / 2, 1) ** 0.5
+    )
     overlaps = plan.overlaps * rng.lognormal(rng.normal(-0.05, 0.2 * error), 0.25 * error, count)
     return Plan(steps, bends, _relifted(plan, rng, 0.1 * error), overlaps)
 

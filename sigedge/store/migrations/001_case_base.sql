@@ -85,6 +85,5 @@ END;
 CREATE TABLE feature_statistics (
     version TEXT NOT NULL,
     learned_at_case INTEGER NOT NULL,
-    cases INTEGER NOT NULL,
     fences BLOB
 );

@@ -1,0 +1,147 @@
+"""The public API: retrieve, reuse, revise, retain."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from sigedge.errors import InvalidInputError, NoSignatureError
+from sigedge.features.extraction import extract
+from sigedge.imaging.decoding import ImageSource, read_grey
+from sigedge.imaging.ink import find_ink
+from sigedge.progress import Progress, silently
+from sigedge.reasoning import checking, enrolling, memory
+from sigedge.reasoning.upgrade import ensure_current_features
+from sigedge.results import (
+    Decision,
+    Enrolment,
+    Identification,
+    Person,
+    Specimen,
+    Status,
+    Strictness,
+    Verification,
+)
+from sigedge.store import records
+from sigedge.store.changes import Changes
+from sigedge.store.database import Store
+from sigedge.text import clean_id, clean_name, clean_note
+
+
+class CaseBase:
+    """The people enrolled in one home folder. Threads may share it, and processes the folder.
+
+    `actor` is who the event log names for each change.
+    """
+
+    def __init__(
+        self, home: str | os.PathLike[str], *, actor: str = "library", progress: Progress = silently
+    ) -> None:
+        self._store, self._memory, self._actor = Store(Path(home).expanduser()), memory.Memory(), actor
+        with ExitStack() as on_failure:
+            on_failure.callback(self.close)
+            ensure_current_features(self._store, progress)
+            on_failure.pop_all()
+
+    def identify(self, image: ImageSource, *, leaving_out: str | None = None) -> Identification:
+        """Whose signature is this? `leaving_out` is the key of a specimen to treat as not enrolled."""
+        try:
+            query = extract(find_ink(read_grey(image)))
+        except NoSignatureError as advice:
+            return Identification(Decision.RETRY, str(advice))
+        with self._store.reading() as db:
+            return checking.identify(db, self._memory, query, leaving_out)
+
+    def verify(self, person_id: str, image: ImageSource) -> Verification:
+        """Is this that person's signature?"""
+        try:
+            query = extract(find_ink(read_grey(image)))
+        except NoSignatureError as advice:
+            return Verification(Decision.RETRY, str(advice), note=self.person(person_id).note)
+        with self._store.reading() as db:
+            return checking.verify(db, records.key_of(db, clean_id(person_id)), query)
+
+    def enrol(
+        self, person_id: str, images: Iterable[ImageSource] | ImageSource, name: str | None = None
+    ) -> Enrolment:
+        """Add a person, or specimens to one. Returns warnings, and refuses only if no image is usable."""
+        person_id, name = clean_id(person_id), clean_name(name)
+        is_single = isinstance(images, str | bytes | os.PathLike | np.ndarray)
+        offers = enrolling.Offers.of([images] if is_single else images)  # type: ignore[arg-type,list-item]
+        with self._changing() as changes:
+            return enrolling.enrol(changes, self._memory, person_id, name, offers)
+
+    def confirm(self, person_id: str, specimen: str) -> None:
+        """Staff vouch for a held or retired specimen, by its key: it is compared from now on."""
+        self._set_status(person_id, specimen, Status.ACTIVE)
+
+    def retire(self, person_id: str, specimen: str) -> None:
+        """Stop comparing with a specimen. `confirm` brings it back."""
+        self._set_status(person_id, specimen, Status.RETIRED)
+
+    def set_note(self, person_id: str, note: str | None, *, always_review: bool = False) -> None:
+        """Staff see the note with each result. `always_review` turns this person's `no_match` into `review`."""
+        with self._changing() as changes:
+            person = records.key_of(changes.db, clean_id(person_id))
+            changes.edit_person(person, note=clean_note(note), always_review=always_review)
+
+    def erase(self, person_id: str) -> None:
+        """Leave nothing of a person: no ID, name, note, image or feature."""
+        with self._changing() as changes:
+            changes.erase_person(records.key_of(changes.db, clean_id(person_id)))
+            memory.learn_fences(changes.db)
+        self._store.scrub()
+
+    def people(self) -> list[Person]:
+        """Everybody, in the order of their IDs."""
+        with self._store.reading() as db:
+            return records.people(db)
+
+    def person(self, person_id: str) -> Person:
+        with self._store.reading() as db:
+            return records.person(db, records.key_of(db, clean_id(person_id)))
+
+    def head_count(self) -> int:
+        with self._store.reading() as db:
+            return records.head_count(db)
+
+    def specimens(self, person_id: str) -> list[Specimen]:
+        """Oldest first, retired ones included."""
+        with self._store.reading() as db:
+            return records.specimens(db, records.key_of(db, clean_id(person_id)))
+
+    def specimen_image(self, specimen: str) -> bytes:
+        """The file that was enrolled, by the specimen's key. It is for staff's eyes only."""
+        with self._store.reading() as db:
+            return records.image(db, specimen)
+
+    def strictness(self) -> Strictness:
+        with self._store.reading() as db:
+            return checking.strictness(db)
+
+    def set_strictness(self, strictness: str) -> None:
+        if strictness not in list(Strictness):
+            raise InvalidInputError(f"strictness is one of {', '.join(Strictness)}, not {strictness!r}")
+        with self._changing() as changes:
+            changes.set_setting("strictness", strictness)
+
+    def close(self) -> None:
+        self._store.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def _set_status(self, person_id: str, specimen: str, status: Status) -> None:
+        with self._changing() as changes:
+            enrolling.set_status(changes, records.key_of(changes.db, clean_id(person_id)), specimen, status)
+
+    @contextmanager
+    def _changing(self) -> Iterator[Changes]:
+        with self._store.writing() as db:
+            yield Changes(db, self._actor)

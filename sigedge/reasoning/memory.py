@@ -1,0 +1,113 @@
+"""The cases and the feature case base, kept in step with the specimens and with other processes."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+
+import numpy as np
+from sqlite_utils import Database
+
+from sigedge.arrays import Floats
+from sigedge.errors import NoSignatureError, StorageError
+from sigedge.features import extraction, outline
+from sigedge.features.capping import Fences
+from sigedge.features.extraction import Features
+from sigedge.imaging.decoding import read_grey
+from sigedge.imaging.ink import find_ink
+from sigedge.matching.case import Case
+from sigedge.matching.shortlist import Shortlist
+from sigedge.results import Status
+from sigedge.store import cache, records
+
+_FEWEST_FOR_FENCES = 12  # cases; the quartiles of fewer describe those people, not the features
+_FENCE_SAMPLE = 512
+_RELEARN_GROWTH = 1.25
+
+
+class Memory:
+    """Every method takes the database of a transaction that the caller has open."""
+
+    def __init__(self) -> None:
+        self._shortlist = Shortlist()
+        self._seen = (0, 0)
+
+    def nearest(self, db: Database, query: Floats, most: int) -> list[tuple[str, Case]]:
+        """The cases whose outlines are nearest the query's, each with its person's key."""
+        stored = _statistics(db).fences
+        fences = Fences(*np.frombuffer(stored, np.float32).reshape(2, -1)) if stored else None
+        self._catch_up(db)
+        rows = (cache.case(db, number) for number in self._shortlist.nearest(query, fences, most))
+        return [(person, Case.from_bytes(features)) for person, features in rows]
+
+    def _catch_up(self, db: Database) -> None:
+        newest = cache.newest(db)
+        if newest == self._seen:
+            return
+        last_case, last_drop = self._seen
+        if last_case and newest[1] > last_drop:
+            self._shortlist.drop(cache.dropped_after(db, last_drop))
+        for batch in cache.outlines_after(db, extraction.VERSION, last_case):
+            numbers, stored = zip(*batch, strict=True)
+            counts = [len(vectors) // (2 * outline.LENGTH) for vectors in stored]
+            self._shortlist.add(np.repeat(numbers, counts), _outlines(b"".join(stored)))
+        self._seen = newest
+
+
+def cases_of(db: Database, person: str) -> list[Case]:
+    _statistics(db)
+    return [Case.from_bytes(stored) for stored in cache.cases_of(db, person, extraction.VERSION)]
+
+
+def features_of(cases: list[Case]) -> dict[str, Features]:
+    return {key: case.specimens[i, ...] for case in cases for i, key in enumerate(case.keys)}
+
+
+def build_cases(db: Database, person: str, known: Mapping[str, Features]) -> list[Case]:
+    """Make and store a person's cases. Specimens that are not `known` are measured from their images."""
+    groups: dict[Status, dict[str, Features]] = {Status.ACTIVE: {}, Status.HELD: {}}
+    for specimen in records.specimens(db, person):
+        if specimen.status in groups:
+            with suppress(NoSignatureError):  # a later extractor may refuse what an earlier one took
+                groups[specimen.status][specimen.key] = _features(db, specimen.key, known)
+    cases = [
+        Case.of(list(group), np.stack(list(group.values())), held=status == Status.HELD)
+        for status, group in groups.items()
+        if group
+    ]
+    stored = [(case.to_bytes(), case.specimens["outline"].astype(np.float16).tobytes()) for case in cases]
+    cache.replace_cases(db, person, extraction.VERSION, stored)
+    return cases
+
+
+def revise(db: Database, person: str, known: Mapping[str, Features]) -> list[Case]:
+    """Follow a change to a person's specimens."""
+    cache.drop_other_versions(db, extraction.VERSION, person)  # an upgrade under way must redo this person
+    cases = build_cases(db, person, known)
+    if cache.newest(db)[0] >= _RELEARN_GROWTH * _statistics(db).learned_at_case:
+        learn_fences(db)
+    return cases
+
+
+def learn_fences(db: Database) -> None:
+    sample = cache.spread_of_outlines(db, extraction.VERSION, _FENCE_SAMPLE)
+    stored = None
+    if len(sample) >= _FEWEST_FOR_FENCES:
+        fences = Fences.of(_outlines(b"".join(sample)).astype(np.float32))
+        stored = np.array([fences.lower, fences.upper], np.float32).tobytes()
+    cache.set_statistics(db, cache.Statistics(extraction.VERSION, cache.newest(db)[0], stored))
+
+
+def _features(db: Database, specimen: str, known: Mapping[str, Features]) -> Features:
+    if specimen in known:
+        return known[specimen]
+    return extraction.extract(find_ink(read_grey(records.image(db, specimen))))
+
+
+def _outlines(stored: bytes) -> Floats:
+    return np.frombuffer(stored, np.float16).reshape(-1, outline.LENGTH)
+
+
+def _statistics(db: Database) -> cache.Statistics:
+    statistics = cache.statistics(db)
+    if statistics is None or statistics.version != extraction.VERSION:
+        raise StorageError("another version of sigedge has taken over the case base: restart this program")
+    return statistics

@@ -1,0 +1,85 @@
+"""The feature cache. The store keeps these bytes under an extractor's version, and never looks inside."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from sqlite_utils import Database
+
+
+class Statistics(NamedTuple):
+    version: str  # of the extractor in use
+    learned_at_case: int
+    fences: bytes | None
+
+
+def statistics(db: Database) -> Statistics | None:
+    row = db.execute("SELECT version, learned_at_case, fences FROM feature_statistics").fetchone()
+    return Statistics(*row) if row else None
+
+
+def set_statistics(db: Database, learned: Statistics) -> None:
+    db.execute("DELETE FROM feature_statistics")
+    db.table("feature_statistics").insert(learned._asdict())
+
+
+def cases_of(db: Database, person: str, version: str) -> list[bytes]:
+    rows = db.execute("SELECT features FROM cases WHERE person = ? AND version = ?", [person, version])
+    return [features for (features,) in rows]
+
+
+def case(db: Database, number: int) -> tuple[str, bytes]:
+    """Whose case it is, and its features."""
+    person, features = db.execute("SELECT person, features FROM cases WHERE number = ?", [number]).fetchone()
+    return person, features
+
+
+def replace_cases(db: Database, person: str, version: str, cases: list[tuple[bytes, bytes]]) -> None:
+    """Each case is its features and its outlines. Those of other versions stay: see `drop_other_versions`."""
+    db.execute("DELETE FROM cases WHERE person = ? AND version = ?", [person, version])
+    for features, outlines in cases:
+        query = "INSERT INTO cases (person, version, features) VALUES (?, ?, ?)"
+        number = db.execute(query, [person, version, features]).lastrowid
+        db.execute("INSERT INTO outlines VALUES (?, ?, ?)", [number, version, outlines])
+
+
+def drop_other_versions(db: Database, version: str, person: str) -> None:
+    db.execute("DELETE FROM cases WHERE person = ? AND version != ?", [person, version])
+
+
+def people_without_cases(db: Database, version: str) -> list[str]:
+    query = "SELECT key FROM people WHERE NOT EXISTS (SELECT 1 FROM cases WHERE person = key AND version = ?)"
+    return [key for (key,) in db.execute(query, [version])]
+
+
+def keep_only(db: Database, version: str) -> None:
+    db.execute(
+        "DELETE FROM cases WHERE number IN (SELECT case_number FROM outlines WHERE version != ?)", [version]
+    )
+
+
+def newest(db: Database) -> tuple[int, int]:
+    """The number of the last case added, and the position of the last one dropped."""
+    query = "SELECT (SELECT max(case_number) FROM outlines), (SELECT max(position) FROM dropped_cases)"
+    added, dropped = db.execute(query).fetchone()
+    return added or 0, dropped or 0
+
+
+def outlines_after(db: Database, version: str, number: int) -> Iterator[list[tuple[int, bytes]]]:
+    """Case numbers and their outlines, some thousands at a time."""
+    query = "SELECT case_number, vectors FROM outlines WHERE case_number > ? AND version = ?"
+    rows = db.execute(query, [number, version])
+    while batch := rows.fetchmany(4096):
+        yield batch
+
+
+def dropped_after(db: Database, position: int) -> list[int]:
+    rows = db.execute("SELECT case_number FROM dropped_cases WHERE position > ?", [position])
+    return [number for (number,) in rows]
+
+
+def spread_of_outlines(db: Database, version: str, most: int) -> list[bytes]:
+    """Outlines of cases from evenly across the case base, in a time that does not grow with it."""
+    last = newest(db)[0]
+    query = "SELECT case_number, vectors FROM outlines WHERE case_number > ? AND version = ? LIMIT 1"
+    starts = {last * step // most for step in range(most)}
+    return list(dict(row for start in starts for row in db.execute(query, [start, version])).values())
