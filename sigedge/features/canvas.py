@@ -30,7 +30,7 @@ class Canvas:
         scale = min(SPREAD / spread, _LONGEST_SIDE / max(ink.pixels.shape))
         method = cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR
         size = [max(1, round(side * scale)) for side in ink.pixels.shape[::-1]]
-        pixels = cv2.resize(ink.pixels, size, interpolation=method)
+        pixels = cv2.resize(cv2.add(ink.pixels, ink.pixels), size, interpolation=method)
         below, right = (CELL + -side % CELL for side in pixels.shape)
         pixels = cv2.copyMakeBorder(pixels, CELL, below, CELL, right, cv2.BORDER_CONSTANT)
         return cls(pixels, np.array([x, y], np.float32) * scale + CELL, scale)

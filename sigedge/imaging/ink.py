@@ -12,12 +12,13 @@ WORKING_SIDE = 2000  # pixels; larger pictures are reduced first
 SMALLEST_SIDE = 48  # pixels along the signature
 SHORTEST_LINE = 25  # pen widths
 FAINTEST_INK = 24  # grey levels below white paper
+INK_LEVEL = 128  # leaves room above it, because where the pen pressed hardest tells who wrote
 NOTHING_SIGNED = "No signature was found. Sign in dark ink and show the whole signature."
 
 
 @dataclass(frozen=True)
 class Ink:
-    """A signature cropped to its strokes, from 0 (paper) to 255 (ink)."""
+    """A signature cropped to its strokes, from 0 (paper) through INK_LEVEL (its average ink) to 255."""
 
     pixels: Pixels
     pen_width: float
@@ -35,7 +36,7 @@ def find_ink(grey: Pixels) -> Ink:
     faint = paper_level + 0.25 * (ink_level - paper_level)
     left, top, width, height = cv2.boundingRect(strokes)
     darkness = darkness[max(top - 8, 0) : top + height + 8, max(left - 8, 0) : left + width + 8]
-    ramp = np.interp(np.arange(256), [faint, ink_level], [0, 255]).astype(np.uint8)
+    ramp = ((np.arange(256) - faint) * INK_LEVEL / (ink_level - faint)).clip(0, 255).astype(np.uint8)
     return _checked(_without_specks(cv2.LUT(darkness, ramp)))
 
 
@@ -58,10 +59,10 @@ def _darkness(grey: Pixels) -> Pixels:
 
 
 def _without_specks(pixels: Pixels) -> Ink:
-    strokes = cv2.threshold(pixels, 63, 255, cv2.THRESH_BINARY)[1]
+    strokes = cv2.threshold(pixels, INK_LEVEL // 4, 255, cv2.THRESH_BINARY)[1]
     outlines = cv2.findContours(strokes, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]
     lengths = np.array([cv2.arcLength(outline, closed=True) for outline in outlines])
-    pen_width = 2 * cv2.sumElems(pixels)[0] / 255 / max(lengths.sum(), 1)
+    pen_width = 2 * cv2.sumElems(pixels)[0] / INK_LEVEL / max(lengths.sum(), 1)
     boxes = np.array([cv2.boundingRect(outline) for outline in outlines]).reshape(-1, 4)
     boxes[:, 2:] += boxes[:, :2]
     is_stroke = lengths > 6 * max(pen_width, 2)
