@@ -1,0 +1,5 @@
+"""`python -m sigedge` is the `sigedge` command."""
+
+from sigedge.cli import main
+
+main(prog_name="sigedge")

@@ -1,0 +1,84 @@
+"""Check signatures: `identify` and `verify`."""
+
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict
+from typing import TypeVar
+
+import click
+
+from sigedge.cli.home import open_base
+from sigedge.cli.output import complain, echo_json, json_option, named, show_progress
+from sigedge.errors import UnreadableImageError
+from sigedge.results import Identification, Verification
+
+Result = TypeVar("Result")
+
+images_argument = click.argument("images", metavar="IMAGE...", nargs=-1, required=True)
+
+
+@click.command()
+@images_argument
+@json_option
+def identify(images: tuple[str, ...], as_json: bool) -> None:
+    """Say whose signature each image holds."""
+    with open_base() as base:
+        for image, found in check_each(images, base.identify, as_json):
+            if as_json:
+                echo_json(image=image, **asdict(found))
+            else:
+                _echo_identification(image, found)
+
+
+@click.command()
+@click.argument("person_id", metavar="ID")
+@images_argument
+@json_option
+def verify(person_id: str, images: tuple[str, ...], as_json: bool) -> None:
+    """Say whether each image holds this person's signature."""
+    with open_base() as base:
+        base.person(person_id)  # an unknown ID stops the batch before its first line
+        for image, checked in check_each(images, lambda image: base.verify(person_id, image), as_json):
+            if as_json:
+                echo_json(image=image, **asdict(checked))
+            else:
+                _echo_verification(image, checked)
+
+
+def check_each(
+    images: Sequence[str], check: Callable[[str], Result], as_json: bool
+) -> Iterator[tuple[str, Result]]:
+    """Each image with its result. A bad file gets a line of its own, and exit status 1 after the rest."""
+    # On a terminal, the results themselves show how far the batch has got.
+    needs_bar = len(images) > 1 and sys.stderr.isatty() and not sys.stdout.isatty()
+    failed = False
+    for image in show_progress(images, "Checking") if needs_bar else images:
+        try:
+            yield image, check(image)
+        except UnreadableImageError as error:
+            failed = True
+            if as_json:
+                echo_json(image=image, error=str(error))
+            else:
+                complain(f"{click.format_filename(image)}: {error}")
+    if failed:
+        raise SystemExit(1)
+
+
+def _echo_identification(image: str, found: Identification) -> None:
+    _echo_decision(image, found)
+    for candidate in found.candidates:
+        note = f"  Note: {candidate.note}" if candidate.note else ""
+        click.echo(f"  {candidate.score:6.3f}  {named(candidate.person_id, candidate.name)}{note}")
+
+
+def _echo_verification(image: str, checked: Verification) -> None:
+    _echo_decision(image, checked)
+    if checked.score is not None:
+        click.echo(f"  Score: {checked.score:.3f}")
+    if checked.note:
+        click.echo(f"  Note: {checked.note}")
+
+
+def _echo_decision(image: str, result: Identification | Verification) -> None:
+    click.echo(f"{click.format_filename(image)}: {click.style(result.decision, bold=True)}. {result.reason}")
