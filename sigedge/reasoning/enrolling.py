@@ -1,8 +1,10 @@
 """Retain new specimens: skip repeats, hold what looks like another hand, and retire the surplus."""
 
 import hashlib
+import os
 from collections.abc import Iterable
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
@@ -36,6 +38,7 @@ class Offer:
 class Offers:
     usable: list[Offer]
     rejected: dict[int, SigedgeError]
+    labels: list[str]  # what warnings call each image
 
     @classmethod
     def of(cls, images: Iterable[ImageSource]) -> "Offers":
@@ -43,7 +46,7 @@ class Offers:
         images = list(images)
         if not 0 < len(images) <= MOST_IMAGES:
             raise InvalidInputError(f"an enrolment takes from 1 to {MOST_IMAGES} images, not {len(images)}")
-        offers = cls([], {})
+        offers = cls([], {}, [_label(image, position) for position, image in enumerate(images)])
         for position, image in enumerate(images):
             try:
                 file = read_file(image)
@@ -64,7 +67,7 @@ def enrol(
     changes: Changes, recall: memory.Memory, person_id: str, name: str | None, offers: Offers
 ) -> Enrolment:
     db = changes.db
-    warnings = [f"Image {position + 1} was not used: {error}" for position, error in offers.rejected.items()]
+    warnings = [f"{offers.labels[at]} was not used: {error}" for at, error in offers.rejected.items()]
     person = records.find_key(db, person_id)
     if person is None:
         warnings += _first_impressions(changes, recall, offers.usable)
@@ -79,7 +82,7 @@ def enrol(
     known = memory.features_of(cases)
     fresh = _without_repeats(offers.usable, records.digests(db, person), list(known.values()))
     warnings += [
-        f"Image {offer.position + 1} repeats a specimen, and was not added."
+        f"{offers.labels[offer.position]} repeats a specimen, and was not added."
         for offer in offers.usable
         if offer.position not in fresh
     ]
@@ -90,7 +93,7 @@ def enrol(
         known[key] = offer.features
         if status == Status.HELD:
             warnings.append(
-                f"Image {offer.position + 1} disagrees with the other specimens, "
+                f"{offers.labels[offer.position]} disagrees with the other specimens, "
                 "and is held until staff confirm it."
             )
     if fresh:
@@ -110,6 +113,10 @@ def set_status(changes: Changes, person: str, specimen: str, status: Status) -> 
         )
     changes.set_status(person, specimen, status)
     _keep_up(changes, person, memory.features_of(memory.cases_of(changes.db, person)), spared=specimen)
+
+
+def _label(image: ImageSource, position: int) -> str:
+    return Path(image).name if isinstance(image, str | os.PathLike) else f"Image {position + 1}"
 
 
 def _keep_up(changes: Changes, person: str, known: dict[str, Features], spared: str | None = None) -> None:
