@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 from platformdirs import user_data_path
 
-from sigedge.cli import checks, enrolment, people, settings
+from sigedge.cli import bulk, checks, enrolment, evaluate, people, settings
 from sigedge.errors import SigedgeError
 
 
@@ -40,10 +40,12 @@ def main(context: click.Context, home: Path) -> None:
     context.obj = home.expanduser()
 
 
+main.add_command(bulk.import_)
 main.add_command(checks.identify)
 main.add_command(checks.verify)
 main.add_command(enrolment.enrol)
 main.add_command(enrolment.specimens)
+main.add_command(evaluate.evaluate)
 main.add_command(people.people)
 main.add_command(people.note)
 main.add_command(people.erase)

@@ -1,0 +1,29 @@
+"""List the folders that users bring, without the litter that operating systems leave in them."""
+
+from pathlib import Path
+
+from sigedge.errors import InvalidInputError
+
+_PICTURE_SUFFIXES = {
+    *(".bmp", ".gif", ".jfif", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"),
+    *(".pbm", ".pgm", ".pnm", ".ppm"),
+}
+_LITTER = {"$recycle.bin", "__macosx", "desktop.ini", "lost+found", "system volume information", "thumbs.db"}
+_LITTER_PREFIXES = (".", "~$")  # hidden files, macOS's ._ twins and Office's lock files
+
+
+def entries(folder: Path) -> list[Path]:
+    """The files and folders directly inside, in name order."""
+    try:
+        return sorted(path for path in folder.iterdir() if not _is_litter(path.name))
+    except OSError as error:
+        raise InvalidInputError(f"{folder} cannot be read as a folder: {error.strerror}") from error
+
+
+def is_picture(path: Path) -> bool:
+    """Going by its name alone."""
+    return path.suffix.lower() in _PICTURE_SUFFIXES
+
+
+def _is_litter(name: str) -> bool:
+    return name.startswith(_LITTER_PREFIXES) or name.lower() in _LITTER
