@@ -19,11 +19,22 @@ images_argument = click.argument("images", metavar="IMAGE...", nargs=-1, require
 
 @click.command()
 @images_argument
+@click.option(
+    "--method",
+    metavar="M",
+    default="default",
+    help="Rank by a method of the first paper, such as cbr, for comparison. It never says match.",
+)
 @json_option
-def identify(images: tuple[str, ...], as_json: bool) -> None:
+def identify(images: tuple[str, ...], method: str, as_json: bool) -> None:
     """Say whose signature each image holds."""
     with open_base() as base:
-        for image, found in check_each(images, base.identify, as_json):
+        check: Callable[[str], Identification] = base.identify
+        if method != "default":
+            from sigedge.evaluation.stored import Comparison
+
+            check = Comparison(base, method, show_progress).identify
+        for image, found in check_each(images, check, as_json):
             if as_json:
                 echo_json(image=image, **asdict(found))
             else:

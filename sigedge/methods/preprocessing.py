@@ -5,11 +5,11 @@ import numpy as np
 
 from sigedge.arrays import Mask, Pixels
 from sigedge.errors import NoSignatureError
-from sigedge.imaging.ink import NOTHING_SIGNED, Ink
+from sigedge.imaging.ink import INK_LEVEL, NOTHING_SIGNED, Ink
 from sigedge.methods.shape import component_of_each_pixel
 from sigedge.methods.skeleton import skeletonise
 
-FAINTEST_STROKE = 64  # of 255; light enough to keep a fast upstroke joined
+FAINTEST_STROKE = INK_LEVEL // 4  # light enough to keep a fast upstroke joined
 SPECK_AREA = 4  # pixels
 STANDARD_AREA = 80_000  # pixels in the bounding box; 400 by 200, say
 _CROSS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
