@@ -1,0 +1,49 @@
+import pytest
+
+pytestmark = pytest.mark.usefixtures("two_people")
+
+
+def test_identify_prints_a_line_an_image_with_the_best_candidate_first(run_json, signings):
+    images = [*signings[1][4:], signings[2][4]]
+    lines = run_json("identify", *images)
+    assert [line["image"] for line in lines] == [str(image) for image in images]
+    firsts = [(line["candidates"][0]["person_id"], line["candidates"][0]["name"]) for line in lines]
+    assert firsts == [("0042", "Synthetic One")] * 4 + [("42", None)]
+    assert "match" in {line["decision"] for line in lines}
+    assert all(line["reason"] for line in lines)
+
+
+def test_verify_tells_the_owner_from_somebody_else(run_json, signings):
+    *own, other = run_json("verify", "0042", *signings[1][4:], signings[2][4])
+    assert "match" in {line["decision"] for line in own}
+    assert other["decision"] != "match"
+    assert other["score"] < min(line["score"] for line in own)
+
+
+@pytest.mark.parametrize("command", [["identify"], ["verify", "0042"]], ids=lambda command: command[0])
+class TestEitherCheck:
+    def test_blank_paper_is_retry_and_no_failure(self, command, run, run_json, blank_paper):
+        assert run_json(*command, blank_paper)[0]["decision"] == "retry"
+        assert "retry" in run(*command, blank_paper).stdout
+
+    def test_a_bad_file_gets_its_line_and_the_rest_go_on(self, command, run_json, signings, empty_file):
+        bad, missing, good = run_json(*command, empty_file, "missing.png", signings[1][4], status=1)
+        assert bad == {"image": str(empty_file), "error": "the file is empty"}
+        assert "No such file" in missing["error"]
+        assert "decision" in good
+
+    def test_a_bad_file_is_one_line_on_stderr(self, command, run, empty_file):
+        result = run(*command, empty_file, status=1)
+        assert (result.stdout, result.stderr) == ("", f"Error: {empty_file}: the file is empty\n")
+
+    def test_the_note_comes_with_the_result(self, command, run, signings):
+        run("note", "0042", "Right hand in plaster")
+        assert "Right hand in plaster" in run(*command, signings[1][4]).stdout
+
+    def test_no_image_is_wrong_usage(self, command, run):
+        assert "Missing argument" in run(*command, status=2).stderr
+
+
+def test_an_unknown_id_stops_verify_before_any_result(run, signings, empty_file):
+    result = run("verify", "042", empty_file, signings[1][4], "--json", status=1)
+    assert (result.stdout, result.stderr) == ("", "Error: nobody is enrolled with the ID '042'\n")
