@@ -1,0 +1,1 @@
+"""The capture daemon, which owns the camera or scanner, and its client."""

@@ -1,0 +1,92 @@
+"""Serve a station on a Unix socket that only the owner of the home folder can reach."""
+
+import fcntl
+import os
+import socketserver
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from sigedge.capture import wire
+from sigedge.capture.source import Picture
+from sigedge.capture.station import Station
+from sigedge.capture.status import CaptureError
+
+_CLIENT_SECONDS = 10
+_STUCK_SECONDS = 60
+_CLOSING_SECONDS = 3
+
+
+def serve(home: Path, station: Station, stop: threading.Event) -> None:
+    """Run until `stop` is set or an exception, such as Ctrl-C's, interrupts."""
+    with _listening(home, station) as server:
+        device = threading.Thread(target=station.run, args=[stop], daemon=True)
+        device.start()
+        try:
+            while not stop.is_set():
+                server.handle_request()
+                if station.seconds_overdue() > _STUCK_SECONDS:  # only ending the process frees the device
+                    raise CaptureError("the device's driver is stuck: start the capture daemon again")
+        finally:
+            stop.set()
+            device.join(_CLOSING_SECONDS)
+
+
+class _Server(socketserver.ThreadingUnixStreamServer):
+    daemon_threads = True
+    request_queue_size = 64
+    timeout = 0.2
+
+    def __init__(self, address: str, station: Station) -> None:
+        super().__init__(address, socketserver.BaseRequestHandler)
+        self._station = station
+
+    def finish_request(self, request: Any, client_address: object) -> None:
+        request.settimeout(_CLIENT_SECONDS)
+        with suppress(OSError):  # the client has gone
+            try:
+                wire.send(request, *self._answer(wire.receive(request)[0]))
+            except CaptureError as error:
+                wire.send(request, {"error": str(error)})
+
+    def _answer(self, request: dict[str, Any]) -> tuple[dict[str, Any], Picture]:
+        match request:
+            case {"do": "watch"}:
+                return asdict(self._station.watch()), b""
+            case {"do": "capture"}:
+                return {}, self._station.capture()
+            case {"do": "preview", "veiled": bool(veiled)}:
+                return {}, self._station.preview(veiled)
+            case {"do": "withdraw"}:
+                self._station.withdraw()
+                return {}, b""
+        raise CaptureError("The capture service is of another version. Restart it.")
+
+
+@contextmanager
+def _listening(home: Path, station: Station) -> Iterator[_Server]:
+    with ExitStack() as stack:
+        try:
+            lock = _private_folder(home)
+            stack.callback(os.close, lock)
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            address = Path(stack.enter_context(wire.socket_address(home)))
+            address.unlink(missing_ok=True)  # left by a daemon that was killed
+            server = stack.enter_context(_Server(str(address), station))
+            stack.callback(address.unlink, missing_ok=True)
+        except BlockingIOError as error:
+            raise CaptureError(f"a capture daemon is already running for {home}") from error
+        except OSError as error:
+            raise CaptureError(f"cannot make the capture socket in {home}: {error.strerror}") from error
+        yield server
+
+
+def _private_folder(home: Path) -> int:
+    folder = wire.socket_folder(home)
+    home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    folder.mkdir(mode=0o700, exist_ok=True)
+    folder.chmod(0o700)
+    return os.open(folder, os.O_RDONLY)

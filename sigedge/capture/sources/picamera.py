@@ -1,0 +1,87 @@
+"""A Raspberry Pi camera, through picamera2."""
+
+import importlib
+import os
+from contextlib import ExitStack
+from typing import Any
+
+from sigedge.arrays import Pixels
+from sigedge.capture.source import Source
+from sigedge.capture.status import CaptureError, Kind
+
+_WIDEST = 2400  # pixels; the usual modules have a binned mode under this that sees the whole scene
+_FRAME_SECONDS = 2.0
+
+
+class PiCamera(Source):
+    kind = Kind.CAMERA
+
+    def __init__(self) -> None:
+        camera_class, controls = _libraries()
+        if not is_connected():
+            raise CaptureError("No Pi camera was found. Switch off and check its ribbon cable.")
+        self._camera = camera = _acquire(camera_class)
+        with ExitStack() as on_failure:
+            on_failure.callback(camera.close)
+            width, height = camera.sensor_resolution
+            binning = 1 if width <= _WIDEST else 2
+            # libcamera names formats by their bits, so the bytes of BGR888 lie in the order R, G, B.
+            stream = {"format": "BGR888", "size": (width // binning, height // binning)}
+            offered = {name: value for name, value in _for_paper(controls) if name in camera.camera_controls}
+            camera.configure(camera.create_still_configuration(stream, buffer_count=3, controls=offered))
+            camera.start()
+            on_failure.pop_all()
+
+    def read(self) -> Pixels:
+        try:
+            # Without `wait`, a loose cable blocks for ever. `flush` skips frames exposed before now.
+            request = self._camera.capture_request(wait=_FRAME_SECONDS, flush=True)
+        except TimeoutError as error:
+            self._camera.cancel_all_and_flush()  # or closing would queue behind the capture
+            raise CaptureError("The camera has stopped sending pictures. Check its cable.") from error
+        try:
+            frame: Pixels = request.make_array("main")
+            return frame
+        finally:
+            request.release()
+
+    def close(self) -> None:
+        self._camera.close()
+
+
+def is_connected() -> bool:
+    """libcamera lists USB cameras too, after the Pi's own."""
+    try:
+        return any("/usb" not in camera["Id"] for camera in _libraries()[0].global_camera_info())
+    except CaptureError:
+        return False
+
+
+def _libraries() -> tuple[Any, Any]:
+    try:
+        return importlib.import_module("picamera2").Picamera2, importlib.import_module("libcamera").controls
+    except (ImportError, ValueError) as error:  # ValueError: it was built against another numpy
+        raise CaptureError("The Pi camera's library, picamera2, is missing or broken.") from error
+
+
+def _acquire(camera_class: Any) -> Any:
+    # A constructor that fails leaves a pipe open, and retrying would use up the descriptors in an hour.
+    camera = camera_class.__new__(camera_class)
+    try:
+        camera.__init__()
+    except (RuntimeError, IndexError) as error:
+        if hasattr(camera, "notifyme_w") and not getattr(camera, "is_open", False):
+            os.close(camera.notifyme_w)
+        raise CaptureError("The camera is in use by another program.") from error
+    return camera
+
+
+def _for_paper(controls: Any) -> list[tuple[str, object]]:
+    return [
+        ("AfMode", controls.AfModeEnum.Continuous),
+        ("AfRange", controls.AfRangeEnum.Macro),  # the paper is near
+        ("ExposureValue", 0.7),  # or white paper is exposed to grey
+        ("AeConstraintMode", controls.AeConstraintModeEnum.Highlight),  # but not so far that pencil is lost
+        ("FrameDurationLimits", (33_333, 100_000)),  # microseconds; longer exposures smear
+        ("NoiseReductionMode", controls.draft.NoiseReductionModeEnum.Fast),  # the best one slows the stream
+    ]

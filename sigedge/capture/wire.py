@@ -1,0 +1,51 @@
+"""The socket and its messages: a line of JSON, then as many bytes as it announces."""
+
+import json
+import os
+import socket
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from sigedge.capture.source import Picture
+
+_LONGEST_LINE = 4096
+
+
+def socket_folder(home: Path) -> Path:
+    return home / "capture"
+
+
+@contextmanager
+def socket_address(home: Path) -> Iterator[str]:
+    """An address holds 107 bytes, so it reaches the folder through a descriptor, however long its path."""
+    folder = os.open(socket_folder(home), os.O_PATH | os.O_DIRECTORY)
+    try:
+        yield f"/proc/self/fd/{folder}/socket"
+    finally:
+        os.close(folder)
+
+
+def send(connection: socket.socket, fields: dict[str, Any], picture: Picture = b"") -> None:
+    """Pixels travel raw: compressing a frame would take longer than identifying it."""
+    if not isinstance(picture, bytes):
+        fields, picture = {**fields, "shape": picture.shape}, picture.tobytes()
+    connection.sendall(json.dumps({**fields, "size": len(picture)}).encode() + b"\n")
+    if picture:  # even an empty write fails once the other side has its answer and has gone
+        connection.sendall(picture)
+
+
+def receive(connection: socket.socket) -> tuple[dict[str, Any], Picture]:
+    """Raises ConnectionError where the message is cut short or is not one."""
+    with connection.makefile("rb") as stream:
+        try:
+            fields = json.loads(stream.readline(_LONGEST_LINE))
+            body = stream.read(fields["size"])
+        except (ValueError, KeyError, TypeError) as error:
+            raise ConnectionError("not a message") from error
+    if len(body) != fields["size"]:
+        raise ConnectionError("the message was cut short")
+    return fields, np.frombuffer(body, np.uint8).reshape(fields["shape"]) if "shape" in fields else body
