@@ -74,6 +74,13 @@ class CaseBase:
         with self._changing() as changes:
             return enrolling.enrol(changes, self._memory, person_id, name, offers)
 
+    def record_check(self, found: Identification) -> None:
+        """Log what `identify` returned. Only a `match` or a `review` is tied to a person."""
+        concerns_someone = found.candidates and found.decision in (Decision.MATCH, Decision.REVIEW)
+        with self._changing() as changes:
+            person = records.find_key(changes.db, found.candidates[0].person_id) if concerns_someone else None
+            changes.record_check(found, person)
+
     def confirm(self, person_id: str, specimen: str) -> None:
         """Staff vouch for a held or retired specimen, by its key: it is compared from now on."""
         self._set_status(person_id, specimen, Status.ACTIVE)

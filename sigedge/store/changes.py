@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlite_utils import Database
 
-from sigedge.results import Status
+from sigedge.results import Identification, Status
 from sigedge.store import events
 
 
@@ -37,6 +37,11 @@ class Changes:
 
     def set_setting(self, name: str, value: str) -> None:
         self._record("setting.changed", name, {"value": value})
+
+    def record_check(self, found: Identification, person: str | None) -> None:
+        """`person` is the first candidate's key, where the check concerns them."""
+        personal = {"score": found.candidates[0].score, "reason": found.reason} if person else None
+        self._record("check.made", person or events.new_key(), {"decision": found.decision}, personal)
 
     def _record(
         self,
@@ -71,5 +76,7 @@ def apply(db: Database, event: events.Event) -> None:
             db.execute("UPDATE specimens SET status = :status WHERE key = :specimen", values)
         case "setting.changed":
             db.execute("INSERT OR REPLACE INTO settings VALUES (:subject, :value)", values)
+        case "check.made":
+            pass  # the event is the whole record
         case _:
             raise ValueError(f"no rule applies an event of kind {event.kind!r}")
