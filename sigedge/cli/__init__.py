@@ -6,9 +6,9 @@ Commands import numpy, OpenCV and Flask inside their bodies, so that `--help` do
 from pathlib import Path
 
 import click
-from platformdirs import user_data_path
+from platformdirs import user_data_dir
 
-from sigedge.cli import bulk, checks, enrolment, evaluate, people, settings
+from sigedge.cli import bulk, checks, enrolment, evaluate, kiosk, people, settings
 from sigedge.errors import SigedgeError
 
 
@@ -25,19 +25,23 @@ class _ExplainingGroup(click.Group):
 @click.group(cls=_ExplainingGroup, context_settings={"help_option_names": ["-h", "--help"]})
 @click.option(
     "--home",
-    type=click.Path(path_type=Path, readable=False),
     metavar="DIR",
     envvar="SIGEDGE_HOME",
-    default=user_data_path("sigedge"),
+    default=user_data_dir("sigedge"),
     show_envvar=True,
     show_default=True,
     help="The folder that holds the case base.",
 )
 @click.version_option(package_name="sigedge")
 @click.pass_context
-def main(context: click.Context, home: Path) -> None:
+def main(context: click.Context, home: str) -> None:
     """Say whose signature is on a piece of paper, with no network."""
-    context.obj = home.expanduser()
+    if not home:  # an unset shell variable, which Path would take for the current folder
+        raise click.UsageError("--home cannot be empty.")
+    try:
+        context.obj = Path(home).expanduser()
+    except RuntimeError as error:
+        raise click.ClickException(f"{home} begins with ~ and a user who does not exist") from error
 
 
 main.add_command(bulk.import_)
@@ -46,6 +50,9 @@ main.add_command(checks.verify)
 main.add_command(enrolment.enrol)
 main.add_command(enrolment.specimens)
 main.add_command(evaluate.evaluate)
+main.add_command(kiosk.capture)
+main.add_command(kiosk.demo)
+main.add_command(kiosk.serve)
 main.add_command(people.people)
 main.add_command(people.note)
 main.add_command(people.erase)

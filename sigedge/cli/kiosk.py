@@ -1,0 +1,84 @@
+"""The programs that keep running: `serve`, `capture` and `demo`."""
+
+import logging
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import click
+
+import sigedge
+from sigedge.cli.home import chosen_home
+from sigedge.cli.output import show_progress
+
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+_port_option = click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=8000,
+    show_default=True,
+    help="The port on 127.0.0.1; 0 takes any free one.",
+)
+
+
+@click.command()
+@_port_option
+@click.option("--demo-paper", type=click.Path(path_type=Path), hidden=True)
+def serve(port: int, demo_paper: Path | None) -> None:
+    """Run the kiosk, for a browser on this machine."""
+    with _until_stopped(), sigedge.CaseBase(chosen_home(), actor="kiosk", progress=show_progress) as base:
+        from sigedge.capture.client import CaptureClient
+        from sigedge_web import create_app, server
+
+        app = create_app(base, CaptureClient(chosen_home()), demo_paper=demo_paper)
+        server.serve(app, port, lambda address: click.echo(f"The kiosk is at {address} (Ctrl-C stops it)"))
+
+
+@click.command()
+@click.option(
+    "--source",
+    default="picamera",
+    envvar="SIGEDGE_SOURCE",
+    show_default=True,
+    show_envvar=True,
+    help="picamera or replay:PATH.",
+)
+def capture(source: str) -> None:
+    """Run the daemon that owns the camera or scanner."""
+    with _until_stopped():
+        from sigedge.capture import daemon
+        from sigedge.capture.sources.choice import opener
+        from sigedge.capture.station import Station
+
+        logging.basicConfig(level=logging.INFO, format="%(message)s")
+        daemon.serve(chosen_home(), Station(opener(source)), threading.Event())
+
+
+@click.command()
+@_port_option
+def demo(port: int) -> None:
+    """Try the kiosk on synthetic people, with no hardware and nothing kept."""
+    with _until_stopped():
+        from sigedge_web.demo import processes
+
+        if processes.run(port, show_progress):
+            raise SystemExit(1)
+
+
+@contextmanager
+def _until_stopped() -> Iterator[None]:
+    """The first signal to stop unwinds the block, and later ones cannot interrupt its cleaning up."""
+
+    def stop(*_: object) -> None:
+        for number in _STOP_SIGNALS:
+            signal.signal(number, lambda *_: None)
+        raise KeyboardInterrupt
+
+    with suppress(KeyboardInterrupt):
+        for number in _STOP_SIGNALS:
+            if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # spare nohup
+                signal.signal(number, stop)
+        yield

@@ -1,0 +1,177 @@
+import io
+import itertools
+import threading
+
+import cv2
+import numpy as np
+import pytest
+from PIL import Image
+
+from capture.rig import reach, reach_fault, running, settle, slip, until
+from sigedge.capture import desks
+from sigedge.capture.source import Source
+from sigedge.capture.sources.replay import MAT
+from sigedge.capture.status import CaptureError, Kind, State
+from sigedge.capture.view import View
+from sigedge_web.demo.paper import photograph
+
+
+class Camera(Source):
+    kind = Kind.CAMERA
+
+    def __init__(self):
+        self.scenes, self.reads, self.working = itertools.repeat(MAT), 0, threading.Event()
+        self.working.set()
+
+    def read(self):
+        self.reads += 1
+        self.working.wait()
+        return next(self.scenes)
+
+    def show(self, *scenes):
+        """Returns once the daemon has seen the first."""
+        self.scenes, reads = itertools.cycle(scenes), self.reads
+        until(lambda: self.reads > reads + 1)
+
+
+@pytest.fixture
+def camera():
+    return Camera()
+
+
+@pytest.fixture
+def client(home, camera):
+    with running(home, lambda: camera) as client:
+        reach(client, State.WAITING)
+        yield client
+
+
+def noisy(frame, seed, gain=1.0):
+    noise = np.random.default_rng(seed).normal(0, 5, frame.shape)
+    return (cv2.GaussianBlur(frame, (0, 0), 0.8) * gain + noise).clip(0, 255).astype(np.uint8)
+
+
+def held(frame):
+    frame = frame.copy()
+    for finger in range(4):
+        cv2.line(frame, (1100 + 10 * finger, 720), (980 + 42 * finger, 560), (205, 160, 135), 36)
+    return frame
+
+
+def on_a_form(frame):
+    frame = frame.copy()
+    for row, words in [
+        (120, "WITHDRAWAL SLIP  No 0042"),
+        (170, "Account . . . . . . Date"),
+        (630, "Signature"),
+    ]:
+        cv2.putText(frame, words, (240, row), cv2.FONT_HERSHEY_SIMPLEX, 1.2, (30, 30, 30), 2)
+    return frame
+
+
+def nudged(frame, degrees):
+    movement = cv2.getRotationMatrix2D((660, 350), degrees, 1) + np.array([[0, 0, 17], [0, 0, -9]])
+    return cv2.warpAffine(frame, movement, (1280, 720), borderMode=cv2.BORDER_REPLICATE)
+
+
+def test_paper_is_captured_once_and_the_next_is_awaited(camera, client):
+    for writer in (1, 2):
+        camera.show(slip(writer))
+        assert settle(client) == State.ARRIVED
+        assert np.array_equal(client.capture(), slip(writer))
+        assert client.watch().state == State.USED
+        with pytest.raises(CaptureError, match="read already"):
+            client.capture()
+
+
+def test_moving_paper_is_not_captured(camera, client, monkeypatch):
+    monkeypatch.setattr(desks, "SETTLING_SECONDS", 0.5)
+    camera.show(slip(1, placing=1), slip(1, placing=2))
+    with pytest.raises(CaptureError, match="moving"):
+        client.capture()
+
+
+def test_noise_and_flicker_are_not_movement(camera, client):
+    camera.show(noisy(slip(1), 1), noisy(slip(1), 2, gain=0.9))
+    assert settle(client) == State.ARRIVED
+
+
+def test_a_frame_from_before_the_request_is_never_used(camera, client):
+    camera.show(slip(1))
+    settle(client)
+    camera.scenes = itertools.repeat(slip(2))
+    assert np.array_equal(client.capture(), slip(2))
+
+
+def test_the_last_paper_brought_back_waits_for_the_button(camera, client):
+    camera.show(slip(1))
+    client.capture()
+    camera.show(MAT)
+    assert settle(client) == State.WAITING
+    camera.show(nudged(slip(1), 5))
+    assert settle(client) == State.USED
+    assert np.array_equal(client.capture(), nudged(slip(1), 5))
+
+
+def test_a_withdrawn_paper_is_captured_again_only_once_it_moves(camera, client):
+    camera.show(slip(1))
+    client.capture()
+    client.withdraw()
+    camera.show(MAT)
+    camera.show(slip(1))
+    assert settle(client) == State.WAITING
+    camera.show(nudged(slip(1), 5))
+    assert settle(client) == State.ARRIVED
+
+
+def test_paper_that_lay_there_before_the_daemon_started_is_left_alone(home, camera):
+    camera.scenes = itertools.repeat(slip(1))
+    with running(home, lambda: camera) as client:
+        assert settle(client) == State.WAITING
+
+
+def test_captured_paper_is_veiled_in_the_preview(camera, client):
+    def has_writing(jpeg):
+        return np.asarray(Image.open(io.BytesIO(jpeg)).convert("L"))[70:290, 150:490].min() < 170
+
+    camera.show(slip(1))
+    settle(client)
+    assert has_writing(client.preview())
+    assert not has_writing(client.preview(veiled=True))
+    client.capture()
+    assert not has_writing(client.preview())
+
+
+def test_a_hung_camera_is_reported_and_work_resumes(camera, client):
+    camera.patience = 0.2
+    camera.working.clear()
+    reach_fault(client, "not responding")
+    with pytest.raises(CaptureError, match="not responding"):
+        client.capture()
+    camera.patience = Source.patience
+    camera.working.set()
+    camera.show(slip(1))
+    assert settle(client) == State.ARRIVED
+
+
+def test_any_error_of_a_driver_is_survived(camera, client):
+    camera.scenes = iter([])
+    reach_fault(client, "failed")
+    camera.show(MAT)
+    assert settle(client) == State.WAITING
+
+
+@pytest.mark.parametrize("writer", range(1, 5))
+@pytest.mark.parametrize("printed", [lambda frame: frame, on_a_form], ids=["plain", "form"])
+def test_paper_is_known_by_its_writing(writer, printed):
+    paper = printed(slip(writer))
+    first = View(noisy(paper, 1))
+    for again in (nudged(paper, 4), nudged(paper, 180), held(paper)):
+        assert View(noisy(again, 2, gain=0.85)).shows_paper_of(first)
+    for other in (slip(writer, number=1), slip(writer + 10)):
+        assert not View(noisy(printed(other), 2)).shows_paper_of(first)
+
+
+def test_a_bare_mat_holds_no_paper_but_a_blank_sheet_does():
+    assert not View(noisy(MAT, 1)).holds_paper()
+    assert View(noisy(photograph(None), 1)).holds_paper()

@@ -1,0 +1,72 @@
+import os
+import re
+import signal
+import socket
+from urllib.request import HTTPCookieProcessor, ProxyHandler, Request, build_opener
+
+import pytest
+
+from capture.rig import command, until
+
+
+class Demo:
+    def __init__(self, process):
+        self._address = re.search(r"http://\S+(?=/)", process.stdout.readline())[0]
+        self._http = build_opener(ProxyHandler({}), HTTPCookieProcessor())
+        with self._http.open(self._address) as page:
+            self._token = re.search(r'name="csrf-token" content="(.+?)"', page.read().decode())[1]
+        until(lambda: '"waiting"' in self.post("/watch"))
+
+    def post(self, path, form=""):
+        request = Request(self._address + path, form.encode(), {"X-CSRFToken": self._token})
+        with self._http.open(request) as response:
+            return response.read().decode()
+
+    def present(self, paper, path="/check"):
+        self.post(f"/demo/{paper}")
+        until(lambda: '"arrived"' in self.post("/watch"))
+        return self.post(path)
+
+
+@pytest.fixture
+def demo_options(tmp_path):
+    return {"env": {**os.environ, "TMPDIR": str(tmp_path)}, "start_new_session": True}
+
+
+def assert_nothing_is_left(process, tmp_path):
+    assert list(tmp_path.iterdir()) == []
+    with pytest.raises(ProcessLookupError):
+        os.killpg(process.pid, 0)
+
+
+def test_a_visitor_can_try_everything_and_ctrl_c_cleans_up(tmp_path, demo_options):
+    with command("demo", "--port=0", **demo_options) as process:
+        demo = Demo(process)
+        assert any("Synthetic writer" in demo.present("enrolled") for _ in range(12))
+        assert any("Please see staff" in demo.present("imitation") for _ in range(12))
+        assert "Please see staff" in demo.present("stranger")
+        assert "Try again" in demo.present("blank")
+        demo.post("/enrol", "person_id=0042")
+        for _ in range(3):
+            demo.present("newcomer", "/enrol/signatures")
+        assert "Enrolled with 3" in demo.post("/enrol/save")
+        os.killpg(process.pid, signal.SIGINT)
+        assert "Traceback" not in process.communicate()[1]
+    assert process.returncode == 0
+    assert_nothing_is_left(process, tmp_path)
+
+
+def test_sigterm_cleans_up(tmp_path, demo_options):
+    with command("demo", "--port=0", **demo_options) as process:
+        until(lambda: list(tmp_path.glob("*/home/capture/socket")))
+    assert process.returncode == 0
+    assert_nothing_is_left(process, tmp_path)
+
+
+def test_a_port_in_use_gets_one_line(home):
+    with socket.create_server(("127.0.0.1", 0)) as other:
+        port = other.getsockname()[1]
+        with command("--home", home, "serve", "--port", port) as process:
+            (line,) = process.communicate()[1].splitlines()
+    assert f"port {port}: Address already in use" in line
+    assert process.returncode == 1

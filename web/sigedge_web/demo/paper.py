@@ -1,0 +1,54 @@
+"""The synthetic people, and their slips as a camera would see them."""
+
+import random
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from sigedge import CaseBase
+from sigedge.arrays import Pixels
+from sigedge.capture.sources.replay import MAT
+from sigedge.imaging.decoding import encode_png
+from sigedge.progress import Progress
+from sigedge.synthetic import Writer
+
+ENROLLED = range(1, 7)  # the writers' seeds, which are also their numbers on the screen
+SPECIMENS = 5
+_SLIP = (600, 960)  # rows and columns
+_PAPER, _INK = np.array([247, 245, 238]), np.array([14, 22, 74])
+
+
+def enrol_people(base: CaseBase, progress: Progress) -> None:
+    for seed in progress(ENROLLED, "Enrolling synthetic writers"):
+        specimens = [photograph(Writer(seed).sign(number)) for number in range(SPECIMENS)]
+        base.enrol(f"{seed:04}", specimens, name=f"Synthetic writer {seed}")
+
+
+def photograph(signature: Pixels | None, placing: int = 0) -> Pixels:
+    """A slip on the mat, signed in blue or left blank. `placing` seeds how it happens to lie."""
+    chance = random.Random(placing)
+    turn, shift = chance.uniform(-2.5, 2.5), chance.uniform(-40, 40)
+    slip = cv2.GaussianBlur(_placed(np.full(_SLIP, 255, np.uint8), turn, shift), (0, 0), 2)
+    frame = np.linspace(MAT[0, 0], _PAPER, 256).astype(np.uint8)[slip]
+    if signature is None:
+        return frame
+    scale = min(1.0, *(0.85 * np.array(_SLIP) / signature.shape))
+    ink = cv2.resize(255 - signature, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+    tint = np.linspace(255, _INK, 256).astype(np.uint8)[_placed(ink, turn, shift)]
+    return cv2.multiply(frame, tint, scale=1 / 255)
+
+
+def lay(frame: Pixels, replayed: Path) -> None:
+    """Put a picture under the replayed camera, all at once."""
+    unfinished = replayed.with_suffix(".part")
+    unfinished.write_bytes(encode_png(frame))
+    unfinished.replace(replayed)
+
+
+def _placed(layer: Pixels, turn: float, shift: float) -> Pixels:
+    """The layer near the middle of a frame that is otherwise zero."""
+    middle, frame_size = np.array(layer.shape[::-1]) / 2, MAT.shape[1::-1]
+    movement = cv2.getRotationMatrix2D(tuple(middle), turn, 1)
+    movement[:, 2] += np.array(frame_size) / 2 - middle + [shift, 0]
+    return cv2.warpAffine(layer, movement, frame_size)
