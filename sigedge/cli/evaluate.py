@@ -26,9 +26,8 @@ MOST_PEOPLE = 500
     metavar="M",
     multiple=True,
     default=["default"],
-    help="default, all, or a method of the papers: cbr[-euclidean|-cosine|-jaccard][-global|-local]"
-    "[-uncapped][-clustered], dtw, mlp, svm, naive-bayes, tree, knn, smo-poly, smo-rbf, pairwise-bayes, "
-    "one-class-svm. Repeat it to compare several.",
+    help="default, all, or a method of the papers: cbr (and variants such as cbr-euclidean), dtw, mlp, svm, "
+    "naive-bayes, tree, knn, smo-poly, smo-rbf, pairwise-bayes, one-class-svm. Repeat it to compare several.",
 )
 @click.option(
     "--references",

@@ -5,6 +5,7 @@ from typing import Any, TypeAlias
 
 from sigedge.evaluation.metrics import figures
 from sigedge.evaluation.trial import Trial
+from sigedge.methods.catalogue import METHODS
 
 Summary: TypeAlias = dict[str, Any]
 
@@ -55,7 +56,12 @@ def protocols(summaries: Sequence[Summary]) -> list[str]:
     for summary in summaries:
         methods.setdefault(_protocol(summary), []).append(summary["method"])
     first, *others = methods
-    return [first] + [f"For {', '.join(methods[protocol])}: {protocol}" for protocol in others]
+    lines = [first, *(f"For {', '.join(methods[protocol])}: {protocol}" for protocol in others)]
+    if verifiers := [
+        s["method"] for s in summaries if s["method"] in METHODS and METHODS[s["method"]].verifies
+    ]:
+        lines.append(f"Not built to identify, so judge by FAR, FRR and EER: {', '.join(verifiers)}.")
+    return lines
 
 
 def findings(summaries: Sequence[Summary]) -> list[str]:
