@@ -38,7 +38,7 @@ def serve(home: Path, station: Station, stop: threading.Event) -> None:
 class _Server(socketserver.ThreadingUnixStreamServer):
     daemon_threads = True
     request_queue_size = 64
-    timeout = 0.2
+    timeout = 0.1
 
     def __init__(self, address: str, station: Station) -> None:
         super().__init__(address, socketserver.BaseRequestHandler)

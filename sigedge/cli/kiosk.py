@@ -40,13 +40,21 @@ def serve(port: int, demo_paper: Path | None) -> None:
 @click.command()
 @click.option(
     "--source",
-    default="picamera",
+    default="auto",
+    metavar="SOURCE",
     envvar="SIGEDGE_SOURCE",
     show_default=True,
     show_envvar=True,
-    help="picamera or replay:PATH.",
+    help="auto, picamera, usb[:DEVICE], scanner[:DEVICE], feeder[:DEVICE], folder:PATH or replay:PATH.",
 )
-def capture(source: str) -> None:
+@click.option(
+    "--scan-option",
+    "scan_options",
+    multiple=True,
+    metavar="OPTION",
+    help="Passed on to scanimage, as in --scan-option=--resolution=300. May be repeated.",
+)
+def capture(source: str, scan_options: tuple[str, ...]) -> None:
     """Run the daemon that owns the camera or scanner."""
     with _until_stopped():
         from sigedge.capture import daemon
@@ -54,7 +62,7 @@ def capture(source: str) -> None:
         from sigedge.capture.station import Station
 
         logging.basicConfig(level=logging.INFO, format="%(message)s")
-        daemon.serve(chosen_home(), Station(opener(source)), threading.Event())
+        daemon.serve(chosen_home(), Station(opener(source, scan_options)), threading.Event())
 
 
 @click.command()

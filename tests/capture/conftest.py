@@ -1,9 +1,19 @@
+import shutil
 import sys
 
+import cv2
 import pytest
 
 from capture import fake_picamera2
+from capture.fake_webcam import Webcam
 from capture.rig import slip
+from sigedge.capture import station
+from sigedge.capture.sources import usb
+
+
+@pytest.fixture(autouse=True)
+def quick_retries(monkeypatch):
+    monkeypatch.setattr(station, "LONGEST_RETRY_SECONDS", 0.1)
 
 
 @pytest.fixture
@@ -12,3 +22,23 @@ def board(monkeypatch):
     monkeypatch.setitem(sys.modules, "picamera2", fake_picamera2.picamera2(board))
     monkeypatch.setitem(sys.modules, "libcamera", fake_picamera2.libcamera)
     return board
+
+
+@pytest.fixture
+def webcam(tmp_path, monkeypatch):
+    webcam = Webcam(tmp_path / "usb-Maker_Camera-video-index0", slip(2))
+    monkeypatch.setattr(usb, "BY_ID", tmp_path)
+    monkeypatch.setattr(cv2, "VideoCapture", webcam.open)
+    return webcam
+
+
+@pytest.fixture
+def sane(tmp_path, monkeypatch):
+    """The list of back ends that the real scanimage loads. It starts with the one that scans a file."""
+    if not shutil.which("scanimage"):
+        pytest.skip("scanimage (sane-utils) is not on PATH")
+    backends = tmp_path / "sane.d" / "dll.conf"
+    backends.parent.mkdir()
+    backends.write_text("pnm\n")
+    monkeypatch.setenv("SANE_CONFIG_DIR", str(backends.parent))
+    return backends

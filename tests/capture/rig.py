@@ -5,6 +5,7 @@ import sys
 import threading
 import time
 from contextlib import contextmanager
+from functools import cache
 
 from sigedge.capture import daemon
 from sigedge.capture.client import CaptureClient
@@ -16,6 +17,7 @@ from sigedge_web.demo.paper import photograph
 PATIENCE = 60  # seconds; only a failing test waits this long
 
 
+@cache
 def slip(writer, number=0, placing=0):
     return photograph(Writer(writer).sign(number), placing)
 

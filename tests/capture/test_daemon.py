@@ -74,7 +74,7 @@ def test_a_folder_is_replayed_in_a_loop(tmp_path):
 
 @pytest.mark.parametrize(
     ("source", "complaint"),
-    [("telescope", "not 'telescope'"), ("replay:x.png", "cannot make the capture socket")],
+    [("telescope", "no source 'telescope'"), ("replay:x.png", "cannot make the capture socket")],
 )
 def test_a_bad_source_or_home_gets_one_line(home, source, complaint):
     home.write_text("a file")

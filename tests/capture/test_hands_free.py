@@ -1,6 +1,7 @@
 import io
 import itertools
 import threading
+from functools import cache
 
 import cv2
 import numpy as np
@@ -46,9 +47,13 @@ def client(home, camera):
         yield client
 
 
+@cache
+def noise(seed):
+    return np.random.default_rng(seed).normal(0, 5, MAT.shape).astype(np.int16)
+
+
 def noisy(frame, seed, gain=1.0):
-    noise = np.random.default_rng(seed).normal(0, 5, frame.shape)
-    return (cv2.GaussianBlur(frame, (0, 0), 0.8) * gain + noise).clip(0, 255).astype(np.uint8)
+    return cv2.addWeighted(cv2.GaussianBlur(frame, (0, 0), 0.8), gain, noise(seed), 1, 0, dtype=cv2.CV_8U)
 
 
 def held(frame):

@@ -16,7 +16,7 @@ from sigedge.synthetic import Writer
 ENROLLED = range(1, 7)  # the writers' seeds, which are also their numbers on the screen
 SPECIMENS = 5
 _SLIP = (600, 960)  # rows and columns
-_PAPER, _INK = np.array([247, 245, 238]), np.array([14, 22, 74])
+_WHITE, _PAPER, _INK = np.array([[255, 255, 255], [247, 245, 238], [14, 22, 74]])
 
 
 def enrol_people(base: CaseBase, progress: Progress) -> None:
@@ -30,12 +30,12 @@ def photograph(signature: Pixels | None, placing: int = 0) -> Pixels:
     chance = random.Random(placing)
     turn, shift = chance.uniform(-2.5, 2.5), chance.uniform(-40, 40)
     slip = cv2.GaussianBlur(_placed(np.full(_SLIP, 255, np.uint8), turn, shift), (0, 0), 2)
-    frame = np.linspace(MAT[0, 0], _PAPER, 256).astype(np.uint8)[slip]
+    frame = _shaded(slip, MAT[0, 0], _PAPER)
     if signature is None:
         return frame
     scale = min(1.0, *(0.85 * np.array(_SLIP) / signature.shape))
     ink = cv2.resize(255 - signature, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-    tint = np.linspace(255, _INK, 256).astype(np.uint8)[_placed(ink, turn, shift)]
+    tint = _shaded(_placed(ink, turn, shift), _WHITE, _INK)
     return cv2.multiply(frame, tint, scale=1 / 255)
 
 
@@ -52,3 +52,8 @@ def _placed(layer: Pixels, turn: float, shift: float) -> Pixels:
     movement = cv2.getRotationMatrix2D(tuple(middle), turn, 1)
     movement[:, 2] += np.array(frame_size) / 2 - middle + [shift, 0]
     return cv2.warpAffine(layer, movement, frame_size)
+
+
+def _shaded(layer: Pixels, at_zero: Pixels, at_full: Pixels) -> Pixels:
+    palette = np.linspace(at_zero, at_full, 256).astype(np.uint8)
+    return cv2.LUT(cv2.cvtColor(layer, cv2.COLOR_GRAY2RGB), palette[np.newaxis])

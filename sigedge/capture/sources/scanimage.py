@@ -1,0 +1,101 @@
+"""Run SANE's `scanimage`, which can hang, and put its failures into words."""
+
+import os
+import re
+import selectors
+import subprocess
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from sigedge.capture.status import CaptureError
+
+QUESTION_SECONDS = 10.0
+SILENCE_SECONDS = 20.0  # a lamp may warm up for this long before the first line comes
+SCAN_SECONDS = 120.0
+_MOST_BYTES = 120_000_000  # A4 in colour at 600 dpi
+_NO_PAPER = 7
+_FAULTS = {
+    3: "The scanner is in use by another program.",
+    4: "The scanner has been unplugged, or refuses its settings.",
+    6: "The scanner is jammed. Clear the paper path.",
+    8: "The scanner's cover is open. Close it.",
+    11: "This user is not allowed to use the scanner.",
+}
+_OFFLINE_SETTINGS = f"{Path(__file__).with_name('sane.d')}:/etc/sane.d"
+
+
+def devices() -> list[str]:
+    return _run(["--formatted-device-list=%d%n"], QUESTION_SECONDS).decode(errors="replace").splitlines()
+
+
+def choices(device: str) -> dict[str, list[str]]:
+    """The values of each option that can be set. A range, such as `50..1200`, is one value."""
+    listing = _run(["-d", device, "--all-options"], QUESTION_SECONDS).decode(errors="replace")
+    options = re.findall(r"^ +--([\w-]+) (.+?)(?:dpi)?(?: \(in steps.*?\))? \[(.*)\]$", listing, re.MULTILINE)
+    return {
+        name: [value for value in values.split("|") if value]
+        for name, values, setting in options
+        if not setting.endswith(("inactive", "read-only"))
+    }
+
+
+def scan(device: str, options: list[str]) -> bytes:
+    """A PNM file. It is empty, or has no pixels, where there was no paper."""
+    return _run(["-d", device, "--format=pnm", "--progress", *options], SCAN_SECONDS)
+
+
+def _run(arguments: list[str], seconds: float) -> bytes:
+    try:
+        process = subprocess.Popen(
+            ["scanimage", *arguments],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            env={"SANE_CONFIG_DIR": _OFFLINE_SETTINGS, **os.environ, "LC_ALL": "C"},
+        )
+    except FileNotFoundError as error:
+        raise CaptureError("The scanner's program, scanimage (sane-utils), is not installed.") from error
+    with process:
+        try:
+            output, remarks = _listen(process, time.monotonic() + seconds)
+            status = process.wait(QUESTION_SECONDS)
+        except (TimeoutError, subprocess.TimeoutExpired) as error:
+            raise CaptureError("The scanner is not responding. Switch it off and on.") from error
+        finally:
+            _end(process)
+    if status not in (0, _NO_PAPER):
+        last_remark = b"".join(remarks.splitlines()[-1:]).decode(errors="replace")
+        raise CaptureError(_FAULTS.get(status, "The scanner failed. Check its cable.")) from OSError(
+            last_remark
+        )
+    return b"" if status else output
+
+
+def _listen(process: subprocess.Popen[bytes], deadline: float) -> tuple[bytes, bytes]:
+    """All of stdout and stderr. A scan may be slow, but one that falls silent has hung."""
+    output, remarks = bytearray(), bytearray()
+    with selectors.DefaultSelector() as pipes:
+        for pipe, heard in ((process.stdout, output), (process.stderr, remarks)):
+            assert pipe
+            pipes.register(pipe, selectors.EVENT_READ, heard)
+        while pipes.get_map():
+            seconds = min(SILENCE_SECONDS, deadline - time.monotonic())
+            if seconds < 0 or not (ready := pipes.select(seconds)):
+                raise TimeoutError
+            for key, _ in ready:
+                if chunk := os.read(key.fd, 1 << 16):
+                    key.data.extend(chunk)
+                else:
+                    pipes.unregister(key.fileobj)
+            if len(output) > _MOST_BYTES:
+                raise CaptureError("The scan is too large. Lower the scanner's resolution.")
+    return bytes(output), bytes(remarks)
+
+
+def _end(process: subprocess.Popen[bytes]) -> None:
+    """Gently first, so that the scanner can park its head."""
+    process.terminate()
+    with suppress(subprocess.TimeoutExpired):
+        process.wait(1)
+    process.kill()

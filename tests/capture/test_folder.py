@@ -1,0 +1,62 @@
+import pytest
+
+from capture.rig import reach, reach_fault, running, slip, until
+from sigedge.capture.sources import folder
+from sigedge.capture.sources.choice import opener
+from sigedge.capture.status import State
+from sigedge.imaging.decoding import encode_png
+
+FIRST, SECOND = encode_png(slip(1)), encode_png(slip(2))
+
+
+@pytest.fixture
+def inbox(tmp_path, monkeypatch):
+    monkeypatch.setattr(folder, "QUIET_SECONDS", 0.1)
+    (tmp_path / "inbox").mkdir()
+    return tmp_path / "inbox"
+
+
+def has_no_page(source):
+    return all(source.read() is None for _ in range(3))
+
+
+def test_a_file_is_read_once_it_is_complete_and_again_if_rewritten(inbox):
+    source = opener(f"folder:{inbox}")()
+    (inbox / "scan.png").write_bytes(FIRST[: len(FIRST) // 2])
+    assert has_no_page(source)
+    (inbox / "scan.png").write_bytes(FIRST)
+    assert until(source.read) == FIRST
+    assert has_no_page(source)
+    (inbox / "scan.png").write_bytes(SECOND)
+    assert until(source.read) == SECOND
+
+
+def test_old_unawaited_and_hidden_files_are_passed_over(inbox):
+    (inbox / "old.png").write_bytes(FIRST)
+    source = opener(f"folder:{inbox}")()
+    assert has_no_page(source)
+    (inbox / "unawaited.png").write_bytes(FIRST)
+    source.idle()
+    for name in ("._scan.png", "scan.png.part", "Thumbs.db"):
+        (inbox / name).write_bytes(FIRST)
+    assert has_no_page(source)
+
+
+@pytest.mark.parametrize("damaged", [b"", b"words"])
+def test_a_file_that_never_decodes_is_handed_on_to_be_explained(inbox, monkeypatch, damaged):
+    monkeypatch.setattr(folder, "ABANDONED_SECONDS", 0)
+    source = opener(f"folder:{inbox}")()
+    (inbox / "scan.png").write_bytes(damaged)
+    assert until(lambda: source.read() == damaged)
+    assert has_no_page(source)
+
+
+def test_work_resumes_when_the_folder_is_back(home, inbox):
+    inbox.rmdir()
+    with running(home, opener(f"folder:{inbox}")) as client:
+        reach_fault(client, "cannot be read")
+        inbox.mkdir()
+        reach(client, State.WAITING)
+        (inbox / "scan.png").write_bytes(FIRST)
+        reach(client, State.ARRIVED)
+        assert client.capture() == FIRST
