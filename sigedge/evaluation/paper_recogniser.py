@@ -10,8 +10,7 @@ from sigedge.arrays import Floats
 from sigedge.errors import InvalidInputError, NoSignatureError
 from sigedge.evaluation.dataset import Picture, Signatures
 from sigedge.evaluation.trial import Check, Ranking
-from sigedge.imaging.decoding import read_grey
-from sigedge.imaging.ink import Ink, find_ink
+from sigedge.imaging.ink import Ink, read_ink
 from sigedge.methods.clustering import Merge
 from sigedge.methods.method import Examples, Method
 from sigedge.progress import Progress
@@ -36,7 +35,7 @@ class FeatureCache:
             return features
         start = time.perf_counter()
         try:
-            features = method.describe(find_ink(read_grey(picture.load())))
+            features = method.describe(read_ink(picture.load()))
         except NoSignatureError:
             features = None
         self._known[key] = features, time.perf_counter() - start

@@ -7,8 +7,8 @@ from sigedge.casebase import CaseBase
 from sigedge.errors import InvalidInputError, NoSignatureError
 from sigedge.evaluation.dataset import Picture, Signatures
 from sigedge.evaluation.paper_recogniser import FeatureCache, PaperRecogniser
-from sigedge.imaging.decoding import ImageSource, read_grey
-from sigedge.imaging.ink import find_ink
+from sigedge.imaging.decoding import ImageSource
+from sigedge.imaging.ink import read_ink
 from sigedge.methods.catalogue import method_named
 from sigedge.progress import Progress, silently
 from sigedge.results import Candidate, Decision, Identification, Status
@@ -62,7 +62,7 @@ class Comparison:
         if not self._recogniser:
             return self._base.identify(image)
         try:
-            features = self._method.describe(find_ink(read_grey(image)))
+            features = self._method.describe(read_ink(image))
         except NoSignatureError as advice:
             return Identification(Decision.RETRY, str(advice))
         best = list(self._recogniser.rank_features(features).scores.items())[:CANDIDATES]

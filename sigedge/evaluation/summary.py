@@ -57,9 +57,8 @@ def protocols(summaries: Sequence[Summary]) -> list[str]:
         methods.setdefault(_protocol(summary), []).append(summary["method"])
     first, *others = methods
     lines = [first, *(f"For {', '.join(methods[protocol])}: {protocol}" for protocol in others)]
-    if verifiers := [
-        s["method"] for s in summaries if s["method"] in METHODS and METHODS[s["method"]].verifies
-    ]:
+    tried = {summary["method"] for summary in summaries}
+    if verifiers := [name for name, method in METHODS.items() if method.verifies and name in tried]:
         lines.append(f"Not built to identify, so judge by FAR, FRR and EER: {', '.join(verifiers)}.")
     return lines
 
