@@ -1,109 +1,144 @@
-"""Turn a path, a file's bytes or an array into grey pixels."""
+"""Turn a path, a file's bytes or an array into pixels. A file's name is never consulted."""
 
 import io
 import os
+import struct
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeAlias
 
 import cv2
 import numpy as np
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, UnidentifiedImageError
 
 from sigedge.arrays import Pixels
 from sigedge.errors import UnreadableImageError
+from sigedge.imaging import limits, pixels
+from sigedge.imaging.tone import grey_of
 
 ImageSource: TypeAlias = str | os.PathLike[str] | bytes | Pixels
 
-MAX_BYTES = 100_000_000
-MAX_PIXELS = 80_000_000
 FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "GIF", "WEBP", "PPM")
-_TOO_MANY_PIXELS = f"the picture has more than {MAX_PIXELS // 10**6} megapixels"
+_UNKNOWN = "the file is not a PNG, JPEG, TIFF, BMP, GIF, WebP, PNM, HEIC or PDF, or its start is damaged"
+# For each EXIF orientation: whether to mirror the picture, then how many quarter turns anticlockwise.
+_UPRIGHT = {
+    2: (True, 0),
+    3: (False, 2),
+    4: (True, 2),
+    5: (True, 1),
+    6: (False, 3),
+    7: (True, 3),
+    8: (False, 1),
+}
+
+
+def read_pages(image: ImageSource) -> Iterator[Pixels]:
+    """Each page the right way up, as grey pixels from 0 (black) to 255, or RGB where it has colour."""
+    if isinstance(image, np.ndarray):
+        return iter([pixels.of_array(image)])
+    file = read_file(image)
+    if not file:
+        raise UnreadableImageError("the file is empty")
+    if file[:1024].lstrip().startswith(b"%PDF-"):
+        from sigedge.imaging import pdf  # PDFium is slow to load, and most files do not need it
+
+        return pdf.pages(file)
+    return iter([_heic(file)]) if file[4:8] == b"ftyp" else _raster_pages(file)
+
+
+def read_picture(image: ImageSource) -> Pixels:
+    """The first page."""
+    return next(read_pages(image))
 
 
 def read_grey(image: ImageSource) -> Pixels:
-    """The picture the right way up, from 0 (black) to 255 (white), with transparency as white."""
-    if isinstance(image, np.ndarray):
-        return _grey_of_array(image)
-    return _decode(read_file(image))
+    """The first page, without its colour."""
+    return grey_of(read_picture(image))
 
 
 def read_file(image: ImageSource) -> bytes:
     """The picture as a file: its own bytes, or a PNG where it came as an array."""
     if isinstance(image, np.ndarray):
-        return encode_png(_grey_of_array(image))
+        return encode_png(pixels.of_array(image))
     if not isinstance(image, bytes | str | os.PathLike):
         raise UnreadableImageError(f"an image is a path, bytes or an array, not {type(image).__name__}")
     try:
-        size = len(image) if isinstance(image, bytes) else Path(image).stat().st_size
-        if size > MAX_BYTES:
-            raise UnreadableImageError(f"the file is larger than {MAX_BYTES // 10**6} MB")
+        limits.check_bytes(len(image) if isinstance(image, bytes) else Path(image).stat().st_size)
         return image if isinstance(image, bytes) else Path(image).read_bytes()
     except OSError as error:
         raise UnreadableImageError(f"the file cannot be read: {error.strerror}") from error
 
 
-def encode_png(pixels: Pixels) -> bytes:
+def encode_png(picture: Pixels) -> bytes:
     """A PNG file of grey or RGB pixels."""
     file = io.BytesIO()
-    Image.fromarray(pixels).save(file, "PNG", compress_level=3)
+    Image.fromarray(picture).save(file, "PNG", compress_level=3)
     return file.getvalue()
 
 
-def _decode(file: bytes) -> Pixels:
-    if not file:
-        raise UnreadableImageError("the file is empty")
-    try:
-        with (
-            warnings.catch_warnings(action="ignore"),  # Pillow warns of odd metadata, and of size
-            Image.open(io.BytesIO(file), formats=FORMATS) as picture,
-        ):
-            if picture.width * picture.height > MAX_PIXELS:
-                raise UnreadableImageError(_TOO_MANY_PIXELS)
-            picture.draft("L", None)
-            ImageOps.exif_transpose(picture, in_place=True)
-            return _flatten(picture)
-    except Image.DecompressionBombError as error:
-        raise UnreadableImageError(_TOO_MANY_PIXELS) from error
-    except UnidentifiedImageError as error:
-        raise UnreadableImageError(
-            "the file is not a PNG, JPEG, TIFF, BMP, GIF, WebP or PNM image, or its start is damaged"
-        ) from error
-    except (OSError, SyntaxError, ValueError, TypeError, EOFError) as error:
-        raise UnreadableImageError(f"the image is damaged or incomplete: {error}") from error
+def _raster_pages(file: bytes) -> Iterator[Pixels]:
+    number, count = 0, 1
+    while number < count:
+        page, count = _raster_page(file, number)
+        yield page
+        number += 1
 
 
-def _flatten(picture: Image.Image) -> Pixels:
-    if picture.mode.startswith(("I", "F")):  # convert() would clip these instead of scaling them
-        return _to_bytes(np.asarray(picture))
-    if picture.has_transparency_data:
-        picture = Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture.convert("RGBA"))
-    return np.asarray(picture.convert("L"))
-
-
-def _grey_of_array(array: Pixels) -> Pixels:
-    if array.ndim == 3 and array.shape[2] == 1:
-        array = array[..., 0]
-    is_picture = array.ndim == 2 or (array.ndim == 3 and array.shape[2] in (3, 4))
-    if not is_picture or array.size == 0 or array.dtype.kind not in "buif":
-        raise UnreadableImageError(
-            f"a {array.dtype} array of shape {array.shape} is not a grey, RGB or RGBA picture"
+def _raster_page(file: bytes, number: int) -> tuple[Pixels, int]:
+    """One page, and how many there are. The full-size picture is let go on return."""
+    with _failures_explained(), Image.open(io.BytesIO(file), formats=FORMATS) as picture:
+        count = getattr(picture, "n_frames", 1) if picture.format == "TIFF" else 1
+        limits.check_pages(count)
+        picture.seek(number)
+        limits.check_pixels(
+            *picture.size, limits.MAX_WEBP_PIXELS if picture.format == "WEBP" else limits.MAX_PIXELS
         )
-    if array.shape[0] * array.shape[1] > MAX_PIXELS:
-        raise UnreadableImageError(_TOO_MANY_PIXELS)
-    pixels = np.ascontiguousarray(_to_bytes(array))
-    if pixels.ndim == 2:
-        return pixels
-    if pixels.shape[2] == 3:
-        return cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
-    return _flatten(Image.fromarray(pixels))
+        if (factor := -(-max(picture.size) // limits.LARGEST_SIDE)) > 1:
+            picture.draft(None, (max(picture.width // factor, 1), max(picture.height // factor, 1)))
+        page = _with_square_pixels(pixels.of_picture(picture), picture.info.get("dpi"))
+        is_mirrored, turns = _UPRIGHT.get(picture.getexif().get(ExifTags.Base.Orientation, 1), (False, 0))
+        return np.ascontiguousarray(np.rot90(page[:, ::-1] if is_mirrored else page, turns)), count
 
 
-def _to_bytes(array: Pixels) -> Pixels:
-    """Other depths have no fixed white, so the lightest pixel stands for it."""
-    if array.dtype == np.uint8:
-        return array
-    levels = array.astype(np.float32)
-    if not np.isfinite(levels).all():
-        raise UnreadableImageError("the picture holds values that are not finite numbers")
-    return cv2.convertScaleAbs(levels.clip(min=0), alpha=255 / max(float(levels.max()), 1e-6))
+def _with_square_pixels(page: Pixels, dpi: tuple[float, float] | None) -> Pixels:
+    """A fax has twice as many dots across as down."""
+    across, down = map(float, dpi or (0, 0))
+    if not (across > 0 and down > 0 and 1.02 < max(across / down, down / across) < 5):
+        return page
+    return cv2.resize(page, None, fx=max(down / across, 1), fy=max(across / down, 1))
+
+
+def _heic(file: bytes) -> Pixels:
+    import pi_heif
+
+    if not pi_heif.is_supported(file):
+        raise UnreadableImageError(_UNKNOWN)
+    with _failures_explained():
+        photograph = pi_heif.open_heif(file)  # libheif turns it upright
+        limits.check_pixels(*photograph.size)
+        return pixels.of_array(np.asarray(photograph)[:, : photograph.size[0]]).copy()
+
+
+@contextmanager
+def _failures_explained() -> Iterator[None]:
+    try:
+        with warnings.catch_warnings(action="ignore"):  # Pillow warns of odd metadata, and of size
+            yield
+    except Image.DecompressionBombError as error:
+        raise limits.too_many_pixels() from error
+    except UnidentifiedImageError as error:
+        raise UnreadableImageError(_UNKNOWN) from error
+    except (
+        OSError,
+        SyntaxError,
+        ValueError,
+        TypeError,
+        EOFError,
+        KeyError,
+        RuntimeError,
+        struct.error,
+    ) as error:
+        cause = " ".join(str(error).split())
+        raise UnreadableImageError(f"the image is damaged or incomplete: {cause}") from error

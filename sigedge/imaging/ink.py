@@ -2,18 +2,26 @@
 
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
-from sigedge.arrays import Pixels
+from sigedge.arrays import Integers, Mask, Pixels
 from sigedge.errors import NoSignatureError
+from sigedge.imaging import quality
+from sigedge.imaging.cleaning import handwriting
+from sigedge.imaging.decoding import ImageSource, read_pages
+from sigedge.imaging.grouping import groups_of, with_dots
+from sigedge.imaging.marks import INK_LEVEL, Marks
+from sigedge.imaging.page import darkness_of_page
+from sigedge.imaging.quality import NOTHING_SIGNED
+from sigedge.imaging.stamps import without_stamps
+
+__all__ = ["INK_LEVEL", "NOTHING_SIGNED", "Ink", "find_ink", "find_inks", "read_ink"]
 
 WORKING_SIDE = 2000  # pixels; larger pictures are reduced first
 SMALLEST_SIDE = 48  # pixels along the signature
-SHORTEST_LINE = 25  # pen widths
-FAINTEST_INK = 24  # grey levels below white paper
-INK_LEVEL = 128  # leaves room above it, because where the pen pressed hardest tells who wrote
-NOTHING_SIGNED = "No signature was found. Sign in dark ink and show the whole signature."
+SHORTEST_LINE = 16  # pen widths
+_MARGIN = 16
+_RIVAL = 0.45  # a second group with this share of the first one's line is another signature
 
 
 @dataclass(frozen=True)
@@ -25,63 +33,63 @@ class Ink:
     line_length: float
 
 
-def find_ink(grey: Pixels) -> Ink:
-    """Raises NoSignatureError, saying what to do, where the picture holds no usable signature."""
-    darkness = _darkness(_reduced(grey))
-    strokes = cv2.threshold(darkness, 0, 255, cv2.THRESH_BINARY | cv2.THRESH_OTSU)[1]
-    ink_level = cv2.mean(darkness, strokes)[0]
-    paper_level = cv2.mean(darkness[::4, ::4], ~strokes[::4, ::4])[0]
-    if ink_level - paper_level < FAINTEST_INK:
+def read_ink(image: ImageSource) -> Ink:
+    """The signature on the first page that has one. Raises NoSignatureError, saying what to do."""
+    advice = []
+    for page in read_pages(image):
+        try:
+            return find_ink(page)
+        except NoSignatureError as error:
+            advice.append(str(error))
+    raise NoSignatureError(quality.most_useful(advice))
+
+
+def find_ink(picture: Pixels) -> Ink:
+    """The one signature in grey or RGB pixels. Raises NoSignatureError, saying what to do."""
+    first, *others = find_inks(picture)
+    if others:
+        raise NoSignatureError(quality.SEVERAL)
+    return first
+
+
+def find_inks(picture: Pixels) -> list[Ink]:
+    """Every signature that stands apart from the others, the longest first. There is at least one."""
+    darkness, paper = darkness_of_page(picture, WORKING_SIDE)
+    marks = handwriting(without_stamps(darkness))
+    if not marks or not (groups := groups_of(marks)):
         raise NoSignatureError(NOTHING_SIGNED)
-    faint = paper_level + 0.25 * (ink_level - paper_level)
-    left, top, width, height = cv2.boundingRect(strokes)
-    darkness = darkness[max(top - 8, 0) : top + height + 8, max(left - 8, 0) : left + width + 8]
-    ramp = ((np.arange(256) - faint) * INK_LEVEL / (ink_level - faint)).clip(0, 255).astype(np.uint8)
-    return _checked(_without_specks(cv2.LUT(darkness, ramp)))
+    ink, box = _lifted(marks, groups[0])
+    if fault := _fault(ink):
+        raise NoSignatureError(fault)
+    if quality.has_glare(paper, marks.darkness, box):
+        raise NoSignatureError(quality.GLARE)
+    if quality.is_cut_off(ink.pixels, box, marks.darkness.shape):
+        raise NoSignatureError(quality.CUT_OFF)
+    lengths = [marks.lengths[group].sum() for group in groups]
+    rivals = [group for group, length in zip(groups, lengths, strict=True) if length > _RIVAL * lengths[0]]
+    return [ink, *(rival for group in rivals[1:] if not _fault(rival := _lifted(marks, group)[0]))]
 
 
-def _reduced(grey: Pixels) -> Pixels:
-    if min(grey.shape) < 8 or max(grey.shape) > 100 * min(grey.shape):
-        raise NoSignatureError(NOTHING_SIGNED)
-    scale = WORKING_SIDE / max(grey.shape)
-    return grey if scale >= 1 else cv2.resize(grey, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+def _lifted(marks: Marks, group: Mask) -> tuple[Ink, Integers]:
+    """The ink of a group of marks, and its box on the paper."""
+    own = with_dots(marks, group)
+    box = marks.box(own) + marks.origin * 2
+    if marks.lengths[~own].sum() > 0.05 * marks.lengths[own].sum():
+        # Other marks have swayed the level of the ink and the width of the pen, so measure them again.
+        left, top = start = np.maximum(box[:2] - _MARGIN, 0)
+        alone = Marks.of(marks.without(~own)[top : box[3] + _MARGIN, left : box[2] + _MARGIN])
+        if alone and alone.is_stroke.any():
+            marks, group = alone, alone.is_stroke
+            own = with_dots(marks, group)
+            box = marks.box(own) + np.tile(start + marks.origin, 2)
+    left, top, right, bottom = marks.box(own)
+    return Ink(marks.pixels[top:bottom, left:right], marks.pen_width, float(marks.lengths[group].sum())), box
 
 
-def _darkness(grey: Pixels) -> Pixels:
-    """How far each pixel is below the paper around it, which takes out shadows and tint."""
-    height, width = grey.shape
-    quarter = cv2.resize(grey[: height // 4 * 4, : width // 4 * 4], None, fx=0.5, fy=0.5)
-    quarter = cv2.resize(quarter, None, fx=0.5, fy=0.5)
-    reach = max(7, max(quarter.shape) // 24) | 1
-    paper = cv2.morphologyEx(quarter, cv2.MORPH_CLOSE, np.ones((reach, reach), np.uint8))
-    paper = cv2.resize(paper, (width, height))
-    return cv2.divide(cv2.subtract(paper, grey), paper, scale=255)
-
-
-def _without_specks(pixels: Pixels) -> Ink:
-    strokes = cv2.threshold(pixels, INK_LEVEL // 4, 255, cv2.THRESH_BINARY)[1]
-    outlines = cv2.findContours(strokes, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]
-    lengths = np.array([cv2.arcLength(outline, closed=True) for outline in outlines])
-    pen_width = 2 * cv2.sumElems(pixels)[0] / INK_LEVEL / max(lengths.sum(), 1)
-    boxes = np.array([cv2.boundingRect(outline) for outline in outlines]).reshape(-1, 4)
-    boxes[:, 2:] += boxes[:, :2]
-    is_stroke = lengths > 6 * max(pen_width, 2)
-    if not is_stroke.any():
-        raise NoSignatureError(NOTHING_SIGNED)
-    # Dots belong to the signature only where they are near its strokes.
-    start, end = boxes[is_stroke, :2].min(axis=0), boxes[is_stroke, 2:].max(axis=0)
-    near = 0.1 * (end - start).max()
-    is_dot = (lengths > 2 * pen_width) & ((boxes[:, :2] > start - near) & (boxes[:, 2:] < end + near)).all(
-        axis=1
-    )
-    kept = boxes[is_stroke | is_dot]
-    (left, top), (right, bottom) = kept[:, :2].min(axis=0), kept[:, 2:].max(axis=0)
-    return Ink(pixels[top:bottom, left:right], pen_width, float(lengths[is_stroke].sum()) / 2)
-
-
-def _checked(ink: Ink) -> Ink:
-    if ink.line_length < SHORTEST_LINE * ink.pen_width:
-        raise NoSignatureError("The mark is too short to be a signature. Sign in full.")
-    if max(ink.pixels.shape) < SMALLEST_SIDE:
-        raise NoSignatureError("The signature is too small in the picture. Bring it closer.")
-    return ink
+def _fault(ink: Ink) -> str | None:
+    is_short = ink.line_length < SHORTEST_LINE * ink.pen_width
+    if not is_short and quality.is_blurred(ink.pixels, ink.pen_width):
+        return quality.BLURRED
+    if is_short:
+        return quality.TOO_SHORT
+    return quality.TOO_SMALL if max(ink.pixels.shape) < SMALLEST_SIDE else None

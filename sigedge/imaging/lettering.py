@@ -1,0 +1,130 @@
+"""Find printed text, and dotted lines: rows of marks more exactly in line than a hand writes them."""
+
+import cv2
+import numpy as np
+
+from sigedge.arrays import Floats, Integers, Mask
+from sigedge.imaging.marks import Marks
+
+_FEWEST_LETTERS = 5
+_SMALLEST_LETTER = 7  # pixels
+_MOST_MARKS = 6000  # a page of small print has fewer
+
+
+def find_lettering(marks: Marks) -> Mask:
+    """Which of the marks are print, at whatever angle its rows lie."""
+    is_print = np.zeros(len(marks.outlines), bool)
+    if len(is_print) < _FEWEST_LETTERS:
+        return is_print
+    sizes = marks.sizes
+    small = np.flatnonzero((sizes >= 3) & (sizes < 0.3 * max(marks.pixels.shape)))[:_MOST_MARKS]
+    centres = (marks.boxes[small, :2] + marks.boxes[small, 2:]) @ np.array([0.5, 0.5j])
+    if len(small) < _FEWEST_LETTERS or not (chains := _chains(centres, sizes[small])):
+        return is_print
+    points = np.concatenate(marks.outlines).astype(np.float32).view(np.complex64).ravel()
+    starts = np.cumsum([0] + [len(outline) for outline in marks.outlines[:-1]])
+
+    def boxes_along(direction: complex) -> Floats:
+        turned = (points / np.complex64(direction)).view(np.float32).reshape(-1, 2)
+        return np.hstack([np.minimum.reduceat(turned, starts), np.maximum.reduceat(turned, starts) + 1])
+
+    for chain in chains:
+        row = small[chain]
+        if is_print[row].mean() > 0.5:
+            continue
+        direction, tops, bottoms = _levelled([marks.outlines[i] for i in row], centres[chain])
+        height = float(np.median(bottoms - tops))
+        if height < _SMALLEST_LETTER:
+            if not _is_dotted(centres[chain]):
+                continue
+        elif not _is_typeset(tops, bottoms, 0.9 + 0.03 * height, _FEWEST_LETTERS):
+            continue
+        boxes = boxes_along(direction)
+        is_in_line = _in_line(boxes, row, height)
+        # Neat handwriting comes close to print, so a row that could be the signature must be exact.
+        is_clear = (boxes[:, 1] > np.max(boxes[row, 3]) + height) | (
+            boxes[:, 3] < np.min(boxes[row, 1]) - height
+        )
+        is_other = is_clear | (boxes[:, 3] - boxes[:, 1] > 3 * height)
+        is_caption = marks.lengths[is_other].sum() > 0.6 * marks.lengths[row].sum()
+        if is_caption or _is_typeset(tops, bottoms, 0.8 + 0.005 * height, _FEWEST_LETTERS + 2):
+            is_print |= _rest_of_row(boxes, row, is_in_line, height)
+    return is_print
+
+
+def _chains(centres: Floats, sizes: Integers) -> list[Integers]:
+    """Runs of close neighbours of about one size that go straight on, longest first."""
+    is_free = np.ones(len(centres), bool)
+    chains = []
+    for first in range(len(centres)):
+        if not is_free[first]:
+            continue
+        size, offsets = sizes[first], centres - centres[first]
+        is_alike = (sizes < 2.1 * size) & (size < 2.1 * sizes)
+        distances = np.where(is_alike & (offsets != 0), abs(offsets), np.inf)
+        near = np.flatnonzero(is_alike & (abs(offsets) < 12 * size + 20))
+        if len(near) < _FEWEST_LETTERS or distances.min() > 2 * size + 6:
+            continue
+        # Aim at each neighbour in turn, and keep the aim that passes through most of the others.
+        aims = offsets[near][offsets[near] != 0][:60]
+        seen = offsets[near] / (aims / abs(aims))[:, None]
+        on_line = abs(seen.imag) < 0.3 * size
+        best = (on_line / (3 * size + abs(seen.real))).sum(axis=1).argmax()
+        along = seen[best].real[on_line[best]]
+        order = np.argsort(along)
+        runs = np.cumsum(np.diff(along[order], prepend=along[order[0]]) > 2.4 * size + 4)
+        chain = near[on_line[best]][order][runs == runs[abs(along[order]).argmin()]]
+        if len(chain) >= _FEWEST_LETTERS:
+            chains.append(chain)
+            is_free[chain[1:-1]] = False
+    return sorted(chains, key=len, reverse=True)
+
+
+def _levelled(outlines: list[Integers], centres: Floats) -> tuple[complex, Floats, Floats]:
+    """The direction in which these marks line up best, and their tops and bottoms across it."""
+    rough = np.angle(centres[-1] - centres[0])
+    directions = np.exp(1j * (rough + np.linspace(-1, 1, 41) * 0.7 / len(outlines)))
+    hulls = [cv2.convexHull(outline).astype(np.float32).view(np.complex64).ravel() for outline in outlines]
+    heights = (np.concatenate(hulls) / directions[:, None]).imag
+    starts = np.cumsum([0] + [len(hull) for hull in hulls[:-1]])
+    sides = np.stack([bound.reduceat(heights, starts, axis=1) for bound in (np.minimum, np.maximum)])
+    best = np.minimum(abs(sides[..., None] - sides[..., None, :]), 2).sum(axis=(0, 2, 3)).argmin()
+    return complex(directions[best]), sides[0, best], sides[1, best]
+
+
+def _is_typeset(tops: Floats, bottoms: Floats, tolerance: float, fewest: int) -> bool:
+    """Most letters stand on one line, and many of those are of one height."""
+    same_top, same_bottom = (abs(side[:, None] - side) < tolerance for side in (tops, bottoms))
+    in_line = max(same_top.sum(axis=1).max(), same_bottom.sum(axis=1).max())
+    twins = (same_top & same_bottom).sum(axis=1).max()
+    return bool(in_line >= max(fewest, 0.65 * len(tops)) and twins >= max(fewest - 2, 4, 0.4 * len(tops)))
+
+
+def _is_dotted(centres: Floats) -> bool:
+    """A pen that skips leaves dots too, but not evenly."""
+    steps = abs(np.diff(centres))
+    return len(steps) >= 6 and bool(np.mean(abs(steps - np.median(steps)) < 1.1) > 0.8)
+
+
+def _in_line(boxes: Floats, row: Integers, height: float) -> Mask:
+    """Marks that lie within the height of a row, with its tall letters, accents and tails."""
+    left, top, right, bottom = boxes.T
+    room = 0.7 * height + 1
+    is_in_line: Mask = (top > np.median(top[row]) - room) & (bottom < np.median(bottom[row]) + room)
+    is_in_line &= right - left < 8 * np.median((right - left)[row]) + 2 * height
+    return is_in_line
+
+
+def _rest_of_row(boxes: Floats, row: Integers, is_in_line: Mask, height: float) -> Mask:
+    """The row goes on across the spaces between words, and the letters that a signature runs into."""
+    left, right = boxes[:, 0], boxes[:, 2]
+    reach = max(4 * height, 3 * np.median(np.diff(np.sort(left[row]))))
+    chosen = np.isin(np.arange(len(boxes)), row)
+    while (
+        joining := is_in_line
+        & ~chosen
+        & (right > left[chosen].min() - reach)
+        & (left < right[chosen].max() + reach)
+    ).any():
+        chosen |= joining
+    return chosen & is_in_line

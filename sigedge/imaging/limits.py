@@ -1,0 +1,28 @@
+"""The most that a file may hold. Each is checked before anything is decoded."""
+
+from sigedge.errors import UnreadableImageError
+
+MAX_BYTES = 100_000_000
+MAX_PIXELS = 65_000_000
+MAX_WEBP_PIXELS = 17_000_000  # its decoder holds four copies
+MAX_PAGES = 200
+LARGEST_SIDE = 4200  # pixels; larger pictures are reduced as they are read
+
+
+def check_bytes(count: int) -> None:
+    if count > MAX_BYTES:
+        raise UnreadableImageError(f"the file is larger than {MAX_BYTES // 10**6} MB")
+
+
+def check_pixels(width: int, height: int, most: int = MAX_PIXELS) -> None:
+    if width * height > most:
+        raise too_many_pixels(most)
+
+
+def too_many_pixels(most: int = MAX_PIXELS) -> UnreadableImageError:
+    return UnreadableImageError(f"the picture has more than {most // 10**6} megapixels")
+
+
+def check_pages(count: int) -> None:
+    if count > MAX_PAGES:
+        raise UnreadableImageError(f"the file has more than {MAX_PAGES} pages: split it")

@@ -1,0 +1,86 @@
+"""The separate marks on a piece of paper, each measured by its outline."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import compress
+
+import cv2
+import numpy as np
+
+from sigedge.arrays import Floats, Integers, Mask, Pixels
+from sigedge.imaging.masks import pieces, widened
+
+FAINTEST_INK = 24  # grey levels below white paper
+INK_LEVEL = 128  # leaves room above it, because where the pen pressed hardest tells who wrote
+_BORDER = 8
+
+
+@dataclass(frozen=True)
+class Marks:
+    """`pixels` is the marked part of the paper, from 0 through INK_LEVEL (its average ink) to 255."""
+
+    darkness: Pixels  # of the whole paper
+    pixels: Pixels
+    origin: tuple[int, int]  # of `pixels` on the paper, as (x, y)
+    outlines: list[Integers]
+    holes: list[Integers]
+    lengths: Floats  # of the line in each mark
+    boxes: Integers  # left, top, right, bottom
+    pen_width: float
+
+    @classmethod
+    def of(cls, darkness: Pixels) -> "Marks | None":
+        """None where the paper is blank."""
+        strokes = cv2.threshold(darkness, 0, 255, cv2.THRESH_BINARY | cv2.THRESH_OTSU)[1]
+        left, top, width, height = cv2.boundingRect(strokes)
+        left, top = max(left - _BORDER, 0), max(top - _BORDER, 0)
+        marked = np.s_[top : top + height + 2 * _BORDER, left : left + width + 2 * _BORDER]
+        ink_level = cv2.mean(darkness[marked], strokes[marked])[0]
+        paper_level = cv2.mean(darkness[::4, ::4], cv2.bitwise_not(strokes[::4, ::4]))[0]
+        if ink_level - paper_level < FAINTEST_INK:
+            return None
+        faint = paper_level + 0.25 * (ink_level - paper_level)
+        ramp = ((np.arange(256) - faint) * INK_LEVEL / (ink_level - faint)).clip(0, 255).astype(np.uint8)
+        return cls._outlined(darkness, cv2.LUT(darkness[marked], ramp), (left, top))
+
+    @classmethod
+    def _outlined(cls, darkness: Pixels, pixels: Pixels, origin: tuple[int, int]) -> "Marks | None":
+        strokes = cv2.threshold(pixels, INK_LEVEL // 4, 255, cv2.THRESH_BINARY)[1]
+        edges, family = cv2.findContours(strokes, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
+        if not edges:
+            return None
+        parents = family[0, :, 3]
+        is_outer = parents < 0
+        owners = np.where(is_outer, np.arange(len(edges)), parents)
+        lengths = np.bincount(owners, [cv2.arcLength(edge, True) for edge in edges], len(edges))[is_outer] / 2
+        outlines = list(compress(edges, is_outer))
+        holes = list(compress(edges, ~is_outer))
+        boxes = np.array([cv2.boundingRect(outline) for outline in outlines])
+        boxes[:, 2:] += boxes[:, :2]
+        pen_width = cv2.sumElems(pixels)[0] / INK_LEVEL / max(lengths.sum(), 1)
+        return cls(darkness, pixels, origin, outlines, holes, lengths, boxes, float(pen_width))
+
+    @cached_property
+    def is_stroke(self) -> Mask:
+        """The others are dots and specks."""
+        return self.lengths > 3 * max(self.pen_width, 2)
+
+    @cached_property
+    def sizes(self) -> Integers:
+        sizes: Integers = (self.boxes[:, 2:] - self.boxes[:, :2]).max(axis=1)
+        return sizes
+
+    def box(self, chosen: Mask) -> Integers:
+        boxes = self.boxes[chosen]
+        return np.concatenate([boxes[:, :2].min(axis=0), boxes[:, 2:].max(axis=0)])
+
+    def without(self, unwanted: Mask) -> Pixels:
+        """The paper's darkness with these marks, and their soft edges, taken out."""
+        labels = pieces(self.pixels > INK_LEVEL // 4)
+        x, y = np.array([outline[0, 0] for outline in self.outlines]).T
+        is_unwanted = np.zeros(len(self.outlines) + 1, bool)
+        is_unwanted[labels[y, x][unwanted]] = True
+        (left, top), (height, width) = self.origin, labels.shape
+        darkness = self.darkness.copy()
+        darkness[top : top + height, left : left + width][widened(is_unwanted[labels], 2)] = 0
+        return darkness

@@ -1,0 +1,72 @@
+"""Tell ink from paper by tone. Darkness runs from 0 (the paper, however lit or tinted) to 255 (black)."""
+
+import cv2
+import numpy as np
+
+from sigedge.arrays import Pixels
+
+STEP = 4  # pixels of the picture to one of its paper
+_UNEVEN = 0.8  # the dimmest paper over the brightest
+
+
+def grey_of(picture: Pixels) -> Pixels:
+    return picture if picture.ndim == 2 else cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)
+
+
+def reduced(picture: Pixels, side: int) -> Pixels:
+    """No longer than `side` pixels."""
+    scale = side / max(picture.shape[:2])
+    if scale >= 1:
+        return picture
+    size = [max(1, round(length * scale)) for length in picture.shape[1::-1]]
+    return cv2.resize(picture, size, interpolation=cv2.INTER_AREA)
+
+
+def dark_on_light(picture: Pixels) -> Pixels:
+    """The picture, or its negative where thin marks are lighter than their ground."""
+    if cv2.mean(grey_of(picture[::16, ::16]))[0] > 160:
+        return picture
+    grey = reduced(grey_of(picture), 500)
+    relief = cv2.subtract(grey, cv2.medianBlur(grey, 15), dtype=cv2.CV_32F)
+    lighter, darker = (cv2.norm(side * side) for side in (relief.clip(min=0), relief.clip(max=0)))
+    return cv2.bitwise_not(picture) if lighter > 3 * darker else picture
+
+
+def paper_of(picture: Pixels) -> Pixels:
+    """The picture without its ink, STEP times smaller."""
+    height, width = picture.shape[:2]
+    half = cv2.resize(picture[: height // STEP * STEP, : width // STEP * STEP], None, fx=0.5, fy=0.5)
+    quarter = cv2.resize(half, None, fx=0.5, fy=0.5)
+    reach = max(7, max(quarter.shape[:2]) // 24) | 1
+    return cv2.morphologyEx(quarter, cv2.MORPH_CLOSE, np.ones((reach, reach), np.uint8))
+
+
+def is_uneven(paper: Pixels) -> bool:
+    dimmest, brightest, *_ = cv2.minMaxLoc(grey_of(paper))
+    return dimmest < _UNEVEN * brightest
+
+
+def darkness_of(picture: Pixels, paper: Pixels | None = None) -> Pixels:
+    """How far each pixel is below the paper around it, in each of the picture's channels."""
+    paper = paper_of(picture) if paper is None else paper
+    if is_uneven(paper):  # or the dim side of a sharp shadow would pass for a line
+        paper = cv2.erode(paper, np.ones((3, 3), np.uint8))
+    paper = cv2.resize(paper, picture.shape[1::-1])
+    return cv2.divide(cv2.subtract(paper, picture), paper, scale=255)
+
+
+def grain_of(darkness: Pixels) -> float:
+    """The darkness that bare paper reaches through its fibres and the sensor's noise."""
+    low, middle = np.percentile(darkness[::5, ::5], [16, 50])
+    return float(middle + 4 * (middle - low))
+
+
+def with_colour_of(darkness: Pixels, kept: Pixels) -> Pixels:
+    """What was kept of the grey darkness, in its colours, which tell a stamp from a pen."""
+    if darkness.ndim == 2:
+        return kept
+    coloured = np.zeros_like(darkness)
+    is_kept = kept > 0
+    shares = kept[is_kept] / np.maximum(grey_of(darkness)[is_kept], 1)
+    coloured[is_kept] = (darkness[is_kept] * shares[:, None]).round().clip(max=255)
+    return coloured
