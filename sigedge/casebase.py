@@ -10,8 +10,8 @@ import numpy as np
 
 from sigedge.errors import InvalidInputError, NoSignatureError
 from sigedge.features.extraction import extract
-from sigedge.imaging.decoding import ImageSource, read_grey
-from sigedge.imaging.ink import find_ink
+from sigedge.imaging.decoding import ImageSource
+from sigedge.imaging.ink import read_ink
 from sigedge.progress import Progress, silently
 from sigedge.reasoning import checking, enrolling, memory
 from sigedge.reasoning.upgrade import ensure_current_features
@@ -49,7 +49,7 @@ class CaseBase:
     def identify(self, image: ImageSource, *, leaving_out: str | None = None) -> Identification:
         """Whose signature is this? `leaving_out` is the key of a specimen to treat as not enrolled."""
         try:
-            query = extract(find_ink(read_grey(image)))
+            query = extract(read_ink(image))
         except NoSignatureError as advice:
             return Identification(Decision.RETRY, str(advice))
         with self._store.reading() as db:
@@ -58,7 +58,7 @@ class CaseBase:
     def verify(self, person_id: str, image: ImageSource) -> Verification:
         """Is this that person's signature?"""
         try:
-            query = extract(find_ink(read_grey(image)))
+            query = extract(read_ink(image))
         except NoSignatureError as advice:
             return Verification(Decision.RETRY, str(advice), note=self.person(person_id).note)
         with self._store.reading() as db:

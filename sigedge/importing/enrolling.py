@@ -6,8 +6,8 @@ from pathlib import Path
 
 from sigedge.casebase import CaseBase
 from sigedge.errors import NoSignatureError, UnknownPersonError, UnreadableImageError
-from sigedge.imaging.decoding import read_file, read_grey
-from sigedge.imaging.ink import find_ink
+from sigedge.imaging.decoding import read_file
+from sigedge.imaging.ink import read_ink
 from sigedge.importing.planning import Entry
 from sigedge.results import Person
 
@@ -78,7 +78,7 @@ class _Survey:
         if digest in self._seen:
             self.repeats.append(path)
         else:
-            find_ink(read_grey(file))  # raises where enrolment would reject the picture
+            read_ink(file)  # raises where enrolment would reject the picture
             self._seen.add(digest)
             self.fresh.append(path)
 

@@ -10,8 +10,8 @@ import numpy as np
 
 from sigedge.errors import InvalidInputError, NoSignatureError, SigedgeError, UnreadableImageError
 from sigedge.features.extraction import RECORD, Features, extract
-from sigedge.imaging.decoding import ImageSource, read_file, read_grey
-from sigedge.imaging.ink import find_ink
+from sigedge.imaging.decoding import ImageSource, read_file
+from sigedge.imaging.ink import read_ink
 from sigedge.matching import upkeep
 from sigedge.matching.case import Case
 from sigedge.reasoning import checking, memory
@@ -50,7 +50,7 @@ class Offers:
         for position, image in enumerate(images):
             try:
                 file = read_file(image)
-                ink = find_ink(read_grey(file))
+                ink = read_ink(file)
             except (UnreadableImageError, NoSignatureError) as error:
                 offers.rejected[position] = error
                 continue

@@ -11,8 +11,7 @@ from sigedge.errors import NoSignatureError, StorageError
 from sigedge.features import extraction, outline
 from sigedge.features.capping import Fences
 from sigedge.features.extraction import Features
-from sigedge.imaging.decoding import read_grey
-from sigedge.imaging.ink import find_ink
+from sigedge.imaging.ink import read_ink
 from sigedge.matching.case import Case
 from sigedge.matching.shortlist import Shortlist
 from sigedge.results import Status
@@ -99,7 +98,7 @@ def learn_fences(db: Database) -> None:
 def _features(db: Database, specimen: str, known: Mapping[str, Features]) -> Features:
     if specimen in known:
         return known[specimen]
-    return extraction.extract(find_ink(read_grey(records.image(db, specimen))))
+    return extraction.extract(read_ink(records.image(db, specimen)))
 
 
 def _outlines(stored: bytes) -> Floats:
