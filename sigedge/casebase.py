@@ -10,8 +10,9 @@ import numpy as np
 
 from sigedge.errors import InvalidInputError, NoSignatureError
 from sigedge.features.extraction import extract
+from sigedge.forms.catalogue import Layouts
 from sigedge.imaging.decoding import ImageSource
-from sigedge.imaging.ink import read_ink
+from sigedge.imaging.ink import Ink, read_ink
 from sigedge.progress import Progress, silently
 from sigedge.reasoning import checking, enrolling, memory
 from sigedge.reasoning.upgrade import ensure_current_features
@@ -41,24 +42,30 @@ class CaseBase:
         self, home: str | os.PathLike[str], *, actor: str = "library", progress: Progress = silently
     ) -> None:
         self._store, self._memory, self._actor = Store(Path(home).expanduser()), memory.Memory(), actor
+        self.layouts = Layouts(self._store, actor)
         with ExitStack() as on_failure:
             on_failure.callback(self.close)
             ensure_current_features(self._store, progress)
             on_failure.pop_all()
 
-    def identify(self, image: ImageSource, *, leaving_out: str | None = None) -> Identification:
-        """Whose signature is this? `leaving_out` is the key of a specimen to treat as not enrolled."""
+    def identify(
+        self, image: ImageSource, *, layout: str | None = None, leaving_out: str | None = None
+    ) -> Identification:
+        """Whose signature is this?
+
+        `layout` names the form that it is on. `leaving_out` is the key of a specimen to leave out.
+        """
         try:
-            query = extract(read_ink(image))
+            query = extract(self._ink(image, layout))
         except NoSignatureError as advice:
             return Identification(Decision.RETRY, str(advice))
         with self._store.reading() as db:
             return checking.identify(db, self._memory, query, leaving_out)
 
-    def verify(self, person_id: str, image: ImageSource) -> Verification:
+    def verify(self, person_id: str, image: ImageSource, *, layout: str | None = None) -> Verification:
         """Is this that person's signature?"""
         try:
-            query = extract(read_ink(image))
+            query = extract(self._ink(image, layout))
         except NoSignatureError as advice:
             return Verification(Decision.RETRY, str(advice), note=self.person(person_id).note)
         with self._store.reading() as db:
@@ -143,6 +150,9 @@ class CaseBase:
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+    def _ink(self, image: ImageSource, layout: str | None) -> Ink:
+        return read_ink(image if layout is None else self.layouts.get(layout).signature(image))
 
     def _set_status(self, person_id: str, specimen: str, status: Status) -> None:
         with self._changing() as changes:

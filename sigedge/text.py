@@ -23,6 +23,12 @@ def clean_note(note: str | None) -> str | None:
     return None if note is None else _clean(note, "a note", LONGEST_NOTE) or None
 
 
+def clean_layout_name(name: str) -> str:
+    if cleaned := _clean(name, "a layout's name", LONGEST_ID):
+        return cleaned
+    raise InvalidInputError("a layout's name cannot be empty")
+
+
 def _clean(text: str, what: str, longest: int) -> str:
     if not isinstance(text, str):
         raise InvalidInputError(f"{what} must be text, not {type(text).__name__}")

@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 from platformdirs import user_data_dir
 
-from sigedge.cli import bulk, checks, enrolment, evaluate, kiosk, people, settings
+from sigedge.cli import bulk, checks, enrolment, evaluate, kiosk, paper, people, settings
 from sigedge.errors import SigedgeError
 
 
@@ -53,6 +53,8 @@ main.add_command(evaluate.evaluate)
 main.add_command(kiosk.capture)
 main.add_command(kiosk.demo)
 main.add_command(kiosk.serve)
+main.add_command(paper.layout)
+main.add_command(paper.sheets)
 main.add_command(people.people)
 main.add_command(people.note)
 main.add_command(people.erase)

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict
+from functools import partial
 from typing import TypeVar
 
 import click
@@ -15,6 +16,9 @@ from sigedge.results import Identification, Verification
 Result = TypeVar("Result")
 
 images_argument = click.argument("images", metavar="IMAGE...", nargs=-1, required=True)
+layout_option = click.option(
+    "--layout", metavar="NAME", help="The form that is signed: see `sigedge layout`."
+)
 
 
 @click.command()
@@ -25,11 +29,14 @@ images_argument = click.argument("images", metavar="IMAGE...", nargs=-1, require
     default="default",
     help="Rank by a method of the first paper, such as cbr, for comparison. It never says match.",
 )
+@layout_option
 @json_option
-def identify(images: tuple[str, ...], method: str, as_json: bool) -> None:
+def identify(images: tuple[str, ...], method: str, layout: str | None, as_json: bool) -> None:
     """Say whose signature each image holds."""
+    if layout is not None and method != "default":
+        raise click.UsageError("Give --layout or --method, not both.")
     with open_base() as base:
-        check: Callable[[str], Identification] = base.identify
+        check: Callable[[str], Identification] = partial(base.identify, layout=layout)
         if method != "default":
             from sigedge.evaluation.stored import Comparison
 
@@ -44,12 +51,13 @@ def identify(images: tuple[str, ...], method: str, as_json: bool) -> None:
 @click.command()
 @click.argument("person_id", metavar="ID")
 @images_argument
+@layout_option
 @json_option
-def verify(person_id: str, images: tuple[str, ...], as_json: bool) -> None:
+def verify(person_id: str, images: tuple[str, ...], layout: str | None, as_json: bool) -> None:
     """Say whether each image holds this person's signature."""
     with open_base() as base:
         base.person(person_id)  # an unknown ID stops the batch before its first line
-        for image, checked in check_each(images, lambda image: base.verify(person_id, image), as_json):
+        for image, checked in check_each(images, partial(base.verify, person_id, layout=layout), as_json):
             if as_json:
                 echo_json(image=image, **asdict(checked))
             else:

@@ -87,6 +87,8 @@ def _lifted(marks: Marks, group: Mask) -> tuple[Ink, Integers]:
 
 
 def _fault(ink: Ink) -> str | None:
+    if quality.is_a_line(ink.pixels, ink.pen_width, ink.line_length):
+        return NOTHING_SIGNED
     is_short = ink.line_length < SHORTEST_LINE * ink.pen_width
     if not is_short and quality.is_blurred(ink.pixels, ink.pen_width):
         return quality.BLURRED

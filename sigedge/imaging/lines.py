@@ -100,49 +100,58 @@ def trace(darkness: Pixels, start: complex, end: complex) -> Line | None:
     half = abs(end - start) / 2
     origin, direction = (start + end) / 2, (end - start) / (2 * half)
 
-    def path(along: Floats, curve: Floats) -> Floats:
-        places: Floats = origin + (along + 1j * np.polyval(curve, along)) * direction
-        return places
-
     def strip(along: Floats, curve: Floats) -> Floats:
-        places = (path(along, curve) + (1j * direction * _ACROSS)[:, None]).astype(np.complex64)
-        return cv2.remap(darkness, places.view(np.float32).reshape(*places.shape, 2), None, cv2.INTER_LINEAR)
+        places = (origin + (along + 1j * (curve + _ACROSS[:, None])) * direction).astype(np.complex64)
+        return cv2.remap(darkness, places.real.copy(), places.imag.copy(), cv2.INTER_LINEAR)
 
     along = np.arange(-half, half)
-    ridge = _ridge(strip(along, np.zeros(1)).mean(axis=1))
+    ridge = _ridge(strip(along, np.zeros(len(along))).mean(axis=1))
     if ridge is None:
         return None
     middle, width, level = ridge
-    curve = np.array([middle])
+    at, offsets = along, np.full(len(along), middle)
     near = abs(_ACROSS) <= width / 2 + 2.5
     beside = ~near & (abs(_ACROSS) <= width / 2 + 4.5)
     while True:
-        known, reach = len(along), min(0.7 * len(along), 250)
+        known, reach = len(along), min(0.7 * len(along), 200)
         along = np.arange(along[0] - reach, along[-1] + reach)
+        curve = _curve(at, offsets, along)
         seen = strip(along, curve)
         run = _unbroken(seen[_MIDDLE - 1 : _MIDDLE + 2].max(axis=0) > 0.45 * level, int(-along[0]))
-        along, seen = along[run], seen[:, run]
+        along, curve, seen = along[run], curve[run], seen[:, run]
         is_alone = seen[beside].max(axis=0) < 0.5 * level
-        weights = seen[near].sum(axis=0, dtype=np.float32)
-        if np.count_nonzero(is_alone) < max(_SHORTEST_EDGE, 0.3 * len(along)):
+        if np.count_nonzero(is_alone) < max(_SHORTEST_EDGE, 0.2 * len(along)):
             return None
+        weights = seen[near].sum(axis=0, dtype=np.float32)
         usual = np.median(weights[is_alone])
         is_alone &= abs(weights - usual) < 0.4 * usual
         if np.count_nonzero(is_alone) < _SHORTEST_EDGE:
             return None
         at = along[is_alone]
-        offsets = np.polyval(curve, at) + _ACROSS[near] @ seen[near][:, is_alone] / weights[is_alone]
-        curve = np.polyfit(at, offsets, min(1 + len(along) // 250, 4))
+        offsets = curve[is_alone] + _ACROSS[near] @ seen[near][:, is_alone] / weights[is_alone]
         if len(along) < known + 8:
             break
     return Line(
-        path(along, curve),
-        np.sort(strip(at, curve), axis=1)[:, int(0.85 * len(at))].astype(float),
+        origin + (along + 1j * _curve(at, offsets, along)) * direction,
+        np.sort(strip(at, _curve(at, offsets, at)), axis=1)[:, int(0.85 * len(at))].astype(float),
         width,
         bow=_spread(offsets - np.polyval(np.polyfit(at, offsets, 1), at)),
-        wobble=_spread(offsets - np.polyval(curve, at)),
+        wobble=_spread(offsets - np.polyval(_sweep(at, offsets), at)),
         swell=_spread(weights[is_alone] / usual - 1),
     )
+
+
+def _sweep(at: Floats, offsets: Floats) -> Floats:
+    """A polynomial through a line's offsets from straight, freer the longer the line."""
+    return np.polyfit(at, offsets, min(1 + int(at[-1] - at[0]) // 250, 3))
+
+
+def _curve(at: Floats, offsets: Floats, along: Floats) -> Floats:
+    """Offsets along a line, from those seen: its sweep, and the ripples of creased paper."""
+    sweep = _sweep(at, offsets)
+    ripples = cv2.blur((offsets - np.polyval(sweep, at))[None], (51, 1))[0]
+    curve: Floats = np.polyval(sweep, along) + np.interp(along, at, ripples)
+    return curve
 
 
 def _ridge(profile: Floats) -> tuple[float, float, float] | None:

@@ -29,6 +29,14 @@ def is_too_dark(paper: Pixels) -> bool:
     return cv2.minMaxLoc(grey_of(paper))[1] < _DARKEST_PAPER
 
 
+def is_a_line(ink: Pixels, pen_width: float, line_length: float) -> bool:
+    """A dash, a crease or a scanner's streak."""
+    if line_length > 2.5 * max(ink.shape) and max(ink.shape) < 12 * min(ink.shape):
+        return False
+    breadth, length = sorted(cv2.minAreaRect(cv2.findNonZero(ink))[1])
+    return breadth < max(3 * pen_width, length / 16)
+
+
 def is_blurred(ink: Pixels, pen_width: float) -> bool:
     """A thick pen has sharp edges, and a blurred one does not."""
     size = np.sqrt(ink.size)

@@ -84,7 +84,7 @@ def _skew(directions: Floats) -> Floats:
 
 
 def _is_smooth(line: Line) -> bool:
-    return line.wobble < 0.4 + len(line.path) / 1500 and line.bow < 0.3 + 0.005 * len(line.path)
+    return line.wobble < 0.4 + len(line.path) / 700 and line.bow < 0.3 + 0.005 * len(line.path)
 
 
 def _stands_alone(line: Line, extent: int) -> bool:
@@ -92,7 +92,7 @@ def _stands_alone(line: Line, extent: int) -> bool:
     if line.swell > _EVEN or length < 120:
         return False
     if length > 0.9 * extent:
-        return bool(line.bow < 0.25 or (is_square and line.wobble < 0.3))
+        return bool(line.bow < 0.25 or (is_square and line.wobble < max(0.3, length / 1100)))
     return bool(is_square and line.bow < 0.2 and length > min(0.6 * extent, 400))
 
 

@@ -1,6 +1,6 @@
 """Every way to change the case base. Each logs an event, and only `apply` turns events into state."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -37,6 +37,13 @@ class Changes:
 
     def set_setting(self, name: str, value: str) -> None:
         self._record("setting.changed", name, {"value": value})
+
+    def set_layout(self, name: str, areas: Sequence[Sequence[float]], digest: str, blank: bytes) -> None:
+        self._record("layout.set", name, {"areas": areas, "digest": digest})
+        self.db.execute("UPDATE layouts SET blank = ? WHERE name = ?", [blank, name])
+
+    def remove_layout(self, name: str) -> None:
+        self._record("layout.removed", name)
 
     def record_check(self, found: Identification, person: str | None) -> None:
         """`person` is the first candidate's key, where the check concerns them."""
@@ -76,6 +83,10 @@ def apply(db: Database, event: events.Event) -> None:
             db.execute("UPDATE specimens SET status = :status WHERE key = :specimen", values)
         case "setting.changed":
             db.execute("INSERT OR REPLACE INTO settings VALUES (:subject, :value)", values)
+        case "layout.set":
+            db.table("layouts").insert({"name": event.subject, **event.detail}, replace=True)
+        case "layout.removed":
+            db.execute("DELETE FROM layouts WHERE name = :subject", values)
         case "check.made":
             pass  # the event is the whole record
         case _:

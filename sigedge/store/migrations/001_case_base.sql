@@ -55,6 +55,14 @@ CREATE TABLE settings (
     value TEXT NOT NULL
 );
 
+-- A form's signature areas, as JSON, and its blank. The event names the blank by its digest.
+CREATE TABLE layouts (
+    name TEXT PRIMARY KEY,
+    areas TEXT NOT NULL,
+    digest TEXT NOT NULL,
+    blank BLOB
+);
+
 -- The rest is a cache, made from the images by the extractor whose version it carries.
 
 CREATE TABLE cases (

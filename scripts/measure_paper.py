@@ -1,0 +1,159 @@
+#!/usr/bin/env python3
+"""Measure how well signatures are lifted off paper. docs/paper.md gives the figures and their meaning."""
+
+import json
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import click
+import numpy as np
+from PIL import Image, ImageOps
+
+import scenes
+import sigedge
+from sigedge.arrays import Floats, Pixels
+from sigedge.forms.area import Area
+from sigedge.forms.sheets import read_sheet
+from sigedge.imaging.decoding import read_grey, read_picture
+from sigedge.imaging.ink import find_ink
+
+Figures = Iterator[tuple[str, float]]
+Queries = list[tuple[str, Pixels]]
+
+
+@contextmanager
+def empty_base() -> Iterator[sigedge.CaseBase]:
+    with TemporaryDirectory() as home, sigedge.CaseBase(home) as base:
+        yield base
+
+
+def labelled(folder: Path) -> dict[Path, list[Floats]]:
+    """The signatures in each picture of a COCO folder, as shares of it: left, top, right, bottom."""
+    labels = json.loads((folder / "labels.json").read_text())
+    boxes = defaultdict(list)
+    for label in labels["annotations"]:
+        if label["category_id"] == 1:
+            left, top, width, height = label["bbox"]
+            boxes[label["image_id"]].append(np.array([left, top, left + width, top + height]))
+    return {
+        folder / "data" / image["file_name"]: [
+            box / ([image["width"], image["height"]] * 2) for box in boxes[image["id"]]
+        ]
+        for image in labels["images"]
+    }
+
+
+def enrol_writers(base: sigedge.CaseBase, data: Path, people: int) -> Queries:
+    """Three specimens of the first writers of each set. Returns two other signatures of each."""
+    queries = []
+    for dataset in sorted(folder for folder in data.iterdir() if folder.name != "extra"):
+        for writer in sorted(dataset.iterdir())[:people]:
+            genuine, person_id = sorted(writer.glob("genuine/*")), f"{dataset.name}-{writer.name}"
+            base.enrol(person_id, genuine[:3])
+            queries += [(person_id, read_grey(path)) for path in genuine[-2:]]
+    return queries
+
+
+def rates(name: str, results: list[tuple[str, sigedge.Identification]]) -> Figures:
+    first = np.array(
+        [[each.person_id for each in found.candidates[:1]] == [signer] for signer, found in results]
+    )
+    yield f"{name}.first", 100 * first.mean()
+    yield f"{name}.match", 100 * np.mean(first & [found.decision == "match" for _, found in results])
+
+
+def sheets(data: Path, people: int) -> Figures:
+    """The labels only mark the result. Each signer is enrolled from their first genuine sheet."""
+    labels = found = empty_boxes = 0
+    by_signer = defaultdict(list)
+    for kind in ("genuine", "forged"):
+        for path, boxes in sorted(labelled(data / "extra/ssbi/signatures" / kind).items()):
+            sheet = read_sheet(read_picture(path))
+            centres = np.array([box.centre for box in sheet.boxes])
+            nearest = {int(np.hypot(*(centres - (box[:2] + box[2:]) / 2).T).argmin()) for box in boxes}
+            signed = {number for number, box in enumerate(sheet.boxes) if box.advice is None}
+            labels += len(boxes)
+            found += len(signed & nearest)
+            empty_boxes += len(signed - nearest)
+            if kind == "genuine":
+                by_signer[path.name[:3]].append(sheet.specimens)
+    yield "labelled", labels
+    yield "found", 100 * found / labels
+    yield "empty_boxes_taken", empty_boxes
+    with empty_base() as base:
+        for signer, (first, *_) in by_signer.items():
+            base.enrol(signer, first)
+        others = [(signer, own) for signer, pages in by_signer.items() for page in pages[1:] for own in page]
+        yield from rates("other_sheets", [(signer, base.identify(own)) for signer, own in others])
+
+
+def cheques(data: Path, people: int) -> Figures:
+    """Each signature goes on the next cheque in turn, printed at 300 dpi, off-centre and a little too big."""
+    rng = np.random.default_rng(0)
+    results = defaultdict(list)
+    with empty_base() as base:
+        queries = enrol_writers(base, data, people)
+        blanks = labelled(data / "extra/ssbi/checks")
+        for number, (path, (area, *_)) in enumerate(blanks.items()):
+            base.layouts.add(path.name, path, [Area(*(100 * area).tolist())])
+            colours = Image.fromarray(read_picture(path)).convert("RGB")
+            blank = np.asarray(ImageOps.contain(colours, (2000, 2000)), np.float32) / 255
+            start, end = area.reshape(2, 2) * blank.shape[1::-1]
+            for signer, signature in queries[number :: len(blanks)]:
+                cover = scenes.cover_of(scenes.cropped(signature), *(end - start) * (0.95, 1.25))
+                centre = (start + end) / 2 + (end - start) * rng.uniform(-0.1, 0.1, 2)
+                cheque = scenes.inked(blank, cover, scenes.BLUE, tuple(centre))
+                results["alone"].append((signer, base.identify(signature)))
+                for way, picture in (
+                    ("scanned", scenes.scanned(scenes.askew(cheque, rng), rng)),
+                    ("photographed", np.rot90(scenes.photographed(cheque, rng), int(rng.integers(4)))),
+                ):
+                    results[way].append((signer, base.identify(picture, layout=path.name)))
+            unsigned = base.identify(scenes.photographed(blank, rng), layout=path.name)
+            results["unsigned"].append(("", unsigned))
+    yield "unsigned.retry", 100 * np.mean([found.decision == "retry" for _, found in results.pop("unsigned")])
+    for way, found in results.items():
+        yield from rates(way, found)
+
+
+def conditions(data: Path, people: int) -> Figures:
+    rng = np.random.default_rng(0)
+    with empty_base() as base:
+        queries = enrol_writers(base, data, people)
+        yield from rates("clean", [(signer, base.identify(signature)) for signer, signature in queries])
+        for scene in scenes.SCENES:
+            results = [(signer, base.identify(scene(signature, rng))) for signer, signature in queries]
+            yield from rates(scene.__name__, results)
+
+
+def gate(data: Path, people: int) -> Figures:
+    """How many of all the clean signatures are turned away."""
+    paths, usable = sorted(set(data.glob("*/*/*/*.*")) - set(data.glob("extra/**/*"))), 0
+    for path in paths:
+        with suppress(sigedge.NoSignatureError):
+            find_ink(read_grey(path))
+            usable += 1
+    yield "pictures", len(paths)
+    yield "refused", len(paths) - usable
+
+
+SUITES: dict[str, Callable[[Path, int], Figures]] = {
+    suite.__name__: suite for suite in (sheets, cheques, conditions, gate)
+}
+
+
+@click.command(help=__doc__)
+@click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument("suites", nargs=-1, type=click.Choice(list(SUITES)))
+@click.option("--people", default=25, show_default=True, help="Writers from each set.")
+def main(data: Path, suites: tuple[str, ...], people: int) -> None:
+    for suite in suites or SUITES:
+        for name, value in SUITES[suite](data, people):
+            click.echo(f"{suite}.{name} {round(value, 1):g}")
+
+
+if __name__ == "__main__":
+    main()

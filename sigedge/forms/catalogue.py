@@ -1,0 +1,61 @@
+"""The layouts that a case base keeps, by name."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from dataclasses import astuple
+
+from sqlite_utils import Database
+
+from sigedge.errors import InvalidInputError
+from sigedge.forms.area import Area
+from sigedge.forms.layout import Layout
+from sigedge.imaging.decoding import ImageSource, encode_png, read_grey
+from sigedge.store.changes import Changes
+from sigedge.store.database import Store
+from sigedge.text import clean_layout_name
+
+
+class Layouts:
+    def __init__(self, store: Store, actor: str) -> None:
+        self._store, self._actor = store, actor
+        self._last: tuple[tuple[str, str], Layout] | None = None  # finding a blank's landmarks takes a while
+
+    def add(self, name: str, blank: ImageSource, areas: Sequence[Area], *, replace: bool = False) -> None:
+        name, file = clean_layout_name(name), encode_png(Layout.of(blank, areas).blank)
+        with self._store.writing() as db:
+            if not replace and db.table("layouts").count_where("name = ?", [name]):
+                raise InvalidInputError(f"there is already a layout named {name!r}")
+            edges = [astuple(area) for area in areas]
+            Changes(db, self._actor).set_layout(name, edges, hashlib.sha256(file).hexdigest(), file)
+
+    def remove(self, name: str) -> None:
+        name = clean_layout_name(name)
+        with self._store.writing() as db:
+            _described(db, name)
+            Changes(db, self._actor).remove_layout(name)
+
+    def areas(self) -> dict[str, tuple[Area, ...]]:
+        """Of every layout, in the order of their names."""
+        with self._store.reading() as db:
+            rows = db.execute("SELECT name, areas FROM layouts ORDER BY name")
+            return {name: _areas(areas) for name, areas in rows}
+
+    def get(self, name: str) -> Layout:
+        name = clean_layout_name(name)
+        with self._store.reading() as db:
+            description = _described(db, name)
+            if not self._last or self._last[0] != description:
+                file = db.execute("SELECT blank FROM layouts WHERE name = ?", [name]).fetchone()[0]
+                self._last = description, Layout(read_grey(file), _areas(description[0]))
+            return self._last[1]
+
+
+def _described(db: Database, name: str) -> tuple[str, str]:
+    if row := db.execute("SELECT areas, digest FROM layouts WHERE name = ?", [name]).fetchone():
+        return row[0], row[1]
+    raise InvalidInputError(f"there is no layout named {name!r}")
+
+
+def _areas(stored: str) -> tuple[Area, ...]:
+    return tuple(Area(*edges) for edges in json.loads(stored))

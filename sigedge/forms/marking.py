@@ -1,0 +1,82 @@
+"""What makes a printed sheet readable by machine: four corner marks and a code. Places are in millimetres."""
+
+import base64
+import json
+
+import cv2
+import numpy as np
+
+from sigedge.arrays import Floats, Pixels
+from sigedge.imaging.alignment import flattened, scaling
+from sigedge.imaging.page import rectangle
+from sigedge.imaging.tone import grey_of, reduced
+
+PAGE = (210, 297)  # A4
+PIXELS_A_MILLIMETRE = 9
+MARK_SIDE = 12
+MARKS = ((14, 14), (184, 14), (184, 262), (14, 262))  # inside what US Letter shares with A4
+CODE_PLACE, CODE_SIDE = (132, 14), 44
+_PREFIX = "sigedge:"
+_DICTIONARY = cv2.aruco.getPredefinedDictionary(cv2.aruco.DICT_4X4_50)
+
+
+def corner_mark(number: int) -> Pixels:
+    """An ArUco marker, a pixel to a square."""
+    return cv2.aruco.generateImageMarker(_DICTIONARY, number, 6)
+
+
+def code(fields: list[str]) -> Pixels:
+    """A QR code, a pixel to a square. It holds only ASCII, since decoders guess at other encodings."""
+    content = json.dumps(fields, ensure_ascii=False, separators=(",", ":")).encode()
+    settings = cv2.QRCodeEncoder.Params()
+    settings.correction_level = cv2.QRCODE_ENCODER_CORRECT_LEVEL_M
+    return cv2.QRCodeEncoder.create(settings).encode(_PREFIX + base64.b64encode(content).decode())
+
+
+def upright(picture: Pixels) -> Pixels | None:
+    """The sheet, flat and at PIXELS_A_MILLIMETRE. None unless three of its corner marks are in view."""
+    grey = reduced(grey_of(picture), 2400)
+    settings = cv2.aruco.DetectorParameters()
+    settings.cornerRefinementMethod = cv2.aruco.CORNER_REFINE_SUBPIX
+    corners, numbers, _ = cv2.aruco.ArucoDetector(_DICTIONARY, settings).detectMarkers(grey)
+    marks = [(int(n), seen) for n, seen in zip(np.ravel(numbers), corners, strict=False) if n < len(MARKS)]
+    if len(marks) < 3 or len(dict(marks)) < len(marks):  # a mark seen twice means two sheets
+        return None
+    on_sheet = np.concatenate([rectangle(MARK_SIDE, MARK_SIDE) + MARKS[number] for number, _ in marks])
+    view = cv2.findHomography(on_sheet * PIXELS_A_MILLIMETRE, np.concatenate([seen[0] for _, seen in marks]))[
+        0
+    ]
+    if view is None:
+        return None
+    size = (PAGE[0] * PIXELS_A_MILLIMETRE, PAGE[1] * PIXELS_A_MILLIMETRE)
+    return flattened(picture, scaling(picture.shape[1] / grey.shape[1]) @ view, size)
+
+
+def in_pixels(place: tuple[float, float], size: tuple[float, float]) -> Floats:
+    """The corners of a rectangle on the upright sheet."""
+    corners: Floats = ((rectangle(*size) + place) * PIXELS_A_MILLIMETRE).astype(np.int32)
+    return corners
+
+
+def read_code(sheet: Pixels) -> list[str] | None:
+    """The fields in an upright sheet's code. None where it is unreadable, or not one of ours."""
+    (left, top), _, (right, bottom), _ = in_pixels(CODE_PLACE, (CODE_SIDE, CODE_SIDE))
+    margin = 5 * PIXELS_A_MILLIMETRE
+    patch = grey_of(sheet[top - margin : bottom + margin, left - margin : right + margin])
+    for detector in (
+        cv2.QRCodeDetectorAruco(),
+        cv2.QRCodeDetector(),
+    ):  # each reads some that the other misses
+        for scale in (1, 2, 0.6):
+            text = detector.detectAndDecode(cv2.resize(patch, None, fx=scale, fy=scale))[0]
+            if text.startswith(_PREFIX):
+                return _fields(text.removeprefix(_PREFIX))
+    return None
+
+
+def _fields(text: str) -> list[str] | None:
+    try:
+        fields = json.loads(base64.b64decode(text))
+    except ValueError:
+        return None
+    return fields if isinstance(fields, list) and all(isinstance(field, str) for field in fields) else None
