@@ -16,7 +16,7 @@ from sigedge_web.demo.paper import photograph
 
 SLIPS = 7
 REPORTS = 10
-MOST_GROWTH_MB = 20
+MOST_GROWTH_MB = 5
 STALL_SECONDS = 60
 
 # The daemon as `sigedge capture` runs it, but with no pause between frames or wait for still paper.

@@ -2,9 +2,11 @@
 
 import fcntl
 import os
+import socket
 import socketserver
 import threading
 from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict
 from pathlib import Path
@@ -35,18 +37,26 @@ def serve(home: Path, station: Station, stop: threading.Event) -> None:
             device.join(_CLOSING_SECONDS)
 
 
-class _Server(socketserver.ThreadingUnixStreamServer):
-    daemon_threads = True
+class _Server(socketserver.UnixStreamServer):
     request_queue_size = 64
     timeout = 0.1
 
     def __init__(self, address: str, station: Station) -> None:
+        self._workers = ThreadPoolExecutor(16)  # a new thread for each request leaks a little inside OpenCV
         super().__init__(address, socketserver.BaseRequestHandler)
         self._station = station
 
-    def finish_request(self, request: Any, client_address: object) -> None:
+    def process_request(self, request: Any, client_address: object) -> None:
+        # Asking for the result logs a failure that the pool would otherwise swallow.
+        self._workers.submit(self._handle, request).add_done_callback(Future.result)
+
+    def server_close(self) -> None:
+        super().server_close()
+        self._workers.shutdown(wait=False)
+
+    def _handle(self, request: socket.socket) -> None:
         request.settimeout(_CLIENT_SECONDS)
-        with suppress(OSError):  # the client has gone
+        with request, suppress(OSError):  # the client has gone
             try:
                 wire.send(request, *self._answer(wire.receive(request)[0]))
             except CaptureError as error:

@@ -22,22 +22,22 @@ class Station:
         self._open_source, self._frame_seconds = open_source, frame_seconds
         self._changed = threading.Condition()
         self._history, self._attention = History(), Attention()
+        self._stop = threading.Event()
         self._desk: Desk | None = None
         self._fault: str | None = "Looking for the camera or scanner."
         self._last_progress = time.monotonic()
 
     def run(self, stop: threading.Event) -> None:
         """The recovery loop: after any failure, close the device, wait a little and open it again."""
-        delay = FIRST_RETRY_SECONDS
+        self._stop, delay = stop, FIRST_RETRY_SECONDS
         while not stop.is_set():
             try:
                 with closing(self._open_source()) as source:
-                    self._attend(source, stop)
+                    self._attend(source)
             except Exception as error:  # drivers raise whatever they like
                 delay = min(2 * delay, LONGEST_RETRY_SECONDS) if self._fault else FIRST_RETRY_SECONDS
                 self._report(error)
                 stop.wait(delay)
-        self._report(CaptureError("The capture service has stopped."))
 
     def watch(self) -> Status:
         with self._changed:
@@ -75,7 +75,7 @@ class Station:
         desk = self._desk
         return time.monotonic() - self._last_progress - (desk.source if desk else Source).patience
 
-    def _attend(self, source: Source, stop: threading.Event) -> None:
+    def _attend(self, source: Source) -> None:
         desk = (
             CameraDesk(source, self._history)
             if source.kind == Kind.CAMERA
@@ -86,7 +86,7 @@ class Station:
         while True:
             self._last_progress = begun = time.monotonic()
             self._step(desk, begun)
-            if stop.wait(max(0.0, begun + self._frame_seconds - time.monotonic())):
+            if self._stop.wait(max(0.0, begun + self._frame_seconds - time.monotonic())):
                 return
 
     def _step(self, desk: Desk, begun: float) -> None:
@@ -104,6 +104,8 @@ class Station:
             self._changed.notify_all()
 
     def _working_desk(self) -> Desk:
+        if self._stop.is_set():
+            raise CaptureError("The capture service has stopped.")
         if self._fault or self._desk is None:
             raise CaptureError(self._fault)
         if self.seconds_overdue() > 0:

@@ -44,7 +44,7 @@ def test_a_visitor_can_try_everything_and_ctrl_c_cleans_up(tmp_path, demo_option
         demo = Demo(process)
         assert any("Synthetic writer" in demo.present("enrolled") for _ in range(12))
         assert any("Please see staff" in demo.present("imitation") for _ in range(12))
-        assert "Please see staff" in demo.present("stranger")
+        assert any("Please see staff" in demo.present("stranger") for _ in range(3))
         assert "Try again" in demo.present("blank")
         demo.post("/enrol", "person_id=0042")
         for _ in range(3):

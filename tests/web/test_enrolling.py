@@ -63,6 +63,12 @@ def test_warnings_name_nobody_else(base, signer, visitor):
     assert "writer&lt;" not in page
 
 
+def test_a_signature_in_another_hand_is_reported_as_held(base, visitor):
+    page = enrol(visitor, "0042", [*SIGNATURES[:4], Writer(3).sign(0)]).text
+    assert base.person("0042").held
+    assert "held until staff confirm it" in page
+
+
 def test_a_draft_is_private_and_ends_when_cancelled_or_idle(app, visitor, new_visitor):
     def is_under_way(someone):
         return someone.http.get("/enrol/signatures").status_code == 200

@@ -1,13 +1,13 @@
 """Picture files, for the sources that read them."""
 
-import io
 from pathlib import Path
 
-import numpy as np
-from PIL import Image, ImageOps
+import cv2
 
 from sigedge.arrays import Pixels
 from sigedge.capture.status import CaptureError
+from sigedge.errors import UnreadableImageError
+from sigedge.imaging.decoding import read_picture
 
 _NOT_PICTURES = (".tmp", ".part", ".partial", ".crdownload", ".db", ".ini", ".txt", ".xml", ".log")
 
@@ -28,8 +28,7 @@ def picture_files(folder: Path) -> list[Path]:
 
 def decode_rgb(file: bytes) -> Pixels:
     try:
-        with Image.open(io.BytesIO(file)) as picture:
-            ImageOps.exif_transpose(picture, in_place=True)
-            return np.asarray(picture.convert("RGB"))
-    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
-        raise CaptureError("The picture is damaged or incomplete.") from error
+        picture = read_picture(file)
+    except UnreadableImageError as error:
+        raise CaptureError(f"The picture cannot be used: {error}.") from error
+    return picture if picture.ndim == 3 else cv2.cvtColor(picture, cv2.COLOR_GRAY2RGB)

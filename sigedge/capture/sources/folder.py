@@ -9,7 +9,7 @@ from sigedge.capture.source import Source
 from sigedge.capture.sources.files import picture_files
 from sigedge.capture.status import Kind
 from sigedge.errors import UnreadableImageError
-from sigedge.imaging.decoding import read_file, read_grey
+from sigedge.imaging.decoding import read_file, read_picture
 
 QUIET_SECONDS = 1.0
 ABANDONED_SECONDS = 15.0  # then even a file that does not decode is handed on, for the kiosk to explain
@@ -57,7 +57,7 @@ class WatchedFolder(Source):
         file = b""
         try:
             file = read_file(version.path)
-            read_grey(file)
+            read_picture(file)
         except UnreadableImageError:
             if quiet_seconds < ABANDONED_SECONDS:
                 return None
