@@ -28,6 +28,8 @@ class Store:
             home.mkdir(mode=0o700, parents=True, exist_ok=True)
             path = home / FILE_NAME
             if not path.exists():
+                if not any(home.iterdir()):  # a folder that holds other things is not ours to close
+                    home.chmod(0o700)
                 path.touch(mode=0o600)  # SQLite gives its journals the same mode
             self._folder = os.open(home, os.O_RDONLY)
             opened.callback(os.close, self._folder)
