@@ -71,6 +71,8 @@ def _shows_the_print(blank: Landmarks, seen: Landmarks, view: Floats) -> bool:
     in_view = cv2.warpPerspective(
         np.ones_like(seen.darkness), view, (width, height), flags=cv2.WARP_INVERSE_MAP
     )
+    if in_view.mean() < 0.3:
+        return False
     expected, found = (
         cv2.GaussianBlur(darkness.astype(np.float32), (0, 0), 2.5)
         for darkness in (blank.darkness, flattened(seen.darkness, view, (width, height)))

@@ -8,6 +8,7 @@ from sigedge.arrays import Mask
 from sigedge.imaging.marks import Marks
 
 _MOST_GROUPS = 40
+_WIDEST_SPACE = 55  # pen widths between words: about two centimetres
 _CLOSE = 0.25  # of the full reach
 
 
@@ -18,14 +19,14 @@ def groups_of(marks: Marks) -> list[Mask]:
     groups: list[_Group] = []
     while free and len(groups) < _MOST_GROUPS:
         first = free.pop(0)
-        group, known = _Group([first], boxes[first], lengths[first]), 0
+        group, known = _Group([first], boxes[first], lengths[first], marks.pen_width), 0
         while len(group.members) > known:
             known, apart = len(group.members), []
             for i in free:
                 # A word may stand well apart, but a slight or straight mark must be close.
                 share = 12 * lengths[i] / group.length if lengths[i] > 1.25 * sizes[i] else 0
                 if group.reaches(boxes[i], min(max(share, _CLOSE), 1)):
-                    group.take(_Group([i], boxes[i], lengths[i]))
+                    group.take(_Group([i], boxes[i], lengths[i], marks.pen_width))
                 else:
                     apart.append(i)
             free = apart
@@ -53,15 +54,19 @@ class _Group:
     members: list[int]
     box: list[int]
     length: float
+    pen_width: float
 
     def reaches(self, box: list[int], share: float = 1) -> bool:
         """Whether the gap is one that a signature of this size may have in it, across and down."""
         left, top, right, bottom = self.box
         width, height = right - left, bottom - top
         across, down = max(box[0] - right, left - box[2]), max(box[1] - bottom, top - box[3])
-        return across < share * min(1.1 * width, 2.2 * height) and down < share * min(
-            1.1 * height, 2.2 * width
+        return across < share * self._widest_gap(width, height) and down < share * self._widest_gap(
+            height, width
         )
+
+    def _widest_gap(self, along: int, across: int) -> float:
+        return min(1.1 * along, 2.2 * across, max(_WIDEST_SPACE * self.pen_width, 0.4 * along))
 
     def is_word_of(self, other: "_Group") -> bool:
         is_written = self.length > max(0.1 * other.length, 1.25 * (self.box[2] - self.box[0]))

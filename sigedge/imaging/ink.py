@@ -18,8 +18,6 @@ from sigedge.imaging.stamps import without_stamps
 __all__ = ["INK_LEVEL", "NOTHING_SIGNED", "Ink", "find_ink", "find_inks", "read_ink"]
 
 WORKING_SIDE = 2000  # pixels; larger pictures are reduced first
-SMALLEST_SIDE = 48  # pixels along the signature
-SHORTEST_LINE = 16  # pen widths
 _MARGIN = 16
 _RIVAL = 0.45  # a second group with this share of the first one's line is another signature
 
@@ -59,10 +57,12 @@ def find_inks(picture: Pixels) -> list[Ink]:
     if not marks or not (groups := groups_of(marks)):
         raise NoSignatureError(NOTHING_SIGNED)
     ink, box = _lifted(marks, groups[0])
+    # Glare may have parted the signature in two.
+    both = marks.box(groups[0] | groups[1]) + marks.origin * 2 if len(groups) > 1 else box
+    if quality.has_glare(paper, marks.darkness, both):
+        raise NoSignatureError(quality.GLARE)
     if fault := _fault(ink):
         raise NoSignatureError(fault)
-    if quality.has_glare(paper, marks.darkness, box):
-        raise NoSignatureError(quality.GLARE)
     if quality.is_cut_off(ink.pixels, box, marks.darkness.shape):
         raise NoSignatureError(quality.CUT_OFF)
     lengths = [marks.lengths[group].sum() for group in groups]
@@ -87,11 +87,4 @@ def _lifted(marks: Marks, group: Mask) -> tuple[Ink, Integers]:
 
 
 def _fault(ink: Ink) -> str | None:
-    if quality.is_a_line(ink.pixels, ink.pen_width, ink.line_length):
-        return NOTHING_SIGNED
-    is_short = ink.line_length < SHORTEST_LINE * ink.pen_width
-    if not is_short and quality.is_blurred(ink.pixels, ink.pen_width):
-        return quality.BLURRED
-    if is_short:
-        return quality.TOO_SHORT
-    return quality.TOO_SMALL if max(ink.pixels.shape) < SMALLEST_SIDE else None
+    return quality.fault_of(ink.pixels, ink.pen_width, ink.line_length)

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from sigedge.arrays import Floats, Integers, Mask
-from sigedge.imaging.marks import Marks
+from sigedge.imaging.marks import INK_LEVEL, Marks
 
 _FEWEST_LETTERS = 5
 _SMALLEST_LETTER = 7  # pixels
@@ -13,7 +13,7 @@ _MOST_MARKS = 6000  # a page of small print has fewer
 
 def find_lettering(marks: Marks) -> Mask:
     """Which of the marks are print, at whatever angle its rows lie."""
-    is_print = np.zeros(len(marks.outlines), bool)
+    is_print = _run_together(marks)
     if len(is_print) < _FEWEST_LETTERS:
         return is_print
     sizes = marks.sizes
@@ -48,7 +48,27 @@ def find_lettering(marks: Marks) -> Mask:
         is_other = is_clear | (boxes[:, 3] - boxes[:, 1] > 3 * height)
         is_caption = marks.lengths[is_other].sum() > 0.6 * marks.lengths[row].sum()
         if is_caption or _is_typeset(tops, bottoms, 0.8 + 0.005 * height, _FEWEST_LETTERS + 2):
-            is_print |= _rest_of_row(boxes, row, is_in_line, height)
+            pitch = np.median(abs(np.diff(centres[chain])))
+            is_print |= _rest_of_row(boxes, row, is_in_line, max(4 * height, 3 * pitch))
+    return is_print
+
+
+def _run_together(marks: Marks) -> Mask:
+    """Level words so small or soft that their letters have merged: dense, on a flat baseline."""
+    is_print = np.zeros(len(marks.outlines), bool)
+    widths, heights = (marks.boxes[:, 2:] - marks.boxes[:, :2]).T
+    is_merged = (heights >= _SMALLEST_LETTER) & (heights < 0.25 * heights.max()) & (widths > 1.5 * heights)
+    for word in np.flatnonzero(is_merged & (marks.lengths > 1.7 * widths)):
+        seed = np.array([word])
+        row = _rest_of_row(
+            marks.boxes, seed, _in_line(marks.boxes, seed, heights[word] / 2), 1.5 * heights[word]
+        )
+        left, top, right, bottom = marks.box(row)
+        ink = marks.pixels[top:bottom, left:right] > INK_LEVEL // 2
+        lowest = np.bincount(ink[::-1, ink.any(axis=0)].argmax(axis=0), minlength=3)
+        is_flat = np.convolve(lowest, np.ones(3)).max() > 0.55 * lowest.sum()
+        if is_flat and right - left > 3 * (bottom - top) and ink.mean(axis=1).max() > 0.45:
+            is_print |= row
     return is_print
 
 
@@ -97,7 +117,9 @@ def _is_typeset(tops: Floats, bottoms: Floats, tolerance: float, fewest: int) ->
     same_top, same_bottom = (abs(side[:, None] - side) < tolerance for side in (tops, bottoms))
     in_line = max(same_top.sum(axis=1).max(), same_bottom.sum(axis=1).max())
     twins = (same_top & same_bottom).sum(axis=1).max()
-    return bool(in_line >= max(fewest, 0.65 * len(tops)) and twins >= max(fewest - 2, 4, 0.4 * len(tops)))
+    return bool(
+        in_line >= max(fewest, 0.65 * len(tops)) and twins >= max(3 if in_line > 7 else 4, 0.3 * len(tops))
+    )
 
 
 def _is_dotted(centres: Floats) -> bool:
@@ -115,10 +137,9 @@ def _in_line(boxes: Floats, row: Integers, height: float) -> Mask:
     return is_in_line
 
 
-def _rest_of_row(boxes: Floats, row: Integers, is_in_line: Mask, height: float) -> Mask:
-    """The row goes on across the spaces between words, and the letters that a signature runs into."""
+def _rest_of_row(boxes: Floats, row: Integers, is_in_line: Mask, reach: float) -> Mask:
+    """The row goes on across gaps up to `reach`: spaces, and the letters that a signature runs into."""
     left, right = boxes[:, 0], boxes[:, 2]
-    reach = max(4 * height, 3 * np.median(np.diff(np.sort(left[row]))))
     chosen = np.isin(np.arange(len(boxes)), row)
     while (
         joining := is_in_line

@@ -5,6 +5,7 @@ import numpy as np
 
 from sigedge.arrays import Integers, Pixels
 from sigedge.imaging.marks import INK_LEVEL
+from sigedge.imaging.masks import widened
 from sigedge.imaging.tone import STEP, grey_of
 
 NOTHING_SIGNED = "No signature was found. Sign in dark ink and show the whole signature."
@@ -16,8 +17,11 @@ GLARE = "Glare hides part of the signature. Tilt the paper or move the lamp."
 CUT_OFF = "The signature is cut off. Move it to the middle of the picture."
 SEVERAL = "There is more than one signature. Show one at a time."
 
+SMALLEST_SIDE = 48  # pixels along the signature
+SHORTEST_LINE = 16  # pen widths
+_LONGEST_LINE = 22  # times the longer side; more is a pattern or a page of writing
 _DARKEST_PAPER = 28
-_SOFTEST_EDGE = 0.022  # the width of a stroke's edge over the size of the signature
+_SOFTEST_EDGE = 0.012  # the width of a stroke's edge over the size of the signature
 
 
 def most_useful(advice: list[str]) -> str:
@@ -29,7 +33,28 @@ def is_too_dark(paper: Pixels) -> bool:
     return cv2.minMaxLoc(grey_of(paper))[1] < _DARKEST_PAPER
 
 
-def is_a_line(ink: Pixels, pen_width: float, line_length: float) -> bool:
+def fault_of(ink: Pixels, pen_width: float, line_length: float) -> str | None:
+    """What is wrong with the marks themselves, if anything."""
+    size = max(ink.shape)
+    if (
+        line_length > _LONGEST_LINE * size
+        or _is_a_line(ink, pen_width, line_length)
+        or _is_a_frame(ink, pen_width)
+    ):
+        return NOTHING_SIGNED
+    if size < SMALLEST_SIDE:
+        return TOO_SMALL if line_length > 2 * size else TOO_SHORT
+    fill = cv2.countNonZero(ink) / ink.size
+    if fill > 0.5 and min(ink.shape) < 24:  # its strokes have run together
+        return TOO_SMALL
+    if _is_blurred(ink, pen_width):
+        return BLURRED
+    if fill > 0.5 and np.mean(ink > INK_LEVEL // 4) > 0.52:  # a smudge or a fingerprint
+        return NOTHING_SIGNED
+    return TOO_SHORT if line_length < SHORTEST_LINE * pen_width else None
+
+
+def _is_a_line(ink: Pixels, pen_width: float, line_length: float) -> bool:
     """A dash, a crease or a scanner's streak."""
     if line_length > 2.5 * max(ink.shape) and max(ink.shape) < 12 * min(ink.shape):
         return False
@@ -37,38 +62,50 @@ def is_a_line(ink: Pixels, pen_width: float, line_length: float) -> bool:
     return breadth < max(3 * pen_width, length / 16)
 
 
-def is_blurred(ink: Pixels, pen_width: float) -> bool:
+def _is_a_frame(ink: Pixels, pen_width: float) -> bool:
+    """A box or a ring with nothing in it."""
+    height, width = ink.shape
+    if cv2.countNonZero(ink[height // 3 : -height // 3, width // 3 : -width // 3]):
+        return False
+    hull = cv2.convexHull(cv2.findNonZero(ink))
+    inside = cv2.polylines(ink.copy(), [hull], True, 0, round(2 * pen_width) + 6)
+    return cv2.sumElems(inside)[0] < 0.04 * cv2.sumElems(ink)[0]
+
+
+def _is_blurred(ink: Pixels, pen_width: float) -> bool:
     """A thick pen has sharp edges, and a blurred one does not."""
-    size = np.sqrt(ink.size)
-    if pen_width < max(_SOFTEST_EDGE * size, 5):
+    softest = max(_SOFTEST_EDGE * ink.size**0.5, 4)
+    if pen_width < 1.5 * softest:
         return False
     slopes = cv2.magnitude(*(cv2.Sobel(ink, cv2.CV_32F, dx, 1 - dx, scale=1 / 8) for dx in (0, 1)))
-    edge_width = INK_LEVEL / max(float(np.percentile(slopes[ink > INK_LEVEL // 4], 90)), 1e-3)
-    return bool(edge_width > max(_SOFTEST_EDGE * size, 4.5))
+    return bool(np.percentile(slopes[ink > INK_LEVEL // 4], 90) < INK_LEVEL / softest)
 
 
 def has_glare(paper: Pixels, darkness: Pixels, box: Integers) -> bool:
-    """A patch at the signature, without ink, that fades up to pure white from paper that is not."""
+    """A patch at the signature, with little ink, that fades up to pure white from paper that is not."""
     paper = grey_of(paper)
     dimmest, brightest, *_ = cv2.minMaxLoc(paper)
     if brightest < 252 or dimmest > 215:
         return False
-    is_white = (paper >= 252).view(np.uint8)
+    is_white = paper >= 252
     left, top, right, bottom = box // STEP
     at_signature = np.s_[top : bottom + 1, left : right + 1]
-    if is_white.mean() > 0.3 or not 0.03 < is_white[at_signature].mean() < 0.8:
+    if is_white.mean() > 0.3 or not 0.01 < is_white[at_signature].mean() < 0.8:
         return False
-    rim = cv2.dilate(is_white, np.ones((5, 5), np.uint8)) - is_white
-    is_inked = darkness[::STEP, ::STEP][: paper.shape[0], : paper.shape[1]][at_signature] > 50
-    inside = is_white[at_signature] > 0
-    return bool(cv2.mean(paper, rim)[0] > 235 and is_inked[inside].mean() < 0.2 * is_inked[~inside].mean())
+    rim = widened(is_white, 1) & ~is_white
+    ink = cv2.resize(darkness, paper.shape[::-1], interpolation=cv2.INTER_AREA)[at_signature]
+    inside = is_white[at_signature]
+    fades = paper[rim].mean() > 0.6 * 255 + 0.4 * np.median(paper)  # a white box on a tint does not
+    return bool(fades and ink[inside].mean() < 0.6 * ink[~inside].mean())
 
 
 def is_cut_off(ink: Pixels, box: Integers, shape: tuple[int, ...]) -> bool:
-    """Strokes run off one side while there is room to spare at the other, as in no tight crop."""
-    (left, top, right, bottom), (height, width) = box, shape
-    margins = [left, width - right, top, height - bottom]
-    for side, edge in enumerate([ink[:, 0], ink[:, -1], ink[0], ink[-1]]):
-        if margins[side] == 0 and margins[side ^ 1] > 1.2 * ink.shape[side < 2]:
-            return int(np.count_nonzero(np.diff(edge > INK_LEVEL // 2, prepend=False, append=False))) >= 4
+    """Strokes run off one side while there is room to spare at the others, as in no tight crop."""
+    (left, top, right, bottom), (height, width) = box.tolist(), shape
+    across, down = ink.shape[::-1]
+    rooms = [left / across, top / down, (width - right) / across, (height - bottom) / down]
+    for side, edge in enumerate([ink[:, 0], ink[0], ink[:, -1], ink[-1]]):
+        if rooms[side] == 0 and rooms[side - 2] > 0.8:
+            crossings = np.count_nonzero(np.diff(edge > INK_LEVEL // 2, prepend=False, append=False)) // 2
+            return bool(crossings >= (1 if side % 2 == 0 and min(rooms[1], rooms[3]) > 0.6 else 3))
     return False
