@@ -3,10 +3,10 @@
 import cv2
 import numpy as np
 
-from sigedge.arrays import Pixels
+from sigedge.arrays import Floats, Pixels
 from sigedge.imaging.erasing import erase
-from sigedge.imaging.lettering import find_lettering
-from sigedge.imaging.lines import Line
+from sigedge.imaging.lettering import Row, find_lettering
+from sigedge.imaging.lines import Line, points_of
 from sigedge.imaging.marks import Marks
 from sigedge.imaging.masks import widened
 from sigedge.imaging.rules import find_rules, has_rules, printed_by
@@ -21,11 +21,39 @@ def handwriting(darkness: Pixels) -> Marks | None:
     if marks and (_is_crowded(marks) or has_rules(darkness, marks)):
         rules = find_rules(darkness, max(marks.pixels.shape))
         marks = Marks.of(_without_pattern(without_rules(darkness, rules)))
-    for _ in range(2):  # with black print gone, pencil and grey print come into view
-        if not marks or not (is_print := find_lettering(marks)).any():
+    for _ in range(3):  # with black print gone, pencil and grey print come into view
+        if not marks or not (rows := find_lettering(marks)):
             break
-        marks = Marks.of(marks.without(is_print))
+        marks = Marks.of(_without_lettering(marks, rows))
     return marks
+
+
+def _without_lettering(marks: Marks, rows: list[Row]) -> Pixels:
+    boxes = (marks.box(row.chosen) for row in rows)
+    levels = [int(marks.pixels[top:bottom, left:right].max()) for left, top, right, bottom in boxes]
+    # Beside black print, pencil breaks into crumbs that can pass for a row.
+    rows = [row for row, level in zip(rows, levels, strict=True) if level > 0.6 * max(levels)]
+    darkness = marks.without(np.any([row.chosen for row in rows], axis=0))
+    bands = [row.band + complex(*marks.origin) for row in rows if row.band is not None]
+    return _without_caught_letters(darkness, marks.darkness, bands) if bands else darkness
+
+
+def _without_caught_letters(darkness: Pixels, with_letters: Pixels, bands: list[Floats]) -> Pixels:
+    """Letters that a signature runs into are left behind. A row is thickly inked there, unlike where a
+    stroke merely crosses it."""
+    in_row, in_line = np.zeros_like(darkness), np.zeros_like(darkness)
+    for band in bands:
+        onward = 6 * (band[3] - band[0]) * -1j * np.array([-1, 1, 1, -1])
+        cv2.fillPoly(in_row, [points_of(band)], 1)
+        cv2.fillPoly(in_line, [points_of(band + onward)], 1)
+    height = round(np.median([abs(band[3] - band[0]) for band in bands]))
+    left_over, room = (
+        cv2.boxFilter(layer, cv2.CV_32F, (height, height)) for layer in (darkness * in_line, in_line)
+    )
+    is_caught = (left_over > 0.75 * cv2.mean(with_letters, in_row)[0] * room) & (in_line > 0)
+    if not is_caught.any():
+        return darkness
+    return erase(darkness, 255 * in_line * widened(is_caught, height // 3), height)
 
 
 def without_rules(darkness: Pixels, rules: list[Line]) -> Pixels:

@@ -1,5 +1,7 @@
 """Find printed text, and dotted lines: rows of marks more exactly in line than a hand writes them."""
 
+from dataclasses import dataclass
+
 import cv2
 import numpy as np
 
@@ -11,51 +13,72 @@ _SMALLEST_LETTER = 7  # pixels
 _MOST_MARKS = 6000  # a page of small print has fewer
 
 
-def find_lettering(marks: Marks) -> Mask:
-    """Which of the marks are print, at whatever angle its rows lie."""
-    is_print = _run_together(marks)
-    if len(is_print) < _FEWEST_LETTERS:
-        return is_print
-    sizes = marks.sizes
-    small = np.flatnonzero((sizes >= 3) & (sizes < 0.3 * max(marks.pixels.shape)))[:_MOST_MARKS]
+@dataclass(frozen=True)
+class Row:
+    """`chosen` are the marks that are print. `band` outlines their row, which may hold letters that are
+    not among them because a signature runs into them."""
+
+    chosen: Mask
+    band: Floats | None = None
+
+
+def find_lettering(marks: Marks) -> list[Row]:
+    """The rows of print, at whatever angle they lie."""
+    if len(marks.outlines) < 2:
+        return []
+    rows = _run_together(marks)
+    small = np.flatnonzero((marks.sizes >= 3) & (marks.sizes < 0.3 * max(marks.pixels.shape)))[:_MOST_MARKS]
+    if len(small) < _FEWEST_LETTERS:
+        return rows
     centres = (marks.boxes[small, :2] + marks.boxes[small, 2:]) @ np.array([0.5, 0.5j])
-    if len(small) < _FEWEST_LETTERS or not (chains := _chains(centres, sizes[small])):
-        return is_print
+    is_print = np.zeros(len(marks.outlines), bool)
+    for chain in _chains(centres, marks.sizes[small]):
+        if is_print[small[chain]].mean() <= 0.5 and (row := _row_of(marks, small[chain], centres[chain])):
+            rows.append(row)
+            is_print |= row.chosen
+    return rows
+
+
+def _row_of(marks: Marks, chain: Integers, centres: Floats) -> Row | None:
+    direction, tops, bottoms = _levelled([marks.outlines[i] for i in chain], centres)
+    height = float(np.median(bottoms - tops))
+    is_dots = height < _SMALLEST_LETTER
+    if not (
+        _is_dotted(centres) if is_dots else _is_typeset(tops, bottoms, 0.9 + 0.03 * height, _FEWEST_LETTERS)
+    ):
+        return None
+    boxes = _boxes_along(marks, direction)
+    is_clear = (boxes[:, 1] > bottoms.max() + height) | (boxes[:, 3] < tops.min() - height)
+    is_other = is_clear | (boxes[:, 3] - boxes[:, 1] > 3 * height)
+    # Neat handwriting comes close to print, so a row that could be the signature must be exact.
+    could_be_signature = marks.lengths[is_other].sum() < 0.6 * marks.lengths[chain].sum() and len(chain) < 20
+    if could_be_signature and not _is_typeset(
+        tops, bottoms, min(0.8 + 0.005 * height, height / 20), _FEWEST_LETTERS + 2
+    ):
+        return None
+    reach = max(4 * height, 3 * np.median(abs(np.diff(centres))))
+    chosen = _rest_of_row(boxes, chain, _in_line(boxes, chain, height), reach)
+    if not chosen.any():
+        return None
+    if is_dots:
+        return Row(chosen)
+    (left, top), (right, bottom) = boxes[chosen, :2].min(axis=0) - 1, boxes[chosen, 2:].max(axis=0)
+    return Row(
+        chosen, (np.array([left, right, right, left]) + 1j * np.array([top, top, bottom, bottom])) * direction
+    )
+
+
+def _boxes_along(marks: Marks, direction: complex) -> Floats:
+    """The box of every mark, with the picture turned to make this direction level."""
     points = np.concatenate(marks.outlines).astype(np.float32).view(np.complex64).ravel()
     starts = np.cumsum([0] + [len(outline) for outline in marks.outlines[:-1]])
-
-    def boxes_along(direction: complex) -> Floats:
-        turned = (points / np.complex64(direction)).view(np.float32).reshape(-1, 2)
-        return np.hstack([np.minimum.reduceat(turned, starts), np.maximum.reduceat(turned, starts) + 1])
-
-    for chain in chains:
-        row = small[chain]
-        if is_print[row].mean() > 0.5:
-            continue
-        direction, tops, bottoms = _levelled([marks.outlines[i] for i in row], centres[chain])
-        height = float(np.median(bottoms - tops))
-        if height < _SMALLEST_LETTER:
-            if not _is_dotted(centres[chain]):
-                continue
-        elif not _is_typeset(tops, bottoms, 0.9 + 0.03 * height, _FEWEST_LETTERS):
-            continue
-        boxes = boxes_along(direction)
-        is_in_line = _in_line(boxes, row, height)
-        # Neat handwriting comes close to print, so a row that could be the signature must be exact.
-        is_clear = (boxes[:, 1] > np.max(boxes[row, 3]) + height) | (
-            boxes[:, 3] < np.min(boxes[row, 1]) - height
-        )
-        is_other = is_clear | (boxes[:, 3] - boxes[:, 1] > 3 * height)
-        is_caption = marks.lengths[is_other].sum() > 0.6 * marks.lengths[row].sum()
-        if is_caption or _is_typeset(tops, bottoms, 0.8 + 0.005 * height, _FEWEST_LETTERS + 2):
-            pitch = np.median(abs(np.diff(centres[chain])))
-            is_print |= _rest_of_row(boxes, row, is_in_line, max(4 * height, 3 * pitch))
-    return is_print
+    turned = (points / np.complex64(direction)).view(np.float32).reshape(-1, 2)
+    return np.hstack([np.minimum.reduceat(turned, starts), np.maximum.reduceat(turned, starts) + 1])
 
 
-def _run_together(marks: Marks) -> Mask:
+def _run_together(marks: Marks) -> list[Row]:
     """Level words so small or soft that their letters have merged: dense, on a flat baseline."""
-    is_print = np.zeros(len(marks.outlines), bool)
+    rows = []
     widths, heights = (marks.boxes[:, 2:] - marks.boxes[:, :2]).T
     is_merged = (heights >= _SMALLEST_LETTER) & (heights < 0.25 * heights.max()) & (widths > 1.5 * heights)
     for word in np.flatnonzero(is_merged & (marks.lengths > 1.7 * widths)):
@@ -68,8 +91,8 @@ def _run_together(marks: Marks) -> Mask:
         lowest = np.bincount(ink[::-1, ink.any(axis=0)].argmax(axis=0), minlength=3)
         is_flat = np.convolve(lowest, np.ones(3)).max() > 0.55 * lowest.sum()
         if is_flat and right - left > 3 * (bottom - top) and ink.mean(axis=1).max() > 0.45:
-            is_print |= row
-    return is_print
+            rows.append(Row(row))
+    return rows
 
 
 def _chains(centres: Floats, sizes: Integers) -> list[Integers]:

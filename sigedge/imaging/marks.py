@@ -9,6 +9,7 @@ import numpy as np
 
 from sigedge.arrays import Floats, Integers, Mask, Pixels
 from sigedge.imaging.masks import pieces, widened
+from sigedge.imaging.tone import grain_of
 
 FAINTEST_INK = 24  # grey levels below white paper
 INK_LEVEL = 128  # leaves room above it, because where the pen pressed hardest tells who wrote
@@ -31,7 +32,11 @@ class Marks:
     @classmethod
     def of(cls, darkness: Pixels) -> "Marks | None":
         """None where the paper is blank."""
-        strokes = cv2.threshold(darkness, 0, 255, cv2.THRESH_BINARY | cv2.THRESH_OTSU)[1]
+        parting, strokes = cv2.threshold(darkness, 0, 255, cv2.THRESH_BINARY | cv2.THRESH_OTSU)
+        if parting < FAINTEST_INK:  # with little ink on much grainy paper, Otsu's method parts the grain
+            darkness = cv2.GaussianBlur(darkness, (3, 3), 0.7)
+            parting = max(grain_of(darkness) + FAINTEST_INK / 3, parting)
+            strokes = cv2.threshold(darkness, parting, 255, cv2.THRESH_BINARY)[1]
         left, top, width, height = cv2.boundingRect(strokes)
         left, top = max(left - _BORDER, 0), max(top - _BORDER, 0)
         marked = np.s_[top : top + height + 2 * _BORDER, left : left + width + 2 * _BORDER]

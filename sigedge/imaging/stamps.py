@@ -13,7 +13,7 @@ from sigedge.imaging.tone import grey_of
 
 _MOST_INKS = 3
 _DISTINCT = 0.13  # between the hues of two inks
-_BORDERED = 0.8  # the share of a stamp's circumference that is inked
+_BORDERED = 0.7  # the share of a stamp's circumference that is inked
 
 
 def without_stamps(darkness: Pixels) -> Pixels:
@@ -33,6 +33,7 @@ def without_stamps(darkness: Pixels) -> Pixels:
     layers = [grey * (labels == number) for number in range(len(inks))]
     written, marked = np.array([_lengths(layer) for layer in layers]).T
     is_print = (written < 0.4 * written.max()) & (written < 0.4 * marked)
+    is_print &= marked < 12 * written.max()  # a ringed signature must not give way to crumbs of print
     if not is_print.any():
         return grey
     is_printed = np.isin(labels, np.flatnonzero(is_print))
