@@ -44,7 +44,7 @@ def read_pages(image: ImageSource) -> Iterator[Pixels]:
     if file[:1024].lstrip().startswith(b"%PDF-"):
         from sigedge.imaging import pdf  # PDFium is slow to load, and most files do not need it
 
-        return pdf.pages(file)
+        return map(pixels.of_array, pdf.pages(file))
     return iter([_heic(file)]) if file[4:8] == b"ftyp" else _raster_pages(file)
 
 

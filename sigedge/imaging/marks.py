@@ -33,7 +33,8 @@ class Marks:
     def of(cls, darkness: Pixels) -> "Marks | None":
         """None where the paper is blank."""
         parting, strokes = cv2.threshold(darkness, 0, 255, cv2.THRESH_BINARY | cv2.THRESH_OTSU)
-        if parting < FAINTEST_INK:  # with little ink on much grainy paper, Otsu's method parts the grain
+        if parting < FAINTEST_INK and cv2.mean(darkness, strokes)[0] < 1.5 * FAINTEST_INK:
+            # With little ink on much grainy paper, Otsu's method parts the grain instead.
             darkness = cv2.GaussianBlur(darkness, (3, 3), 0.7)
             parting = max(grain_of(darkness) + FAINTEST_INK / 3, parting)
             strokes = cv2.threshold(darkness, parting, 255, cv2.THRESH_BINARY)[1]
