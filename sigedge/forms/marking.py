@@ -25,12 +25,10 @@ def corner_mark(number: int) -> Pixels:
     return cv2.aruco.generateImageMarker(_DICTIONARY, number, 6)
 
 
-def code(fields: list[str]) -> Pixels:
-    """A QR code, a pixel to a square. It holds only ASCII, since decoders guess at other encodings."""
+def code(fields: list[str]) -> str:
+    """The text of a QR code. It is ASCII, since decoders guess at other encodings."""
     content = json.dumps(fields, ensure_ascii=False, separators=(",", ":")).encode()
-    settings = cv2.QRCodeEncoder.Params()
-    settings.correction_level = cv2.QRCODE_ENCODER_CORRECT_LEVEL_M
-    return cv2.QRCodeEncoder.create(settings).encode(_PREFIX + base64.b64encode(content).decode())
+    return _PREFIX + base64.b64encode(content).decode()
 
 
 def upright(picture: Pixels) -> Pixels | None:

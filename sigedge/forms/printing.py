@@ -8,11 +8,12 @@ from functools import cache
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
+from reportlab.graphics.barcode.qrencoder import QRCode, QRErrorCorrectLevel
 from reportlab.lib.units import mm
 from reportlab.lib.utils import ImageReader
 from reportlab.pdfgen.canvas import Canvas
 
-from sigedge.arrays import Pixels
+from sigedge.arrays import Mask
 from sigedge.forms import marking, sheets
 from sigedge.text import clean_id, clean_name
 
@@ -36,9 +37,9 @@ def enrolment_sheets(people: Iterable[tuple[str, str | None]]) -> bytes:
 
 def _draw_sheet(canvas: Canvas, person_id: str, name: str) -> None:
     for number, place in enumerate(marking.MARKS):
-        _draw_squares(canvas, marking.corner_mark(number), place, marking.MARK_SIDE)
+        _draw_squares(canvas, marking.corner_mark(number) == 0, place, marking.MARK_SIDE)
     fits = len((person_id + name).encode()) <= _LONGEST_CODE
-    code = marking.code([sheets.KIND, person_id, name if fits else ""])
+    code = _qr(marking.code([sheets.KIND, person_id, name if fits else ""]))
     _draw_squares(canvas, code, marking.CODE_PLACE, marking.CODE_SIDE)
     _write(canvas, "Specimen signatures", (_LEFT, 23), 20, _WIDTH)
     _write(canvas, f"ID {person_id}", (_LEFT, 40), 15, _WIDTH)
@@ -51,15 +52,23 @@ def _draw_sheet(canvas: Canvas, person_id: str, name: str) -> None:
         canvas.rect(*_at(left, top + height), width * mm, height * mm)
 
 
+def _qr(text: str) -> Mask:
+    """True for a black square. The larger codes that OpenCV 4.11 makes cannot be read."""
+    code = QRCode(None, QRErrorCorrectLevel.M)
+    code.addData(text)
+    code.make()
+    return np.array(code.modules, bool)
+
+
 def _at(left: float, top: float) -> tuple[float, float]:
     """PDF measures up from the bottom, in points."""
     return left * mm, (marking.PAGE[1] - top) * mm
 
 
-def _draw_squares(canvas: Canvas, squares: Pixels, place: tuple[float, float], side: float) -> None:
+def _draw_squares(canvas: Canvas, squares: Mask, place: tuple[float, float], side: float) -> None:
     """As one path, because printers smooth a tiny picture, and leave seams between separate shapes."""
     step, path = side / len(squares), canvas.beginPath()
-    for row, column in np.argwhere(squares == 0):
+    for row, column in np.argwhere(squares):
         path.rect(*_at(place[0] + column * step, place[1] + (row + 1) * step), step * mm, step * mm)
     canvas.drawPath(path, stroke=0, fill=1)
 

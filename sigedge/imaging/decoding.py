@@ -1,11 +1,12 @@
 """Turn a path, a file's bytes or an array into pixels. A file's name is never consulted."""
 
 import io
+import math
 import os
 import struct
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TypeAlias
 
@@ -81,25 +82,24 @@ def encode_png(picture: Pixels) -> bytes:
 def _raster_pages(file: bytes) -> Iterator[Pixels]:
     number, count = 0, 1
     while number < count:
-        page, count = _raster_page(file, number)
-        yield page
+        with _failures_explained(), closing(Image.open(io.BytesIO(file), formats=FORMATS)) as picture:
+            limits.check_pages(count := getattr(picture, "n_frames", 1) if picture.format == "TIFF" else 1)
+            picture.seek(number)
+            page = _decoded(picture)
+            dpi, orientation = picture.info.get("dpi"), picture.getexif().get(ExifTags.Base.Orientation, 1)
+        page = _with_square_pixels(pixels.of_array(page), dpi)
+        is_mirrored, turns = _UPRIGHT.get(orientation, (False, 0))
+        yield np.ascontiguousarray(np.rot90(page[:, ::-1] if is_mirrored else page, turns))
         number += 1
 
 
-def _raster_page(file: bytes, number: int) -> tuple[Pixels, int]:
-    """One page, and how many there are. The full-size picture is let go on return."""
-    with _failures_explained(), Image.open(io.BytesIO(file), formats=FORMATS) as picture:
-        count = getattr(picture, "n_frames", 1) if picture.format == "TIFF" else 1
-        limits.check_pages(count)
-        picture.seek(number)
-        limits.check_pixels(
-            *picture.size, limits.MAX_WEBP_PIXELS if picture.format == "WEBP" else limits.MAX_PIXELS
-        )
-        if (factor := -(-max(picture.size) // limits.LARGEST_SIDE)) > 1:
-            picture.draft(None, (max(picture.width // factor, 1), max(picture.height // factor, 1)))
-        page = _with_square_pixels(pixels.of_picture(picture), picture.info.get("dpi"))
-        is_mirrored, turns = _UPRIGHT.get(picture.getexif().get(ExifTags.Base.Orientation, 1), (False, 0))
-        return np.ascontiguousarray(np.rot90(page[:, ::-1] if is_mirrored else page, turns)), count
+def _decoded(picture: Image.Image) -> Pixels:
+    limits.check_pixels(
+        *picture.size, limits.MAX_WEBP_PIXELS if picture.format == "WEBP" else limits.MAX_PIXELS
+    )
+    if (factor := math.ceil(max(picture.size) / limits.LARGEST_SIDE)) > 1:  # JPEG can skip the finest detail
+        picture.draft(None, (max(picture.width // factor, 1), max(picture.height // factor, 1)))
+    return pixels.of_picture(picture)
 
 
 def _with_square_pixels(page: Pixels, dpi: tuple[float, float] | None) -> Pixels:

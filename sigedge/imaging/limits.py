@@ -2,7 +2,7 @@
 
 from sigedge.errors import UnreadableImageError
 
-MAX_BYTES = 100_000_000
+MAX_BYTES = 110_000_000  # an uncompressed A4 page, in colour at 600 dpi
 MAX_PIXELS = 65_000_000
 MAX_WEBP_PIXELS = 17_000_000  # its decoder holds four copies
 MAX_PAGES = 200

@@ -54,7 +54,7 @@ def _find_page(picture: Pixels, paper: Pixels) -> Pixels | None:
     is_page = (light > 0.45 * light[page]) & (mottling < mottling[page] + 0.12) & (areas > 0.01 * labels.size)
     is_page &= abs(warmth - warmth[page]) < 12
     is_page[0] = False
-    if areas[is_page].sum() > 0.995 * areas[1:].sum():
+    if not is_page.any() or areas[is_page].sum() > 0.995 * areas[1:].sum():
         return None
     found = cv2.morphologyEx(is_page[labels].view(np.uint8) * 255, cv2.MORPH_CLOSE, np.ones((7, 7), np.uint8))
     outline = max(cv2.findContours(found, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0], key=cv2.contourArea)

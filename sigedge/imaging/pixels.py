@@ -11,10 +11,11 @@ from sigedge.arrays import Pixels
 from sigedge.errors import UnreadableImageError
 from sigedge.imaging import limits
 
-_STRIP = 240  # rows of the result
+_STRIP = 32  # rows of the result
 
 
 def of_picture(picture: Image.Image) -> Pixels:
+    """Small enough to work on, but not yet plain: pass it to `of_array` once the picture is let go."""
     if picture.has_transparency_data:
         mode = "RGBA"
     elif picture.mode.startswith(("I", "F")):  # convert() would clip these instead of scaling them
@@ -26,7 +27,7 @@ def of_picture(picture: Image.Image) -> Pixels:
         strip = picture if bottom - top == picture.height else picture.crop((0, top, picture.width, bottom))
         return np.asarray(strip if strip.mode == mode else strip.convert(mode))
 
-    return _plain(rows, picture.height, picture.width)
+    return _within_limit(rows, picture.height, picture.width)
 
 
 def of_array(array: Pixels) -> Pixels:
@@ -38,20 +39,9 @@ def of_array(array: Pixels) -> Pixels:
             f"a {array.dtype} array of shape {array.shape} is not a grey, RGB or RGBA picture"
         )
     limits.check_pixels(*array.shape[:2])
-    return _plain(lambda top, bottom: array[top:bottom], *array.shape[:2])
-
-
-def _plain(rows: Callable[[int, int], Pixels], height: int, width: int) -> Pixels:
-    """A large picture is converted and reduced a strip at a time, so that it is never held twice."""
-    factor = math.ceil(max(height, width) / limits.LARGEST_SIDE)
-    if factor == 1:
-        pixels = rows(0, height)
-    else:
-        step = _STRIP * factor
-        pixels = np.vstack(
-            [_shrunk(rows(top, min(top + step, height)), factor) for top in range(0, height, step)]
-        )
-    pixels = np.ascontiguousarray(_to_bytes(pixels))
+    pixels = np.ascontiguousarray(
+        _to_bytes(_within_limit(lambda top, bottom: array[top:bottom], *array.shape[:2]))
+    )
     if pixels.ndim == 3 and pixels.shape[2] == 4:
         pixels = _on_paper(pixels)
     if pixels.ndim == 3 and not _has_colour(pixels):
@@ -59,10 +49,19 @@ def _plain(rows: Callable[[int, int], Pixels], height: int, width: int) -> Pixel
     return pixels
 
 
-def _shrunk(strip: Pixels, factor: int) -> Pixels:
-    size = [math.ceil(side / factor) for side in strip.shape[1::-1]]
-    levels = strip if strip.dtype == np.uint8 else strip.astype(np.float32)
-    return cv2.resize(levels, size, interpolation=cv2.INTER_AREA)
+def _within_limit(rows: Callable[[int, int], Pixels], height: int, width: int) -> Pixels:
+    """A large picture is converted and reduced a strip at a time, so that it is never held twice."""
+    factor = math.ceil(max(height, width) / limits.LARGEST_SIDE)
+    if factor == 1:
+        return rows(0, height)
+    sample = rows(0, 1)
+    depth = np.uint8 if sample.dtype == np.uint8 else np.float32
+    small = np.empty((math.ceil(height / factor), math.ceil(width / factor), *sample.shape[2:]), depth)
+    for top in range(0, len(small), _STRIP):
+        strip = small[top : top + _STRIP]
+        large: Pixels = rows(top * factor, min((top + _STRIP) * factor, height)).astype(depth, copy=False)
+        strip[:] = cv2.resize(large, strip.shape[1::-1], interpolation=cv2.INTER_AREA)
+    return small
 
 
 def _to_bytes(array: Pixels) -> Pixels:

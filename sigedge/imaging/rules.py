@@ -4,6 +4,8 @@ A quick hand draws as straight as a printer, so straightness alone is not enough
 even weight, and is square to the picture, or longer than the rest, or one of a set.
 """
 
+from itertools import compress
+
 import numpy as np
 
 from sigedge.arrays import Floats, Mask, Pixels
@@ -37,36 +39,56 @@ def find_rules(darkness: Pixels, extent: int) -> list[Line]:
     """`extent` is the longer side of all that is marked on the paper."""
     lines = find_lines(darkness)
     remnants = [line for line in lines if _hugs_the_edge(line, darkness.shape)]
-    lines = [line for line in lines if _is_smooth(line)]
-    if not lines:
+    if not (lines := [line for line in lines if _is_smooth(line)]):
         return remnants
-    lengths = np.array([len(line.path) for line in lines])
-    weights = np.array([line.profile.sum() for line in lines])
-    directions = np.array([line.direction for line in lines])
-    turns = directions[:, None] / directions
-    is_alike = (_skew(turns) < 9) & (abs(np.log(weights[:, None] / weights)) < 0.6)
-    is_parallel = abs(turns.real) > abs(turns.imag)
-    ends_on, at_border = _endings(lines, darkness.shape)
-    ends_on &= (~is_parallel & (_skew(turns) < 15))[:, None]
-
-    is_even = np.array([line.swell < 1.6 * _EVEN for line in lines])
-    is_long = is_even & (lengths > max(100, 0.1 * extent))
-    middles = np.array([line.path.mean() for line in lines])
-    apart = abs(((middles[:, None] - middles) / directions).imag) > 20
-    in_a_set = is_alike & is_parallel & (_skew(turns) < 3) & apart & is_long & (lengths > 0.7 * extent)
-    is_closed = (ends_on & (is_alike & is_long)[:, None]).any(axis=2).all(axis=1)
-    is_rule = np.array([_stands_alone(line, extent) for line in lines]) | is_long & (
-        (is_closed & (lengths > 0.25 * extent)) | ((in_a_set.sum(axis=1) >= 2) & (lengths > 0.7 * extent))
-    )
-    is_crisp = np.array([line.bow < 0.2 and line.swell < _EVEN for line in lines]) & (lengths > 150)
+    company = _Company(lines, darkness.shape, extent)
+    is_rule = company.in_a_set() | company.in_a_box() | [_stands_alone(line, extent) for line in lines]
     for _ in range(3):  # where there is some print, less is asked of the lines that fit it
-        is_held = (ends_on[..., is_rule].any(axis=2) | at_border).all(axis=1)
-        fits = is_alike[:, is_rule].any(axis=1) & (is_even | (lengths > 150))
-        is_rule |= is_held & (
-            fits | (is_long & (_skew(turns[:, is_rule]) < 9).any(axis=1) & (lengths > 0.2 * extent))
-        )
-        is_rule |= is_crisp & (_skew(turns[:, is_rule]) < 1.2).any(axis=1)
-    return remnants + [line for line, chosen in zip(lines, is_rule, strict=True) if chosen]
+        is_rule |= company.fitting(is_rule)
+    return remnants + list(compress(lines, is_rule))
+
+
+class _Company:
+    """How lines stand to one another. Square arrays have a row and a column for each line."""
+
+    def __init__(self, lines: list[Line], shape: tuple[int, ...], extent: int) -> None:
+        self.lengths, self.extent = np.array([len(line.path) for line in lines]), extent
+        self.is_even = np.array([line.swell < 1.6 * _EVEN for line in lines])
+        self.is_long = self.is_even & (self.lengths > max(100, 0.1 * extent))
+        self.is_crisp = np.array([line.bow < 0.2 and line.swell < _EVEN for line in lines])
+
+        directions = np.array([line.direction for line in lines])
+        weights = np.array([line.profile.sum() for line in lines])
+        middles = np.array([line.path.mean() for line in lines])
+        turns = directions[:, None] / directions
+        self.skews, self.is_parallel = _skew(turns), abs(turns.real) > abs(turns.imag)
+        self.is_alike = (self.skews < 9) & (abs(np.log(weights[:, None] / weights)) < 0.6)
+        self.is_apart = abs(((middles[:, None] - middles) / directions).imag) > 20
+
+        ends = np.array([line.path[[0, -1]] for line in lines])
+        gaps = np.stack([abs(ends[..., None] - line.path[::8]).min(axis=2) for line in lines], axis=2)
+        self.ends_on = (gaps < _NEAR) & (~self.is_parallel & (self.skews < 15))[:, None]  # line, end, other
+        self.ends_at_border = _to_border(ends, shape) < _NEAR
+
+    def in_a_set(self) -> Mask:
+        """Three or more that run side by side across the paper."""
+        spans = self.is_long & (self.lengths > 0.7 * self.extent)
+        is_fellow = spans & self.is_alike & self.is_parallel & (self.skews < 3) & self.is_apart
+        return np.where(spans, is_fellow.sum(axis=1) >= 2, False)
+
+    def in_a_box(self) -> Mask:
+        """With a corner at each end."""
+        is_closed = (self.ends_on & (self.is_alike & self.is_long)[:, None]).any(axis=2).all(axis=1)
+        return np.where(self.is_long, is_closed & (self.lengths > 0.25 * self.extent), False)
+
+    def fitting(self, is_rule: Mask) -> Mask:
+        """Those that run from rule to rule, or are crisp and exactly square to one."""
+        skew = self.skews[:, is_rule].min(axis=1, initial=45)
+        is_held = (self.ends_on[..., is_rule].any(axis=2) | self.ends_at_border).all(axis=1)
+        is_like_one = self.is_alike[:, is_rule].any(axis=1) & (self.is_even | (self.lengths > 150))
+        is_large = self.is_long & (self.lengths > 0.2 * self.extent) & (skew < 9)
+        is_exact = self.is_crisp & (self.lengths > 150) & (skew < 1.2)
+        return np.where(is_held, is_like_one | is_large | is_exact, is_exact)
 
 
 def printed_by(rules: list[Line], shape: tuple[int, ...]) -> Pixels:
@@ -108,13 +130,6 @@ def _hugs_the_edge(line: Line, shape: tuple[int, ...]) -> bool:
     middle, (height, width) = line.path.mean(), shape
     place, side = (middle.imag, height) if abs(line.direction.real) > 0.5 else (middle.real, width)
     return bool(min(place, side - place) < 0.05 * side)
-
-
-def _endings(lines: list[Line], shape: tuple[int, ...]) -> tuple[Mask, Mask]:
-    """Whether each end of each line lies on each other line, and whether at the picture's border."""
-    ends = np.array([line.path[[0, -1]] for line in lines])
-    ends_on = np.stack([abs(ends[..., None] - line.path[::8]).min(axis=2) < _NEAR for line in lines], axis=2)
-    return ends_on, _to_border(ends, shape) < _NEAR
 
 
 def _to_border(places: Floats, shape: tuple[int, ...]) -> Floats:

@@ -12,6 +12,7 @@ from sigedge.imaging.masks import widened
 from sigedge.imaging.tone import grey_of
 
 _MOST_INKS = 3
+_MOST_INKED = 0.4  # of a picture; more is not writing, and takes long to sort
 _DISTINCT = 0.13  # between the hues of two inks
 _BORDERED = 0.7  # the share of a stamp's circumference that is inked
 
@@ -22,6 +23,8 @@ def without_stamps(darkness: Pixels) -> Pixels:
         return darkness
     grey = grey_of(darkness)
     is_inked = grey > max(FAINTEST_INK, 0.3 * cv2.blur(grey, (3, 3)).max())
+    if is_inked.mean() > _MOST_INKED:
+        return grey
     # Cameras and JPEG keep colour less sharply than tone.
     smooth = cv2.blur(darkness, (3, 3))
     inks = _inks(_hues(smooth[is_inked]))

@@ -30,7 +30,11 @@ class Changes:
 
     def add_specimen(self, person: str, specimen: str, status: Status, digest: str, file: bytes) -> None:
         self._record("specimen.added", person, {"specimen": specimen, "status": status}, {"digest": digest})
-        self.db.execute("INSERT INTO images SELECT number, ? FROM specimens WHERE key = ?", [file, specimen])
+        # Written in place, because SQLite would hold a bound file in memory twice more.
+        [number] = self.db.execute("SELECT number FROM specimens WHERE key = ?", [specimen]).fetchone()
+        self.db.execute("INSERT INTO images VALUES (?, zeroblob(?))", [number, len(file)])
+        with self.db.conn.blobopen("images", "file", number) as blob:
+            blob.write(file)
 
     def set_status(self, person: str, specimen: str, status: Status) -> None:
         self._record("specimen.status", person, {"specimen": specimen, "status": status})

@@ -1,0 +1,87 @@
+import numpy as np
+import pytest
+
+import scenes
+import sigedge
+from inks import agreement
+from sigedge.forms.area import Area
+from sigedge.forms.layout import ANOTHER_FORM, Layout
+from sigedge.imaging import quality
+from sigedge.imaging.ink import find_ink
+from sigedge.synthetic import Writer
+
+FORM = scenes.form(np.random.default_rng(0))
+BLANK = (FORM * 255).astype(np.uint8)
+BOX, LEFT, RIGHT = Area(21, 28, 79, 72), Area(21, 28, 50, 72), Area(50, 28, 79, 72)
+FIRST, SECOND, SCRAWL = (Writer(seed).sign(0) for seed in (3, 5, 7))
+
+
+def written(paper, signature, centre, width):
+    return scenes.inked(paper, scenes.cover_of(signature, width, 280), scenes.BLUE, centre)
+
+
+@pytest.fixture(scope="module")
+def layout():
+    return Layout.of(BLANK, [BOX])
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(1)
+
+
+@pytest.mark.parametrize("turns", [0, 1, 2])
+def test_a_photograph_is_aligned_and_loses_its_print_and_other_writing(layout, rng, turns):
+    filled_in = written(written(FORM, FIRST, (650, 510), 600), SCRAWL, (130, 650), 220)
+    picture = layout.signature(np.rot90(scenes.photographed(filled_in, rng), turns))
+    assert agreement(find_ink(picture), find_ink(FIRST)) > 0.95
+
+
+def test_an_unsigned_form_and_another_form_say_so(layout, rng):
+    other = scenes.inked(
+        scenes.blank(), scenes.text("\n".join([scenes.PROSE] * 9), (650, 300), rng), scenes.BLACK
+    )
+    for paper, advice in (
+        (FORM, quality.NOTHING_SIGNED),
+        (other, ANOTHER_FORM),
+        (scenes.blank(), ANOTHER_FORM),
+    ):
+        with pytest.raises(sigedge.NoSignatureError, match=advice):
+            layout.signature(scenes.scanned(paper, rng))
+
+
+def test_each_area_gives_its_own_signature_alone(rng):
+    layout = Layout.of(BLANK, [LEFT, RIGHT])
+    both = scenes.scanned(written(written(FORM, FIRST, (490, 320), 400), SECOND, (850, 490), 340), rng)
+    for picture, signature in zip(layout.cut(both), (FIRST, SECOND), strict=True):
+        assert agreement(find_ink(picture), find_ink(signature)) > 0.9
+    with pytest.raises(sigedge.NoSignatureError, match=quality.SEVERAL):
+        layout.signature(both)
+
+
+@pytest.mark.parametrize(
+    ("blank", "areas", "cause"),
+    [
+        (BLANK, [], "from 1 to"),
+        (BLANK, ["10,10,50"], "four numbers"),
+        (BLANK, ["300,200,900,500"], "percent"),
+        (BLANK, ["nan,10,50,50"], "percent"),
+        (BLANK, ["10,10,50,11"], "area 1 is under 20 pixels"),
+        (BLANK, ["10,10,50,50", "40,40,80,80"], "area 2 overlaps"),
+        (np.full((400, 600), 255, np.uint8), ["10,10,50,50"], "too little print"),
+    ],
+)
+def test_a_bad_layout_is_explained(blank, areas, cause):
+    with pytest.raises(sigedge.InvalidInputError, match=cause):
+        Layout.of(blank, [Area.parse(area) for area in areas])
+
+
+def test_another_process_sees_a_layout_replaced_and_removed(base, home):
+    with sigedge.CaseBase(home) as other:
+        base.layouts.add("slip", BLANK, [BOX])
+        assert other.layouts.get("slip").areas == (BOX,)
+        base.layouts.add("slip", BLANK, [LEFT, RIGHT], replace=True)
+        assert other.layouts.get("slip").areas == (LEFT, RIGHT)
+        base.layouts.remove("slip")
+        with pytest.raises(sigedge.InvalidInputError, match="no layout named"):
+            other.identify(FIRST, layout="slip")
