@@ -16,11 +16,15 @@ _TILES = 7
 
 
 def handwriting(darkness: Pixels) -> Marks | None:
-    """Each step runs only where a quick look finds something for it to do. None where nothing is left."""
+    """Costs little unless a quick look finds print. None where nothing is left."""
     marks = Marks.of(darkness)
-    if marks and (_is_crowded(marks) or has_rules(darkness, marks)):
-        rules = find_rules(darkness, max(marks.pixels.shape))
-        marks = Marks.of(_without_pattern(without_rules(darkness, rules)))
+    if not marks:
+        return None
+    # Print seldom comes alone, so lettering is a reason to look harder for rules.
+    if not (_is_crowded(marks) or has_rules(darkness, marks) or find_lettering(marks)):
+        return marks
+    rules = find_rules(darkness, max(marks.pixels.shape))
+    marks = Marks.of(_without_pattern(without_rules(darkness, rules)))
     for _ in range(3):  # with black print gone, pencil and grey print come into view
         if not marks or not (rows := find_lettering(marks)):
             break
@@ -43,14 +47,14 @@ def _without_caught_letters(darkness: Pixels, with_letters: Pixels, bands: list[
     stroke merely crosses it."""
     in_row, in_line = np.zeros_like(darkness), np.zeros_like(darkness)
     for band in bands:
-        onward = 6 * (band[3] - band[0]) * -1j * np.array([-1, 1, 1, -1])
+        onward = 10 * (band[3] - band[0]) * -1j * np.array([-1, 1, 1, -1])
         cv2.fillPoly(in_row, [points_of(band)], 1)
         cv2.fillPoly(in_line, [points_of(band + onward)], 1)
     height = round(np.median([abs(band[3] - band[0]) for band in bands]))
     left_over, room = (
         cv2.boxFilter(layer, cv2.CV_32F, (height, height)) for layer in (darkness * in_line, in_line)
     )
-    is_caught = (left_over > 0.75 * cv2.mean(with_letters, in_row)[0] * room) & (in_line > 0)
+    is_caught = (left_over > cv2.mean(with_letters, in_row)[0] * room) & (in_line > 0)
     if not is_caught.any():
         return darkness
     return erase(darkness, 255 * in_line * widened(is_caught, height // 3), height)

@@ -23,7 +23,7 @@ def erase(darkness: Pixels, printed: Pixels, thickness: float) -> Pixels:
     kept = darkness * (is_bare | shows_through)
     beside = darkness * (is_bare | (shows_through & (printed < darkness // 2)))
     faint = max(2 * _FAINTEST_PRINT, min(int(beside.max()) // 6, 30))
-    reach = min(round(thickness) + 4, 16)
+    reach = min(round(thickness) + 4, 24)
     crossings = widened(widened(beside > faint, 2) & ~is_bare, reach + 4).view(np.uint8)
     for outline in cv2.findContours(crossings, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
         left, top, width, height = cv2.boundingRect(outline)

@@ -88,7 +88,8 @@ class _Company:
         is_like_one = self.is_alike[:, is_rule].any(axis=1) & (self.is_even | (self.lengths > 150))
         is_large = self.is_long & (self.lengths > 0.2 * self.extent) & (skew < 9)
         is_exact = self.is_crisp & (self.lengths > 150) & (skew < 1.2)
-        return np.where(is_held, is_like_one | is_large | is_exact, is_exact)
+        fits: Mask = is_exact | is_held & (is_like_one | is_large)
+        return fits
 
 
 def printed_by(rules: list[Line], shape: tuple[int, ...]) -> Pixels:
