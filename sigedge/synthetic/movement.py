@@ -22,6 +22,7 @@ class Plan:
     bends: Floats  # radians turned on the way, anticlockwise
     pressures: Floats  # about 1 on the paper, and negative in the air
     overlaps: Floats  # about 0.2 for a sharp corner, and 0.4 for a round one
+    taper: float  # movements over which the pressure changes: little for a blunt start
 
 
 @dataclass(frozen=True)
@@ -45,8 +46,14 @@ def follow(plan: Plan) -> Path:
     during[:-1] += before[1:]
     during[1:] += after[:-1]
     pressures = np.repeat(plan.pressures, TICKS)
-    easing = np.hanning(TICKS // 2 + 3)
+    easing = np.hanning(round(TICKS * plan.taper) | 3)
     return Path(during.ravel().cumsum(), np.convolve(pressures, easing / easing.sum(), "same"))
+
+
+def grip(rng: np.random.Generator, steps: Floats) -> Floats:
+    """How hard one hand presses in each movement: most press harder on the way down."""
+    lean = complex(rng.normal(0, 0.12), rng.normal(-0.2, 0.12))
+    return np.exp((np.exp(1j * np.angle(steps)) * lean.conjugate()).real + rng.normal(0, 0.22, len(steps)))
 
 
 def drift(rng: np.random.Generator, length: int, period: float) -> Floats:

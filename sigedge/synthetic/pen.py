@@ -7,8 +7,7 @@ from sigedge.arrays import Floats, Pixels
 from sigedge.synthetic.movement import Path, drift
 
 _MARGIN = 24
-_SUBPIXEL_BITS = 4
-_PRESSURES = (0.05, 0.35, 0.65, 0.95)
+_STEP = 0.7  # pixels between drops of ink
 
 
 def draw(path: Path, rng: np.random.Generator) -> tuple[Pixels, Floats]:
@@ -19,17 +18,32 @@ def draw(path: Path, rng: np.random.Generator) -> tuple[Pixels, Floats]:
     scale = rng.uniform(440, 720) / np.hypot(*extent)
     places = (places - start) * scale + _MARGIN
     width, height = (extent * scale).astype(int) + 2 * _MARGIN
+    ink = _deposit(places, _flow(places, path.pressures, rng), height, width)
 
-    pressures = path.pressures * np.exp(rng.uniform(0, 0.3) * drift(rng, len(places), 24))
-    fixed_point = np.rint(places * 2**_SUBPIXEL_BITS).astype(np.int32)
-    nib, blackness, fading = rng.uniform(1, 3), rng.uniform(150, 245), rng.uniform(0, 0.8)
-    paper = np.full((height, width), 255, np.uint8)
-    for pressure in _PRESSURES:  # harder strokes are drawn over lighter ones, wider and darker
-        edges = np.flatnonzero(np.diff(pressures > pressure, prepend=False, append=False))
-        strokes = [fixed_point[first:last] for first, last in edges.reshape(-1, 2)]
-        strength = 1 - fading * (1 - pressure)
-        thickness = max(1, round(nib * strength**0.5))
-        cv2.polylines(
-            paper, strokes, False, 255 - blackness * strength, thickness, cv2.LINE_AA, _SUBPIXEL_BITS
-        )
-    return cv2.GaussianBlur(paper, (0, 0), rng.uniform(0.4, 1)), places
+    # Ink spreads from the nib and saturates, so more of it makes a line both wider and darker.
+    nib, saturation, blackness = rng.uniform(0.7, 1.7), rng.uniform(0.8, 5), rng.uniform(160, 245)
+    spread = cv2.convertScaleAbs(cv2.GaussianBlur(ink, (0, 0), nib), alpha=64 * nib * np.sqrt(2 * np.pi))
+    tones = 255 - blackness * np.tanh(saturation * (np.arange(256) / 64) ** 1.5)
+    return cv2.LUT(spread, tones.astype(np.uint8)), places
+
+
+def _flow(places: Floats, pressures: Floats, rng: np.random.Generator) -> Floats:
+    """Ink per length of line, about 1: more where the pen presses hard or moves slowly."""
+    speed = np.hypot(*np.gradient(places, axis=0).T)
+    flow = pressures.clip(min=0) ** rng.uniform(0.4, 1.3) * (speed + 0.3 * speed.mean()) ** -rng.uniform(
+        0, 0.4
+    )
+    flow *= np.exp(rng.uniform(0.03, 0.2) * drift(rng, len(flow), rng.uniform(3, 20)))
+    return np.asarray(flow / np.average(flow, weights=speed * (flow > 0)))
+
+
+def _deposit(places: Floats, flow: Floats, height: int, width: int) -> Floats:
+    along = np.hypot(*np.diff(places, axis=0, prepend=places[:1]).T).cumsum()
+    steps = np.arange(0, along[-1], _STEP)
+    x, y, drops = (np.interp(steps, along, values) for values in (*places.T, flow * _STEP))
+    x, y, drops = x[drops > 0].clip(0, width - 2), y[drops > 0].clip(0, height - 2), drops[drops > 0]
+    ink = np.zeros((height, width), np.float32)
+    for right, down in np.ndindex(2, 2):
+        share = abs(1 - right - x % 1) * abs(1 - down - y % 1)
+        np.add.at(ink, (y.astype(int) + down, x.astype(int) + right), (drops * share).astype(np.float32))
+    return ink

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sigedge.synthetic.movement import Plan
+from sigedge.synthetic.movement import Plan, grip
 
 Move = tuple[complex, float, bool]  # where the pen aims, the bend on the way, and whether it writes
 
@@ -25,16 +25,23 @@ _LETTERS = (
 )
 
 
-def invent_plan(rng: np.random.Generator) -> Plan:
-    """A signature that nobody has, about one unit to a small letter."""
-    manner = (_joined_up, _lettered, _flourished)[rng.choice(3, p=[0.4, 0.25, 0.35])]
+def invent_plan(rng: np.random.Generator) -> tuple[Plan, float]:
+    """A signature that nobody has, about one unit to a small letter, and how freely such a one is written.
+
+    Separate letters are formed under the eye, by the writer and an imitator alike; a flourish is thrown.
+    """
+    manner, freedom = ((_joined_up, 1), (_lettered, 0.55), (_flourished, 1.15))[
+        rng.choice(3, p=[0.4, 0.25, 0.35])
+    ]
     moves = manner(rng)
     aims, bends, writes = (
         np.array(column) for column in zip(*moves, (moves[-1][0] + 0.5, 0, False), strict=True)
     )
     overlaps = rng.uniform(0.2, 0.36) * rng.lognormal(0, 0.2, len(aims))
-    pressures = np.where(writes, rng.lognormal(0, 0.2, len(aims)), -1.0)
-    return Plan(np.diff(aims, prepend=0), bends, pressures, overlaps)
+    steps = np.diff(aims, prepend=0)
+    return Plan(
+        steps, bends, np.where(writes, grip(rng, steps), -1), overlaps, rng.uniform(0.4, 1.4)
+    ), freedom
 
 
 def _joined_up(rng: np.random.Generator) -> list[Move]:
@@ -78,7 +85,7 @@ def _lettered(rng: np.random.Generator) -> list[Move]:
             left += rng.uniform(0.2, 0.7)
         if has_head_line:
             moves += [(start + 2j, 0, False), (left + rng.normal(2, 0.15) * 1j, rng.normal(0, 0.1), True)]
-        left += rng.uniform(0.8, 2.5)
+        left += rng.uniform(0.5, 1.5)
     return moves
 
 
