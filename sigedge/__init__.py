@@ -1,5 +1,6 @@
 """An offline appliance that says whose signature is on a piece of paper."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from sigedge.errors import (
@@ -12,6 +13,8 @@ from sigedge.errors import (
 )
 from sigedge.results import (
     Candidate,
+    Caution,
+    Concern,
     Decision,
     Enrolment,
     Identification,
@@ -22,22 +25,25 @@ from sigedge.results import (
     Verification,
 )
 
+_LAZY = {"CaseBase": "sigedge.casebase", "is_copy": "sigedge.pictures"}
+
 if TYPE_CHECKING:
     from sigedge.casebase import CaseBase
+    from sigedge.pictures import is_copy
 else:
 
-    def __getattr__(name: str) -> type:
+    def __getattr__(name: str) -> object:
         """Load numpy and OpenCV on first use, so that `sigedge --help` does not wait for them."""
-        if name != "CaseBase":
+        if name not in _LAZY:
             raise AttributeError(f"module 'sigedge' has no attribute {name!r}")
-        from sigedge.casebase import CaseBase
-
-        return CaseBase
+        return getattr(import_module(_LAZY[name]), name)
 
 
 __all__ = [
     "Candidate",
     "CaseBase",
+    "Caution",
+    "Concern",
     "Decision",
     "Enrolment",
     "Identification",
@@ -52,4 +58,5 @@ __all__ = [
     "UnknownPersonError",
     "UnreadableImageError",
     "Verification",
+    "is_copy",
 ]

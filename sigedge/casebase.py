@@ -6,15 +6,14 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Self
 
-import numpy as np
-
 from sigedge.errors import InvalidInputError, NoSignatureError
-from sigedge.features.extraction import extract
+from sigedge.features.query import Query
 from sigedge.forms.catalogue import Layouts
 from sigedge.imaging.decoding import ImageSource
-from sigedge.imaging.ink import Ink, read_ink
+from sigedge.imaging.ink import read_ink
 from sigedge.progress import Progress, silently
 from sigedge.reasoning import checking, enrolling, memory
+from sigedge.reasoning.offers import Offers
 from sigedge.reasoning.upgrade import ensure_current_features
 from sigedge.results import (
     Decision,
@@ -56,28 +55,33 @@ class CaseBase:
         `layout` names the form that it is on. `leaving_out` is the key of a specimen to leave out.
         """
         try:
-            query = extract(self._ink(image, layout))
+            query = self._query(image, layout)
         except NoSignatureError as advice:
             return Identification(Decision.RETRY, str(advice))
         with self._store.reading() as db:
-            return checking.identify(db, self._memory, query, leaving_out)
+            return checking.identify(self._memory.recall(db, leaving_out), query)
 
     def verify(self, person_id: str, image: ImageSource, *, layout: str | None = None) -> Verification:
         """Is this that person's signature?"""
         try:
-            query = extract(self._ink(image, layout))
+            query = self._query(image, layout)
         except NoSignatureError as advice:
             return Verification(Decision.RETRY, str(advice), note=self.person(person_id).note)
         with self._store.reading() as db:
             return checking.verify(db, records.key_of(db, clean_id(person_id)), query)
+
+    def explain(self, person_id: str, image: ImageSource, *, layout: str | None = None) -> bytes:
+        """A PNG of the signature over the person's nearest specimen. It is for staff's eyes only."""
+        query = self._query(image, layout)
+        with self._store.reading() as db:
+            return checking.explain(db, records.key_of(db, clean_id(person_id)), query)
 
     def enrol(
         self, person_id: str, images: Iterable[ImageSource] | ImageSource, name: str | None = None
     ) -> Enrolment:
         """Add a person, or specimens to one. Returns warnings, and refuses only if no image is usable."""
         person_id, name = clean_id(person_id), clean_name(name)
-        is_single = isinstance(images, str | bytes | os.PathLike | np.ndarray)
-        offers = enrolling.Offers.of([images] if is_single else images)  # type: ignore[arg-type,list-item]
+        offers = Offers.of(images)
         with self._changing() as changes:
             return enrolling.enrol(changes, self._memory, person_id, name, offers)
 
@@ -96,8 +100,12 @@ class CaseBase:
         """Stop comparing with a specimen. `confirm` brings it back."""
         self._set_status(person_id, specimen, Status.RETIRED)
 
+    def rename(self, person_id: str, name: str | None) -> None:
+        with self._changing() as changes:
+            changes.edit_person(records.key_of(changes.db, clean_id(person_id)), name=clean_name(name))
+
     def set_note(self, person_id: str, note: str | None, *, always_review: bool = False) -> None:
-        """Staff see the note with each result. `always_review` turns this person's `no_match` into `review`."""
+        """Staff see the note with each result. `always_review` turns `no_match` into `review`."""
         with self._changing() as changes:
             person = records.key_of(changes.db, clean_id(person_id))
             changes.edit_person(person, note=clean_note(note), always_review=always_review)
@@ -151,8 +159,8 @@ class CaseBase:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def _ink(self, image: ImageSource, layout: str | None) -> Ink:
-        return read_ink(image if layout is None else self.layouts.get(layout).signature(image))
+    def _query(self, image: ImageSource, layout: str | None) -> Query:
+        return Query(read_ink(image if layout is None else self.layouts.get(layout).signature(image)))
 
     def _set_status(self, person_id: str, specimen: str, status: Status) -> None:
         with self._changing() as changes:

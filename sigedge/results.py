@@ -73,11 +73,32 @@ class Specimen:
     added_at: datetime
 
 
-class Enrolment(list[str]):
+class Concern(StrEnum):
+    UNUSABLE = "unusable"
+    REPEATED = "repeated"
+    HELD = "held"
+    TOO_SIMPLE = "too_simple"
+    LOOKALIKE = "lookalike"
+    OTHER_NAME = "other_name"
+
+
+class Caution(str):
+    """A warning in plain words, which may name other people, and what kind it is."""
+
+    concern: Concern
+
+    @classmethod
+    def of(cls, concern: Concern, words: str) -> "Caution":
+        caution = cls(words)
+        caution.concern = concern
+        return caution
+
+
+class Enrolment(list[Caution]):
     """The warnings of one enrolment, and what became of its images."""
 
     def __init__(
-        self, warnings: Iterable[str], added: int, held: int, rejected: Mapping[int, SigedgeError]
+        self, warnings: Iterable[Caution], added: int, held: int, rejected: Mapping[int, SigedgeError]
     ) -> None:
         super().__init__(warnings)
         self.added = added  # the held ones among them
@@ -85,5 +106,5 @@ class Enrolment(list[str]):
         self.rejected = rejected  # by position among the images
 
     @property
-    def warnings(self) -> list[str]:
+    def warnings(self) -> list[Caution]:
         return list(self)

@@ -1,9 +1,10 @@
-"""Check signatures: `identify` and `verify`."""
+"""Check signatures: `identify`, `verify` and `explain`."""
 
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict
 from functools import partial
+from pathlib import Path
 from typing import TypeVar
 
 import click
@@ -11,6 +12,7 @@ import click
 from sigedge.cli.home import open_base
 from sigedge.cli.output import complain, echo_json, json_option, named, show_progress
 from sigedge.errors import UnreadableImageError
+from sigedge.private_files import write_private
 from sigedge.results import Identification, Verification
 
 Result = TypeVar("Result")
@@ -62,6 +64,20 @@ def verify(person_id: str, images: tuple[str, ...], layout: str | None, as_json:
                 echo_json(image=image, **asdict(checked))
             else:
                 _echo_verification(image, checked)
+
+
+@click.command()
+@click.argument("person_id", metavar="ID")
+@click.argument("image")
+@click.option("--out", metavar="FILE", required=True, type=Path, help="The PNG file to write.")
+@layout_option
+def explain(person_id: str, image: str, out: Path, layout: str | None) -> None:
+    """Draw a signature over this person's nearest specimen, and mark where they differ."""
+    if out.resolve() == Path(image).resolve():
+        raise click.UsageError("--out would overwrite IMAGE.")
+    with open_base() as base:
+        write_private(out, base.explain(person_id, image, layout=layout))
+    click.echo(f"Wrote {out}: the signature in black, the specimen in blue, and differences in amber.")
 
 
 def check_each(

@@ -1,4 +1,4 @@
-"""Look after the people enrolled: `people`, `note` and `erase`."""
+"""Look after the people enrolled: `people`, `rename`, `note` and `erase`."""
 
 from dataclasses import asdict
 
@@ -22,6 +22,16 @@ def people(as_json: bool) -> None:
             click.echo(_described(person))
     if not everybody and not as_json:
         click.echo("Nobody is enrolled yet: see 'sigedge enrol' and 'sigedge import'.", err=True)
+
+
+@click.command()
+@click.argument("person_id", metavar="ID")
+@click.argument("name")
+def rename(person_id: str, name: str) -> None:
+    """Correct a person's name."""
+    with open_base() as base:
+        base.rename(person_id, name)
+        click.echo(_described(base.person(person_id)))
 
 
 @click.command()

@@ -1,7 +1,6 @@
 """One HTML file that needs nothing beside it: no script, no link, every picture inside."""
 
 import base64
-import os
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
@@ -9,13 +8,13 @@ from pathlib import Path
 import cv2
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from sigedge.errors import StorageError
 from sigedge.evaluation import charts
 from sigedge.evaluation.dataset import Picture
 from sigedge.evaluation.mistakes import worst_mistakes
 from sigedge.evaluation.summary import HEADINGS, cells, findings, protocols, summarise
 from sigedge.evaluation.trial import Trial
 from sigedge.imaging.decoding import encode_png, read_grey
+from sigedge.private_files import write_private
 
 THUMBNAIL = (240, 140)  # width, height
 
@@ -35,11 +34,7 @@ def write_report(file: Path, subject: str, trials: Sequence[Trial], pictures: bo
         sections=[(trial.method, _charts(trial, trials), worst_mistakes(trial)) for trial in trials],
         thumbnail=cache(_thumbnail) if pictures else None,
     )
-    try:
-        with open(file, "wb", opener=lambda path, flags: os.open(path, flags, 0o600)) as output:
-            output.write(page.encode(errors="replace"))  # a file's name can hold bytes that are not text
-    except OSError as error:
-        raise StorageError(f"the report cannot be written to {file}: {error.strerror}") from error
+    write_private(file, page.encode(errors="replace"))  # a file's name can hold bytes that are not text
 
 
 def _charts(trial: Trial, everyone: Sequence[Trial]) -> list[charts.Chart]:

@@ -5,26 +5,38 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from sigedge.features import outline, strokes
+from sigedge.features import compass, flow, outline, strokes
 from sigedge.features.canvas import Canvas
-from sigedge.imaging.ink import Ink
 
 VERSION = "1"  # change it with anything that changes a stored feature: case bases then rebuild theirs
-POINTS = 224
-DESCRIPTOR_SCALE = 160  # to fit a byte
+POINTS = 176
+UNIT = 40  # a stroke's numbers are stored in bytes, with this for 1
+DESCRIPTOR_NORM = 5  # so that each of a descriptor's numbers is about as large as one of flow's
 
 RECORD = np.dtype(
     [
         ("outline", np.float32, outline.LENGTH),
+        ("compass", np.float32, compass.LENGTH),
+        ("line_length", np.float32),
         ("places", np.float32, (POINTS, 2)),
-        ("descriptors", np.int8, (POINTS, strokes.LENGTH)),
-    ]
+        ("pixels", np.int16, (POINTS, 2)),
+        ("strokes", np.int8, (POINTS, strokes.LENGTH + flow.LENGTH)),
+    ],
+    align=True,
 )
 Features: TypeAlias = NDArray[Any]  # of RECORD: no dimension for one signature, and one for several
 
 
-def extract(ink: Ink) -> Features:
-    canvas = Canvas.of(ink)
+def extract(canvas: Canvas) -> Features:
+    """All but the compass, which only a specimen stores."""
     cells = canvas.inked_cells(POINTS)
-    descriptors = np.rint(strokes.describe(canvas.pixels, cells) * DESCRIPTOR_SCALE).clip(-127, 127)
-    return np.array((outline.outline(canvas.pixels), canvas.places(cells), descriptors), RECORD)
+    responses = strokes.respond(canvas.pixels, cells)
+    described = np.hstack(
+        [DESCRIPTOR_NORM * strokes.describe(responses), flow.describe(canvas.pixels, cells)]
+    )
+    features = np.zeros((), RECORD)
+    features["line_length"] = canvas.line_length
+    features["places"], features["pixels"] = canvas.places(cells), canvas.darkest_pixels(cells)
+    features["strokes"] = np.rint(UNIT * described).clip(-127, 127)
+    features["outline"] = outline.describe(features["places"], responses)
+    return features

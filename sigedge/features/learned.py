@@ -1,4 +1,4 @@
-"""The tables learned from synthetic signatures, which `scripts/refit.py` writes."""
+"""The tables learned from synthetic signatures, which `scripts/refit.py` writes, and how they are applied."""
 
 from functools import cache
 from pathlib import Path
@@ -14,3 +14,24 @@ FOLDER = Path(__file__).with_name("tables")
 def tables(name: str) -> dict[str, Floats]:
     with np.load(FOLDER / f"{name}.npz") as file:
         return {key: np.ascontiguousarray(table, np.float32) for key, table in file.items()}
+
+
+def linear(inputs: Floats, name: str, layer: str) -> Floats:
+    """An affine map of the last axis."""
+    weights = tables(name)
+    outputs: Floats = inputs.reshape(-1, inputs.shape[-1]) @ weights[layer]
+    outputs += weights[f"{layer}_bias"]
+    return outputs.reshape(*inputs.shape[:-1], -1)
+
+
+def rectified(inputs: Floats, name: str, layer: str) -> Floats:
+    outputs = linear(inputs, name, layer)
+    np.maximum(outputs, 0, out=outputs)
+    return outputs
+
+
+def embedded(inputs: Floats, name: str, layer: str) -> Floats:
+    """Unit vectors, to be compared by their dot products."""
+    outputs = linear(inputs, name, layer)
+    outputs /= np.linalg.norm(outputs, axis=-1, keepdims=True)
+    return outputs

@@ -1,39 +1,35 @@
 """Describe the strokes around a place, with a small filter bank learned from synthetic writers.
 
 It was trained to give the same description to the same place in two signings by one writer, whatever
-the pen, and a different one to every other place.
+the pen, and a different one to every other place and to the same place in an imitation.
 """
 
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
 from sigedge.arrays import Floats, Integers, Pixels
-from sigedge.features.learned import tables
+from sigedge.features.learned import embedded, rectified
+from sigedge.imaging.ink import INK_LEVEL
 
 LENGTH = 48
 FILTERS = ((6, 2), (4, 2), (3, 1))  # side and stride of each layer; the strides multiply to one cell
-REACH = 2  # cells
+REACH = 1  # cells
 AROUND = REACH * np.array([(x, y) for y in (-1, 0, 1) for x in (-1, 0, 1)])
 
 
-def describe(pixels: Pixels, cells: Integers) -> Floats:
-    """One unit vector for each cell of a canvas."""
-    weights = tables("strokes")
-    responses = pixels[..., None] * np.float32(1 / 128)
+def respond(pixels: Pixels, cells: Integers) -> Floats:
+    """How strongly each learned pattern is present around each cell of a canvas."""
+    responses = pixels[..., None] * np.float32(1 / INK_LEVEL)
     for layer, (side, stride) in enumerate(FILTERS):
-        windows = _windows(responses, side, stride)
-        responses = _rectified(windows, weights, f"filter{layer}")
+        responses = rectified(_windows(responses, side, stride), "strokes", f"filter{layer}")
     places = cells[:, None] + AROUND + REACH
-    context = _padded(responses, REACH)[places[..., 1], places[..., 0]].reshape(len(cells), -1)
-    descriptors: Floats = _rectified(context, weights, "hidden") @ weights["output"] + weights["output_bias"]
-    descriptors /= np.linalg.norm(descriptors, axis=1, keepdims=True)
-    return descriptors
+    context = _padded(responses, REACH)[places[..., 1], places[..., 0]]
+    return rectified(context.reshape(len(cells), -1), "strokes", "patterns")
 
 
-def _rectified(inputs: Floats, weights: dict[str, Floats], layer: str) -> Floats:
-    outputs = inputs.reshape(-1, inputs.shape[-1]) @ weights[layer]
-    outputs += weights[f"{layer}_bias"]
-    return np.maximum(outputs, 0, out=outputs).reshape(*inputs.shape[:-1], -1)
+def describe(responses: Floats) -> Floats:
+    """One unit vector for each cell."""
+    return embedded(responses, "strokes", "descriptors")
 
 
 def _windows(image: Floats, side: int, stride: int) -> Floats:

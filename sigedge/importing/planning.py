@@ -11,7 +11,7 @@ from sigedge import folders
 from sigedge.errors import InvalidInputError
 from sigedge.importing import spreadsheets
 from sigedge.importing.roster import Roster
-from sigedge.reasoning.enrolling import MOST_IMAGES
+from sigedge.reasoning.offers import MOST_IMAGES
 from sigedge.text import clean_id
 
 _NUMBERED = re.compile(r"(?P<id>.+)_\d+")

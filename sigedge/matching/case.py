@@ -6,10 +6,11 @@ import numpy as np
 
 from sigedge.arrays import Floats
 from sigedge.features.extraction import RECORD, Features
-from sigedge.matching.elastic import compare
+from sigedge.matching.comparison import KINDS_OF_EVIDENCE, compare
 
 _STORED = np.dtype(
-    [("key", "S32"), ("held", bool), ("features", RECORD), ("kinship", np.float32)], align=True
+    [("key", "S32"), ("held", bool), ("features", RECORD), ("kinship", np.float32, KINDS_OF_EVIDENCE)],
+    align=True,
 )
 
 
@@ -18,15 +19,16 @@ class Case:
     keys: list[str]
     held: bool  # a person's held specimens form a case of their own, which gives no match
     specimens: Features
-    kinship: Floats  # each specimen's mean likeness to the others
+    kinship: Floats  # each specimen's mean evidence against the others
 
     @classmethod
     def of(cls, keys: list[str], specimens: Features, held: bool = False) -> "Case":
-        kinship = [
-            compare(specimens[i, ...], np.delete(specimens, i)).likeness.mean() if len(keys) > 1 else 0
-            for i in range(len(keys))
-        ]
-        return cls(keys, held, specimens, np.array(kinship, np.float32))
+        totals = np.zeros((len(keys), KINDS_OF_EVIDENCE), np.float32)
+        for later in range(1, len(keys)):
+            evidence = compare(specimens[later, ...], specimens[:later]).evidence
+            totals[later] += evidence.sum(axis=0)
+            totals[:later] += evidence
+        return cls(keys, held, specimens, totals / max(len(keys) - 1, 1))
 
     @classmethod
     def from_bytes(cls, stored: bytes) -> "Case":
@@ -37,12 +39,8 @@ class Case:
 
     def to_bytes(self) -> bytes:
         rows = np.zeros(len(self.keys), _STORED)
-        rows["key"], rows["held"], rows["features"], rows["kinship"] = (
-            self.keys,
-            self.held,
-            self.specimens,
-            self.kinship,
-        )
+        rows["key"], rows["held"] = self.keys, self.held
+        rows["features"], rows["kinship"] = self.specimens, self.kinship
         return rows.tobytes()
 
     def without(self, key: str | None) -> "Case | None":

@@ -1,35 +1,55 @@
 """From scores to one of the four decisions, with its reason."""
 
+from typing import TypeAlias
+
+from sigedge.matching.fitted import fitted
 from sigedge.matching.scoring import Assessment
 from sigedge.results import Decision, Strictness
 
-_MATCH = {Strictness.LENIENT: -1.0, Strictness.STANDARD: 0.0, Strictness.STRICT: 1.0}
-_NO_MATCH = -4.0
-_LEAD = 0.05
+LEAST_LEAD = 3.0  # in resemblance: twenty times as likely as the runner-up
 
-Verdict = tuple[Decision, str]
+Verdict: TypeAlias = tuple[Decision, str]
 
 NOBODY_ENROLLED = (Decision.NO_MATCH, "Nobody is enrolled yet.")
+NO_SPECIMEN = (Decision.REVIEW, "This person has no usable specimen.")
 
 
 def one_to_one(assessment: Assessment, strictness: Strictness, always_review: bool) -> Verdict:
     if assessment.is_copy:
         return Decision.REVIEW, "It looks like a copy of a stored specimen, and nobody signs twice alike."
-    if assessment.score < _NO_MATCH:
+    if not _reaches(assessment, "no_match"):
         if always_review:
             return Decision.REVIEW, "It is not like the specimens, but this person's note asks for a review."
         return Decision.NO_MATCH, "It is not like the specimens."
-    if assessment.held:
+    if assessment.case.held:
         return Decision.REVIEW, "It resembles a specimen that staff have yet to confirm."
-    if assessment.score < _MATCH[strictness]:
+    if not _passes(assessment, strictness):
         return Decision.REVIEW, "It resembles the specimens, but not closely enough to be sure."
     return Decision.MATCH, "It agrees with the specimens."
 
 
-def one_to_many(best: Assessment, lead: float, strictness: Strictness, always_review: bool) -> Verdict:
-    decision, reason = one_to_one(best, strictness, always_review)
+def one_to_many(leader: Assessment, lead: float, strictness: Strictness, always_review: bool) -> Verdict:
+    decision, reason = one_to_one(leader, strictness, always_review)
     if decision == Decision.NO_MATCH:
         return decision, "It is not like anybody's specimens."
-    if decision == Decision.MATCH and lead < _LEAD:
+    if decision == Decision.MATCH and lead < LEAST_LEAD:
         return Decision.REVIEW, "It resembles more than one person's specimens."
     return decision, reason
+
+
+def is_convincing(assessment: Assessment) -> bool:
+    """It settles the matter at any strictness, so there is no need to look further."""
+    return assessment.is_copy or _passes(assessment, Strictness.STRICT)
+
+
+def could_pass_for(assessment: Assessment) -> bool:
+    """It is a specimen's copy, or would be a match at some strictness."""
+    return assessment.is_copy or _passes(assessment, Strictness.LENIENT)
+
+
+def _passes(assessment: Assessment, strictness: Strictness) -> bool:
+    return _reaches(assessment, strictness) and assessment.resemblance >= fitted().same_design
+
+
+def _reaches(assessment: Assessment, threshold: str) -> bool:
+    return assessment.score >= fitted().threshold(threshold, len(assessment.case.keys))

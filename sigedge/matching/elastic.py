@@ -1,62 +1,73 @@
-"""Bend one signature onto others, and see how well each place on its strokes finds its like."""
+"""Bend one signature onto others, and pair each place on its strokes with its like."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from sigedge.arrays import Floats
-from sigedge.features.extraction import DESCRIPTOR_SCALE, Features
+from sigedge.arrays import Floats, Integers
+from sigedge.features import strokes
+from sigedge.features.extraction import DESCRIPTOR_NORM, POINTS, UNIT, Features
 
-_PULLS = (0.3, 0.8)  # the cost of a squared distance in each round of fitting: loose, then tight
-_STIFFNESS = 0.5
-_BUMPS = np.array([(x, y) for x in np.linspace(-1.8, 1.8, 7) for y in np.linspace(-1.6, 1.6, 4)], np.float32)
-_BUMP_WIDTH = np.array([0.6, 1.07], np.float32)
+_PULL = 0.22  # the cost of a squared distance in pairing points, beside their descriptors' cosine
+_FITTING_PULLS = (0.3, 0.8)  # and in each round of fitting the warp
+_STIFFNESS = 0.4
+_BUMPS_ACROSS = np.linspace(-1.8, 1.8, 7, dtype=np.float32)
+_BUMPS_DOWN = np.linspace(-1.6, 1.6, 4, dtype=np.float32)
+_EACH_POINT = np.arange(POINTS)
 
 
 @dataclass(frozen=True)
-class Comparison:
-    """One row a specimen, and one column a point."""
+class Pairing:
+    """One row a specimen. The columns pair each of the query's points, then each of the specimen's."""
 
-    found: Floats  # how well each of the query's points is found in the specimen
-    covered: Floats  # how well each of the specimen's points is found in the query
+    own: Integers  # the query's point in each pair
+    partners: Integers  # and the specimen's
+    cosines: Floats
+    fits: Floats  # the cosines, less the cost of the distance that is left after the warp
+    warps: Floats  # the weights of `warp_basis`
 
     @property
-    def likeness(self) -> Floats:
-        likeness: Floats = (self.found.mean(axis=1) + self.covered.mean(axis=1)) / 2
-        return likeness
+    def distances(self) -> Floats:
+        return np.asarray(np.sqrt(abs(self.cosines - self.fits) / _PULL))
 
 
-def compare(query: Features, specimens: Features) -> Comparison:
+def pair_up(query: Features, specimens: Features) -> Pairing:
     places, targets = query["places"], specimens["places"]
-    cosines = (query["descriptors"] * np.float32(DESCRIPTOR_SCALE**-2)) @ specimens["descriptors"].astype(
-        np.float32
-    ).swapaxes(1, 2)
-    basis = _warp_basis(places)
-    warped = np.broadcast_to(places, targets.shape)
+    descriptors = query["strokes"][:, : strokes.LENGTH] * np.float32((UNIT * DESCRIPTOR_NORM) ** -2)
+    cosines = descriptors @ specimens["strokes"][..., : strokes.LENGTH].astype(np.float32).swapaxes(1, 2)
+    basis, warped = warp_basis(places, places), np.broadcast_to(places, targets.shape)
+    some = slice(None, None, 2)  # half the points fix the warp as well as all of them
     each = np.arange(len(specimens))[:, None]
-    for pull in _PULLS:
-        fits = _less_distance(cosines[:, ::2], warped[:, ::2], targets, pull)
+    for pull in _FITTING_PULLS:
+        fits = _less_distance(cosines[:, some], warped[:, some], targets, pull)
         partners = fits.argmax(axis=2)
-        trust = fits[each, np.arange(fits.shape[1]), partners].clip(min=0) ** 2
-        weighted = basis[::2].T * trust[:, None]
-        normal = weighted @ basis[::2] + _STIFFNESS * np.eye(basis.shape[1], dtype=np.float32)
-        warped = places + basis @ np.linalg.solve(normal, weighted @ (targets[each, partners] - places[::2]))
-    fits = _less_distance(cosines, warped, targets, _PULLS[-1])
-    return Comparison(fits.max(axis=2), fits.max(axis=1))
+        trust = np.maximum(fits[each, _EACH_POINT[: fits.shape[1]], partners], 0) ** 2
+        weighted = basis[some].T * trust[:, None]
+        normal = weighted @ basis[some] + _STIFFNESS * np.eye(basis.shape[1], dtype=np.float32)
+        warps = np.linalg.solve(normal, weighted @ (targets[each, partners] - places[some]))
+        warped = places + basis @ warps
+    fits = _less_distance(cosines, warped, targets, _PULL)
+    own, partners = np.empty((2, len(specimens), 2 * POINTS), int)
+    own[:, :POINTS], own[:, POINTS:] = _EACH_POINT, fits.argmax(axis=1)
+    partners[:, :POINTS], partners[:, POINTS:] = fits.argmax(axis=2), _EACH_POINT
+    paired = (each * POINTS + own) * POINTS + partners
+    return Pairing(own, partners, cosines.take(paired), fits.take(paired), warps)
 
 
-def _warp_basis(places: Floats) -> Floats:
-    """An affine map, and Gaussian bumps on a grid that follows the signature's shape."""
-    standard = places / (places.std(axis=0) + 0.1)
-    bumps = np.exp(-0.5 * (((standard[:, None] - _BUMPS) / _BUMP_WIDTH) ** 2).sum(axis=2))
-    return np.column_stack([np.full(len(places), 3, np.float32), 1.7 * places, bumps])
+def warp_basis(at: Floats, places: Floats) -> Floats:
+    """An affine map, and Gaussian bumps on a grid that follows the shape of a signature's `places`."""
+    x, y = (at / (places.std(axis=0) + 0.1)).T[:, :, None]
+    across = np.exp(-0.5 * np.minimum(((x - _BUMPS_ACROSS) / 0.6) ** 2, 20))  # beyond that, slow subnormals
+    down = np.exp(-0.5 * np.minimum(((y - _BUMPS_DOWN) / 1.07) ** 2, 20))
+    bumps = (across[:, :, None] * down[:, None]).reshape(len(at), -1)
+    return np.column_stack([np.full(len(at), 3, np.float32), 1.7 * at, bumps])
 
 
 def _less_distance(cosines: Floats, places: Floats, targets: Floats, pull: float) -> Floats:
     """cosine − pull·|place − target|², with the square expanded into one matrix product."""
     left, right = np.ones((*places.shape[:2], 4), np.float32), np.ones((*targets.shape[:2], 4), np.float32)
-    left[..., :2], left[..., 2] = -2 * places, (places**2).sum(axis=2)
-    right[..., :2], right[..., 3] = targets, (targets**2).sum(axis=2)
+    left[..., :2], left[..., 2] = -2 * places, places[..., 0] ** 2 + places[..., 1] ** 2
+    right[..., :2], right[..., 3] = targets, targets[..., 0] ** 2 + targets[..., 1] ** 2
     fits: Floats = (-pull * left) @ right.swapaxes(1, 2)
     fits += cosines
     return fits

@@ -2,18 +2,20 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import dataclass
 
 import numpy as np
 from sqlite_utils import Database
 
 from sigedge.arrays import Floats
 from sigedge.errors import NoSignatureError, StorageError
-from sigedge.features import extraction, outline
+from sigedge.features import extraction
 from sigedge.features.capping import Fences
 from sigedge.features.extraction import Features
+from sigedge.features.query import Query
 from sigedge.imaging.ink import read_ink
 from sigedge.matching.case import Case
-from sigedge.matching.shortlist import Shortlist
+from sigedge.matching.shortlist import OUTLINE, WIDTH, Shortlist, vectors_of
 from sigedge.results import Status
 from sigedge.store import cache, records
 
@@ -23,19 +25,18 @@ _RELEARN_GROWTH = 1.25
 
 
 class Memory:
-    """Every method takes the database of a transaction that the caller has open."""
+    """One process's shortlist, which follows the database."""
 
     def __init__(self) -> None:
         self._shortlist = Shortlist()
         self._seen = (0, 0)
 
-    def nearest(self, db: Database, query: Floats, most: int) -> list[tuple[str, Case]]:
-        """The cases whose outlines are nearest the query's, each with its person's key."""
+    def recall(self, db: Database, leaving_out: str | None = None) -> "Recall":
+        """The cases as they are in the caller's transaction, as if one specimen had never been enrolled."""
         stored = _statistics(db).fences
-        fences = Fences(*np.frombuffer(stored, np.float32).reshape(2, -1)) if stored else None
         self._catch_up(db)
-        rows = (cache.case(db, number) for number in self._shortlist.nearest(query, fences, most))
-        return [(person, Case.from_bytes(features)) for person, features in rows]
+        fences = Fences(*np.frombuffer(stored, np.float32).reshape(2, -1)) if stored else None
+        return Recall(db, self._shortlist, fences, leaving_out)
 
     def _catch_up(self, db: Database) -> None:
         newest = cache.newest(db)
@@ -46,9 +47,28 @@ class Memory:
             self._shortlist.drop(cache.dropped_after(db, last_drop))
         for batch in cache.outlines_after(db, extraction.VERSION, last_case):
             numbers, stored = zip(*batch, strict=True)
-            counts = [len(vectors) // (2 * outline.LENGTH) for vectors in stored]
-            self._shortlist.add(np.repeat(numbers, counts), _outlines(b"".join(stored)))
+            counts = [len(vectors) // (2 * WIDTH) for vectors in stored]
+            self._shortlist.add(np.repeat(numbers, counts), _vectors(b"".join(stored)))
         self._seen = newest
+
+
+@dataclass(frozen=True)
+class Recall:
+    """The stored cases, as a one-to-many search asks for them."""
+
+    db: Database
+    shortlist: Shortlist
+    fences: Fences | None
+    leaving_out: str | None
+
+    def nearest(self, outline: Floats, most: int) -> list[tuple[str, Case]]:
+        rows = (cache.case(self.db, number) for number in self.shortlist.nearest(outline, self.fences, most))
+        return [
+            (person, case) for person, row in rows if (case := Case.from_bytes(row).without(self.leaving_out))
+        ]
+
+    def agreement(self, compasses: Floats) -> Floats:
+        return self.shortlist.agreement(compasses)
 
 
 def cases_of(db: Database, person: str) -> list[Case]:
@@ -72,7 +92,7 @@ def build_cases(db: Database, person: str, known: Mapping[str, Features]) -> lis
         for status, group in groups.items()
         if group
     ]
-    stored = [(case.to_bytes(), case.specimens["outline"].astype(np.float16).tobytes()) for case in cases]
+    stored = [(case.to_bytes(), vectors_of(case.specimens).astype(np.float16).tobytes()) for case in cases]
     cache.replace_cases(db, person, extraction.VERSION, stored)
     return cases
 
@@ -90,7 +110,7 @@ def learn_fences(db: Database) -> None:
     sample = cache.spread_of_outlines(db, extraction.VERSION, _FENCE_SAMPLE)
     stored = None
     if len(sample) >= _FEWEST_FOR_FENCES:
-        fences = Fences.of(_outlines(b"".join(sample)).astype(np.float32))
+        fences = Fences.of(_vectors(b"".join(sample))[:, OUTLINE].astype(np.float32))
         stored = np.array([fences.lower, fences.upper], np.float32).tobytes()
     cache.set_statistics(db, cache.Statistics(extraction.VERSION, cache.newest(db)[0], stored))
 
@@ -98,11 +118,11 @@ def learn_fences(db: Database) -> None:
 def _features(db: Database, specimen: str, known: Mapping[str, Features]) -> Features:
     if specimen in known:
         return known[specimen]
-    return extraction.extract(read_ink(records.image(db, specimen)))
+    return Query(read_ink(records.image(db, specimen))).as_specimen()
 
 
-def _outlines(stored: bytes) -> Floats:
-    return np.frombuffer(stored, np.float16).reshape(-1, outline.LENGTH)
+def _vectors(stored: bytes) -> Floats:
+    return np.frombuffer(stored, np.float16).reshape(-1, WIDTH)
 
 
 def _statistics(db: Database) -> cache.Statistics:

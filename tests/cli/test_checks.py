@@ -47,3 +47,14 @@ class TestEitherCheck:
 def test_an_unknown_id_stops_verify_before_any_result(run, signings, empty_file):
     result = run("verify", "042", empty_file, signings[1][4], "--json", status=1)
     assert (result.stdout, result.stderr) == ("", "Error: nobody is enrolled with the ID '042'\n")
+
+
+@pytest.mark.usefixtures("two_people")
+def test_explain_writes_a_private_picture(run, signings, blank_paper, tmp_path):
+    out = tmp_path / "why.png"
+    assert "No signature" in run("explain", "0042", blank_paper, "--out", out, status=1).stderr
+    assert not out.exists()
+    run("explain", "0042", signings[1][6], "--out", out)
+    assert out.read_bytes().startswith(b"\x89PNG")
+    assert out.stat().st_mode & 0o077 == 0
+    run("explain", "0042", out, "--out", out, status=2)

@@ -69,3 +69,9 @@ def test_strictness_is_shown_and_kept(run):
     run("strictness", "strict")
     run("strictness", "severe", status=2)
     assert run("strictness").stdout == "strict\n"
+
+
+@pytest.mark.usefixtures("two_people")
+def test_rename_corrects_the_name(run, base):
+    run("rename", "0042", "Synthetic Two")
+    assert base.person("0042").name == "Synthetic Two"

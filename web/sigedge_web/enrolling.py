@@ -7,6 +7,7 @@ from flask.typing import ResponseReturnValue
 
 from sigedge import CaseBase, Decision, InvalidInputError, SigedgeError, StorageError, UnknownPersonError
 from sigedge.capture.client import CaptureClient
+from sigedge.results import Concern
 from sigedge.text import LONGEST_ID, LONGEST_NAME, clean_id, clean_name
 from sigedge_web.drafts import Draft, Drafts
 from sigedge_web.pictures import presented
@@ -16,9 +17,9 @@ FEWEST, MOST = 3, 5
 
 # The library's warnings may name other people, so the screen shows only wording of its own.
 _PUBLIC_WARNINGS = {
-    "so simple": "This signature is so simple that it would be easy to imitate.",
-    "repeats a specimen": "A signature that repeated another was left out.",
-    "disagrees": "A signature that disagrees with the others is held until staff confirm it.",
+    Concern.TOO_SIMPLE: "This signature is so simple that it would be easy to imitate.",
+    Concern.REPEATED: "A signature that repeated another was left out.",
+    Concern.HELD: "A signature that disagrees with the others is held until staff confirm it.",
 }
 _OTHER_WARNING = "Please ask a member of staff to look at this enrolment."
 
@@ -77,7 +78,7 @@ def routes(base: CaseBase, capture: CaptureClient) -> Blueprint:
             "enrol_done.html",
             who=draft.name or draft.person_id,
             added=enrolment.added,
-            warnings=list(dict.fromkeys(map(_for_the_public, enrolment.warnings))),
+            warnings=sorted({_PUBLIC_WARNINGS.get(warning.concern, _OTHER_WARNING) for warning in enrolment}),
         )
 
     @enrolling.post("/cancel")
@@ -113,7 +114,3 @@ def _add_pictures(base: CaseBase, capture: CaptureClient, draft: Draft) -> None:
             draft.pictures.append(picture)
         else:
             raise InvalidInputError(f"only the first {MOST} signatures were kept")
-
-
-def _for_the_public(warning: str) -> str:
-    return next((text for phrase, text in _PUBLIC_WARNINGS.items() if phrase in warning), _OTHER_WARNING)

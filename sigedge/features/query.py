@@ -1,0 +1,44 @@
+"""A signature to be checked, which may lie at any angle."""
+
+from functools import cached_property
+
+from sigedge.arrays import Floats
+from sigedge.features import compass
+from sigedge.features.canvas import Canvas, turned
+from sigedge.features.extraction import Features, extract
+from sigedge.imaging.ink import Ink
+
+
+class Query:
+    """Most lie upright, so any other turn is measured only when it is asked for."""
+
+    def __init__(self, ink: Ink) -> None:
+        self._ink = ink
+        self._turns: dict[int, tuple[Canvas, Features]] = {}
+        self._measured(0)
+
+    def at(self, degrees: int) -> Features:
+        """The features once it is turned clockwise."""
+        return self._measured(degrees)[1]
+
+    def canvas_at(self, degrees: int) -> Canvas:
+        return self._measured(degrees)[0]
+
+    def ink_at(self, degrees: int) -> Ink:
+        return turned(self._ink, degrees) if degrees else self._ink
+
+    def as_specimen(self) -> Features:
+        features = self.at(0).copy()
+        features["compass"] = compass.describe(self.canvas_at(0).pixels, compass.UPRIGHT)[0]
+        return features
+
+    @cached_property
+    def compasses(self) -> Floats:
+        """One row for each of `compass.ALL_TURNS`."""
+        return compass.describe(self.canvas_at(0).pixels, compass.ALL_TURNS)
+
+    def _measured(self, degrees: int) -> tuple[Canvas, Features]:
+        if degrees not in self._turns:
+            canvas = Canvas.of(self.ink_at(degrees))
+            self._turns[degrees] = canvas, extract(canvas)
+        return self._turns[degrees]

@@ -1,0 +1,115 @@
+"""Rank people against a signature, looking further and turning it only while there is doubt."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from sigedge.arrays import Floats
+from sigedge.features.query import Query
+from sigedge.matching import turning
+from sigedge.matching.case import Case
+from sigedge.matching.comparison import compare
+from sigedge.matching.decision import is_convincing
+from sigedge.matching.scoring import Assessment, assess, charge, resemblances
+
+FIRST_LOOK = 5  # cases
+WIDE_LOOK = 24
+CLOSE_RIVALS = 3
+_BACKGROUND_WEIGHT = 0.5
+_USUAL_BACKGROUND = -4.0  # stands in for the runners-up of a nearly empty case base
+
+
+class Cases(Protocol):
+    def nearest(self, outline: Floats, most: int) -> list[tuple[str, Case]]:
+        """The cases whose outlines are nearest, each with its person."""
+
+    def agreement(self, compasses: Floats) -> Floats:
+        """For each compass, its greatest cosine with any specimen's."""
+
+
+@dataclass(frozen=True)
+class Ranking:
+    scores: dict[str, float]  # by person, best first
+    leader: Assessment
+    lead: float
+
+
+@dataclass
+class _Contender:
+    person: str
+    case: Case
+    turn: int
+    resemblance: float  # to the nearest specimen, until all have been assessed
+    assessment: Assessment | None = None
+
+
+class Search:
+    def __init__(self, query: Query, cases: Cases) -> None:
+        self._query, self._cases = query, cases
+        self._contenders: dict[tuple[str, bool, int], _Contender] = {}
+
+    def quick(self) -> Ranking | None:
+        """The nearest few, as the signature lies. None where nobody is enrolled."""
+        self._add(0, self._cases.nearest(self._query.at(0)["outline"], FIRST_LOOK))
+        return self._ranking(assessing=1) if self._contenders else None
+
+    def thorough(self) -> Ranking | None:
+        if not (ranking := self.quick()):
+            return None
+        further = self._further_looks()
+        while not is_convincing(ranking.leader) and (next_ranking := next(further, None)):
+            ranking = next_ranking
+        return ranking
+
+    def _further_looks(self) -> Iterator[Ranking]:
+        turns = turning.likely_turns(self._cases.agreement(self._query.compasses), most=3)
+        for turn, most in [(0, WIDE_LOOK), *((turn, FIRST_LOOK) for turn in turns)]:
+            self._add(turn, self._cases.nearest(self._query.at(turn)["outline"], most))
+            yield self._ranking(assessing=1)
+        leader = self._ranking(assessing=CLOSE_RIVALS).leader
+        if abs(leader.tilt) >= turning.LEAST_TILT:
+            turn = leader.turn + leader.tilt
+            self._add(turn, [(rival.person, rival.case) for rival in self._best_of_each()[:CLOSE_RIVALS]])
+        yield self._ranking(assessing=CLOSE_RIVALS)
+
+    def _add(self, turn: int, cases: list[tuple[str, Case]]) -> None:
+        cases = [
+            (person, case) for person, case in cases if (person, case.held, turn) not in self._contenders
+        ]
+        if not cases:
+            return
+        features = self._query.at(turn)
+        nearest = np.stack(
+            [
+                case.specimens[(case.specimens["outline"] @ features["outline"]).argmax(), ...]
+                for _, case in cases
+            ]
+        )
+        found = resemblances(features, nearest, compare(features, nearest)) - charge(turn)
+        for (person, case), resemblance in zip(cases, found.tolist(), strict=True):
+            self._contenders[person, case.held, turn] = _Contender(person, case, turn, resemblance)
+
+    def _best_of_each(self) -> list[_Contender]:
+        best: dict[str, _Contender] = {}
+        for contender in sorted(self._contenders.values(), key=lambda contender: -contender.resemblance):
+            best.setdefault(contender.person, contender)
+        return list(best.values())
+
+    def _ranking(self, assessing: int) -> Ranking:
+        for contender in self._best_of_each()[:assessing]:
+            self._assessed(contender)
+        ranked = self._best_of_each()
+        leader = self._assessed(ranked[0])
+        # A plain or common signature resembles everybody a little, so the next three set the zero.
+        behind = [*(rival.resemblance for rival in ranked[1:]), *[_USUAL_BACKGROUND] * 3][:3]
+        zero = _BACKGROUND_WEIGHT * float(np.mean(behind))
+        scores = {contender.person: contender.resemblance - zero for contender in ranked}
+        return Ranking(scores, leader, ranked[0].resemblance - behind[0])
+
+    def _assessed(self, contender: _Contender) -> Assessment:
+        if not contender.assessment:
+            contender.assessment = assess(self._query, contender.turn, contender.case)
+            contender.resemblance = contender.assessment.resemblance
+        return contender.assessment

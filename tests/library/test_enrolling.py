@@ -1,0 +1,113 @@
+import numpy as np
+import pytest
+
+import sigedge
+from sigedge.imaging.decoding import encode_png
+from sigedge.matching.upkeep import LATEST_KEPT, MOST_SPECIMENS
+from sigedge.synthetic import Writer
+
+BLANK = np.full((300, 600), 240, np.uint8)
+OWNER, OTHER = Writer(2), Writer(8)
+
+
+def statuses(base, person_id):
+    return [specimen.status for specimen in base.specimens(person_id)]
+
+
+def test_enrolling_again_adds_to_the_person(base):
+    assert base.enrol("7", [OWNER.sign(0), OWNER.sign(1)]) == []
+    assert base.enrol("7", [OWNER.sign(2)], name="Synthetic writer").added == 1
+    assert [(p.person_id, p.name, p.specimens) for p in base.people()] == [("7", "Synthetic writer", 3)]
+
+
+def test_the_same_picture_twice_adds_nothing(base):
+    picture = OWNER.sign(0)
+    assert base.enrol("7", [picture, picture]).added == 1
+    again = base.enrol("7", [encode_png(picture), np.pad(picture, 30, constant_values=255)])
+    assert again.added == 0
+    assert all("repeats" in warning for warning in again)
+    assert base.person("7").specimens == 1
+
+
+def test_usable_images_go_in_beside_unusable_ones(base):
+    enrolment = base.enrol("7", [b"", OWNER.sign(0), BLANK])
+    assert (enrolment.added, list(enrolment.rejected), len(enrolment)) == (1, [0, 2], 2)
+
+
+@pytest.mark.parametrize(
+    ("images", "cause"),
+    [
+        ([], "from 1"),
+        ([BLANK], "No signature"),
+        ([b"text"], "not a"),
+        ([encode_png(OWNER.sign(0))[:900]], "damaged"),
+    ],
+)
+def test_with_no_usable_image_nothing_changes(base, images, cause):
+    with pytest.raises(sigedge.SigedgeError, match=cause):
+        base.enrol("7", images)
+    assert base.people() == []
+
+
+@pytest.mark.parametrize("person_id", ["", "  ", "a\0b", "x" * 65, "\udcff", None])
+def test_unusable_ids_are_refused(base, person_id):
+    with pytest.raises(sigedge.InvalidInputError):
+        base.enrol(person_id, [OWNER.sign(0)])
+
+
+def test_an_id_has_one_spelling(base):
+    base.enrol(" e\u03011 ", [OWNER.sign(0)])
+    assert base.person("\u00e91").specimens == 1
+
+
+def test_a_mistyped_id_neither_renames_nor_lets_another_hand_match(base):
+    base.enrol("7", map(OWNER.sign, range(3)), name="The owner")
+    enrolment = base.enrol("7", map(OTHER.sign, range(5)), name="Another")
+    assert (enrolment.held, base.person("7").name) == (5, "The owner")
+    for number in range(50, 55):
+        for result in (base.verify("7", OTHER.sign(number)), base.identify(OTHER.sign(number))):
+            assert (result.decision, "confirm" in result.reason) == ("review", True)
+
+
+def test_staff_can_confirm_held_specimens_and_retire_others(base):
+    base.enrol("7", [OWNER.sign(0)])
+    base.enrol("7", map(OTHER.sign, range(5)))
+    first, *held = base.specimens("7")
+    for specimen in held:
+        base.confirm("7", specimen.key)
+    base.retire("7", first.key)
+    assert statuses(base, "7") == ["retired", *["active"] * 5]
+    assert "match" in [base.verify("7", OTHER.sign(number)).decision for number in range(50, 55)]
+    assert base.verify("7", OWNER.sign(50)).decision == "no_match"
+
+
+def test_the_last_specimen_stays(base):
+    base.enrol("7", [OWNER.sign(0)])
+    with pytest.raises(sigedge.InvalidInputError, match="last specimen"):
+        base.retire("7", base.specimens("7")[0].key)
+
+
+def test_the_odd_one_out_is_held_wherever_it_comes(base):
+    base.enrol("7", [OTHER.sign(0), OWNER.sign(0), OWNER.sign(1)])
+    assert statuses(base, "7") == ["held", "active", "active"]
+
+
+def test_of_two_that_disagree_neither_is_trusted(base):
+    base.enrol("7", [OTHER.sign(0), OWNER.sign(0)])
+    assert statuses(base, "7") == ["held", "held"]
+
+
+@pytest.mark.parametrize("numbers", [[0], [50, 51]])
+def test_a_lookalike_of_somebody_enrolled_is_pointed_out(base, numbers):
+    base.enrol("first", map(OWNER.sign, range(5)))
+    assert any(
+        "looks like that of first" in warning for warning in base.enrol("second", map(OWNER.sign, numbers))
+    )
+
+
+def test_past_the_limit_the_latest_and_the_best_are_kept(base):
+    base.enrol("7", [OWNER.sign(0), OWNER.imitate(0), *map(OWNER.sign, range(1, MOST_SPECIMENS + 2))])
+    kept = statuses(base, "7")
+    assert base.person("7").specimens == kept.count("active") == MOST_SPECIMENS
+    assert kept[1] == "retired"
+    assert kept[-LATEST_KEPT:] == ["active"] * LATEST_KEPT
