@@ -1,0 +1,1 @@
+"""Measure the installed product through its public API."""

@@ -1,0 +1,64 @@
+"""Case bases of very many synthetic people, three specimens each."""
+
+import hashlib
+import multiprocessing
+import shutil
+from contextlib import closing, suppress
+from functools import partial
+from pathlib import Path
+
+import cv2
+
+import sigedge
+from sigedge.features.extraction import Features
+from sigedge.features.query import Query
+from sigedge.imaging.ink import find_ink
+from sigedge.reasoning import memory
+from sigedge.store import events
+from sigedge.store.changes import Changes
+from sigedge.store.database import Store
+from sigedge.synthetic import Writer
+
+SPECIMENS = 3
+FIRST_SEED = 10**6
+_BATCH = 100
+
+
+def crowd_of(size: int, folder: Path) -> Path:
+    """The home of a crowd inside `folder`. It is kept, and grows from the largest smaller one there."""
+    home = folder / str(size)
+    smaller = [int(other.name) for other in folder.glob("[0-9]*") if int(other.name) < size]
+    if smaller and not home.exists():
+        shutil.copytree(folder / str(max(smaller)), home)
+    while seeds := _missing(size, home):
+        with multiprocessing.Pool() as pool:
+            pool.map(partial(_add, home), [seeds[at : at + _BATCH] for at in range(0, len(seeds), _BATCH)], 1)
+    return home
+
+
+def _missing(size: int, home: Path) -> range:
+    with sigedge.CaseBase(home) as base:
+        taken = [int(person.person_id) for person in base.people() if person.person_id.isdecimal()]
+    start = max(taken, default=FIRST_SEED) + 1
+    return range(start, start + size - len(taken))
+
+
+def _add(home: Path, seeds: range) -> None:
+    """Straight into the store, many at a time, which takes half as long as `enrol`."""
+    people: dict[int, list[tuple[bytes, Features]]] = {}
+    for seed in seeds:
+        pictures = map(Writer(seed).sign, range(SPECIMENS))
+        with suppress(sigedge.NoSignatureError):
+            people[seed] = [
+                (cv2.imencode(".png", p)[1].tobytes(), Query(find_ink(p)).as_specimen()) for p in pictures
+            ]
+    with closing(Store(home)) as store, store.writing() as db:
+        changes = Changes(db, "benchmark")
+        for seed, specimens in people.items():
+            person, known = changes.add_person(str(seed), None), {}
+            for file, features in specimens:
+                known[key := events.new_key()] = features
+                changes.add_specimen(
+                    person, key, sigedge.Status.ACTIVE, hashlib.sha256(file).hexdigest(), file
+                )
+            memory.revise(db, person, known)

@@ -1,0 +1,117 @@
+"""Fit the weights and thresholds of `sigedge.matching.fitted`, and say how they do on a set left out."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+
+from benchmarks.tables import table
+from fitting.trials import Trial
+from sigedge.arrays import Floats
+from sigedge.matching.fitted import ANCHORS, Fitted
+from sigedge.matching.scoring import charge
+
+# Forgeries matched, in all the fitted sets together and in the worst one. A new site can be worse than
+# any of them, so the standard setting stays well under the promised 5% and 8%.
+FORGERIES_MATCHED = {"lenient": (0.08, 0.15), "standard": (0.035, 0.05), "strict": (0.01, 0.02)}
+GENUINE_REFUSED = 0.012
+GENUINE_HELD = 0.01
+LOOKALIKES_MATCHED = 0.002
+
+
+def fit_resemblance(pairs: Sequence[tuple[Floats, Floats]], start: Fitted) -> Fitted:
+    own, others = (np.vstack(cues) for cues in zip(*pairs, strict=True))
+    weights = _logistic(np.vstack([own, others]), np.arange(len(own) + len(others)) < len(own), None)
+    return replace(
+        start,
+        resemblance=weights,
+        same_design=_rounded(np.quantile(others @ weights, 1 - LOOKALIKES_MATCHED)),
+        other_hand=_rounded(np.quantile(own @ weights, GENUINE_HELD)),
+    )
+
+
+def fit_score(trials: Sequence[Trial], start: Fitted) -> Fitted:
+    skilled = [trial for trial in trials if trial.kind != "other"]
+    sizes = Counter((trial.dataset, trial.specimens, trial.kind) for trial in skilled)
+    fitted = replace(
+        start,
+        score=_logistic(
+            np.array([trial.cues[trial.resemblances.argmax()] for trial in skilled]),
+            np.array([trial.kind == "genuine" for trial in skilled]),
+            np.array(
+                [1000 * _cost(trial) / sizes[trial.dataset, trial.specimens, trial.kind] for trial in skilled]
+            ),
+        ),
+    )
+    outcomes = [Outcomes.of(trials, count, fitted) for count in ANCHORS]
+    thresholds = {name: [each.bar(*rates) for each in outcomes] for name, rates in FORGERIES_MATCHED.items()}
+    thresholds["no_match"] = [
+        _rounded(np.quantile(each.scores[each.genuine], GENUINE_REFUSED)) for each in outcomes
+    ]
+    return replace(fitted, thresholds=thresholds)
+
+
+@dataclass(frozen=True)
+class Outcomes:
+    """The trials with one number of specimens."""
+
+    datasets: Floats
+    kinds: Floats
+    scores: Floats
+    can_match: Floats
+
+    @classmethod
+    def of(cls, trials: Sequence[Trial], specimens: int, fitted: Fitted) -> "Outcomes":
+        rows = []
+        for trial in trials:
+            if trial.specimens == specimens:
+                scores = trial.cues @ fitted.score - [charge(turn) for turn in trial.turns]
+                can_match = trial.resemblances[scores.argmax()] >= fitted.same_design
+                rows.append((trial.dataset, trial.kind, scores.max(), can_match))
+        return cls(*map(np.array, zip(*rows, strict=True)))
+
+    @property
+    def genuine(self) -> Floats:
+        return np.asarray(self.kinds == "genuine")
+
+    def bar(self, overall: float, worst: float) -> float:
+        """The lowest threshold that matches no more forgeries than that."""
+        scores, forged = np.where(self.can_match, self.scores, self.scores.min()), self.kinds == "forged"
+        by_set = [
+            np.quantile(scores[forged & (self.datasets == name)], 1 - worst) for name in set(self.datasets)
+        ]
+        return _rounded(max(np.quantile(scores[forged], 1 - overall), *by_set))
+
+    def matched(self, kind: str, threshold: float) -> float:
+        return 100 * float((self.can_match & (self.scores >= threshold))[self.kinds == kind].mean())
+
+
+def left_out_table(trials: Sequence[Trial], fitted: Fitted) -> Iterator[str]:
+    """Per cent of genuine signatures and of forgeries matched at the standard setting."""
+
+    def row(name: str) -> Iterator[str]:
+        blind = fit_score([trial for trial in trials if trial.dataset != name], fitted)
+        for count in ANCHORS:
+            outcomes = Outcomes.of([trial for trial in trials if trial.dataset == name], count, blind)
+            bar = blind.threshold("standard", count)
+            yield f"{outcomes.matched('genuine', bar):.1f}, {outcomes.matched('forged', bar):.1f}"
+
+    headings = ["Left out", *(f"With {count}: genuine, forged" for count in ANCHORS)]
+    return table(headings, ([name, *row(name)] for name in sorted({trial.dataset for trial in trials})))
+
+
+def _cost(trial: Trial) -> float:
+    """The threshold lies among the best forgeries, and with one specimen far out among them."""
+    return 1 if trial.kind == "genuine" else 1 + 9 / trial.specimens**2
+
+
+def _logistic(cues: Floats, is_positive: Floats, weights: Floats | None) -> list[float]:
+    scale = np.sqrt((cues**2).mean(axis=0))
+    model = LogisticRegression(C=10, fit_intercept=False, solver="newton-cholesky")
+    return [_rounded(weight) for weight in model.fit(cues / scale, is_positive, weights).coef_[0] / scale]
+
+
+def _rounded(value: float) -> float:
+    return round(float(value), 3)

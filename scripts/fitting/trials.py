@@ -1,0 +1,90 @@
+"""Put real signatures through the matcher, and keep the cues that the scalars will weigh."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+
+from benchmarks.signers import Signer
+from fitting.wear import worn
+from sigedge.arrays import Floats, Pixels
+from sigedge.errors import NoSignatureError
+from sigedge.features.extraction import Features
+from sigedge.features.query import Query
+from sigedge.imaging.ink import find_ink
+from sigedge.matching.case import Case
+from sigedge.matching.comparison import compare
+from sigedge.matching.one_to_one import looks
+from sigedge.matching.scoring import resemblance_cues
+
+DRAWS = {1: 4, 3: 3, 8: 1}  # of specimens, for each number of them
+SPECIMENS, QUERIES, FORGERIES, OTHERS = 9, 8, 16, 3  # of each writer
+WORN_SHARE = 0.25  # of the queries, so that a cue counts only as far as it survives a pen or a camera
+LOOKALIKES = 6
+
+
+@dataclass(frozen=True)
+class RealWriter:
+    specimens: Features
+    genuine: list[Query]
+    forged: list[Query]
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One claim. The arrays have a row for each look."""
+
+    dataset: str
+    specimens: int
+    kind: str  # "genuine", "forged" or "other"
+    cues: Floats
+    turns: list[int]
+    resemblances: Floats
+
+
+def measured(signers: list[Signer], rng: np.random.Generator) -> list[RealWriter]:
+    def read(pictures: Iterable[Pixels], worn_share: float) -> Iterator[Query]:
+        for grey in pictures:
+            with suppress(NoSignatureError):
+                yield Query(find_ink(worn(grey, rng) if rng.random() < worn_share else grey))
+
+    return [
+        RealWriter(
+            np.stack([query.as_specimen() for query in read(signer.pictures(signer.genuine[:SPECIMENS]), 0)]),
+            list(read(signer.queries(SPECIMENS, QUERIES), WORN_SHARE)),
+            list(read(signer.pictures(signer.forged[:FORGERIES]), WORN_SHARE)),
+        )
+        for signer in signers
+    ]
+
+
+def pairs(writers: list[RealWriter]) -> tuple[Floats, Floats]:
+    """Resemblance cues of each query with a specimen of its writer, and with its nearest lookalikes."""
+    own: list[Floats] = []
+    others: list[Floats] = []
+    for index, writer in enumerate(writers):
+        for draw, query in enumerate(writer.genuine):
+            features = query.at(0)
+            specimens = np.stack([other.specimens[draw % len(other.specimens), ...] for other in writers])
+            nearest = np.argsort(-specimens["outline"] @ features["outline"])
+            specimens = specimens[[index, *nearest[nearest != index][:LOOKALIKES]]]
+            cues = resemblance_cues(features, specimens, compare(features, specimens))
+            own.append(cues[0])
+            others.extend(cues[1:])
+    return np.array(own), np.array(others)
+
+
+def claims(dataset: str, writers: list[RealWriter], rng: np.random.Generator) -> Iterator[Trial]:
+    for index, writer in enumerate(writers):
+        for count in [count for count, draws in DRAWS.items() for _ in range(draws) if writer.forged]:
+            case = Case.of([""] * count, writer.specimens[rng.permutation(len(writer.specimens))[:count]])
+            others = [writers[index - step].genuine[0] for step in rng.integers(1, len(writers), OTHERS)]
+            for kind, queries in (("genuine", writer.genuine), ("forged", writer.forged), ("other", others)):
+                for query in queries:
+                    seen = list(looks(query, case))
+                    cues, resemblances = (
+                        np.array([s.cues for s in seen]),
+                        np.array([s.resemblance for s in seen]),
+                    )
+                    yield Trial(dataset, count, kind, cues, [look.turn for look in seen], resemblances)
