@@ -1,9 +1,18 @@
-"""Compare two inks without the matcher, whose scores move as it is improved."""
+"""A stroke that never changes, and a way to compare inks without the matcher, whose scores do."""
 
 import cv2
 import numpy as np
 
 from sigedge.imaging.ink import INK_LEVEL
+
+
+def loops():
+    """One unbroken stroke, which crosses the middle row ten times."""
+    turn = np.linspace(0, 10.4 * np.pi, 800)
+    path = np.column_stack([220 + 14 * turn + 40 * np.cos(turn), 200 + 90 * np.sin(turn)])
+    return cv2.polylines(
+        np.full((400, 900), 255, np.uint8), [path.astype(np.int32)], False, 70, 3, cv2.LINE_AA
+    )
 
 
 def agreement(ink, other):

@@ -1,9 +1,8 @@
-import cv2
 import numpy as np
 import pytest
 
 import scenes
-from inks import agreement
+from inks import agreement, loops
 from sigedge import NoSignatureError
 from sigedge.imaging.decoding import read_grey
 from sigedge.imaging.ink import INK_LEVEL, find_ink
@@ -15,15 +14,6 @@ SIGNATURE = Writer(3).sign(0)
 @pytest.mark.parametrize("scene", scenes.SCENES, ids=lambda scene: scene.__name__)
 def test_the_signature_and_nothing_else_is_lifted(scene):
     assert agreement(find_ink(scene(SIGNATURE, np.random.default_rng(0))), find_ink(SIGNATURE)) > 0.9
-
-
-def loops():
-    """One unbroken stroke, which crosses the middle row ten times."""
-    turn = np.linspace(0, 10.4 * np.pi, 800)
-    path = np.column_stack([220 + 14 * turn + 40 * np.cos(turn), 200 + 90 * np.sin(turn)])
-    return cv2.polylines(
-        np.full((400, 900), 255, np.uint8), [path.astype(np.int32)], False, 70, 3, cv2.LINE_AA
-    )
 
 
 @pytest.mark.parametrize("rule_tone", [0, 70, 170])

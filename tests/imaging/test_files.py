@@ -7,13 +7,12 @@ import numpy as np
 import pytest
 from PIL import ExifTags, Image, ImageOps
 
-from inks import agreement
+from inks import agreement, loops
 from sigedge import UnreadableImageError
 from sigedge.imaging.decoding import read_grey, read_pages
 from sigedge.imaging.ink import find_ink, read_ink
-from sigedge.synthetic import Writer
 
-GREY = Writer(3).sign(0)
+GREY = loops()
 PICTURE = Image.fromarray(GREY)
 BLANK = Image.new("L", PICTURE.size, "white")
 BITONAL = Image.fromarray(GREY > 215)
@@ -117,7 +116,7 @@ def test_a_huge_file_is_refused_unread(tmp_path):
 @pytest.mark.parametrize(("kind", "size"), [("JPEG", (8160, 6120)), ("PDF", (4961, 7016))])
 def test_a_50_megapixel_photograph_and_a_600_dpi_page_fit_in_400_mb(tmp_path, kind, size):
     page = Image.new("RGB", size, "cornsilk")
-    page.paste("navy", (1500, 2000), ImageOps.scale(ImageOps.invert(PICTURE), 4))
+    page.paste("navy", (1000, 2000), ImageOps.scale(ImageOps.invert(PICTURE), 4))
     page.save(path := tmp_path / "large", kind)
     program = (
         "import pathlib, sys, sigedge\n"
