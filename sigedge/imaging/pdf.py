@@ -11,6 +11,7 @@ from sigedge.errors import UnreadableImageError
 from sigedge.imaging import limits
 
 _USUAL_SCALE = 300 / 72  # pixels to a point
+_SLACK = 0.9  # pixels
 _ONE_AT_A_TIME = threading.RLock()  # PDFium is not thread-safe, even across documents
 
 
@@ -42,7 +43,19 @@ def _rendered(page: pdfium.PdfPage) -> Pixels:
     scale = min(
         scales[0] if is_plain_scan else max([_USUAL_SCALE, *scales]), limits.LARGEST_SIDE / max(width, height)
     )
+    if is_plain_scan:
+        _draw_in(next(page.get_objects()), _SLACK / scale)
     # The size is rounded up, so a hair less than the scale keeps a scan pixel for pixel.
     with closing(page.render(scale * 0.99999, rev_byteorder=True)) as bitmap:
         pixels: Pixels = bitmap.to_numpy().copy()
     return pixels
+
+
+def _draw_in(image: pdfium.PdfObject, points: float) -> None:
+    """PDFium stretches an image over every pixel that it touches, so a rounding error would blur it."""
+    left, bottom, right, top = image.get_bounds()
+    x, y = (left + right) / 2, (bottom + top) / 2
+    shrunk = (
+        pdfium.PdfMatrix().translate(-x, -y).scale(1 - points / (right - left), 1 - points / (top - bottom))
+    )
+    image.transform(shrunk.translate(x, y))

@@ -80,6 +80,14 @@ def test_a_scanned_pdf_keeps_its_pixels_and_its_pages():
     assert second.min() > 250
 
 
+@pytest.mark.parametrize("dpi", [96, 150, 200, 300, 600])
+def test_a_scanned_pdf_of_any_size_is_not_resampled(dpi):
+    chance = np.random.default_rng(dpi)
+    for size in chance.integers(20, 500, (30, 2)):
+        dots = chance.random(size) > 0.5
+        assert np.array_equal(read_grey(saved(Image.fromarray(dots), "PDF", resolution=dpi)), 255 * dots)
+
+
 def many_pages(kind):
     dot = Image.new("1", (8, 8))
     return saved(dot, kind, save_all=True, append_images=[dot.copy() for _ in range(200)])
