@@ -7,6 +7,7 @@ from sigedge.errors import InvalidInputError
 _PICTURE_SUFFIXES = {
     *(".bmp", ".gif", ".jfif", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"),
     *(".pbm", ".pgm", ".pnm", ".ppm"),
+    *(".heic", ".heif", ".hif", ".pdf"),
 }
 _LITTER = {"$recycle.bin", "__macosx", "desktop.ini", "lost+found", "system volume information", "thumbs.db"}
 _LITTER_PREFIXES = (".", "~$")  # hidden files, macOS's ._ twins and Office's lock files

@@ -27,11 +27,11 @@ def test_folders_and_files_name_their_owners(plan):
 
 def test_litter_is_ignored_and_other_files_are_mentioned(plan):
     litter = ["Thumbs.db", ".DS_Store", "._1.png", "__MACOSX/1.png", "~$roster.xlsx", "roster.csv"]
-    planned = plan("1/a.png", "1/._a.png", "1/thumbs.db", "1/b.heic", *litter)
+    planned = plan("1/a.png", "1/._a.png", "1/thumbs.db", "1/b.docx", *litter)
     assert owners(planned) == {"1": ["a.png"]}
     [warning] = planned.warnings
     assert warning.startswith("not pictures")
-    assert warning.endswith("/1/b.heic")
+    assert warning.endswith("/1/b.docx")
     assert "," not in warning.partition(":")[2]
 
 

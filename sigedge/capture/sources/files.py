@@ -4,26 +4,19 @@ from pathlib import Path
 
 import cv2
 
+from sigedge import folders
 from sigedge.arrays import Pixels
 from sigedge.capture.status import CaptureError
-from sigedge.errors import UnreadableImageError
+from sigedge.errors import InvalidInputError, UnreadableImageError
 from sigedge.imaging.decoding import read_picture
-
-_NOT_PICTURES = (".tmp", ".part", ".partial", ".crdownload", ".db", ".ini", ".txt", ".xml", ".log")
 
 
 def picture_files(folder: Path) -> list[Path]:
     """In the order of their names, without hidden files and those that other programs leave about."""
     try:
-        return sorted(
-            path
-            for path in folder.iterdir()
-            if path.is_file()
-            and not path.name.startswith((".", "~"))
-            and path.suffix.lower() not in _NOT_PICTURES
-        )
-    except OSError as error:
-        raise CaptureError(f"The folder of pictures cannot be read: {error.strerror}.") from error
+        return [path for path in folders.entries(folder) if folders.is_picture(path) and path.is_file()]
+    except (InvalidInputError, OSError) as error:
+        raise CaptureError("The folder of pictures cannot be read.") from error
 
 
 def decode_rgb(file: bytes) -> Pixels:
