@@ -77,13 +77,28 @@ class CaseBase:
             return checking.explain(db, records.key_of(db, clean_id(person_id)), query)
 
     def enrol(
-        self, person_id: str, images: Iterable[ImageSource] | ImageSource, name: str | None = None
+        self,
+        person_id: str,
+        images: Iterable[ImageSource] | ImageSource,
+        name: str | None = None,
+        *,
+        only_new: bool = False,
     ) -> Enrolment:
-        """Add a person, or specimens to one. Returns warnings, and refuses only if no image is usable."""
+        """Add a person, or specimens to one. Returns warnings, and refuses only if no image is usable.
+
+        `only_new` also refuses an ID that is taken.
+        """
         person_id, name = clean_id(person_id), clean_name(name)
         offers = Offers.of(images)
         with self._changing() as changes:
+            if only_new:
+                records.require_free(changes.db, person_id)
             return enrolling.enrol(changes, self._memory, person_id, name, offers)
+
+    def require_free(self, person_id: str) -> None:
+        """Refuse an ID that is taken, as `enrol` with `only_new` would."""
+        with self._store.reading() as db:
+            records.require_free(db, clean_id(person_id))
 
     def record_check(self, found: Identification) -> None:
         """Log what `identify` returned. Only a `match` or a `review` is tied to a person."""

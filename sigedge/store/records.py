@@ -29,6 +29,11 @@ def key_of(db: Database, person_id: str) -> str:
     raise UnknownPersonError(f"nobody is enrolled with the ID {person_id!r}")
 
 
+def require_free(db: Database, person_id: str) -> None:
+    if find_key(db, person_id):
+        raise InvalidInputError("that ID is taken, and only new people can be enrolled here")
+
+
 def person(db: Database, key: str) -> Person:
     return _people(db, "WHERE key = ?", [key])[0]
 

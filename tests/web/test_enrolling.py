@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from sigedge.reasoning.offers import Offers
 from sigedge.synthetic import Writer
 from web.signers import first_decided
 
@@ -28,10 +29,15 @@ def test_an_unusable_id_is_refused(signer, visitor, person_id, cause):
     assert "Synthetic" not in response.text
 
 
-def test_an_id_taken_in_the_meantime_gains_nothing(base, visitor):
+def test_an_id_taken_while_the_pictures_are_measured_gains_nothing(base, visitor, monkeypatch):
+    def measure_while_another_enrols(images):
+        monkeypatch.undo()
+        base.enrol("0042", Writer(3).sign(0))
+        return Offers.of(images)
+
     visitor.post("/enrol", person_id="0042")
     visitor.post("/enrol/signatures", *SIGNATURES[:3])
-    base.enrol("0042", Writer(3).sign(0))
+    monkeypatch.setattr(Offers, "of", measure_while_another_enrols)
     assert "ID is taken" in visitor.post("/enrol/save").text
     assert base.person("0042").specimens == 1
 

@@ -5,7 +5,7 @@ import threading
 from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from sigedge import CaseBase, Decision, InvalidInputError, SigedgeError, StorageError, UnknownPersonError
+from sigedge import CaseBase, Decision, InvalidInputError, SigedgeError, StorageError
 from sigedge.capture.client import CaptureClient
 from sigedge.results import Concern
 from sigedge.text import LONGEST_ID, LONGEST_NAME, clean_id, clean_name
@@ -37,7 +37,7 @@ def routes(base: CaseBase, capture: CaptureClient) -> Blueprint:
     def begin() -> ResponseReturnValue:
         try:
             person_id, name = clean_id(request.form["person_id"]), clean_name(request.form.get("name"))
-            _require_new(base, person_id)
+            base.require_free(person_id)
         except InvalidInputError as error:
             return _who_form(sentence(error)), 400
         drafts.begin(person_id, name)
@@ -71,8 +71,8 @@ def routes(base: CaseBase, capture: CaptureClient) -> Blueprint:
             draft = drafts.current()
             if len(draft.pictures) < FEWEST:
                 raise InvalidInputError(f"an enrolment needs at least {FEWEST} signatures")
-            _require_new(base, draft.person_id)
-            enrolment = base.enrol(draft.person_id, draft.pictures, draft.name)
+            # Anybody can reach this page, and adding to someone's case would be taking their identity.
+            enrolment = base.enrol(draft.person_id, draft.pictures, draft.name, only_new=True)
             drafts.end()
         return render_template(
             "enrol_done.html",
@@ -93,15 +93,6 @@ def _who_form(problem: str | None = None) -> str:
     return render_template(
         "enrol_who.html", problem=problem, longest_id=LONGEST_ID, longest_name=LONGEST_NAME
     )
-
-
-def _require_new(base: CaseBase, person_id: str) -> None:
-    """Anybody can reach this page, and adding a specimen to someone's case would be taking their identity."""
-    try:
-        base.person(person_id)
-    except UnknownPersonError:
-        return
-    raise InvalidInputError("that ID is taken, and only new people can be enrolled here")
 
 
 def _add_pictures(base: CaseBase, capture: CaptureClient, draft: Draft) -> None:
