@@ -17,7 +17,7 @@ import torch
 from threadpoolctl import threadpool_limits
 
 from benchmarks.signers import read_sets
-from fitting import judge, learning, outline, samples, scalars, strokes, trials
+from fitting import judge, learning, outline, resemblance, samples, score, strokes, trials
 from sigedge.matching import fitted
 
 STAGES = ["strokes", "outline", "judge", "scalars"]  # each rests on those before it
@@ -44,12 +44,12 @@ def main(data: Path, first: str) -> None:
 def refit_scalars(data: Path) -> None:
     rng = np.random.default_rng(0)
     sets = {name: trials.measured(signers, rng) for name, signers in read_sets(data, seed=100).items()}
-    pairs = {name: trials.pairs(writers) for name, writers in sets.items()}
-    save(scalars.fit_resemblance(list(pairs.values()), fitted.fitted()))  # it chooses among the looks below
+    line_ups = [line_up for writers in sets.values() for line_up in trials.line_ups(writers, rng)]
+    save(resemblance.fit(line_ups, fitted.fitted()))  # it chooses among the looks below
     claims = [claim for name, writers in sets.items() for claim in trials.claims(name, writers, rng)]
-    save(scalars.fit_score(claims, fitted.fitted()))
+    save(score.fit(claims, fitted.fitted()))
     click.echo("Each set, with the score's weights and thresholds fitted on the others:\n")
-    click.echo("\n".join(scalars.left_out_table(claims, fitted.fitted())))
+    click.echo("\n".join(score.left_out_table(claims, fitted.fitted())))
 
 
 def save(constants: fitted.Fitted) -> None:

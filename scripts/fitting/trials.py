@@ -16,12 +16,13 @@ from sigedge.imaging.ink import find_ink
 from sigedge.matching.case import Case
 from sigedge.matching.comparison import compare
 from sigedge.matching.one_to_one import looks
-from sigedge.matching.scoring import resemblance_cues
+from sigedge.matching.resemblance import resemblance_cues
 
 DRAWS = {1: 4, 3: 3, 8: 1}  # of specimens, for each number of them
 SPECIMENS, QUERIES, FORGERIES, OTHERS = 9, 8, 16, 3  # of each writer
 WORN_SHARE = 0.25  # of the queries, so that a cue counts only as far as it survives a pen or a camera
-LOOKALIKES = 6
+LOOKALIKES = 8
+LINE_UP_SIZES = (1, 1, 2, 3, 3, 5)
 
 
 @dataclass(frozen=True)
@@ -59,26 +60,23 @@ def measured(signers: list[Signer], rng: np.random.Generator) -> list[RealWriter
     ]
 
 
-def pairs(writers: list[RealWriter]) -> tuple[Floats, Floats]:
-    """Resemblance cues of each query with a specimen of its writer, and with its nearest lookalikes."""
-    own: list[Floats] = []
-    others: list[Floats] = []
-    for index, writer in enumerate(writers):
-        for draw, query in enumerate(writer.genuine):
-            features = query.at(0)
-            specimens = np.stack([other.specimens[draw % len(other.specimens), ...] for other in writers])
-            nearest = np.argsort(-specimens["outline"] @ features["outline"])
-            specimens = specimens[[index, *nearest[nearest != index][:LOOKALIKES]]]
-            cues = resemblance_cues(features, specimens, compare(features, specimens))
-            own.append(cues[0])
-            others.extend(cues[1:])
-    return np.array(own), np.array(others)
+def line_ups(writers: list[RealWriter], rng: np.random.Generator) -> Iterator[list[Floats]]:
+    """For each query, the resemblance cues of its writer's case, then of its nearest lookalikes'."""
+    for draw in range(QUERIES):
+        cases = [_drawn_case(writer, int(rng.choice(LINE_UP_SIZES)), rng) for writer in writers]
+        for index, writer in enumerate(writers):
+            query = writer.genuine[draw % len(writer.genuine)].at(0)
+            nearest = np.argsort([-(case.specimens["outline"] @ query["outline"]).max() for case in cases])
+            yield [
+                resemblance_cues(query, case.specimens, compare(query, case.specimens), case.steadiness)
+                for case in (cases[i] for i in (index, *nearest[nearest != index][:LOOKALIKES]))
+            ]
 
 
 def claims(dataset: str, writers: list[RealWriter], rng: np.random.Generator) -> Iterator[Trial]:
     for index, writer in enumerate(writers):
         for count in [count for count, draws in DRAWS.items() for _ in range(draws) if writer.forged]:
-            case = Case.of([""] * count, writer.specimens[rng.permutation(len(writer.specimens))[:count]])
+            case = _drawn_case(writer, count, rng)
             others = [writers[index - step].genuine[0] for step in rng.integers(1, len(writers), OTHERS)]
             for kind, queries in (("genuine", writer.genuine), ("forged", writer.forged), ("other", others)):
                 for query in queries:
@@ -88,3 +86,7 @@ def claims(dataset: str, writers: list[RealWriter], rng: np.random.Generator) ->
                         np.array([s.resemblance for s in seen]),
                     )
                     yield Trial(dataset, count, kind, cues, [look.turn for look in seen], resemblances)
+
+
+def _drawn_case(writer: RealWriter, specimens: int, rng: np.random.Generator) -> Case:
+    return Case.of([""] * specimens, writer.specimens[rng.permutation(len(writer.specimens))[:specimens]])

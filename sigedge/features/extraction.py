@@ -5,6 +5,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from sigedge.arrays import Floats
 from sigedge.features import compass, flow, outline, strokes
 from sigedge.features.canvas import Canvas
 
@@ -40,3 +41,9 @@ def extract(canvas: Canvas) -> Features:
     features["strokes"] = np.rint(UNIT * described).clip(-127, 127)
     features["outline"] = outline.describe(features["places"], responses)
     return features
+
+
+def plainness(signatures: Features) -> Floats:
+    """The length of the mean descriptor. Strokes that all look alike are easily matched by chance."""
+    mean = np.full(POINTS, 1 / POINTS, np.float32) @ signatures["strokes"].astype(np.float32)
+    return np.asarray(np.linalg.norm(mean[..., : strokes.LENGTH], axis=-1) / (UNIT * DESCRIPTOR_NORM))

@@ -6,7 +6,7 @@ import numpy as np
 
 from sigedge.arrays import Floats
 from sigedge.features.extraction import RECORD, Features
-from sigedge.matching.comparison import KINDS_OF_EVIDENCE, compare
+from sigedge.matching.comparison import DESIGN, KINDS_OF_EVIDENCE, compare
 
 _STORED = np.dtype(
     [("key", "S32"), ("held", bool), ("features", RECORD), ("kinship", np.float32, KINDS_OF_EVIDENCE)],
@@ -42,6 +42,12 @@ class Case:
         rows["key"], rows["held"] = self.keys, self.held
         rows["features"], rows["kinship"] = self.specimens, self.kinship
         return rows.tobytes()
+
+    @property
+    def steadiness(self) -> Floats:
+        """For each specimen: how much is known of how alike this person signs, and that times how alike."""
+        known = 1 - 1 / len(self.keys)
+        return np.tile([known, known * self.kinship[:, DESIGN].mean()], (len(self.keys), 1))
 
     def without(self, key: str | None) -> "Case | None":
         """The case as if one specimen had never been enrolled."""

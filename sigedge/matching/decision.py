@@ -12,15 +12,15 @@ Verdict: TypeAlias = tuple[Decision, str]
 
 NOBODY_ENROLLED = (Decision.NO_MATCH, "Nobody is enrolled yet.")
 NO_SPECIMEN = (Decision.REVIEW, "This person has no usable specimen.")
+_BY_NOTE = (Decision.REVIEW, "It is not like the specimens, but this person's note asks for a review.")
 
 
 def one_to_one(assessment: Assessment, strictness: Strictness, always_review: bool) -> Verdict:
     if assessment.is_copy:
         return Decision.REVIEW, "It looks like a copy of a stored specimen, and nobody signs twice alike."
-    if not _reaches(assessment, "no_match"):
-        if always_review:
-            return Decision.REVIEW, "It is not like the specimens, but this person's note asks for a review."
-        return Decision.NO_MATCH, "It is not like the specimens."
+    # A low score alone is not enough: another pen, or another day, can give one.
+    if assessment.resemblance < fitted().other_hand and not _reaches(assessment, "no_match"):
+        return _BY_NOTE if always_review else (Decision.NO_MATCH, "It is not like the specimens.")
     if assessment.case.held:
         return Decision.REVIEW, "It resembles a specimen that staff have yet to confirm."
     if not _passes(assessment, strictness):
@@ -30,8 +30,12 @@ def one_to_one(assessment: Assessment, strictness: Strictness, always_review: bo
 
 def one_to_many(leader: Assessment, lead: float, strictness: Strictness, always_review: bool) -> Verdict:
     decision, reason = one_to_one(leader, strictness, always_review)
-    if decision == Decision.NO_MATCH:
-        return decision, "It is not like anybody's specimens."
+    # Among many people somebody is always a little alike, but then so is the runner-up.
+    is_chance = lead < LEAST_LEAD and not (
+        leader.is_copy or is_same_design(leader) or _reaches(leader, "no_match")
+    )
+    if decision == Decision.NO_MATCH or is_chance:
+        return _BY_NOTE if always_review else (Decision.NO_MATCH, "It is not like anybody's specimens.")
     if decision == Decision.MATCH and lead < LEAST_LEAD:
         return Decision.REVIEW, "It resembles more than one person's specimens."
     return decision, reason
@@ -42,13 +46,18 @@ def is_convincing(assessment: Assessment) -> bool:
     return assessment.is_copy or _passes(assessment, Strictness.STRICT)
 
 
+def is_same_design(assessment: Assessment) -> bool:
+    """It is this person's signature, whoever wrote it."""
+    return assessment.resemblance >= fitted().same_design
+
+
 def could_pass_for(assessment: Assessment) -> bool:
     """It is a specimen's copy, or would be a match at some strictness."""
     return assessment.is_copy or _passes(assessment, Strictness.LENIENT)
 
 
 def _passes(assessment: Assessment, strictness: Strictness) -> bool:
-    return _reaches(assessment, strictness) and assessment.resemblance >= fitted().same_design
+    return _reaches(assessment, strictness) and is_same_design(assessment)
 
 
 def _reaches(assessment: Assessment, threshold: str) -> bool:

@@ -14,10 +14,10 @@ ANCHORS = (1, 3, 8)  # the numbers of specimens for which thresholds are given
 @dataclass(frozen=True)
 class Fitted:
     score: list[float]  # the weights of `scoring.score_cues`
-    resemblance: list[float]  # the weights of `scoring.resemblance_cues`
+    resemblance: list[float]  # the weights of `resemblance.resemblance_cues`
     thresholds: dict[str, list[float]]  # on the score: of each strictness, and of "no_match"
     same_design: float  # the least resemblance for a match
-    other_hand: float  # below this resemblance a new specimen is held
+    other_hand: float  # below this resemblance it may well be somebody else's
 
     def threshold(self, name: str, specimens: int) -> float:
         return float(np.interp(-1 / specimens, [-1 / count for count in ANCHORS], self.thresholds[name]))

@@ -11,13 +11,15 @@ from sigedge.features.query import Query
 from sigedge.matching import turning
 from sigedge.matching.case import Case
 from sigedge.matching.comparison import compare
-from sigedge.matching.decision import is_convincing
-from sigedge.matching.scoring import Assessment, assess, charge, resemblances
+from sigedge.matching.decision import is_convincing, is_same_design
+from sigedge.matching.resemblance import resemblances
+from sigedge.matching.scoring import Assessment, assess, charge
 
 FIRST_LOOK = 5  # cases
 WIDE_LOOK = 24
 CLOSE_RIVALS = 3
-_BACKGROUND_WEIGHT = 0.5
+MOST_TURNS = 6
+_BACKGROUND_WEIGHT = 0.75
 _USUAL_BACKGROUND = -4.0  # stands in for the runners-up of a nearly empty case base
 
 
@@ -64,15 +66,21 @@ class Search:
         return ranking
 
     def _further_looks(self) -> Iterator[Ranking]:
-        turns = turning.likely_turns(self._cases.agreement(self._query.compasses), most=3)
-        for turn, most in [(0, WIDE_LOOK), *((turn, FIRST_LOOK) for turn in turns)]:
-            self._add(turn, self._cases.nearest(self._query.at(turn)["outline"], most))
-            yield self._ranking(assessing=1)
+        yield (ranking := self._look(0, WIDE_LOOK))
+        if not is_same_design(ranking.leader):
+            for turn in turning.likely_turns(self._cases.agreement(self._query.compasses), MOST_TURNS):
+                yield (ranking := self._look(turn, FIRST_LOOK))
+                if is_same_design(ranking.leader):
+                    break
         leader = self._ranking(assessing=CLOSE_RIVALS).leader
         if abs(leader.tilt) >= turning.LEAST_TILT:
             turn = leader.turn + leader.tilt
             self._add(turn, [(rival.person, rival.case) for rival in self._best_of_each()[:CLOSE_RIVALS]])
         yield self._ranking(assessing=CLOSE_RIVALS)
+
+    def _look(self, turn: int, most: int) -> Ranking:
+        self._add(turn, self._cases.nearest(self._query.at(turn)["outline"], most))
+        return self._ranking(assessing=1)
 
     def _add(self, turn: int, cases: list[tuple[str, Case]]) -> None:
         cases = [
@@ -87,7 +95,8 @@ class Search:
                 for _, case in cases
             ]
         )
-        found = resemblances(features, nearest, compare(features, nearest)) - charge(turn)
+        steadiness = np.array([case.steadiness[0] for _, case in cases])
+        found = resemblances(features, nearest, compare(features, nearest), steadiness) - charge(turn)
         for (person, case), resemblance in zip(cases, found.tolist(), strict=True):
             self._contenders[person, case.held, turn] = _Contender(person, case, turn, resemblance)
 

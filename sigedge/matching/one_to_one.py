@@ -5,8 +5,10 @@ from collections.abc import Iterator
 from sigedge.features.query import Query
 from sigedge.matching import turning
 from sigedge.matching.case import Case
-from sigedge.matching.decision import is_convincing
+from sigedge.matching.decision import is_convincing, is_same_design
 from sigedge.matching.scoring import Assessment, assess
+
+MOST_TURNS = 3
 
 
 def best_look(query: Query, case: Case) -> Assessment:
@@ -26,10 +28,13 @@ def looks(query: Query, case: Case) -> Iterator[Assessment]:
     """As it lies, then as the compass suggests, then with the remaining tilt taken out."""
     seen = [assess(query, 0, case)]
     yield seen[-1]
-    agreement = (query.compasses @ case.specimens["compass"].T).max(axis=1)
-    for turn in turning.likely_turns(agreement, most=2):
-        seen.append(assess(query, turn, case))
-        yield seen[-1]
+    if not is_same_design(seen[-1]):
+        agreement = (query.compasses @ case.specimens["compass"].T).max(axis=1)
+        for turn in turning.likely_turns(agreement, MOST_TURNS):
+            seen.append(assess(query, turn, case))
+            yield seen[-1]
+            if is_same_design(seen[-1]):
+                break
     nearest = max(seen, key=lambda look: look.resemblance)
     if abs(nearest.tilt) >= turning.LEAST_TILT:
         yield assess(query, nearest.turn + nearest.tilt, case)

@@ -8,7 +8,7 @@ from sigedge.features.extraction import Features
 from sigedge.matching.elastic import Pairing
 
 LEAST_TILT = 5  # the descriptors bear less than this, and a hand varies by as much
-_DOUBT = 0.1  # a turn is worth a look if its compass agrees nearly as well as the best
+_DOUBT = 0.2  # a turn is worth a look if its compass agrees nearly as well as the best
 
 
 def likely_turns(agreement: Floats, most: int) -> list[int]:

@@ -9,7 +9,7 @@ from sigedge.matching import copies
 from sigedge.matching.case import Case
 from sigedge.matching.comparison import HAND, compare
 from sigedge.matching.fitted import fitted
-from sigedge.matching.scoring import resemblances
+from sigedge.matching.resemblance import resemblances
 from sigedge.results import Status
 
 MOST_SPECIMENS = 20
@@ -29,9 +29,8 @@ def screen(new: list[Query], cases: list[Case]) -> list[Status | None]:
             comparison = compare(signature, others)
             if copies.is_among(query, 0, others, comparison):
                 continue
-            agreements[len(known), : len(known)] = (
-                resemblances(signature, others, comparison) > fitted().other_hand
-            )
+            found = resemblances(signature, others, comparison, steadiness=np.zeros((len(known), 2)))
+            agreements[len(known), : len(known)] = found > fitted().other_hand
         rows[position] = len(known)
         known.append(signature[()])
     agreements = agreements[: len(known), : len(known)]

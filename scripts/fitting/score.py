@@ -1,4 +1,4 @@
-"""Fit the weights and thresholds of `sigedge.matching.fitted`, and say how they do on a set left out."""
+"""Fit the weights and thresholds of the score, and say how they do on a set left out."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -13,26 +13,17 @@ from sigedge.arrays import Floats
 from sigedge.matching.fitted import ANCHORS, Fitted
 from sigedge.matching.scoring import charge
 
-# Forgeries matched, in all the fitted sets together and in the worst one. A new site can be worse than
-# any of them, so the standard setting stays well under the promised 5% and 8%.
-FORGERIES_MATCHED = {"lenient": (0.08, 0.15), "standard": (0.035, 0.05), "strict": (0.01, 0.02)}
+# Forgeries matched, in all the fitted sets together and in the worst one at each of the ANCHORS. A new site
+# can be worse than any of them, so the standard setting stays well under the promised 5% and 8%.
+FORGERIES_MATCHED = {
+    "lenient": (0.07, (0.12, 0.1, 0.1)),
+    "standard": (0.035, (0.04, 0.05, 0.05)),
+    "strict": (0.01, (0.02, 0.02, 0.02)),
+}
 GENUINE_REFUSED = 0.012
-GENUINE_HELD = 0.01
-LOOKALIKES_MATCHED = 0.002
 
 
-def fit_resemblance(pairs: Sequence[tuple[Floats, Floats]], start: Fitted) -> Fitted:
-    own, others = (np.vstack(cues) for cues in zip(*pairs, strict=True))
-    weights = _logistic(np.vstack([own, others]), np.arange(len(own) + len(others)) < len(own), None)
-    return replace(
-        start,
-        resemblance=weights,
-        same_design=_rounded(np.quantile(others @ weights, 1 - LOOKALIKES_MATCHED)),
-        other_hand=_rounded(np.quantile(own @ weights, GENUINE_HELD)),
-    )
-
-
-def fit_score(trials: Sequence[Trial], start: Fitted) -> Fitted:
+def fit(trials: Sequence[Trial], start: Fitted) -> Fitted:
     skilled = [trial for trial in trials if trial.kind != "other"]
     sizes = Counter((trial.dataset, trial.specimens, trial.kind) for trial in skilled)
     fitted = replace(
@@ -46,10 +37,11 @@ def fit_score(trials: Sequence[Trial], start: Fitted) -> Fitted:
         ),
     )
     outcomes = [Outcomes.of(trials, count, fitted) for count in ANCHORS]
-    thresholds = {name: [each.bar(*rates) for each in outcomes] for name, rates in FORGERIES_MATCHED.items()}
-    thresholds["no_match"] = [
-        _rounded(np.quantile(each.scores[each.genuine], GENUINE_REFUSED)) for each in outcomes
-    ]
+    floors = [_rounded(np.quantile(each.scores[each.genuine], GENUINE_REFUSED)) for each in outcomes]
+    thresholds = {"no_match": floors}
+    for name, (overall, worst) in FORGERIES_MATCHED.items():
+        bars = [each.bar(overall, rate) for each, rate in zip(outcomes, worst, strict=True)]
+        thresholds[name] = list(map(max, bars, floors))
     return replace(fitted, thresholds=thresholds)
 
 
@@ -92,7 +84,7 @@ def left_out_table(trials: Sequence[Trial], fitted: Fitted) -> Iterator[str]:
     """Per cent of genuine signatures and of forgeries matched at the standard setting."""
 
     def row(name: str) -> Iterator[str]:
-        blind = fit_score([trial for trial in trials if trial.dataset != name], fitted)
+        blind = fit([trial for trial in trials if trial.dataset != name], fitted)
         for count in ANCHORS:
             outcomes = Outcomes.of([trial for trial in trials if trial.dataset == name], count, blind)
             bar = blind.threshold("standard", count)
