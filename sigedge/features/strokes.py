@@ -20,11 +20,17 @@ AROUND = REACH * np.array([(x, y) for y in (-1, 0, 1) for x in (-1, 0, 1)])
 def respond(pixels: Pixels, cells: Integers) -> Floats:
     """How strongly each learned pattern is present around each cell of a canvas."""
     responses = pixels[..., None] * np.float32(1 / INK_LEVEL)
-    for layer, (side, stride) in enumerate(FILTERS):
-        responses = rectified(_windows(responses, side, stride), "strokes", f"filter{layer}")
-    places = cells[:, None] + AROUND + REACH
-    context = _padded(responses, REACH)[places[..., 1], places[..., 0]]
-    return rectified(context.reshape(len(cells), -1), "strokes", "patterns")
+    *early, last = FILTERS
+    for layer, shape in enumerate(early):
+        windows = _windows(responses, *shape)
+        responses = rectified(windows.reshape(*windows.shape[:2], -1), "strokes", f"filter{layer}")
+    # The last layer costs the most, so it is worked out only beside the strokes.
+    columns, rows = (cells[:, None] + AROUND).reshape(-1, 2).T
+    around = np.ravel_multi_index((rows, columns), responses.shape[:2], mode="clip")
+    needed, repeats = np.unique(around, return_inverse=True)
+    windows = _windows(responses, *last)[np.unravel_index(needed, responses.shape[:2])]
+    responses = rectified(windows.reshape(len(needed), -1), "strokes", f"filter{len(early)}")
+    return rectified(responses.take(repeats, axis=0).reshape(len(cells), -1), "strokes", "patterns")
 
 
 def describe(responses: Floats) -> Floats:
@@ -33,16 +39,11 @@ def describe(responses: Floats) -> Floats:
 
 
 def _windows(image: Floats, side: int, stride: int) -> Floats:
-    """Each window of an image as one vector, so that filtering is a single matrix product."""
+    """A view of each window of an image, so that filtering is a single matrix product."""
     height, width, channels = image.shape
-    padded = _padded(image, (side - stride) // 2)
-    row, column, item = padded.strides
-    shape = (height // stride, width // stride, side, side * channels)
-    return as_strided(padded, shape, (row * stride, column * stride, row, item)).reshape(*shape[:2], -1)
-
-
-def _padded(image: Floats, margin: int) -> Floats:
-    height, width, channels = image.shape
+    margin = (side - stride) // 2
     padded = np.zeros((height + 2 * margin, width + 2 * margin, channels), np.float32)
     padded[margin:-margin, margin:-margin] = image
-    return padded
+    row, column, item = padded.strides
+    shape = (height // stride, width // stride, side, side * channels)
+    return as_strided(padded, shape, (row * stride, column * stride, row, item))

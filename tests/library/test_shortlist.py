@@ -23,3 +23,15 @@ def test_one_wild_feature_does_not_decide_the_shortlist():
     shortlist.add(np.arange(7), vectors)
     assert shortlist.nearest(query, None, 1) == [5]
     assert shortlist.nearest(query, Fences.of(vectors[:, OUTLINE]), 1) == [2]
+
+
+def test_a_large_shortlist_finds_the_nearest_and_forgets_the_dropped():
+    rng = np.random.default_rng(0)
+    vectors = rng.normal(size=(6000, WIDTH)).astype(np.float32)
+    shortlist = Shortlist()
+    for start in range(0, 6000, 1500):
+        shortlist.add(np.arange(start, start + 1500) // 3, vectors[start : start + 1500])
+        shortlist.drop([start // 3])
+    for row in [*rng.integers(6000, size=50).tolist(), 1, 1501]:
+        query = vectors[row, OUTLINE] + rng.normal(size=OUTLINE.stop).astype(np.float32)
+        assert (shortlist.nearest(query, None, 5)[0] == row // 3) == (row % 1500 >= 3)
