@@ -13,12 +13,12 @@ from sigedge.arrays import Floats
 from sigedge.matching.fitted import ANCHORS, Fitted
 from sigedge.matching.scoring import charge
 
-# Forgeries matched, in all the fitted sets together and in the worst one at each of the ANCHORS. A new site
+# Forgeries matched, at each of the ANCHORS: in all the fitted sets together, and in the worst. A new site
 # can be worse than any of them, so the standard setting stays well under the promised 5% and 8%.
 FORGERIES_MATCHED = {
-    "lenient": (0.07, (0.12, 0.1, 0.1)),
-    "standard": (0.035, (0.04, 0.05, 0.05)),
-    "strict": (0.01, (0.02, 0.02, 0.02)),
+    "lenient": [(0.07, 0.12), (0.07, 0.1), (0.07, 0.1)],
+    "standard": [(0.02, 0.04), (0.035, 0.05), (0.035, 0.05)],
+    "strict": [(0.007, 0.015), (0.01, 0.02), (0.01, 0.02)],
 }
 GENUINE_REFUSED = 0.012
 
@@ -39,8 +39,8 @@ def fit(trials: Sequence[Trial], start: Fitted) -> Fitted:
     outcomes = [Outcomes.of(trials, count, fitted) for count in ANCHORS]
     floors = [_rounded(np.quantile(each.scores[each.genuine], GENUINE_REFUSED)) for each in outcomes]
     thresholds = {"no_match": floors}
-    for name, (overall, worst) in FORGERIES_MATCHED.items():
-        bars = [each.bar(overall, rate) for each, rate in zip(outcomes, worst, strict=True)]
+    for name, limits in FORGERIES_MATCHED.items():
+        bars = [each.bar(*rates) for each, rates in zip(outcomes, limits, strict=True)]
         thresholds[name] = list(map(max, bars, floors))
     return replace(fitted, thresholds=thresholds)
 

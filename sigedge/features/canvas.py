@@ -11,6 +11,7 @@ from sigedge.imaging.ink import Ink
 SPREAD = 32  # pixels to one standard deviation of the ink
 CELL = 4  # pixels to a side
 _LINE_WEIGHT = 1.3  # every pen is made to lay down as much ink as one this many pixels wide
+_WIDEST_PEN = 2.4  # pixels; a wider line fills the loops
 _LONGEST_SIDE = 24 * SPREAD  # one stray mark must not make the canvas enormous
 
 
@@ -30,6 +31,7 @@ class Canvas:
         # The geometric mean gives long and round signatures alike about the same area.
         spread = max(max(xx * yy - xy**2, 1) ** 0.25, 0.5 * ((xx + yy) / 2) ** 0.5)
         scale = min(SPREAD / spread, _LONGEST_SIDE / max(ink.pixels.shape))
+        ink = _thinned(ink, _WIDEST_PEN / scale)
         size = [max(1, round(side * scale)) for side in ink.pixels.shape[::-1]]
         pixels = cv2.resize(ink.pixels, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR)
         pixels = cv2.convertScaleAbs(pixels, alpha=min(_LINE_WEIGHT / (ink.pen_width * scale), 4))
@@ -72,3 +74,15 @@ def turned(ink: Ink, degrees: float) -> Ink:
     pixels = cv2.warpAffine(ink.pixels, turn, (np.ptp(corners, axis=0).astype(int) + 2).tolist())
     left, top, width, height = cv2.boundingRect(pixels)
     return Ink(pixels[top : top + height, left : left + width], ink.pen_width, ink.line_length)
+
+
+def _thinned(ink: Ink, widest: float) -> Ink:
+    """As a finer pen would have written it. Nearly half of the line always stays."""
+    radius = round(min(ink.pen_width - widest, 0.55 * ink.pen_width) / 2)
+    if radius < 1:
+        return ink
+    nib = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * radius + 1,) * 2)
+    pixels = cv2.erode(ink.pixels, nib, borderValue=0)
+    left = cv2.sumElems(pixels)[0] / cv2.sumElems(ink.pixels)[0]
+    # Lines that were faint rather than wide would vanish.
+    return Ink(pixels, left * ink.pen_width, ink.line_length) if left > 0.2 else ink

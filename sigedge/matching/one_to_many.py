@@ -112,8 +112,9 @@ class Search:
         ranked = self._best_of_each()
         leader = self._assessed(ranked[0])
         # A plain or common signature resembles everybody a little, so the next three set the zero.
+        # Having had to turn it also makes a stranger likelier.
         behind = [*(rival.resemblance for rival in ranked[1:]), *[_USUAL_BACKGROUND] * 3][:3]
-        zero = _BACKGROUND_WEIGHT * float(np.mean(behind))
+        zero = _BACKGROUND_WEIGHT * float(np.mean(behind)) + charge(leader.turn)
         scores = {contender.person: contender.resemblance - zero for contender in ranked}
         return Ranking(scores, leader, ranked[0].resemblance - behind[0])
 

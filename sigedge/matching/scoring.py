@@ -17,7 +17,7 @@ from sigedge.matching.comparison import DESIGN, compare
 from sigedge.matching.fitted import fitted
 from sigedge.matching.resemblance import resemblances
 
-TURN_CHARGE = 0.7  # a writer's angle is a habit too, and each further look is another chance for an imitator
+TURN_CHARGE = 0.5  # a writer's angle is a habit too, and each further look is another chance for an imitator
 
 
 @dataclass(frozen=True)

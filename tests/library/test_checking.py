@@ -151,3 +151,11 @@ def test_the_explanation_marks_a_stroke_that_the_specimen_lacks(base, enrol):
     altered = cv2.ellipse(same.copy(), (width * 3 // 4, height * 3 // 4), (50, 25), 30, 0, 300, 40, 2)
     assert pixels_of(DIFFERENCE, altered) > 1000 + 2 * pixels_of(DIFFERENCE, same)
     assert min(pixels_of(colour, Writer(2).sign(50)) for colour in (SIGNATURE, SPECIMEN)) > 1000
+
+
+def test_a_felt_pen_is_thinned_to_a_ballpoint(base, enrol):
+    enrol(*WRITERS, specimens=5)
+    nib = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (7, 7))
+    fine = [base.verify(str(seed), Writer(seed).sign(50)).score for seed in WRITERS]
+    thick = [base.verify(str(seed), cv2.erode(Writer(seed).sign(50), nib)).score for seed in WRITERS]
+    assert np.median(np.subtract(fine, thick)) < 1.5
