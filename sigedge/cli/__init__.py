@@ -20,6 +20,11 @@ class _ExplainingGroup(click.Group):
             return super().invoke(ctx)
         except SigedgeError as error:
             raise click.ClickException(str(error)) from error
+        except BrokenPipeError:
+            raise  # the reader has seen enough, and click ends quietly
+        except OSError as error:
+            place = f"{error.filename}: " if error.filename else ""
+            raise click.ClickException(f"{place}{error.strerror or error}") from error
 
 
 @click.group(cls=_ExplainingGroup, context_settings={"help_option_names": ["-h", "--help"]})

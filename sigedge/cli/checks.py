@@ -1,5 +1,6 @@
 """Check signatures: `identify`, `verify` and `explain`."""
 
+import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict
@@ -73,7 +74,7 @@ def verify(person_id: str, images: tuple[str, ...], layout: str | None, as_json:
 @layout_option
 def explain(person_id: str, image: str, out: Path, layout: str | None) -> None:
     """Draw a signature over this person's nearest specimen, and mark where they differ."""
-    if out.resolve() == Path(image).resolve():
+    if os.path.realpath(out) == os.path.realpath(image):  # Path.resolve raises on a loop of links
         raise click.UsageError("--out would overwrite IMAGE.")
     with open_base() as base:
         write_private(out, base.explain(person_id, image, layout=layout))

@@ -80,9 +80,7 @@ def sheets() -> None:
 @sheets.command("print")
 @output_argument
 @click.argument("person_ids", metavar="[ID]...", nargs=-1)
-@click.option(
-    "--roster", type=click.Path(path_type=Path), metavar="FILE", help="CSV or xlsx with IDs and names."
-)
+@click.option("--roster", type=Path, metavar="FILE", help="CSV or xlsx with IDs and names.")
 def print_sheets(output: Path, person_ids: tuple[str, ...], roster: Path | None) -> None:
     """Write a PDF with a sheet for each ID, or for everybody on the roster."""
     from sigedge.forms.printing import enrolment_sheets

@@ -29,7 +29,7 @@ class Store:
             path = home / FILE_NAME
             if not path.exists():
                 if not any(home.iterdir()):  # a folder that holds other things is not ours to close
-                    home.chmod(0o700)
+                    home.chmod(home.stat().st_mode & 0o700)  # a read-only one stays so
                 path.touch(mode=0o600)  # SQLite gives its journals the same mode
             self._folder = os.open(home, os.O_RDONLY)
             opened.callback(os.close, self._folder)

@@ -1,0 +1,44 @@
+"""Files and folders that cannot be used as given, or that others could read."""
+
+import stat
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+
+import sigedge
+
+
+def test_a_read_only_home_is_not_made_writable(home):
+    home.mkdir(mode=0o555)
+    with suppress(sigedge.StorageError):  # only root gets in
+        sigedge.CaseBase(home).close()
+    assert stat.S_IMODE(home.stat().st_mode) == 0o500
+
+
+def test_an_explanation_written_over_a_public_file_is_private(run, two_people, signings, empty_file):
+    empty_file.chmod(0o644)
+    run("explain", "0042", signings[1][5], "--out", empty_file)
+    assert stat.S_IMODE(empty_file.stat().st_mode) == 0o600
+
+
+def test_a_loop_of_links_is_one_line(run, two_people, tmp_path):
+    (loop := tmp_path / "loop").symlink_to("loop")
+    [line] = run("explain", "0042", loop, "--out", tmp_path / "why.png", status=1).stderr.splitlines()
+    assert "cannot be read" in line
+
+
+def test_a_path_that_the_system_refuses_is_one_line(run, tmp_path):
+    [line] = run("evaluate", "--html", tmp_path / ("x" * 300) / "report.html", status=1).stderr.splitlines()
+    assert "xxx" in line
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
+def test_output_to_a_full_disk_is_explained(home):
+    with Path("/dev/full").open("w") as full:
+        command = [sys.executable, "-m", "sigedge", "--home", home, "strictness"]
+        result = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True, check=False)
+    assert result.returncode == 1
+    assert result.stderr == "Error: No space left on device\n"
