@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from sigedge.imaging.decoding import read_grey
 from sigedge.reasoning.offers import Offers
 from sigedge.synthetic import Writer
 from web.signers import first_decided
@@ -73,6 +74,15 @@ def test_a_signature_in_another_hand_is_reported_as_held(base, visitor):
     page = enrol(visitor, "0042", [*SIGNATURES[:4], Writer(3).sign(0)]).text
     assert base.person("0042").held
     assert "held until staff confirm it" in page
+
+
+@pytest.mark.parametrize("turns", [(0, 2, 0), (2, 0, 0), (0, 0, 2, 2), (1, 0, 3, 0)])
+def test_slips_put_down_the_other_way_are_stored_upright(base, visitor, turns):
+    enrol(visitor, "0042", list(map(np.rot90, SIGNATURES, turns)))
+    assert base.person("0042").held == 0
+    stored = [read_grey(base.specimen_image(specimen.key)) for specimen in base.specimens("0042")]
+    for picture, upright in zip(stored, SIGNATURES[: len(turns)], strict=True):
+        assert np.array_equal(picture, upright)
 
 
 def test_a_draft_is_private_and_ends_when_cancelled_or_idle(app, visitor, new_visitor):

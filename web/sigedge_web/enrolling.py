@@ -7,6 +7,7 @@ from flask.typing import ResponseReturnValue
 
 from sigedge import CaseBase, Decision, InvalidInputError, SigedgeError, StorageError
 from sigedge.capture.client import CaptureClient
+from sigedge.reasoning.righting import same_way_up
 from sigedge.results import Concern
 from sigedge.text import LONGEST_ID, LONGEST_NAME, clean_id, clean_name
 from sigedge_web.drafts import Draft, Drafts
@@ -72,7 +73,7 @@ def routes(base: CaseBase, capture: CaptureClient) -> Blueprint:
             if len(draft.pictures) < FEWEST:
                 raise InvalidInputError(f"an enrolment needs at least {FEWEST} signatures")
             # Anybody can reach this page, and adding to someone's case would be taking their identity.
-            enrolment = base.enrol(draft.person_id, draft.pictures, draft.name, only_new=True)
+            enrolment = base.enrol(draft.person_id, same_way_up(draft.pictures), draft.name, only_new=True)
             drafts.end()
         return render_template(
             "enrol_done.html",
