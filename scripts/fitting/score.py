@@ -17,10 +17,11 @@ from sigedge.matching.scoring import charge
 # can be worse than any of them, so the standard setting stays well under the promised 5% and 8%.
 FORGERIES_MATCHED = {
     "lenient": [(0.07, 0.12), (0.07, 0.1), (0.07, 0.1)],
-    "standard": [(0.02, 0.04), (0.035, 0.05), (0.035, 0.05)],
+    "standard": [(0.02, 0.04), (0.025, 0.05), (0.025, 0.05)],
     "strict": [(0.007, 0.015), (0.01, 0.02), (0.01, 0.02)],
 }
 GENUINE_REFUSED = 0.012
+_NEVER = -99
 
 
 def fit(trials: Sequence[Trial], start: Fitted) -> Fitted:
@@ -52,7 +53,7 @@ class Outcomes:
     datasets: Floats
     kinds: Floats
     scores: Floats
-    can_match: Floats
+    match_scores: Floats  # after the caution and the least resemblance
 
     @classmethod
     def of(cls, trials: Sequence[Trial], specimens: int, fitted: Fitted) -> "Outcomes":
@@ -60,8 +61,9 @@ class Outcomes:
         for trial in trials:
             if trial.specimens == specimens:
                 scores = trial.cues @ fitted.score - [charge(turn) for turn in trial.turns]
-                can_match = trial.resemblances[scores.argmax()] >= fitted.same_design
-                rows.append((trial.dataset, trial.kind, scores.max(), can_match))
+                is_same_design = trial.resemblances[scores.argmax()] >= fitted.same_design
+                for_match = scores.max() - trial.caution if is_same_design else _NEVER
+                rows.append((trial.dataset, trial.kind, scores.max(), for_match))
         return cls(*map(np.array, zip(*rows, strict=True)))
 
     @property
@@ -70,14 +72,14 @@ class Outcomes:
 
     def bar(self, overall: float, worst: float) -> float:
         """The lowest threshold that matches no more forgeries than that."""
-        scores, forged = np.where(self.can_match, self.scores, self.scores.min()), self.kinds == "forged"
+        scores, forged = self.match_scores, self.kinds == "forged"
         by_set = [
             np.quantile(scores[forged & (self.datasets == name)], 1 - worst) for name in set(self.datasets)
         ]
         return _rounded(max(np.quantile(scores[forged], 1 - overall), *by_set))
 
     def matched(self, kind: str, threshold: float) -> float:
-        return 100 * float((self.can_match & (self.scores >= threshold))[self.kinds == kind].mean())
+        return 100 * float((self.match_scores >= threshold)[self.kinds == kind].mean())
 
 
 def left_out_table(trials: Sequence[Trial], fitted: Fitted) -> Iterator[str]:

@@ -15,6 +15,7 @@ from sigedge.features.query import Query
 from sigedge.imaging.ink import find_ink
 from sigedge.matching.case import Case
 from sigedge.matching.comparison import compare
+from sigedge.matching.decision import caution
 from sigedge.matching.one_to_one import looks
 from sigedge.matching.resemblance import resemblance_cues
 
@@ -42,6 +43,7 @@ class Trial:
     cues: Floats
     turns: list[int]
     resemblances: Floats
+    caution: float
 
 
 def measured(signers: list[Signer], rng: np.random.Generator) -> list[RealWriter]:
@@ -85,7 +87,9 @@ def claims(dataset: str, writers: list[RealWriter], rng: np.random.Generator) ->
                         np.array([s.cues for s in seen]),
                         np.array([s.resemblance for s in seen]),
                     )
-                    yield Trial(dataset, count, kind, cues, [look.turn for look in seen], resemblances)
+                    yield Trial(
+                        dataset, count, kind, cues, [s.turn for s in seen], resemblances, caution(case)
+                    )
 
 
 def _drawn_case(writer: RealWriter, specimens: int, rng: np.random.Generator) -> Case:

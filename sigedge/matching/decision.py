@@ -2,11 +2,16 @@
 
 from typing import TypeAlias
 
+import numpy as np
+
+from sigedge.matching.case import Case
 from sigedge.matching.fitted import fitted
 from sigedge.matching.scoring import Assessment
 from sigedge.results import Decision, Strictness
 
 LEAST_LEAD = 3.0  # in resemblance: twenty times as likely as the runner-up
+_AMPLE_LINE = 23  # standard deviations of the ink
+_CAUTION = 6
 
 Verdict: TypeAlias = tuple[Decision, str]
 
@@ -56,9 +61,14 @@ def could_pass_for(assessment: Assessment) -> bool:
     return assessment.is_copy or _passes(assessment, Strictness.LENIENT)
 
 
+def caution(case: Case) -> float:
+    """The extra score that a match takes where the signature is short, as those are imitated best."""
+    return _CAUTION * max(0, float(np.log(_AMPLE_LINE / case.specimens["line_length"]).mean()))
+
+
 def _passes(assessment: Assessment, strictness: Strictness) -> bool:
-    return _reaches(assessment, strictness) and is_same_design(assessment)
+    return _reaches(assessment, strictness, caution(assessment.case)) and is_same_design(assessment)
 
 
-def _reaches(assessment: Assessment, threshold: str) -> bool:
-    return assessment.score >= fitted().threshold(threshold, len(assessment.case.keys))
+def _reaches(assessment: Assessment, threshold: str, margin: float = 0) -> bool:
+    return assessment.score - margin >= fitted().threshold(threshold, len(assessment.case.keys))

@@ -11,7 +11,7 @@ from sigedge.matching.elastic import pair_up, warp_basis
 
 SIGNATURE, SPECIMEN, DIFFERENCE = (20, 20, 20), (110, 175, 245), (255, 195, 70)  # told apart without hue too
 ZOOM = 4
-_MARGIN = 12  # canvas pixels, for the specimen's strokes that reach further
+_MARGIN = 24  # canvas pixels, for the specimen's strokes that reach further
 _POOR_FIT = 0.55
 _MARK_RADIUS = 5
 

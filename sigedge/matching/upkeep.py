@@ -14,6 +14,7 @@ from sigedge.results import Status
 
 MOST_SPECIMENS = 20
 LATEST_KEPT = 8
+SHORTEST_SAFE_LINE = 16  # standard deviations of the ink; one signature in twenty-five is shorter
 
 
 def screen(new: list[Query], cases: list[Case]) -> list[Status | None]:

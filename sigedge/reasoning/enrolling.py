@@ -84,7 +84,7 @@ def _retain(changes: Changes, person: str, offers: list[Offer]) -> list[Status |
 
 def _first_impressions(recall: memory.Recall, offers: list[Offer]) -> list[Caution]:
     warnings = []
-    if all(offer.is_simple for offer in offers):
+    if all(offer.features["line_length"] < upkeep.SHORTEST_SAFE_LINE for offer in offers):
         words = "This signature is so simple that it would be easy to imitate."
         warnings.append(Caution.of(Concern.TOO_SIMPLE, words))
     ranking = Search(offers[0].query, recall).quick()

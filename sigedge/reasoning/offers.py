@@ -16,7 +16,6 @@ from sigedge.imaging.ink import read_ink
 from sigedge.results import Caution, Concern
 
 MOST_IMAGES = 100
-SIMPLEST_LINE = 2.0  # times the signature's longer side
 
 
 @dataclass(frozen=True)
@@ -26,7 +25,6 @@ class Offer:
     digest: str
     query: Query
     features: Features
-    is_simple: bool
 
 
 @dataclass(frozen=True)
@@ -55,6 +53,5 @@ class Offers:
 
 
 def _measured(label: str, file: bytes) -> Offer:
-    ink = read_ink(file)
-    query, is_simple = Query(ink), ink.line_length < SIMPLEST_LINE * max(ink.pixels.shape)
-    return Offer(label, file, hashlib.sha256(file).hexdigest(), query, query.as_specimen(), is_simple)
+    query = Query(read_ink(file))
+    return Offer(label, file, hashlib.sha256(file).hexdigest(), query, query.as_specimen())

@@ -1,3 +1,4 @@
+import cv2
 import numpy as np
 import pytest
 
@@ -111,3 +112,10 @@ def test_past_the_limit_the_latest_and_the_best_are_kept(base):
     assert base.person("7").specimens == kept.count("active") == MOST_SPECIMENS
     assert kept[1] == "retired"
     assert kept[-LATEST_KEPT:] == ["active"] * LATEST_KEPT
+
+
+def test_a_bare_loop_is_too_simple_to_be_safe(base):
+    loop = cv2.ellipse(
+        np.full((300, 500), 255, np.uint8), (250, 150), (180, 70), -15, 0, 330, 30, 2, cv2.LINE_AA
+    )
+    assert [warning.concern for warning in base.enrol("7", loop)] == ["too_simple"]
