@@ -17,7 +17,7 @@ from sigedge.matching.scoring import charge
 # can be worse than any of them, so the standard setting stays well under the promised 5% and 8%.
 FORGERIES_MATCHED = {
     "lenient": [(0.07, 0.12), (0.07, 0.1), (0.07, 0.1)],
-    "standard": [(0.02, 0.04), (0.025, 0.05), (0.025, 0.05)],
+    "standard": [(0.02, 0.04), (0.025, 0.05), (0.022, 0.05)],
     "strict": [(0.007, 0.015), (0.01, 0.02), (0.01, 0.02)],
 }
 GENUINE_REFUSED = 0.012

@@ -114,8 +114,8 @@ def test_past_the_limit_the_latest_and_the_best_are_kept(base):
     assert kept[-LATEST_KEPT:] == ["active"] * LATEST_KEPT
 
 
-def test_a_bare_loop_is_too_simple_to_be_safe(base):
-    loop = cv2.ellipse(
-        np.full((300, 500), 255, np.uint8), (250, 150), (180, 70), -15, 0, 330, 30, 2, cv2.LINE_AA
-    )
+def test_a_single_loop_is_too_simple_to_be_safe(base):
+    along = np.linspace(-2.6, 2.6, 200)
+    points = np.column_stack([250 + 60 * along - 130 * np.sin(along), 150 - 80 * np.cos(along)])
+    loop = cv2.polylines(np.full((300, 500), 255, np.uint8), [points.astype(np.int32)], False, 30, 2)
     assert [warning.concern for warning in base.enrol("7", loop)] == ["too_simple"]
