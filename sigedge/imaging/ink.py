@@ -1,5 +1,6 @@
 """Lift the ink of a signature off its paper."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,7 +16,7 @@ from sigedge.imaging.page import darkness_of_page
 from sigedge.imaging.quality import NOTHING_SIGNED
 from sigedge.imaging.stamps import without_stamps
 
-__all__ = ["INK_LEVEL", "NOTHING_SIGNED", "Ink", "find_ink", "find_inks", "read_ink"]
+__all__ = ["INK_LEVEL", "NOTHING_SIGNED", "Ink", "find_ink", "find_inks", "first_signed", "read_ink"]
 
 WORKING_SIDE = 2000  # pixels; larger pictures are reduced first
 _MARGIN = 16
@@ -33,10 +34,15 @@ class Ink:
 
 def read_ink(image: ImageSource) -> Ink:
     """The signature on the first page that has one. Raises NoSignatureError, saying what to do."""
+    return first_signed(read_pages(image))[2]
+
+
+def first_signed(pages: Iterable[Pixels]) -> tuple[int, Pixels, Ink]:
+    """The number of the first page with a signature, that page, and its ink."""
     advice = []
-    for page in read_pages(image):
+    for number, page in enumerate(pages):
         try:
-            return find_ink(page)
+            return number, page, find_ink(page)
         except NoSignatureError as error:
             advice.append(str(error))
     raise NoSignatureError(quality.most_useful(advice))

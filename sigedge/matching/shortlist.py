@@ -63,10 +63,9 @@ class Shortlist:
         """Those whose outlines have the most signs in common with the query's: a thirtieth of the reading."""
         if self._used <= _LIKELY:
             return np.arange(self._used)
-        signs = self._signs[: self._used]
-        return cv2.batchDistance(
-            _signs_of(query[None]), signs, cv2.CV_32S, normType=cv2.NORM_HAMMING, K=_LIKELY
-        )[1][0]
+        signs, wanted = self._signs[: self._used], _signs_of(query[None])
+        _, rows = cv2.batchDistance(wanted, signs, cv2.CV_32S, normType=cv2.NORM_HAMMING, K=_LIKELY)
+        return rows.ravel()
 
     def _make_room(self, more: int) -> None:
         kept = np.flatnonzero(self._cases[: self._used] != _DROPPED)

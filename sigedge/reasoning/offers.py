@@ -11,8 +11,8 @@ import numpy as np
 from sigedge.errors import InvalidInputError, NoSignatureError, SigedgeError, UnreadableImageError
 from sigedge.features.extraction import Features
 from sigedge.features.query import Query
-from sigedge.imaging.decoding import ImageSource, read_file
-from sigedge.imaging.ink import read_ink
+from sigedge.imaging.decoding import ImageSource, encode_png, read_file, read_pages
+from sigedge.imaging.ink import first_signed
 from sigedge.results import Caution, Concern
 
 MOST_IMAGES = 100
@@ -53,5 +53,9 @@ class Offers:
 
 
 def _measured(label: str, file: bytes) -> Offer:
-    query = Query(read_ink(file))
-    return Offer(label, file, hashlib.sha256(file).hexdigest(), query, query.as_specimen())
+    digest, pages = hashlib.sha256(file).hexdigest(), read_pages(file)
+    number, page, ink = first_signed(pages)
+    if number > 0 or next(pages, None) is not None:
+        file = encode_png(page)  # the other pages may be other people's, and would outlive their erasure
+    query = Query(ink)
+    return Offer(label, file, digest, query, query.as_specimen())

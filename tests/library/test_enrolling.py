@@ -1,9 +1,10 @@
 import cv2
 import numpy as np
 import pytest
+from PIL import Image
 
 import sigedge
-from sigedge.imaging.decoding import encode_png
+from sigedge.imaging.decoding import encode_png, read_pages
 from sigedge.matching.upkeep import LATEST_KEPT, MOST_SPECIMENS
 from sigedge.synthetic import Writer
 
@@ -119,3 +120,13 @@ def test_a_single_loop_is_too_simple_to_be_safe(base):
     points = np.column_stack([250 + 60 * along - 130 * np.sin(along), 150 - 80 * np.cos(along)])
     loop = cv2.polylines(np.full((300, 500), 255, np.uint8), [points.astype(np.int32)], False, 30, 2)
     assert [warning.concern for warning in base.enrol("7", loop)] == ["too_simple"]
+
+
+@pytest.mark.parametrize("pages", [["owner", "other"], ["blank", "owner"]])
+def test_of_a_stack_only_the_page_that_was_used_is_kept(base, tmp_path, pages):
+    pictures = {"owner": OWNER.sign(0), "other": OTHER.sign(0), "blank": BLANK}
+    first, second = (Image.fromarray(pictures[page]) for page in pages)
+    first.save(stack := tmp_path / "stack.tif", save_all=True, append_images=[second])
+    base.enrol("7", stack)
+    (kept,) = read_pages(base.specimen_image(base.specimens("7")[0].key))
+    assert np.array_equal(kept, pictures["owner"])
