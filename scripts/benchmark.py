@@ -1,6 +1,6 @@
 """Measure the figures in docs/accuracy.md, on one thread. It needs the `fit` extra.
 
-    python scripts/benchmark.py DATA [identification] [verification] [speed] [scale]
+    python scripts/benchmark.py DATA [identification] [verification] [copies] [speed] [scale]
 
 DATA holds real signatures as SET/WRITER/{genuine,forged}/*. With no name, all but `scale` run, in about ten
 minutes. `scale` first builds its crowds, which takes half an hour and 10 GB, and keeps them in --crowds.
@@ -14,10 +14,10 @@ from pathlib import Path
 
 import click
 
-from benchmarks import accuracy, scale, speed
+from benchmarks import accuracy, copies, scale, speed
 from benchmarks.signers import read_sets
 
-NAMES = ["identification", "verification", "speed", "scale"]
+NAMES = ["identification", "verification", "copies", "speed", "scale"]
 
 
 @click.command(help=__doc__)
@@ -33,6 +33,7 @@ def main(data: Path, names: list[str], seed: int, plot: Path | None, crowds: Pat
     benchmarks = {
         "identification": accuracy.identification(sets),
         "verification": accuracy.verification(sets, plot),
+        "copies": copies.measure(everyone),
         "speed": speed.measure(everyone),
         "scale": scale.measure(everyone, sizes, crowds),
     }

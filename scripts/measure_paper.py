@@ -68,7 +68,7 @@ def rates(name: str, results: list[tuple[str, sigedge.Identification]]) -> Figur
 def sheets(data: Path, people: int) -> Figures:
     """The labels only mark the result. Each signer is enrolled from their first genuine sheet."""
     labels = found = empty_boxes = 0
-    by_signer = defaultdict(list)
+    by_signer, forged = defaultdict(list), {}
     for kind in ("genuine", "forged"):
         for path, boxes in sorted(labelled(data / "extra/ssbi/signatures" / kind).items()):
             sheet = read_sheet(read_picture(path))
@@ -80,6 +80,8 @@ def sheets(data: Path, people: int) -> Figures:
             empty_boxes += len(signed - nearest)
             if kind == "genuine":
                 by_signer[path.name[:3]].append(sheet.specimens)
+            else:
+                forged[path.name[:3]] = sheet.specimens
     yield "labelled", labels
     yield "found", 100 * found / labels
     yield "empty_boxes_taken", empty_boxes
@@ -88,6 +90,12 @@ def sheets(data: Path, people: int) -> Figures:
             base.enrol(signer, first)
         others = [(signer, own) for signer, pages in by_signer.items() for page in pages[1:] for own in page]
         yield from rates("other_sheets", [(signer, base.identify(own)) for signer, own in others])
+        refused = [base.verify(signer, own).decision == "no_match" for signer, own in others]
+        yield "other_sheets.no_match", 100 * np.mean(refused)
+        matched = [
+            base.verify(signer, one).decision == "match" for signer in forged for one in forged[signer]
+        ]
+        yield "forged.match", 100 * np.mean(matched)
 
 
 def cheques(data: Path, people: int) -> Figures:

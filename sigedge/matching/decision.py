@@ -4,9 +4,9 @@ from typing import TypeAlias
 
 import numpy as np
 
+from sigedge.matching.assessment import Assessment
 from sigedge.matching.case import Case
 from sigedge.matching.fitted import fitted
-from sigedge.matching.scoring import Assessment
 from sigedge.results import Decision, Strictness
 
 LEAST_LEAD = 3.0  # in resemblance: twenty times as likely as the runner-up

@@ -9,11 +9,11 @@ import numpy as np
 from sigedge.arrays import Floats
 from sigedge.features.query import Query
 from sigedge.matching import turning
+from sigedge.matching.assessment import Assessment, assess, charge
 from sigedge.matching.case import Case
 from sigedge.matching.comparison import compare
 from sigedge.matching.decision import is_convincing, is_same_design
 from sigedge.matching.resemblance import resemblances
-from sigedge.matching.scoring import Assessment, assess, charge
 
 FIRST_LOOK = 5  # cases
 WIDE_LOOK = 24

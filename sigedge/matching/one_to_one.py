@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from sigedge.features.query import Query
 from sigedge.matching import turning
+from sigedge.matching.assessment import Assessment, assess
 from sigedge.matching.case import Case
 from sigedge.matching.decision import is_convincing, is_same_design
-from sigedge.matching.scoring import Assessment, assess
 
 MOST_TURNS = 3
 

@@ -9,10 +9,10 @@ from sigedge.features.query import Query
 from sigedge.imaging.decoding import encode_png
 from sigedge.imaging.ink import read_ink
 from sigedge.matching import decision
+from sigedge.matching.assessment import Assessment
 from sigedge.matching.one_to_many import Search
 from sigedge.matching.one_to_one import best_look, best_of
 from sigedge.matching.overlay import overlay
-from sigedge.matching.scoring import Assessment
 from sigedge.reasoning.memory import Recall, cases_of
 from sigedge.results import Candidate, Identification, Strictness, Verification
 from sigedge.store import records

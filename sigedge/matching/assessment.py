@@ -1,0 +1,57 @@
+"""Two questions about a signature and a case, each answered in log odds on one scale for all people.
+
+The score asks whether the person wrote it rather than an imitator. The resemblance asks whether it is
+their signature rather than somebody else's.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from sigedge.arrays import Floats
+from sigedge.features.query import Query
+from sigedge.matching import copies, turning
+from sigedge.matching.case import Case
+from sigedge.matching.comparison import compare
+from sigedge.matching.fitted import fitted
+from sigedge.matching.resemblance import resemblances
+from sigedge.matching.scoring import score_cues
+
+TURN_CHARGE = 0.5  # a writer's angle is a habit too, and each further look is another chance for an imitator
+
+
+@dataclass(frozen=True)
+class Assessment:
+    """How a signature, at one turn, stands against one case."""
+
+    case: Case
+    turn: int
+    tilt: int  # the further turn that would suit it better
+    cues: Floats
+    resemblances: Floats  # to each specimen
+    is_copy: bool
+
+    @property
+    def score(self) -> float:
+        return float(self.cues @ fitted().score) - charge(self.turn)
+
+    @property
+    def resemblance(self) -> float:
+        return float(np.logaddexp.reduce(self.resemblances))
+
+
+def assess(query: Query, turn: int, case: Case) -> Assessment:
+    features = query.at(turn)
+    comparison = compare(features, case.specimens)
+    return Assessment(
+        case,
+        turn,
+        turning.tilt(features, case.specimens, comparison.pairing),
+        score_cues(case, comparison.evidence),
+        resemblances(features, case.specimens, comparison, case.steadiness) - charge(turn),
+        copies.is_among(query, turn, case.specimens, comparison),
+    )
+
+
+def charge(turn: int) -> float:
+    return TURN_CHARGE if turn else 0
