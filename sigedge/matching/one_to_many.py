@@ -18,7 +18,7 @@ from sigedge.matching.resemblance import resemblances
 FIRST_LOOK = 5  # cases
 WIDE_LOOK = 24
 CLOSE_RIVALS = 3
-MOST_TURNS = 6
+MOST_TURNS = 6  # that the compass suggests, and as many others
 _BACKGROUND_WEIGHT = 0.75
 _USUAL_BACKGROUND = -4.0  # stands in for the runners-up of a nearly empty case base
 
@@ -68,7 +68,9 @@ class Search:
     def _further_looks(self) -> Iterator[Ranking]:
         yield (ranking := self._look(0, WIDE_LOOK))
         if not is_same_design(ranking.leader):
-            for turn in turning.likely_turns(self._cases.agreement(self._query.compasses), MOST_TURNS):
+            agreement = self._cases.agreement(self._query.compasses)
+            likely = turning.likely_turns(agreement, MOST_TURNS)
+            for turn in [*likely, *turning.other_turns(agreement, likely, MOST_TURNS)]:
                 yield (ranking := self._look(turn, FIRST_LOOK))
                 if is_same_design(ranking.leader):
                     break

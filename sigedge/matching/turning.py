@@ -1,5 +1,7 @@
 """Work out how a signature lies on the paper. Angles are whole degrees, clockwise."""
 
+from itertools import islice
+
 import numpy as np
 
 from sigedge.arrays import Floats
@@ -17,8 +19,15 @@ def likely_turns(agreement: Floats, most: int) -> list[int]:
     is_peak = (agreement > before) & (agreement >= after) & (agreement > agreement.max() - _DOUBT)
     between = 0.5 * (after - before) / np.maximum(2 * agreement - before - after, 1e-6)
     peaks = sorted(np.flatnonzero(is_peak), key=lambda peak: -agreement[peak])
-    turns = (round(compass.STEP * (peak + between[peak]) + 180) % 360 - 180 for peak in peaks)
+    turns = (_signed(compass.STEP * (peak + between[peak])) for peak in peaks)
     return [turn for turn in turns if abs(turn) >= LEAST_TILT][:most]
+
+
+def other_turns(agreement: Floats, tried: list[int], most: int) -> list[int]:
+    """The compass can be a step or two out. Where it puts the signature upright, though, it is trusted."""
+    turns = [_signed(compass.STEP * step) for step in np.argsort(-agreement)] if agreement.argmax() else []
+    untried = (turn for turn in turns if all(abs(_signed(turn - old)) > LEAST_TILT for old in [0, *tried]))
+    return list(islice(untried, most))
 
 
 def tilt(query: Features, specimens: Features, pairing: Pairing) -> int:
@@ -27,3 +36,7 @@ def tilt(query: Features, specimens: Features, pairing: Pairing) -> int:
     theirs = np.take_along_axis(specimens["places"].view(np.complex64)[..., 0], pairing.partners, axis=1)
     trust = np.maximum(pairing.cosines, 0) ** 4
     return round(float(np.angle((trust * theirs * ours.conj()).sum(), deg=True)))
+
+
+def _signed(degrees: float) -> int:
+    return round(degrees + 180) % 360 - 180
