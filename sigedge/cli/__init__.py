@@ -3,6 +3,7 @@
 Commands import numpy, OpenCV and Flask inside their bodies, so that `--help` does not wait for them.
 """
 
+import os
 from pathlib import Path
 
 import click
@@ -41,6 +42,8 @@ class _ExplainingGroup(click.Group):
 @click.pass_context
 def main(context: click.Context, home: str) -> None:
     """Say whose signature is on a piece of paper, with no network."""
+    # Our products are small, and OpenBLAS's threads make them five times slower when a core is busy.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if not home:  # an unset shell variable, which Path would take for the current folder
         raise click.UsageError("--home cannot be empty.")
     try:
