@@ -7,8 +7,8 @@ from PIL import Image
 
 from benchmarks.signers import Signer, enrolled
 from benchmarks.tables import percent, table
-from fitting.wear import photocopied, photographed
 from sigedge.arrays import Pixels
+from training.wear import photocopied, photographed
 
 SPECIMENS = 3
 

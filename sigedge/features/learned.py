@@ -1,4 +1,4 @@
-"""The tables learned from synthetic signatures, which `scripts/refit.py` writes, and how they are applied."""
+"""The tables learned from synthetic signatures, which `scripts/train` writes, and how they are applied."""
 
 from functools import cache
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""The few dozen scalars fitted on real signatures, which `scripts/refit.py` writes."""
+"""The few dozen scalars fitted on real signatures, which `scripts/train` writes."""
 
 import json
 from dataclasses import dataclass

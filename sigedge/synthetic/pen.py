@@ -18,7 +18,7 @@ def draw(path: Path, rng: np.random.Generator) -> tuple[Pixels, Floats]:
     scale = rng.uniform(440, 720) / np.hypot(*extent)
     places = (places - start) * scale + _MARGIN
     width, height = (extent * scale).astype(int) + 2 * _MARGIN
-    ink = _deposit(places, _flow(places, path.pressures, rng), height, width)
+    ink = deposit(places, _flow(places, path.pressures, rng), height, width)
 
     # Ink spreads from the nib and saturates, so more of it makes a line both wider and darker.
     nib, saturation, blackness = rng.uniform(0.7, 1.7), rng.uniform(0.8, 5), rng.uniform(160, 245)
@@ -37,7 +37,7 @@ def _flow(places: Floats, pressures: Floats, rng: np.random.Generator) -> Floats
     return np.asarray(flow / np.average(flow, weights=speed * (flow > 0)))
 
 
-def _deposit(places: Floats, flow: Floats, height: int, width: int) -> Floats:
+def deposit(places: Floats, flow: Floats, height: int, width: int) -> Floats:
     along = np.hypot(*np.diff(places, axis=0, prepend=places[:1]).T).cumsum()
     steps = np.arange(0, along[-1], _STEP)
     x, y, drops = (np.interp(steps, along, values) for values in (*places.T, flow * _STEP))

@@ -4,12 +4,12 @@ import numpy as np
 import torch
 from torch import nn
 
-from fitting.learning import Tables, descend, layer_tables
-from fitting.samples import GENUINE, IMITATED, Sample
 from sigedge.arrays import Floats
 from sigedge.features import strokes
 from sigedge.features.canvas import CELL, SPREAD
 from sigedge.imaging.ink import INK_LEVEL
+from training.learning import Tables, descend, layer_tables
+from training.samples import GENUINE, IMITATED, Sample
 
 CHANNELS = (1, 16, 32, 48)
 PATTERNS = 128

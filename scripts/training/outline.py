@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from fitting.learning import Tables
-from fitting.samples import Sample
 from sigedge.arrays import Floats
 from sigedge.features import compass, outline, strokes
+from training.learning import Tables
+from training.samples import Sample
 
 SHRINKAGE = 1.0  # real writers vary in ways that synthetic ones do not
 

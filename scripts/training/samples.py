@@ -7,7 +7,6 @@ from multiprocessing import Pool
 import cv2
 import numpy as np
 
-from fitting.wear import worn
 from sigedge.arrays import Floats, Integers
 from sigedge.errors import NoSignatureError
 from sigedge.features.canvas import SPREAD, Canvas
@@ -16,6 +15,7 @@ from sigedge.imaging.ink import find_ink
 from sigedge.synthetic import Writer
 from sigedge.synthetic.movement import Path
 from sigedge.synthetic.pen import draw
+from training.wear import worn
 
 GENUINE, IMITATED = 3, 2  # samples a writer, in this order
 FIRST_SEED = 10**9  # far from the writers of the tests, the demo and the benchmarks

@@ -4,12 +4,12 @@ import numpy as np
 import torch
 from torch import nn
 
-from fitting.learning import Tables, descend, layer_tables
-from fitting.samples import GENUINE, Sample
 from sigedge.arrays import Floats
 from sigedge.features.extraction import Features, extract
 from sigedge.matching.comparison import DESIGN, HAND, pair_traits
 from sigedge.matching.elastic import pair_up
+from training.learning import Tables, descend, layer_tables
+from training.samples import GENUINE, Sample
 
 HIDDEN = 48
 WRITERS_A_STEP = 12

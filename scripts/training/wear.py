@@ -39,3 +39,16 @@ def starved(grey: Pixels, rng: np.random.Generator) -> Pixels:
     )
     paper = np.float32(np.median(grey[::8, ::8]))
     return cv2.convertScaleAbs(paper - (paper - grey) * cv2.resize(supply, grey.shape[::-1]))
+
+
+def shrunk(grey: Pixels, scale: float, rng: np.random.Generator) -> Pixels:
+    """A small JPEG, as an admission form or an old account system keeps."""
+    small = cv2.resize(grey, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+    file = cv2.imencode(".jpg", small, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(40, 92))])[1]
+    return np.asarray(cv2.imdecode(file, cv2.IMREAD_GRAYSCALE))
+
+
+def faded(grey: Pixels, rng: np.random.Generator) -> Pixels:
+    """Hairlines all but vanish, as a light hand's do in ballpoint."""
+    tones = 255 - 255 * (1 - np.arange(256) / 255) ** rng.uniform(1.4, 2.4)
+    return cv2.LUT(cv2.GaussianBlur(grey, (0, 0), rng.uniform(0.5, 1.2)), tones.astype(np.uint8))

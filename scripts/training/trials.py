@@ -7,7 +7,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from benchmarks.signers import Signer
-from fitting.wear import worn
 from sigedge.arrays import Floats, Pixels
 from sigedge.errors import NoSignatureError
 from sigedge.features.extraction import Features
@@ -18,6 +17,7 @@ from sigedge.matching.comparison import compare
 from sigedge.matching.decision import caution
 from sigedge.matching.one_to_one import looks
 from sigedge.matching.resemblance import resemblance_cues
+from training.wear import worn
 
 DRAWS = {1: 4, 3: 3, 8: 1}  # of specimens, for each number of them
 SPECIMENS, QUERIES, FORGERIES, OTHERS = 9, 8, 16, 3  # of each writer

@@ -8,10 +8,10 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from benchmarks.tables import table
-from fitting.trials import Trial
 from sigedge.arrays import Floats
 from sigedge.matching.assessment import charge
 from sigedge.matching.fitted import ANCHORS, Fitted
+from training.trials import Trial
 
 # Forgeries matched, at each of the ANCHORS: in all the fitted sets together, and in the worst. A new site
 # can be worse than any of them, so the standard setting stays well under the promised 5% and 8%.

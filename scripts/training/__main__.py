@@ -1,6 +1,6 @@
 """Refit every constant that the matcher ships. It needs the `fit` extra, 8 GB and about 20 minutes.
 
-    python scripts/refit.py DATA [--from STAGE]
+    scripts/train DATA [--from STAGE]
 
 The tables are learned from synthetic writers alone. Only the last stage, the scalars, reads DATA: real
 signatures laid out as SET/WRITER/{genuine,forged}/*. After new tables, change `extraction.VERSION`.
@@ -17,8 +17,8 @@ import torch
 from threadpoolctl import threadpool_limits
 
 from benchmarks.signers import read_sets
-from fitting import judge, learning, outline, resemblance, samples, score, strokes, trials
 from sigedge.matching import fitted
+from training import judge, learning, outline, resemblance, samples, score, strokes, trials
 
 STAGES = ["strokes", "outline", "judge", "scalars"]  # each rests on those before it
 WRITERS = {"strokes": 12_000, "outline": 4_000, "judge": 7_000}
