@@ -15,12 +15,12 @@ from unittest import mock
 import cv2
 import numpy as np
 
-from fleets.writers import picture
 from sigedge.cli import main as sigedge
 from sigedge.store import identity
+from support.formats import BOARD, PASSPHRASE
+from support.writers import picture
 
 KEPT = Path(__file__).parents[1] / "tests" / "formats"
-BOARD, PASSPHRASE = "the board of the kept formats", "guards nothing at all"
 
 # The member has been approved and has not synced yet, so the stick holds everything.
 _COMMANDS = """

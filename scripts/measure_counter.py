@@ -12,7 +12,6 @@ import click
 import numpy as np
 from PIL import Image, ImageOps
 
-import scenes
 import sigedge
 from measure_paper import Figures, empty_base, labelled
 from sigedge.arrays import Floats, Pixels
@@ -26,6 +25,7 @@ from sigedge.counter.teller import Teller
 from sigedge.forms.area import Area
 from sigedge.imaging.decoding import read_grey, read_picture
 from sigedge.staff.roles import Role, Staff
+from support import scenes
 
 ADMIN = Staff("admin1", Role.ADMIN)
 SPECIMENS = 5

@@ -12,13 +12,13 @@ import click
 import numpy as np
 from PIL import Image, ImageOps
 
-import scenes
 import sigedge
 from sigedge.arrays import Floats, Pixels
 from sigedge.forms.area import Area
 from sigedge.forms.sheets import read_sheet
 from sigedge.imaging.decoding import read_grey, read_picture
 from sigedge.imaging.ink import find_ink
+from support import scenes
 
 Figures = Iterator[tuple[str, float]]
 Queries = list[tuple[str, Pixels]]

@@ -1,13 +1,20 @@
+import json
 import os
+import time
+from contextlib import ExitStack
 from pathlib import Path
 
 import pyrage
 import pytest
+from click.testing import CliRunner
 
 import sigedge
-from syncing import PASSPHRASE
+from sigedge.cli import main
+from sigedge.sync import fleet
+from sigedge.synthetic import Writer
+from support.fleet import PASSPHRASE, admit
 
-pytest_plugins = ["web.fixtures"]
+pytest_plugins = ["support.damage_fixtures", "support.web_fixtures"]
 
 
 @pytest.fixture(scope="session")
@@ -37,3 +44,63 @@ def quick_passphrases(monkeypatch):
         pyrage.passphrase, "encrypt", lambda text, words: pyrage.encrypt(text, [keys[words].to_public()])
     )
     monkeypatch.setattr(pyrage.passphrase, "decrypt", lambda text, words: pyrage.decrypt(text, [keys[words]]))
+
+
+@pytest.fixture
+def run(home):
+    """Runs `sigedge` on a new home. An exception that would print a traceback fails the test."""
+
+    def run(*arguments, status=0, typed=None):
+        arguments = ["--home", str(home), *map(str, arguments)]
+        result = CliRunner().invoke(main, arguments, input=typed, catch_exceptions=False)
+        assert result.exit_code == status, result.output
+        return result
+
+    return run
+
+
+@pytest.fixture
+def run_json(run):
+    def run_json(*arguments, status=0):
+        return [json.loads(line) for line in run(*arguments, "--json", status=status).stdout.splitlines()]
+
+    return run_json
+
+
+@pytest.fixture
+def enrol(base):
+    """Enrol synthetic writers under their seeds as IDs."""
+
+    def enrol(*seeds, specimens=3):
+        for seed in seeds:
+            base.enrol(str(seed), map(Writer(seed).sign, range(specimens)), name=f"Synthetic writer {seed}")
+
+    return enrol
+
+
+@pytest.fixture
+def stick(tmp_path):
+    (tmp_path / "stick").mkdir()
+    return tmp_path / "stick"
+
+
+@pytest.fixture
+def device(tmp_path):
+    with ExitStack() as opened:
+        yield lambda name: opened.enter_context(sigedge.CaseBase(tmp_path / name))
+
+
+@pytest.fixture
+def trio(device, stick):
+    """The admin's device and two more, all of which have heard from each other."""
+    admin, *others = devices = [device(name) for name in "abc"]
+    fleet.create(admin, "Office")
+    admit(admin, others, stick)
+    return devices
+
+
+@pytest.fixture
+def zone():
+    with pytest.MonkeyPatch.context() as patch:
+        yield lambda name: (patch.setenv("TZ", name), time.tzset())
+    time.tzset()

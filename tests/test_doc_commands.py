@@ -12,16 +12,15 @@ import pytest
 from click.testing import CliRunner
 from PIL import Image
 
-import scenes
-from fleets.writers import picture
-from rehearsal import paper
 from sigedge.cli import main
 from sigedge.forms.attendance import Cell
 from sigedge.forms.printing import enrolment_sheets
 from sigedge.forms.sheets import BOX_PLACES
 from sigedge.imaging.decoding import read_grey
 from sigedge.synthetic import Writer
-from web.client import PASSWORD
+from support import paper, scenes
+from support.client import PASSWORD
+from support.writers import picture
 
 ROOT = Path(__file__).parent.parent
 ONLY_PARSED = ("serve", "capture", "demo", "appliance")  # they run until stopped, or need a box

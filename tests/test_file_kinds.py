@@ -5,12 +5,12 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from inks import loops
 from sigedge.capture.sources.files import decode_rgb, picture_files
 from sigedge.evaluation.dataset import read_folder
 from sigedge.importing.enrolling import preview
 from sigedge.importing.planning import plan_import
 from sigedge.importing.sources import OnDisk
+from support.inks import loops
 
 ENDINGS = ["BMP", "gif", "HEIC", "heif", "jpeg", "JPG", "PDF", "pdf", "pgm", "png", "pnm", "TIF", "webp"]
 HEIC = Path(__file__).parent / "imaging" / "sideways.heic"

@@ -5,8 +5,8 @@ import shutil
 
 import pytest
 
-from stresses.fuzzing import TARGETS, forms
-from stresses.fuzzing.harness import fuzz
+from system.stresses.fuzzing import TARGETS, forms
+from system.stresses.fuzzing.harness import fuzz
 
 ROUNDS = {"texts": 300, "csv": 100, "xlsx": 40, "sheet-codes": 2, "upgrades": 12, "forms": 1, "events": 20}
 

@@ -19,7 +19,6 @@ import click
 import numpy as np
 
 from benchmarks.tables import table
-from rehearsal import paper
 from rehearsal.cast import SPECIMENS, Part, cast
 from sigedge import CaseBase, Decision
 from sigedge.checks import Finding
@@ -34,6 +33,7 @@ from sigedge.imaging.ink import find_ink
 from sigedge.importing.tables import File
 from sigedge.staff.roles import Role, Staff
 from sigedge.synthetic import Writer
+from support import paper
 
 STAFF = Staff("supervisor1", Role.SUPERVISOR)
 START = datetime(2090, 3, 25, 9)

@@ -15,12 +15,12 @@ import openpyxl
 from numpy.random import Generator
 from werkzeug.datastructures import FileStorage
 
-from rehearsal import kiosk, paper
 from rehearsal.cast import SPECIMENS, Part, Seat, cast
 from rehearsal.door import Door
-from rehearsal.kiosk import Browser, found
 from sigedge import CaseBase
 from sigedge.forms.attendance import SheetLayout
+from support import paper, processes
+from support.processes import Browser, found
 
 ROUTES = ("door", "paper", "compact", "own-sheet")
 FIGURES = ("register_errors", "genuine_flagged_percent", "impostors_unflagged")
@@ -55,7 +55,7 @@ def main(folder: Path, writers: int, seed: int, routes: tuple[str, ...]) -> None
     with tempfile.TemporaryDirectory(prefix="sigedge-rehearsal-") as scratch:
         home, replayed = Path(scratch, "home"), Path(scratch, "under-the-camera.png")
         _enrol(home, seats)
-        with kiosk.running(home, replayed) as address:
+        with processes.running(home, replayed) as address:
             for route in dict.fromkeys(routes):
                 rng, staff = np.random.default_rng([seed, ROUTES.index(route)]), Browser(address)
                 sitting = _import(staff, route, seats)
@@ -77,7 +77,7 @@ def _counted(kinds: list[str]) -> str:
 
 def _enrol(home: Path, seats: list[Seat]) -> None:
     with CaseBase(home) as base:
-        kiosk.set_up(base)
+        processes.set_up(base)
         for seat in seats:
             base.enrol(seat.person_id, seat.listed.pictures(seat.listed.genuine[:SPECIMENS]))
 

@@ -8,11 +8,11 @@ from pathlib import Path
 import numpy as np
 from numpy.random import Generator
 
-import scenes
 from rehearsal.cast import Part, Seat
-from rehearsal.kiosk import Browser, found
 from sigedge.arrays import Pixels
 from sigedge_web.demo.paper import lay, photograph
+from support import scenes
+from support.processes import Browser, found
 
 _PATIENCE = 60  # seconds, for the daemon to see a slip
 

@@ -4,8 +4,8 @@ import time
 
 import pytest
 
-from capture.rig import command
 from sigedge.appliance import watchdog
+from support.rig import command
 
 
 @pytest.fixture

@@ -4,11 +4,11 @@ import sys
 import cv2
 import pytest
 
-from capture import fake_picamera2
-from capture.fake_webcam import Webcam
-from capture.rig import slip
 from sigedge.capture import station
 from sigedge.capture.sources import usb
+from support import fake_picamera2
+from support.fake_webcam import Webcam
+from support.rig import slip
 
 
 @pytest.fixture(autouse=True)

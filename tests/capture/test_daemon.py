@@ -4,13 +4,13 @@ import stat
 import numpy as np
 import pytest
 
-from capture.rig import command, reach, reach_fault, running, settle, slip, until
 from sigedge.capture import wire
 from sigedge.capture.client import CaptureClient
 from sigedge.capture.sources.choice import opener
 from sigedge.capture.sources.replay import Replay
 from sigedge.capture.status import CaptureError, State
 from sigedge_web.demo.paper import lay
+from support.rig import command, reach, reach_fault, running, settle, slip, until
 
 
 @pytest.fixture

@@ -1,10 +1,10 @@
 import pytest
 
-from capture.rig import reach, reach_fault, running, slip, until
 from sigedge.capture.sources import folder
 from sigedge.capture.sources.choice import opener
 from sigedge.capture.status import State
 from sigedge.imaging.decoding import encode_png
+from support.rig import reach, reach_fault, running, slip, until
 
 FIRST, SECOND = encode_png(slip(1)), encode_png(slip(2))
 

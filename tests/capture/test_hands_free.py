@@ -8,13 +8,13 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from capture.rig import reach, reach_fault, running, settle, slip, until
 from sigedge.capture import desks
 from sigedge.capture.source import Source
 from sigedge.capture.sources.replay import MAT
 from sigedge.capture.status import CaptureError, Kind, State
 from sigedge.capture.view import View
 from sigedge_web.demo.paper import photograph
+from support.rig import reach, reach_fault, running, settle, slip, until
 
 
 class Camera(Source):

@@ -5,10 +5,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from capture.fake_picamera2 import FIXED_FOCUS, libcamera
-from capture.rig import reach_fault, running, settle, slip
 from sigedge.capture.sources.choice import opener
 from sigedge.capture.status import CaptureError
+from support.fake_picamera2 import FIXED_FOCUS, libcamera
+from support.rig import reach_fault, running, settle, slip
 
 open_camera = opener("picamera")
 

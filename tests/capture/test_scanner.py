@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from capture.rig import reach, reach_fault, running, slip, until
 from sigedge.capture import attention
 from sigedge.capture.sources import scanimage, scanner
 from sigedge.capture.sources.choice import opener
 from sigedge.capture.status import CaptureError, Kind, State, Status
+from support.rig import reach, reach_fault, running, slip, until
 
 
 @pytest.fixture

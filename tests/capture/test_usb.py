@@ -3,9 +3,9 @@ import time
 import numpy as np
 import pytest
 
-from capture.rig import reach_fault, running, settle, slip
 from sigedge.capture.sources.choice import opener
 from sigedge.capture.status import CaptureError
+from support.rig import reach_fault, running, settle, slip
 
 
 @pytest.mark.parametrize("clock", [time.monotonic, time.time, float], ids=["monotonic", "wall", "none"])

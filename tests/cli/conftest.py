@@ -1,32 +1,7 @@
-import json
-
 import pytest
-from click.testing import CliRunner
 
-from sigedge.cli import main
 from sigedge.imaging.decoding import encode_png
 from sigedge.synthetic import Writer
-
-
-@pytest.fixture
-def run(home):
-    """Runs `sigedge` on a new home. An exception that would print a traceback fails the test."""
-
-    def run(*arguments, status=0, typed=None):
-        arguments = ["--home", str(home), *map(str, arguments)]
-        result = CliRunner().invoke(main, arguments, input=typed, catch_exceptions=False)
-        assert result.exit_code == status, result.output
-        return result
-
-    return run
-
-
-@pytest.fixture
-def run_json(run):
-    def run_json(*arguments, status=0):
-        return [json.loads(line) for line in run(*arguments, "--json", status=status).stdout.splitlines()]
-
-    return run_json
 
 
 @pytest.fixture(scope="session")

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-import scenes
 from sigedge.imaging.decoding import read_grey, read_pages
+from support import scenes
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ import pyrage
 import pytest
 
 from sigedge.store import events
-from syncing import PASSPHRASE
+from support.fleet import PASSPHRASE
 
 pytestmark = pytest.mark.usefixtures("two_people")
 

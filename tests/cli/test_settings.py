@@ -1,8 +1,8 @@
 import pytest
 
-from capture.rig import command, reach, reach_fault
 from sigedge.capture.client import CaptureClient
 from sigedge.capture.status import Kind, State
+from support.rig import command, reach, reach_fault
 
 
 def test_settings_are_shown_and_kept(run):

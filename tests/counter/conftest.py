@@ -4,9 +4,9 @@ from datetime import timedelta
 import pytest
 
 import sigedge
-from counter.bank import IDS, MANDATES, load, signature
 from sigedge.jobs import Job, set_job
 from sigedge.store import clock
+from support.bank import IDS, MANDATES, load, signature
 
 
 @pytest.fixture(scope="session")

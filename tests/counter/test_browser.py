@@ -1,7 +1,7 @@
-from counter.bank import STRANGER, A, B, csv, slip
 from sigedge.imaging.decoding import encode_png
 from sigedge_web.demo.paper import photograph
-from web.client import PASSWORD
+from support.bank import STRANGER, A, B, csv, slip
+from support.client import PASSWORD
 
 
 def test_a_day_at_the_counter(accounts, camera, browser, tmp_path):

@@ -8,10 +8,10 @@ import pytest
 from click.testing import CliRunner
 from PIL import Image
 
-from counter.bank import STRANGER, A, B, csv, slip
 from sigedge.cli import main
 from sigedge.imaging.decoding import encode_png
-from web.client import PASSWORD
+from support.bank import STRANGER, A, B, csv, slip
+from support.client import PASSWORD
 
 BLANK = np.full((300, 600), 255, np.uint8)
 LIST = "Account,Amount,Reference"

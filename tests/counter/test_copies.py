@@ -1,11 +1,11 @@
 import numpy as np
 
-import scenes
-from counter.bank import CLERK, SUPERVISOR, A, B, accept_all, check, now, signature
 from sigedge.checks import Desk, pictures
 from sigedge.counter.grounds import Flag
 from sigedge.counter.slips import Entry
 from sigedge.counter.teller import Teller
+from support import scenes
+from support.bank import CLERK, SUPERVISOR, A, B, accept_all, check, now, signature
 
 
 def test_the_same_picture_under_another_reference_flags_both_slips(base):

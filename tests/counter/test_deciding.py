@@ -1,6 +1,15 @@
 import pytest
 
-from counter.bank import (
+from sigedge import InvalidInputError, NotAllowedError
+from sigedge.audit.chain import faults
+from sigedge.checks import Desk, Ruling
+from sigedge.counter.amounts import parse_amount
+from sigedge.counter.approval import set_approval_above
+from sigedge.counter.grounds import Flag
+from sigedge.counter.slips import Entry
+from sigedge.counter.teller import Teller
+from sigedge.staff.roles import Role, Staff
+from support.bank import (
     ADMIN,
     CLERK,
     COLLEAGUE,
@@ -14,15 +23,6 @@ from counter.bank import (
     load,
     now,
 )
-from sigedge import InvalidInputError, NotAllowedError
-from sigedge.audit.chain import faults
-from sigedge.checks import Desk, Ruling
-from sigedge.counter.amounts import parse_amount
-from sigedge.counter.approval import set_approval_above
-from sigedge.counter.grounds import Flag
-from sigedge.counter.slips import Entry
-from sigedge.counter.teller import Teller
-from sigedge.staff.roles import Role, Staff
 
 
 def test_above_the_set_amount_somebody_else_approves(base):

@@ -1,9 +1,9 @@
 import pytest
 
-from counter.bank import load
 from sigedge import NotAllowedError
 from sigedge.people.draft import Draft
 from sigedge.staff.roles import Role, Staff
+from support.bank import load
 
 
 def test_an_operator_cannot_put_a_signature_to_a_signatory_who_has_none(base):

@@ -3,7 +3,6 @@ from decimal import Decimal
 
 import pytest
 
-from counter.bank import CLERK, MANDATES, SUPERVISOR, A, B, load, read
 from sigedge import InvalidInputError, NotAllowedError
 from sigedge.counter.accounts import Accounts
 from sigedge.counter.importing import import_mandates
@@ -11,6 +10,7 @@ from sigedge.counter.mandate_file import read_mandates
 from sigedge.importing.dates import AmbiguousDateError, DateOrder
 from sigedge.importing.tables import File
 from sigedge.reports.spreadsheet import workbook
+from support.bank import CLERK, MANDATES, SUPERVISOR, A, B, load, read
 
 
 def terms(*rows, **options):

@@ -3,8 +3,6 @@ import re
 import numpy as np
 import pytest
 
-import scenes
-from counter.bank import STRANGER, SUPERVISOR, A, B, check, csv, load, slip
 from sigedge.counter.accounts import Accounts
 from sigedge.counter.ledger import Ledger
 from sigedge.counter.slips import Entry
@@ -16,7 +14,9 @@ from sigedge.synthetic import Writer
 from sigedge_web import tasks
 from sigedge_web.counter.demo import CONTENT
 from sigedge_web.demo.paper import photograph
-from web.client import PASSWORD
+from support import scenes
+from support.bank import STRANGER, SUPERVISOR, A, B, check, csv, load, slip
+from support.client import PASSWORD
 
 SLIPS, BATCHES, ACCOUNTS, DAY = (f"/staff/counter/{part}" for part in ("slips", "batches", "accounts", "day"))
 LIST = (csv("100,10,1", "200,20,2", header="Account,Amount,Reference"), "list.csv")

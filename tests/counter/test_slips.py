@@ -3,8 +3,19 @@ from datetime import date, timedelta
 import numpy as np
 import pytest
 
-import scenes
-from counter.bank import (
+from sigedge import NoSignatureError, NotAllowedError
+from sigedge.checks import Desk
+from sigedge.counter import wording
+from sigedge.counter.accounts import Accounts, UnknownAccountError
+from sigedge.counter.grounds import Flag
+from sigedge.counter.ledger import Ledger
+from sigedge.counter.slips import Entry
+from sigedge.counter.teller import Teller
+from sigedge.forms.area import Area
+from sigedge.imaging.ink import find_inks
+from sigedge.synthetic import Writer
+from support import scenes
+from support.bank import (
     CLERK,
     COLLEAGUE,
     STRANGER,
@@ -19,17 +30,6 @@ from counter.bank import (
     now,
     signature,
 )
-from sigedge import NoSignatureError, NotAllowedError
-from sigedge.checks import Desk
-from sigedge.counter import wording
-from sigedge.counter.accounts import Accounts, UnknownAccountError
-from sigedge.counter.grounds import Flag
-from sigedge.counter.ledger import Ledger
-from sigedge.counter.slips import Entry
-from sigedge.counter.teller import Teller
-from sigedge.forms.area import Area
-from sigedge.imaging.ink import find_inks
-from sigedge.synthetic import Writer
 
 
 def test_the_band_decides_who_must_sign_and_what_is_missing_is_said(base):

@@ -1,15 +1,14 @@
 import pytest
 
 import sigedge
-from counter.bank import CLERK, SUPERVISOR, A, B, check, load, now
-from fleets.state import admit
 from sigedge.counter.accounts import Accounts
 from sigedge.counter.calendar import today
 from sigedge.counter.day import Day
 from sigedge.counter.grounds import Flag
 from sigedge.counter.teller import Teller
 from sigedge.sync import fleet
-from syncing import agree, sync
+from support.bank import CLERK, SUPERVISOR, A, B, check, load, now
+from support.fleet import admit, agree, sync
 
 
 @pytest.fixture

@@ -3,9 +3,9 @@ import shutil
 import pytest
 
 import sigedge
-from exams.hall import ENROLLED, HERE, USUAL, id_of, import_rows, open_door, signed
 from sigedge.audit.chain import faults
 from sigedge.jobs import Job, set_job
+from support.hall import ENROLLED, HERE, USUAL, id_of, import_rows, open_door, signed
 
 
 @pytest.fixture(scope="session")

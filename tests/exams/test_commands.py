@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 
-from exams.hall import HERE, NEXT_DOOR, USUAL, id_of, imitated, row, signed, spreadsheet
-from rehearsal import paper
 from sigedge.cli import main
 from sigedge.forms.attendance import SheetLayout
 from sigedge.imaging.decoding import encode_png
+from support import paper
+from support.hall import HERE, NEXT_DOOR, USUAL, id_of, imitated, row, signed, spreadsheet
 
 
 @pytest.fixture

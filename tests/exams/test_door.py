@@ -2,7 +2,15 @@ from datetime import timedelta
 
 import pytest
 
-from exams.hall import (
+from sigedge import InvalidInputError
+from sigedge.checks import Desk, Ruling
+from sigedge.errors import NotAllowedError
+from sigedge.exams import corrections, door, wording
+from sigedge.exams.door import Admission, Outcome
+from sigedge.exams.entries import Way
+from sigedge.exams.sittings import Sitting
+from sigedge.store import clock
+from support.hall import (
     HERE,
     NEXT_DOOR,
     OPERATOR,
@@ -19,14 +27,6 @@ from exams.hall import (
     row,
     signed,
 )
-from sigedge import InvalidInputError
-from sigedge.checks import Desk, Ruling
-from sigedge.errors import NotAllowedError
-from sigedge.exams import corrections, door, wording
-from sigedge.exams.door import Admission, Outcome
-from sigedge.exams.entries import Way
-from sigedge.exams.sittings import Sitting
-from sigedge.store import clock
 
 
 def at(monkeypatch, moment):

@@ -6,7 +6,17 @@ from datetime import datetime, time
 import openpyxl
 import pytest
 
-from exams.hall import (
+from sigedge import InvalidInputError
+from sigedge.errors import NotAllowedError
+from sigedge.exams import candidates, corrections, importing, sittings
+from sigedge.exams.candidates import Candidate
+from sigedge.exams.importing import Others
+from sigedge.exams.lists import Given, read_lists
+from sigedge.exams.readiness import unready
+from sigedge.exams.sittings import Sitting
+from sigedge.importing.dates import DateOrder
+from sigedge.importing.tables import File
+from support.hall import (
     HERE,
     NEXT_DOOR,
     OPERATOR,
@@ -22,16 +32,6 @@ from exams.hall import (
     signed,
     spreadsheet,
 )
-from sigedge import InvalidInputError
-from sigedge.errors import NotAllowedError
-from sigedge.exams import candidates, corrections, importing, sittings
-from sigedge.exams.candidates import Candidate
-from sigedge.exams.importing import Others
-from sigedge.exams.lists import Given, read_lists
-from sigedge.exams.readiness import unready
-from sigedge.exams.sittings import Sitting
-from sigedge.importing.dates import DateOrder
-from sigedge.importing.tables import File
 
 ONE = {
     Sitting.of("Maths", "Hall A", datetime(2027, 3, 25, 14)): {"0042": Candidate("0042", "Test Person", "7")}

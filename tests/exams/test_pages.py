@@ -3,8 +3,11 @@ import signal
 import subprocess
 import sys
 
-from capture.rig import slip
-from exams.hall import (
+from sigedge.jobs import Job, set_job
+from sigedge_web.demo.paper import photograph
+from sigedge_web.exams import demo
+from support.client import PASSWORD
+from support.hall import (
     HERE,
     USUAL,
     arrive,
@@ -17,11 +20,8 @@ from exams.hall import (
     signed,
     spreadsheet,
 )
-from rehearsal.kiosk import Browser, found
-from sigedge.jobs import Job, set_job
-from sigedge_web.demo.paper import photograph
-from sigedge_web.exams import demo
-from web.client import PASSWORD
+from support.processes import Browser, found
+from support.rig import slip
 
 SITTING = f"/staff/sittings/{HERE.key}"
 

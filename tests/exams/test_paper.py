@@ -2,23 +2,6 @@ import cv2
 import numpy as np
 import pytest
 
-from exams.hall import (
-    HERE,
-    NEXT_DOOR,
-    OPERATOR,
-    START,
-    USUAL,
-    attendance,
-    id_of,
-    imitated,
-    import_rows,
-    line,
-    register_of,
-    row,
-    signed,
-)
-from inks import agreement, loops
-from rehearsal import paper
 from sigedge import NoSignatureError
 from sigedge.checks import Desk
 from sigedge.exams.importing import Others
@@ -34,6 +17,23 @@ from sigedge.imaging.ink import find_ink
 from sigedge.imaging.rows import part_rows
 from sigedge.importing.tables import File
 from sigedge.synthetic import Writer
+from support import paper
+from support.hall import (
+    HERE,
+    NEXT_DOOR,
+    OPERATOR,
+    START,
+    USUAL,
+    attendance,
+    id_of,
+    imitated,
+    import_rows,
+    line,
+    register_of,
+    row,
+    signed,
+)
+from support.inks import agreement, loops
 
 
 def rng():

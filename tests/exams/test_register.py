@@ -5,7 +5,17 @@ import pypdfium2
 import pytest
 
 import sigedge
-from exams.hall import (
+from sigedge import InvalidInputError
+from sigedge.audit.chain import faults
+from sigedge.checks import Desk, Ruling
+from sigedge.errors import NotAllowedError
+from sigedge.exams import corrections, printing, reports, wording
+from sigedge.exams.entries import Way
+from sigedge.exams.evidence import evidence_pdf
+from sigedge.exams.missing import Missing
+from sigedge.sync import fleet
+from support.fleet import admit, agree, sync
+from support.hall import (
     HERE,
     OPERATOR,
     SUPERVISOR,
@@ -21,17 +31,6 @@ from exams.hall import (
     row,
     signed,
 )
-from fleets.state import admit
-from sigedge import InvalidInputError
-from sigedge.audit.chain import faults
-from sigedge.checks import Desk, Ruling
-from sigedge.errors import NotAllowedError
-from sigedge.exams import corrections, printing, reports, wording
-from sigedge.exams.entries import Way
-from sigedge.exams.evidence import evidence_pdf
-from sigedge.exams.missing import Missing
-from sigedge.sync import fleet
-from syncing import agree, sync
 
 
 def correct(base, writer, way, by=OPERATOR, reason="Seen in the seat"):

@@ -8,11 +8,11 @@ import pytest
 from click.testing import CliRunner
 
 import sigedge
-from keep_formats import BOARD, PASSPHRASE
 from sigedge.audit import chain
 from sigedge.cli import main
 from sigedge.staff.accounts import Accounts
 from sigedge.store import identity
+from support.formats import BOARD, PASSPHRASE
 
 
 @pytest.fixture(autouse=True, params=sorted(Path(__file__).parent.glob("*.zip")), ids=lambda zip: zip.stem)

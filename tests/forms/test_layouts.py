@@ -1,14 +1,14 @@
 import numpy as np
 import pytest
 
-import scenes
 import sigedge
-from inks import agreement
 from sigedge.forms.area import Area
 from sigedge.forms.layout import ANOTHER_FORM, Layout
 from sigedge.imaging import quality
 from sigedge.imaging.ink import find_ink
 from sigedge.synthetic import Writer
+from support import scenes
+from support.inks import agreement
 
 FORM = scenes.form(np.random.default_rng(0))
 BLANK = (FORM * 255).astype(np.uint8)

@@ -2,14 +2,14 @@ import cv2
 import numpy as np
 import pytest
 
-import scenes
-from inks import agreement
 from sigedge.forms.printing import enrolment_sheets
 from sigedge.forms.sheets import BOX_PLACES, read_sheet
 from sigedge.imaging.decoding import read_grey, read_picture
 from sigedge.imaging.ink import find_ink, read_ink
 from sigedge.people.sheet_stack import enrol_stack
 from sigedge.synthetic import Writer
+from support import scenes
+from support.inks import agreement
 
 WRITER = Writer(3)
 SCALE = 6  # pixels to a millimetre

@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 
-import scenes
-from inks import agreement, loops
 from sigedge import NoSignatureError
 from sigedge.imaging.decoding import read_grey
 from sigedge.imaging.ink import INK_LEVEL, find_ink
 from sigedge.synthetic import Writer
+from support import scenes
+from support.inks import agreement, loops
 
 SIGNATURE = Writer(3).sign(0)
 

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 from PIL import ExifTags, Image, ImageOps
 
-from inks import agreement, loops
 from sigedge import UnreadableImageError
 from sigedge.imaging.decoding import read_grey, read_pages
 from sigedge.imaging.ink import find_ink, read_ink
+from support.inks import agreement, loops
 
 GREY = loops()
 PICTURE = Image.fromarray(GREY)

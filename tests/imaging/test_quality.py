@@ -2,12 +2,12 @@ import cv2
 import numpy as np
 import pytest
 
-import scenes
-from inks import agreement
 from sigedge import NoSignatureError
 from sigedge.imaging import quality
 from sigedge.imaging.ink import find_ink, find_inks
 from sigedge.synthetic import Writer
+from support import scenes
+from support.inks import agreement
 
 SIGNATURE, ANOTHER = Writer(3).sign(0), Writer(5).sign(0)
 SIGNED = scenes.signed(scenes.blank(), SIGNATURE)

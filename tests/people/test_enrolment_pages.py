@@ -2,9 +2,9 @@ import cv2
 import numpy as np
 import pytest
 
-from capture.rig import slip
 from sigedge.synthetic import Writer
-from web.client import PASSWORD
+from support.client import PASSWORD
+from support.rig import slip
 
 OWNER = Writer(2)
 

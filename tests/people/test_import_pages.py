@@ -5,7 +5,7 @@ import shutil
 import openpyxl
 import pytest
 
-from capture.rig import until
+from support.rig import until
 
 IMPORT = "/staff/import"
 

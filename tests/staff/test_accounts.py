@@ -10,7 +10,7 @@ from sigedge.staff.accounts import Accounts
 from sigedge.staff.roles import Role, Staff
 from sigedge.store import clock
 from sigedge.synthetic import Writer
-from web.client import PASSWORD
+from support.client import PASSWORD
 
 ADMIN = Staff("admin1", Role.ADMIN)
 

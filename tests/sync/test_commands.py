@@ -6,7 +6,7 @@ from click.testing import CliRunner
 
 from sigedge.backup import local
 from sigedge.cli import main
-from syncing import enrol, ids, sync
+from support.fleet import enrol, ids, sync
 
 CODE = r"[A-Z2-7]{4}-[A-Z2-7]{4}-[A-Z2-7]{4}"
 

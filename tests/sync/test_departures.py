@@ -1,13 +1,12 @@
 import pytest
 
-from fleets.state import admit, bytes_in
 from sigedge import StorageError
 from sigedge.audit import chain
 from sigedge.backup import local
 from sigedge.sync import departures, exchange, fleet
 from sigedge.sync.errors import FleetError
 from sigedge.sync.sticks import Stick
-from syncing import agree, code_of, enrol, ids, sync
+from support.fleet import admit, agree, bytes_in, code_of, enrol, ids, sync
 
 
 @pytest.fixture

@@ -1,10 +1,10 @@
 import pytest
 
 import sigedge
-from fleets.writers import picture
 from sigedge.checks import Desk
 from sigedge.sync import disputes
-from syncing import agree, decision, enrol, ids, sync
+from support.fleet import agree, decision, enrol, ids, sync
+from support.writers import picture
 
 
 @pytest.fixture

@@ -2,14 +2,13 @@ import shutil
 
 import pytest
 
-from fleets.state import admit, bytes_in, readable_on
-from fleets.writers import picture
 from sigedge.audit import chain
 from sigedge.backup import local
 from sigedge.checks import Desk
 from sigedge.staff.roles import Role, Staff
 from sigedge.store.database import Store
-from syncing import agree, decision, enrol, ids, sync
+from support.fleet import admit, agree, bytes_in, decision, enrol, ids, readable_on, sync
+from support.writers import picture
 
 TRACES = (b"TO-ERASE", picture(2, 0)[99:139])
 

@@ -2,13 +2,11 @@
 
 import pytest
 
-from fleets.lists import appoint, seat, signatories
-from fleets.state import admit, bytes_in
 from sigedge.counter.accounts import Accounts
 from sigedge.staff.roles import Role, Staff
 from sigedge.store import records
 from sigedge.sync import departures, disputes
-from syncing import agree, code_of, enrol, sync
+from support.fleet import admit, agree, appoint, bytes_in, code_of, enrol, seat, signatories, sync
 
 
 def test_a_mandate_set_before_an_erasure_was_heard_of_never_passes_to_the_next_holder(trio, stick):

@@ -11,7 +11,7 @@ from sigedge.store.events import Entry
 from sigedge.store.identity import public_hex
 from sigedge.sync import envelope, membership
 from sigedge.sync.errors import SpoiledError
-from syncing import ids, sync
+from support.fleet import ids, sync
 
 
 def sign_oddly(base, kind, detail, personal, **odd):

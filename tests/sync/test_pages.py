@@ -3,10 +3,9 @@ import time
 
 import pytest
 
-from fleets.state import admit
 from sigedge.sync import fleet
 from sigedge.sync.sticks import Stick
-from syncing import PASSPHRASE, code_of, enrol, ids, sync
+from support.fleet import PASSPHRASE, admit, code_of, enrol, ids, sync
 
 
 @pytest.fixture(autouse=True)

@@ -6,7 +6,7 @@ from sigedge.people.consent import Means, record_consent
 from sigedge.people.profiles import profile_by_id
 from sigedge.store import records
 from sigedge.synthetic import Writer
-from syncing import agree, sync
+from support.fleet import agree, sync
 
 
 def test_what_two_devices_enrol_alike_is_one_record_with_one_addition_to_undo(trio, stick):

@@ -3,16 +3,15 @@ from datetime import UTC, datetime
 
 import pytest
 
-from fleets import history
-from fleets.state import bytes_in, readable_on
-from fleets.writers import picture
 from sigedge.checks import Desk
 from sigedge.progress import silently
 from sigedge.reasoning import measuring
 from sigedge.store import clock
 from sigedge.sync import exchange, freshness
 from sigedge.sync.sticks import Stick
-from syncing import agree, decision, enrol, ids, sync
+from support import history
+from support.fleet import agree, bytes_in, decision, enrol, ids, readable_on, sync
+from support.writers import picture
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -4,13 +4,12 @@ from pathlib import Path
 
 import pytest
 
-from fleets.state import admit, readable_on
 from sigedge.audit import chain
 from sigedge.store import identity
 from sigedge.sync import departures, exchange, fleet, freshness
 from sigedge.sync.errors import FleetError, StickError
 from sigedge.sync.sticks import Stick
-from syncing import agree, code_of, decision, enrol, ids, sync
+from support.fleet import admit, agree, code_of, decision, enrol, ids, readable_on, sync
 
 
 def newest_bundle(stick):

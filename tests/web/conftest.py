@@ -3,10 +3,10 @@ from types import SimpleNamespace
 
 import pytest
 
-from capture.rig import reach, running, slip
 from sigedge.capture.source import Source
 from sigedge.capture.status import Kind, State
 from sigedge.synthetic import Writer
+from support.rig import reach, running, slip
 
 
 @pytest.fixture

@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 
-from capture.rig import reach, running
 from sigedge.capture.sources.choice import opener
 from sigedge.capture.status import State
 from sigedge_web.demo import paper
-from web.signers import first_decided
+from support.rig import reach, running
+from support.writers import first_decided
 
 
 @pytest.mark.parametrize("shade", [10, 60])

@@ -7,7 +7,7 @@ from urllib.request import HTTPCookieProcessor, ProxyHandler, Request, build_ope
 
 import pytest
 
-from capture.rig import command, until
+from support.rig import command, until
 
 
 class Demo:

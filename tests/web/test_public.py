@@ -11,8 +11,8 @@ from sigedge.staff.roles import Role, Staff
 from sigedge.store.database import FILE_NAME
 from sigedge_web import create_app
 from sigedge_web.demo.paper import photograph
-from web.client import Client
-from web.signers import first_decided
+from support.client import Client
+from support.writers import first_decided
 
 
 @pytest.fixture

@@ -3,9 +3,9 @@
 from contextlib import ExitStack
 from urllib.parse import urlsplit
 
-from capture.rig import command
 from sigedge_web.demo.paper import lay
-from web.browser import Browser
+from support.browser import Browser
+from support.rig import command
 
 
 def test_the_screen_reports_and_outlives_a_restart_of_either_side(chromium, home, tmp_path, slips):

@@ -5,7 +5,7 @@ import pytest
 from sigedge.audit.chain import faults
 from sigedge.checks import Desk
 from sigedge.store import records
-from web.client import PASSWORD
+from support.client import PASSWORD
 
 
 @pytest.fixture

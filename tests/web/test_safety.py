@@ -5,7 +5,7 @@ import pytest
 from sigedge.jobs import Job, set_job
 from sigedge.staff.roles import Role
 from sigedge_web import access, menu
-from web.client import PASSWORD
+from support.client import PASSWORD
 
 OPEN = {
     *("/", "/watch", "/preview.jpg", "/check", "/static/1"),

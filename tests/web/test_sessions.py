@@ -3,7 +3,7 @@ import pytest
 from sigedge.capture.client import CaptureClient
 from sigedge.staff.roles import Role, Staff
 from sigedge_web import create_app, sessions
-from web.client import PASSWORD
+from support.client import PASSWORD
 
 ADMIN = Staff("admin1", Role.ADMIN)
 

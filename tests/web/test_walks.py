@@ -5,7 +5,7 @@ from selenium.webdriver import Keys
 from sigedge import settings
 from sigedge.checks import Desk
 from sigedge_web.demo.paper import photograph
-from web.client import PASSWORD
+from support.client import PASSWORD
 
 
 def test_the_public_are_checked_and_staff_rule_on_a_doubt(base, signer, slips, accounts, camera, browser):

@@ -1,1 +1,0 @@
-"""Trials of sync and backup: simulated histories, and kills at random moments."""

@@ -1,0 +1,218 @@
+import io
+import json
+import re
+from datetime import date, datetime, timedelta
+from pathlib import Path
+from unittest.mock import ANY
+
+import openpyxl
+import pytest
+
+import sigedge
+from sigedge.audit import export, lines, search, wording
+from sigedge.audit.search import Search
+from sigedge.audit.topics import Topic
+from sigedge.exams import importing
+from sigedge.exams.candidates import Candidate
+from sigedge.exams.lists import Lists
+from sigedge.exams.sittings import Sitting
+from sigedge.staff.roles import Role, Staff
+from sigedge.store import aliases, clock, events, projection
+from support import bank
+
+SUPERVISOR = Staff("supervisor1", Role.SUPERVISOR)
+
+
+@pytest.fixture
+def found(worked, base):
+    def found(**wanted):
+        with base.reading() as db:
+            return lines.at(db, search.positions(db, Search(**wanted)))
+
+    return found
+
+
+def said(found):
+    return [line.words for line in found]
+
+
+def test_a_search_for_overrides_by_somebody_with_no_entries_finds_nothing(found):
+    assert found(topic=Topic.OVERRIDES, staff="operator9") == []
+
+
+def test_entries_say_who_did_what_to_whom_the_latest_first(found):
+    assert [(line.actor, line.words, line.person_id, line.reason) for line in found()[:6]] == [
+        ("operator1", "Set the strictness to strict", None, None),
+        ("operator1", "Erased this person", None, None),
+        ("operator1", "Changed the note", "ID-001", None),
+        ("supervisor1", "Checked by other means", "ID-404", "Student card"),
+        ("supervisor1", "Overrode no match, and accepted the signature", "ID-002", "Passport seen"),
+        ("operator1", "Checked a signature against the ID given: no match", "ID-002", None),
+    ]
+    assert len({line.device for line in found()}) == 2
+
+
+def test_an_erased_person_is_a_reference_that_can_be_searched_for(found):
+    [erasure] = found(topic=Topic.ERASURES)
+    theirs = found(person=erasure.erased.upper())
+    assert said(theirs) == [
+        "Erased this person",
+        "Identified a signature: a match",
+        *["Added a specimen"] * 3,
+        "Enrolled",
+    ]
+    assert {(line.person_id, line.name, line.erased) for line in theirs} == {(None, None, erasure.erased)}
+    assert found(person="ID-003") == found(person="writer 3") == []
+
+
+@pytest.mark.parametrize(
+    ("wanted", "count"),
+    [
+        ({"person": "ID-002"}, 6),
+        ({"person": " WRITER  synthetic 2"}, 6),
+        ({"person": "ID-404"}, 1),
+        ({"person": "%"}, 0),
+        ({"person": "' OR 1 --"}, 0),
+        ({"staff": "Supervisor1"}, 2),
+        ({"staff": "nobody"}, 0),
+        ({"topic": Topic.CHECKS}, 4),
+        ({"topic": Topic.OVERRIDES}, 2),
+        ({"topic": Topic.OVERRIDES, "person": "ID-002", "staff": "supervisor1"}, 1),
+        ({"topic": Topic.DEVICE}, 1),
+        ({"topic": Topic.EXAMS}, 0),
+        ({"topic": Topic.SET_ASIDE}, 0),
+    ],
+)
+def test_searching(found, wanted, count):
+    assert len(found(**wanted)) == count
+
+
+def test_a_search_that_cannot_be_made_says_why(found, monkeypatch):
+    monkeypatch.setattr(search, "MOST_PEOPLE", 1)
+    with pytest.raises(sigedge.InvalidInputError, match="give an ID"):
+        found(person="writer")
+    with pytest.raises(sigedge.InvalidInputError, match="after the last"):
+        found(since=date(2027, 1, 2), until=date(2027, 1, 1))
+    with pytest.raises(sigedge.InvalidInputError, match="year"):
+        found(until=date.max)
+
+
+def test_days_are_local_and_both_ends_count(found, base, monkeypatch, zone):
+    zone("Pacific/Auckland")
+    midnight = clock.now().astimezone().replace(hour=0, minute=0, second=0, microsecond=0) + timedelta(days=9)
+    for moment in (midnight - timedelta(seconds=1), midnight):
+        monkeypatch.setattr(clock, "now", lambda moment=moment: moment.astimezone(clock.UTC))
+        base.set_strictness("standard")
+    day, eve = midnight.date(), midnight.date() - timedelta(days=1)
+    assert [line.time for line in found(since=day, until=day)] == [midnight]
+    assert [line.time for line in found(since=eve, until=eve)] == [midnight - timedelta(seconds=1)]
+
+
+def test_a_doubtful_clock_is_marked_and_does_not_change_the_order(found, base, monkeypatch):
+    yesterday = clock.now() - timedelta(days=1)
+    monkeypatch.setattr(clock, "now", lambda: yesterday)
+    base.suspend("ID-001")
+    assert [(line.words, line.clock_in_doubt) for line in found()[:2]] == [
+        ("Suspended", True),
+        ("Set the strictness to strict", False),
+    ]
+
+
+def test_entries_set_aside_are_marked_and_still_name_their_person(found, base):
+    with base.changing() as changes:
+        changes.db.execute("UPDATE chains SET accepted_until = 4 WHERE counter = 12")
+        for (key,) in changes.db.execute("SELECT key FROM people").fetchall():
+            projection.replay(changes.db, key)
+    aside = found(topic=Topic.SET_ASIDE)
+    assert aside == [line for line in found() if line.is_set_aside]
+    assert (len(aside), aside[-1].person_id) == (8, "ID-002")
+
+
+def test_a_person_is_found_under_all_their_keys(found, base):
+    with base.changing() as changes:
+        aliases.link(changes.db, *(keys := [key for (key,) in changes.db.execute("SELECT key FROM people")]))
+        projection.replay(changes.db, keys[0])
+    assert [line.person_id for line in found(person="ID-001")] == ["ID-001"] * 12
+
+
+def test_entries_of_the_jobs_name_their_sitting_account_or_slip(base):
+    for person_id in (bank.A, bank.B):
+        base.enrol(person_id, [bank.signature(person_id, number) for number in range(3)])
+    bank.load(base, bank.MANDATES[1])
+    bank.check(base, "200", bank.A, reference="R7")
+    sitting = Sitting.of("Mathematics 1", "Hall A", datetime(2031, 6, 2, 9))
+    importing.carry_out(base, Lists({sitting: {bank.A: Candidate(bank.A, None, "B12")}}), SUPERVISOR)
+    with base.reading() as db:
+        theirs = lines.at(db, search.positions(db, Search(person=bank.A), 3))
+        [slip] = lines.at(db, search.positions(db, Search(topic=Topic.COUNTER), 1))
+    assert [(line.words, line.matter, line.person_id) for line in theirs] == [
+        ("Listed a candidate, in seat B12", "Mathematics 1 in Hall A, 2031-06-02 09:00", bank.A),
+        (ANY, "Slip R7 on account 200", bank.A),
+        ("Listed a signatory", "Account 200", bank.A),
+    ]
+    assert slip.words == "Checked a slip for 100.00"
+
+
+def test_unknown_and_damaged_entries_can_be_read(found, base, tamper):
+    with base.changing() as changes:
+        changes.record("visa.stamp_checked", events.new_key(), {"level": [1]})
+        changes.record("staff.added", "operator2")
+    tamper("UPDATE events SET detail = '{' WHERE position = 1")
+    assert said(found())[:2] == ["Staff added", "Visa stamp checked"]
+    assert said(found())[-1] == "This entry is damaged: run the doctor"
+
+
+def test_every_kind_that_the_product_records_has_words_of_its_own(base):
+    root = Path(sigedge.__file__).parents[1]
+    code = "".join(
+        file.read_text() for folder in ("sigedge", "web") for file in (root / folder).rglob("*.py")
+    )
+    with base.reading() as db:
+        kinds = {kind for (kind,) in db.execute("SELECT kind FROM kinds")}
+    kinds |= set(
+        re.findall(
+            r'(?:\.record\(\s*|^(?:VIEWED|MERGED|CONFIRMED) = )"([a-z_]+\.[a-z_]+)"', code, re.MULTILINE
+        )
+    )
+    assert len(kinds) > 40
+    assert kinds - wording.KINDS == set()
+
+
+def test_an_export_keeps_text_as_text_and_is_itself_an_entry(found, base):
+    base.rename("ID-002", "=HYPERLINK(1)")
+    file = export.spreadsheet(base, Search(person="ID-002"), SUPERVISOR)
+    header, *rows = openpyxl.load_workbook(io.BytesIO(file)).active.rows
+    first = {heading.value: cell for heading, cell in zip(header, rows[0], strict=True)}
+    assert (len(rows), first["What happened"].value) == (7, "Enrolled")
+    assert (first["Name"].value, first["Name"].data_type) == ("=HYPERLINK(1)", "s")
+    assert [(line.actor, line.words) for line in found(topic=Topic.EXPORTS)] == [
+        ("supervisor1", "Exported entries of the audit trail: 7")
+    ]
+    base.erase("ID-002")
+    assert b"ID-002" not in b"".join(file.read_bytes() for file in base.store.home.glob("casebase*"))
+
+
+def test_an_export_is_refused_to_operators_and_past_its_limit(found, base, monkeypatch):
+    with pytest.raises(sigedge.NotAllowedError):
+        export.spreadsheet(base, Search(), Staff("operator1", Role.OPERATOR))
+    monkeypatch.setattr(export, "MOST_ENTRIES", 5)
+    with pytest.raises(sigedge.InvalidInputError, match="fewer days"):
+        export.spreadsheet(base, Search(), SUPERVISOR)
+    assert found(topic=Topic.EXPORTS) == []
+
+
+def test_the_command(worked, run, tmp_path):
+    [line] = run("audit", "--person", "ID-002", "--kind", "rulings").stdout.splitlines()
+    assert (
+        'supervisor1: ID-002 (Synthetic writer 2) · Overrode no match, and accepted the signature · "Pass'
+        in line
+    )
+    entries = [
+        json.loads(line) for line in run("audit", "--json", "--since", "2020-01-01").stdout.splitlines()
+    ]
+    assert [entry["position"] for entry in entries] == list(range(1, 21))
+    assert len(run("audit", "--last", 3).stdout.splitlines()) == 3
+    assert run("audit", "--until", "2020-01-01").stderr == "No entry fits.\n"
+    run("audit", "--export", tmp_path / "trail.csv", status=2)
+    run("audit", "--export", tmp_path / "trail.xlsx")
+    assert openpyxl.load_workbook(tmp_path / "trail.xlsx").active.max_row == 21

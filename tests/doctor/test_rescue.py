@@ -1,0 +1,194 @@
+import re
+import shutil
+import sqlite3
+from contextlib import closing, nullcontext
+from functools import partial
+
+import pytest
+from werkzeug.test import Client
+
+import sigedge
+from sigedge.audit import chain
+from sigedge.backup import archive, local
+from sigedge.capture.client import CaptureClient
+from sigedge.health import room, wardens
+from sigedge.staff import passwords
+from sigedge.staff.accounts import Accounts
+from sigedge.staff.roles import Role, Staff
+from sigedge.store import database
+from sigedge_web import create_app
+from sigedge_web.health.rescue import create_rescue
+from sigedge_web.health.switch import Switch
+from support.client import PASSWORD
+
+
+@pytest.fixture
+def staffed(worked, monkeypatch):
+    """Backed up, after which one person was erased and another renamed."""
+    monkeypatch.setattr(passwords, "METHOD", "scrypt:128:8:1")
+    monkeypatch.setattr(room, "RESERVE_BYTES", 4096)
+    with sigedge.CaseBase(worked) as base:
+        for role in Role:
+            Accounts(base).add(f"{role}1", role, PASSWORD, Staff("library", Role.ADMIN))
+        local.take(worked)
+        base.erase("ID-001")
+        base.rename("ID-002", "Lost")
+    return worked
+
+
+@pytest.fixture
+def harm():
+    return None
+
+
+@pytest.fixture
+def app(staffed, damage, harm, sticks):
+    if harm:
+        damage(harm)
+
+    def kiosk(base):
+        return nullcontext(create_app(base, CaptureClient(staffed)))
+
+    with closing(Switch(staffed, kiosk, partial(create_rescue, sticks=lambda: sticks))) as switch:
+        yield switch
+
+
+class Screen(Client):
+    def see(self, path="/"):
+        return self.get(path, follow_redirects=True).text
+
+    def send(self, path, on="/", **fields):
+        token = re.search(r'name="csrf.token" \w+="(.+?)"', self.see(on))[1]
+        return self.post(path, data={"csrf_token": token, **fields}, follow_redirects=True).text
+
+    def sign_in(self, name="admin1", password=PASSWORD):
+        return self.send("/staff/sign-in", "/staff/sign-in", name=name, password=password)
+
+    def repair(self, way, name="admin1", password=PASSWORD, **fields):
+        return self.send("/rescue", way=way, name=name, password=password, **fields)
+
+
+@pytest.fixture
+def screen(app):
+    return Screen(app)
+
+
+def people_in(home):
+    with sigedge.CaseBase(home) as base:
+        assert list(chain.faults(base.store)) == []
+        return [(person.person_id, person.name) for person in base.people()]
+
+
+@pytest.mark.parametrize("harm", ["gone", "emptied", "header", "schema", "cut", "page"])
+def test_damage_gives_a_screen_and_an_admin_the_way_back(screen, home, harm):
+    if harm == "page":  # it shows only once the log is used
+        screen.sign_in()
+    assert "The records are damaged" in screen.see("/staff/anything")
+    assert str(home) not in screen.see()
+    assert "The records are damaged" not in screen.repair("local:1.sqlite", " Admin1")
+    assert people_in(home) == [("ID-002", "Synthetic writer 2")]
+    screen.sign_in()
+    assert "Went back to a local backup" in screen.see("/staff/audit")
+
+
+@pytest.mark.parametrize("harm", ["gone"])
+def test_only_an_admin_repairs_and_guesses_are_slowed(screen, home):
+    for name, password in (("supervisor1", PASSWORD), ("admin1", "wrong"), ("nobody", PASSWORD)):
+        assert "not an admin" in screen.repair("local:1.sqlite", name, password)
+    assert "Too many wrong passwords" in screen.repair("local:1.sqlite")
+    assert screen.post("/rescue", data={"way": "local:1.sqlite"}).status_code == 303
+    assert "Nothing has changed" in screen.send("/rescue/try-again")
+    assert not (home / "casebase.sqlite").exists()
+
+
+@pytest.mark.parametrize("harm", ["gone"])
+@pytest.mark.parametrize("way", ["", "local:../casebase.sqlite", "stick:none", "afresh"])
+def test_a_way_that_is_not_on_offer_is_refused(screen, home, way):
+    assert 'role="alert"' in screen.repair(way)
+    assert not (home / "casebase.sqlite").exists()
+
+
+def test_open_pages_are_sent_away_when_the_case_base_goes_and_come_back_with_it(screen, home):
+    screen.sign_in()
+    (home / "casebase.sqlite").unlink()
+    assert screen.get("/staff/pulse?polling=1", follow_redirects=True).status_code == 503
+    assert screen.get("/staff/pulse?polling=1").status_code == 401
+    assert screen.post("/watch", headers={"X-CSRFToken": "old"}).status_code == 401
+    local.recover(home)
+    assert "The records are damaged" not in screen.send("/rescue/try-again")
+
+
+def test_the_status_page_leads_to_the_way_back_and_it_can_be_left_again(screen):
+    screen.sign_in()
+    assert "Go back to the local backup of" in screen.send("/staff/status/go-back", "/staff/status")
+    assert "The records are damaged" not in screen.send("/rescue/try-again")
+
+
+def test_a_backup_file_on_a_stick_is_a_way_back(screen, home, sticks, tmp_path, monkeypatch):
+    monkeypatch.setattr(archive.pyrage.passphrase, "encrypt", lambda key, _: key)  # scrypt takes seconds
+    monkeypatch.setattr(archive.pyrage.passphrase, "decrypt", lambda key, _: key)
+    sticks.append(stick := tmp_path / "STICK")
+    stick.mkdir()
+    (stick / "other.txt").touch()
+    with sigedge.CaseBase(home) as base:
+        archive.write(base, stick / "all.backup", "a long passphrase")
+    (home / "casebase.sqlite").unlink()
+    assert re.findall(r'value="(stick:.*?)"', screen.see()) == ["stick:STICK/all.backup"]
+    screen.repair("stick:STICK/all.backup", passphrase="a long passphrase")
+    assert people_in(home) == [("ID-002", "Lost")]
+
+
+@pytest.mark.parametrize("harm", ["header"])
+def test_with_no_backup_a_box_starts_empty_only_on_its_passphrase(screen, home, monkeypatch):
+    def keeper(action, passphrase):
+        if (action, passphrase) != ("check_passphrase", "the box's passphrase"):
+            raise sigedge.NotAllowedError("wrong passphrase")
+
+    shutil.rmtree(home / "backups")
+    assert "sigedge restore FILE" in screen.see()
+    assert "takes the command line" in screen.repair("afresh")
+    monkeypatch.setenv("SIGEDGE_KEEPER", "none")
+    monkeypatch.setattr(wardens, "ask", keeper)
+    assert "Wrong passphrase" in screen.repair("afresh")
+    screen.repair("afresh", "admin2", "the box's passphrase")
+    assert people_in(home) == []
+    screen.sign_in("admin2", "the box's passphrase")
+    assert "Started an empty case base" in screen.see("/staff/audit")
+
+
+def test_a_full_disk_gives_a_screen_and_an_admin_makes_room(staffed, monkeypatch, request):
+    """SQLite's own limit on pages stands in for the disk: scripts/trials/full_disk.py fills a real one."""
+    connect = database.connect
+
+    def with_no_room(path):
+        db = connect(path)
+        if (staffed / room.RESERVE).exists():
+            db.execute("PRAGMA max_page_count = 1")
+        return db
+
+    local.take(staffed)
+    room.keep_reserve(staffed)
+    with closing(sqlite3.connect(staffed / "casebase.sqlite")) as connection:
+        connection.execute("VACUUM")
+    monkeypatch.setattr(database, "connect", with_no_room)
+    screen = request.getfixturevalue("screen")
+    assert any("The disk is full" in screen.sign_in() for _ in range(50))
+    assert "local:" not in screen.see()
+    monkeypatch.setattr(room, "keep_reserve", lambda home: None)
+    assert "The disk is full" not in screen.repair("room")
+    assert [backup.name for backup in local.available(staffed)] == ["2.sqlite"]
+    assert "Signed in as" in screen.sign_in()
+    assert people_in(staffed) == [("ID-002", "Lost")]
+
+
+@pytest.mark.parametrize("harm", ["header"])
+def test_a_walk_back_to_the_backup(browser):
+    browser.open("/")
+    browser.see("The records are damaged")
+    browser.audit("rescue")
+    browser.press("For the admin")
+    browser.type("Admin's name", "admin1")
+    browser.type("Password", PASSWORD)
+    browser.audit("rescue-admin")
+    browser.press("Go ahead")
+    browser.ask("document.querySelector('.viewfinder')")

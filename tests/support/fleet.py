@@ -1,0 +1,120 @@
+"""Set a fleet up, work on its devices, and see what they and their sticks hold."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from sigedge import CaseBase
+from sigedge.counter.accounts import Accounts
+from sigedge.counter.mandate import ALWAYS, Band, Mandate, Signatory, Term
+from sigedge.counter.rules import ANY_ONE
+from sigedge.exams import candidates
+from sigedge.reasoning import memory
+from sigedge.staff.roles import Role, Staff
+from sigedge.store import identity
+from sigedge.sync import codes, exchange, fleet, membership
+from sigedge.sync.bundle import Bundle
+from sigedge.sync.sticks import Stick
+from support.writers import picture
+
+PASSPHRASE = "correct horse battery"
+
+
+def enrol(base, person_id, writer, numbers=(0, 1, 2)):
+    return base.enrol(person_id, [picture(writer, n) for n in numbers], f"Synthetic writer {person_id}")
+
+
+def sync(stick, *bases):
+    """In this order. Returns the last receipt."""
+    return [exchange.sync(base, Stick(stick)) for base in bases][-1]
+
+
+def ids(base):
+    return [person.person_id for person in base.people()]
+
+
+def decision(base, person_id, writer):
+    return base.verify(person_id, picture(writer, 10)).decision
+
+
+def agree(*bases):
+    first, *others = map(shared_state, bases)
+    return all(state == first for state in others)
+
+
+def code_of(base):
+    with base.reading() as db:
+        return codes.of(identity.peek(db))
+
+
+def admit(admin: CaseBase, newcomers: Iterable[CaseBase], stick: Path) -> None:
+    newcomers, plugged = list(newcomers), Stick(stick)
+    for newcomer in newcomers:
+        fleet.join(newcomer, plugged)
+    for request in fleet.waiting(admin, plugged)[0]:
+        fleet.approve(admin, request)
+    exchange.sync(admin, plugged)
+    for newcomer in newcomers:
+        if welcome := fleet.welcome(newcomer, plugged):
+            fleet.trust(newcomer, welcome)
+        exchange.sync(newcomer, plugged)
+
+
+def shared_state(base: CaseBase) -> dict[str, object]:
+    """All that devices must agree on. They hear of each other's last sync late, so that is left out."""
+    state: dict[str, object] = {}
+    with base.reading() as db:
+        projected = {name for (name,) in db.execute("SELECT table_name FROM kinds")} - {"holdings"}
+        for name in [*projected, "erased", "aliases"]:
+            rows = (
+                {column: value for column, value in row.items() if column != "event"}
+                for row in db.table(name).rows
+            )
+            state[name] = sorted(map(repr, rows))
+        people = [key for (key,) in db.execute("SELECT key FROM people UNION SELECT person FROM cases")]
+        state["cases"] = {
+            key: sorted((case.held, case.keys) for case in memory.cases_of(db, key)) for key in people
+        }
+        state["log"] = sorted(db.execute("SELECT hash FROM accepted_events WHERE kind != 'sync.made'"))
+    return state
+
+
+def bytes_in(folder: Path) -> bytes:
+    return b"".join(path.read_bytes() for path in sorted(folder.rglob("*")) if path.is_file())
+
+
+def readable_on(stick: Path, base: CaseBase) -> bytes:
+    """The personal content and the pictures that this device's keys open."""
+    with base.changing() as changes:
+        keys = membership.keys(changes.db)
+    bundles = (Bundle.at(path) for path in Stick(stick).files(".bundle"))
+    parcels = (
+        parcel for each in bundles if set(each.readers) & set(keys.secrets) for parcel in each.parcels(keys)
+    )
+    return b"".join((entry.personal or "").encode() + (file or b"") for entry, file in parcels)
+
+
+SITTING = "0" * 32
+
+
+def appoint(base: CaseBase, account: str, person_id: str) -> None:
+    mandate = Mandate((Term(Band(), ALWAYS, ANY_ONE, (Signatory(person_id),)),))
+    Accounts(base).set(account, mandate, Staff("supervisor1", Role.SUPERVISOR))
+
+
+def signatories(base: CaseBase, account: str) -> list[str]:
+    """The IDs that the account names and has not suspended."""
+    found = Accounts(base).get(account)
+    return [each for each in found.mandate.person_ids if each not in found.history.suspended]
+
+
+def seat(base: CaseBase, person_id: str, name: str) -> None:
+    with base.changing() as changes:
+        candidates.put(changes, SITTING, candidates.Candidate(person_id, name, "A1"), None)
+
+
+def seated(base: CaseBase, person_id: str) -> set[str]:
+    """The names listed under an ID, whichever device put them there."""
+    with base.reading() as db:
+        return {
+            name for (name,) in db.execute("SELECT name FROM candidates WHERE person_id = ?", [person_id])
+        }

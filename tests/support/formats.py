@@ -1,0 +1,3 @@
+"""What opens the zips in tests/formats. They guard nothing."""
+
+BOARD, PASSPHRASE = "the board of the kept formats", "guards nothing at all"

@@ -1,0 +1,131 @@
+"""Fixtures for the web tests of every folder. docs/web.md describes them."""
+
+import logging
+import os
+import threading
+
+import pytest
+from jinja2 import FileSystemBytecodeCache
+from werkzeug.serving import make_server
+
+from sigedge.capture.client import CaptureClient
+from sigedge.capture.sources.choice import opener
+from sigedge.capture.status import State
+from sigedge.staff import passwords
+from sigedge.staff.accounts import Accounts
+from sigedge.staff.roles import Role, Staff
+from sigedge_web import create_app
+from sigedge_web.demo.paper import lay
+from support.browser import AXE, OTHER_WALKS, WALKS, Browser, start_chromium
+from support.client import PASSWORD, Client
+from support.rig import reach, running
+
+
+@pytest.fixture
+def sticks():
+    """Append a folder to plug it in."""
+    return []
+
+
+@pytest.fixture(scope="session")
+def compiled_templates(tmp_path_factory):
+    return FileSystemBytecodeCache(tmp_path_factory.mktemp("templates"))
+
+
+@pytest.fixture
+def app(base, home, sticks, compiled_templates):
+    app = create_app(base.acting_as("kiosk"), CaptureClient(home), sticks=lambda: sticks)
+    app.testing, app.jinja_env.bytecode_cache = True, compiled_templates
+    return app
+
+
+@pytest.fixture
+def accounts(base, monkeypatch):
+    """operator1, supervisor1 and admin1, each with PASSWORD, cheaply hashed."""
+    monkeypatch.setattr(passwords, "METHOD", "scrypt:128:8:1")
+    for role in Role:
+        Accounts(base).add(f"{role}1", role, PASSWORD, Staff("library", Role.ADMIN))
+    return Accounts(base)
+
+
+@pytest.fixture
+def visitor(app):
+    return Client(app)
+
+
+@pytest.fixture
+def staff(app, accounts):
+    """`staff("supervisor")` is a client that is signed in."""
+
+    def signed_in(role="operator"):
+        client = Client(app)
+        assert client.sign_in(f"{role}1").status_code == 200
+        return client
+
+    return signed_in
+
+
+class Camera:
+    def __init__(self, client, replayed):
+        self.client, self._replayed = client, replayed
+
+    def lay(self, frame):
+        """For a page in Chromium, which captures by itself."""
+        lay(frame, self._replayed)
+
+    def present(self, frame):
+        """For a client: it returns once the paper lies still."""
+        self.lay(frame)
+        reach(self.client, State.ARRIVED)
+
+
+@pytest.fixture
+def camera(home, tmp_path):
+    """The real daemon, replaying what is laid under it."""
+    replayed = tmp_path / "under-the-camera.png"
+    with running(home, opener(f"replay:{replayed}")) as client:
+        reach(client, State.WAITING)
+        yield Camera(client, replayed)
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    if not (AXE.is_file() and (started := start_chromium())):
+        pytest.skip("it needs chromium and chromedriver on PATH, and axe-core from scripts/test")
+    with started:
+        yield started
+
+
+@pytest.fixture
+def address(app):
+    server = make_server("127.0.0.1", 0, app, threaded=True)
+    logging.getLogger("werkzeug").setLevel(logging.ERROR)
+    thread = threading.Thread(target=server.serve_forever, args=[0.02])
+    thread.start()
+    yield f"http://127.0.0.1:{server.port}"
+    server.shutdown()
+    thread.join()
+
+
+def _walk(chromium, address, *manner):
+    chromium.get_log("browser")
+    yield Browser(chromium, address, *manner)
+    chromium.get("about:blank")
+    assert [
+        entry for entry in chromium.get_log("browser") if entry["source"] in ("javascript", "security")
+    ] == []
+
+
+@pytest.fixture(
+    params=WALKS + (OTHER_WALKS if os.environ.get("SIGEDGE_ALL_WALKS") else []),
+    ids=lambda manner: f"{manner[0]}-{manner[1][0]}",
+)
+def browser(request, chromium, address):
+    """The test runs by touch and by keyboard alone: each at one size, or with SIGEDGE_ALL_WALKS at both."""
+    yield from _walk(chromium, address, *request.param)
+
+
+@pytest.fixture
+def one_browser(chromium, address):
+    """By touch at 800×480 only, for what does not depend on either."""
+    yield from _walk(chromium, address)
