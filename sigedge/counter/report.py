@@ -5,7 +5,7 @@ from sigedge.counter.amounts import written
 from sigedge.counter.day import Day, Total, is_exception
 from sigedge.counter.slips import State
 from sigedge.counter.standing import Standing
-from sigedge.reports.pdf import Report
+from sigedge.reports.pdf import PdfReport
 from sigedge.reports.spreadsheet import workbook
 from sigedge.store import clock
 from sigedge.sync import codes
@@ -20,7 +20,7 @@ _SHEET = (
 
 def as_pdf(day: Day) -> bytes:
     totals, slips = _exported(day, "pdf")
-    report = Report("End of day", f"{day.date:%A} {day.date.day} {day.date:%B %Y}", wide=True)
+    report = PdfReport("End of day", f"{day.date:%A} {day.date.day} {day.date:%B %Y}", wide=True)
     report.facts({label: f"{total.slips:,} for {written(total.amount)}" for label, total in totals.items()})
     for heading, wanted in (("Exceptions", True), ("All other slips", False)):
         report.heading(heading)

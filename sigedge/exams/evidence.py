@@ -11,7 +11,7 @@ from sigedge.exams import register, wording
 from sigedge.exams.line import Line
 from sigedge.imaging.ink import read_ink
 from sigedge.language import _
-from sigedge.reports.pdf import Report
+from sigedge.reports.pdf import PdfReport
 from sigedge.results import Status
 from sigedge.staff.roles import Role, Staff
 from sigedge.store import records
@@ -29,7 +29,7 @@ def evidence_pdf(base: CaseBase, sitting_key: str, by: Staff) -> bytes:
         raise InvalidInputError(f"nobody is flagged in {found.sitting}")
     with base.changing() as changes:
         changes.record("evidence.exported", found.sitting.key, {"count": len(found.flagged)})
-    report = Report(_("Flagged cases"), str(found.sitting))
+    report = PdfReport(_("Flagged cases"), str(found.sitting))
     report.text(
         _("A flag is a doubt, not a finding: most flagged signatures are genuine. Keep these pages private.")
     )
@@ -47,7 +47,7 @@ def evidence_pdf(base: CaseBase, sitting_key: str, by: Staff) -> bytes:
     return report.finish()
 
 
-def _describe(report: Report, line: Line) -> None:
+def _describe(report: PdfReport, line: Line) -> None:
     who = line.candidate
     report.heading(who.name or who.person_id)
     facts = {
@@ -68,7 +68,7 @@ def _describe(report: Report, line: Line) -> None:
     report.table([_("Time"), _("What"), _("By"), _("Details")], history, widths=[2.2, 2.3, 2, 6])
 
 
-def _illustrate(report: Report, base: CaseBase, line: Line) -> None:
+def _illustrate(report: PdfReport, base: CaseBase, line: Line) -> None:
     signed = [check for check in line.checks if check.decision]
     kept = [check for check in signed if check.has_picture][-_ACROSS:]
     if signed:

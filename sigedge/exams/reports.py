@@ -13,7 +13,7 @@ from sigedge.exams.missing import missing
 from sigedge.exams.register import Register
 from sigedge.exams.sittings import Sitting
 from sigedge.language import _
-from sigedge.reports.pdf import Report
+from sigedge.reports.pdf import PdfReport
 from sigedge.reports.spreadsheet import workbook
 from sigedge.store import clock
 
@@ -26,7 +26,7 @@ def file_name(sitting: Sitting, what: str, ending: str) -> str:
 
 def register_pdf(base: CaseBase, sitting_key: str) -> bytes:
     found, facts, later = _taken(base, sitting_key, "pdf")
-    report = Report(_("Attendance register"), str(found.sitting))
+    report = PdfReport(_("Attendance register"), str(found.sitting))
     report.facts(facts)
     header = [_("Seat"), _("ID"), _("Name"), _("Attendance"), _("Time"), _("Remarks")]
     for heading, lines in ((_("Candidates"), found.listed), (_("Not on the list"), found.visitors)):

@@ -5,10 +5,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from math import ceil
 
-from reportlab.lib.units import mm
-
-from sigedge.forms.drawing import Pages, Place
-from sigedge.reports.lettering import Style
+from sigedge.forms.drawing import SheetCanvas
+from sigedge.reports.canvas import Place, Style
 
 KIND = "exam"  # the first field of its code; the printing and the page's number follow
 CODE_PLACE, CODE_SIDE = (152, 13), 26
@@ -68,9 +66,10 @@ def attendance_sheets(
     printing: str, title: str, subtitle: str, labels: Sequence[Label], layout: SheetLayout
 ) -> bytes:
     """A PDF. Its codes hold `printing` and the page's number, and nothing about anybody."""
-    pages, rows, count = Pages("Attendance sheets"), layout.rows, layout.page_count(len(labels))
+    pages, rows, count = SheetCanvas("Attendance sheets"), layout.rows, layout.page_count(len(labels))
     where = "your box" if layout == SheetLayout.COMPACT else "both of your boxes"
     for number in range(1, count + 1):
+        pages.pdf.add_page()
         pages.mark([KIND, printing, str(number)], CODE_PLACE, CODE_SIDE)
         pages.write(title, (32, 20), Style(16, bold=True), 112)
         pages.write(subtitle, (32, 27), Style(11), 112)
@@ -84,16 +83,15 @@ def attendance_sheets(
         )
         for row, label in zip(rows, labels[(number - 1) * len(rows) :], strict=False):
             _draw_row(pages, row, label)
-        pages.end_page()
     return pages.finish()
 
 
-def _draw_row(pages: Pages, row: Row, label: Label) -> None:
+def _draw_row(pages: SheetCanvas, row: Row, label: Label) -> None:
     for cell in (row.label, *row.boxes):
         pages.box(cell.place, cell.size, _RULE_WEIGHT)
     (left, top), width = row.label.place, row.label.size[0] - 2 - _CLEAR
     pages.write(label.seat, (left + 2, top + 5.5), Style(11, bold=True), width)
-    style, lines = Style(8.5).boxed(label.name, width * mm, most_lines=2)
+    style, lines = pages.boxed(label.name, Style(8.5), width, most_lines=2)
     for number, text in enumerate(lines, 1):
-        pages.write(text, (left + 2, top + 6.4 + number * 1.3 * style.size / mm), style, width)
+        pages.write(text, (left + 2, top + 6.4 + number * 1.3 * style.height), style, width)
     pages.write(label.person_id, (left + 2, top + 18.8), Style(8), width)

@@ -1,10 +1,12 @@
-import numpy as np
 import pypdfium2
+import pytest
 
-from sigedge.reports import fonts
-from sigedge.reports.pdf import Report
+from sigedge.reports.canvas import PdfCanvas, Style
+from sigedge.reports.fonts import font_for
+from sigedge.reports.pdf import PdfReport
 
-NAMES = ["Zoë <b>Test</b> (1)", "Łukasz Nguyễn", "परीक्षार्थी तीन", "Тест Ελένη"]
+NAMES = ["Zoë <b>Test</b> (1) {nb} €", "Łukasz Nguyễn", "परीक्षार्थी तीन", "Тест Ελένη", "রবীন্দ্রনাথ কৌশিক"]
+NAMES += ["صلاح عبد الله", "علی\u200cرضا پژوهش\u200cگر", "שלום כהן"]
 
 
 def texts(content):
@@ -12,7 +14,7 @@ def texts(content):
 
 
 def test_a_long_table_keeps_every_row_and_repeats_its_header():
-    report = Report("Register", "Hall A")
+    report = PdfReport("Register", "Hall A")
     rows = [[f"seat{number}x", "long " * (number % 40), None] for number in range(120)]
     report.table(["Seat", "Remarks", "Empty"], [*rows, ["", "w" * 9000, ""]], widths=[1, 2, 1])
     pages = texts(report.finish())
@@ -21,20 +23,48 @@ def test_a_long_table_keeps_every_row_and_repeats_its_header():
     assert "".join(pages).count("w") == 9000
 
 
+def written(text):
+    canvas = PdfCanvas("Title")
+    canvas.pdf.add_page()
+    canvas.write(text, (10, 20), Style(30))
+    return pypdfium2.PdfDocument(canvas.finish())[0]
+
+
 def test_names_in_any_script_can_be_searched_for():
-    report = Report("Register")
+    report = PdfReport("Register")
     report.table(["Name"], [[name] for name in NAMES], widths=[1])
-    [page] = texts(report.finish())
-    assert all(name in page for name in NAMES)
+    content = report.finish()
+    [page] = texts(content)
+    assert [name for name in NAMES if name not in page] == []
+    assert b"/Subtype /Image" not in content
+
+
+def test_a_chinese_name_can_be_searched_for():
+    if not font_for("王", bold=False):
+        pytest.skip("fonts-noto-cjk is not installed")
+    assert written("王小明").get_textpage().get_text_range() == "王小明"
+
+
+def test_a_letter_that_no_font_has_leaves_a_mark():
+    assert written("a\U000efffdb").get_textpage().get_text_range() == "a\ufffdb"
 
 
 def test_arabic_letters_are_joined():
-    assert fonts.width("ببب", bold=False) < 0.7 * 3 * fonts.width("ب", bold=False)
+    canvas = PdfCanvas("Title")
+    assert canvas.width("ببب", Style(10)) < 0.7 * 3 * canvas.width("ب", Style(10))
 
 
-def test_a_line_in_two_scripts_runs_the_way_of_its_first():
-    def left_end(text):
-        return np.asarray(fonts.picture(text, bold=False))[:, : fonts.MARGIN + fonts.EM // 2]
+@pytest.mark.parametrize(
+    ("text", "from_the_left"),
+    [("तीन שלום", "तनםולש"), ("שלום तीन", "तनםולש"), ("a אב גד 12", "a12דגבא"), ("אב cd גד", "דגcdבא")],
+)
+def test_a_line_in_two_scripts_runs_the_way_of_its_first(text, from_the_left):
+    page = written(text).get_textpage()
+    letters = sorted(
+        (page.get_charbox(at)[0], page.get_text_range(at, 1)) for at in range(page.count_chars())
+    )
+    assert "".join(letter for _, letter in letters if letter.isalnum()) == from_the_left
 
-    assert np.array_equal(left_end("तीन שלום"), left_end("तीन"))
-    assert np.array_equal(left_end("שלום तीन"), left_end("तीन"))
+
+def test_the_same_report_gives_the_same_bytes():
+    assert PdfReport("سجل").finish() == PdfReport("سجل").finish()

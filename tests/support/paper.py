@@ -1,7 +1,6 @@
 """Sheets as they come back from a hall: signed over the rules, curled, and photographed any way up."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from importlib.resources import files
 
 import cv2
 import numpy as np
@@ -11,10 +10,10 @@ from PIL import Image, ImageDraw, ImageFont
 from sigedge.arrays import Floats, Pixels
 from sigedge.forms import marking
 from sigedge.forms.attendance import Cell
-from sigedge.forms.drawing import Pages
+from sigedge.forms.drawing import SheetCanvas
 from sigedge.imaging.decoding import read_pages
 from sigedge.imaging.tone import grey_of
-from sigedge.reports.lettering import Style
+from sigedge.reports.canvas import Style
 from support import scenes
 
 SCALE = 9  # pixels to a millimetre
@@ -27,8 +26,9 @@ Marks = Sequence[Pixels]  # what is written in a row, one for each box
 
 def own_sheets(person_ids: Sequence[str]) -> bytes:
     """An office's own sign-in sheet, with twenty narrow rows and no corner marks."""
-    pages = Pages("Sign-in sheet")
+    pages = SheetCanvas("Sign-in sheet")
     for start in range(0, len(person_ids), len(OWN_BOXES)):
+        pages.pdf.add_page()
         pages.write("Examination sign-in sheet", (15, 20), Style(16, bold=True), 180)
         listed = enumerate(person_ids[start : start + len(OWN_BOXES)], start + 1)
         rows = [list(_OWN_COLUMNS), *([str(at), each, f"Candidate number {at}", ""] for at, each in listed)]
@@ -36,7 +36,6 @@ def own_sheets(person_ids: Sequence[str]) -> bytes:
             for text, (left, width) in zip(texts, _OWN_COLUMNS.values(), strict=True):
                 pages.box((left, 28 + 12 * row), (width, 12), weight=0.25)
                 pages.write(text, (left + 2, 35.5 + 12 * row), Style(10), width - 4)
-        pages.end_page()
     return pages.finish()
 
 
@@ -83,7 +82,7 @@ def dash() -> Pixels:
 def word(text: str, rng: Generator) -> Pixels:
     """A stand-in for handwriting: a slanted face, thinned and bent."""
     plate = Image.new("L", (700, 240), 255)
-    font = ImageFont.truetype(str(files("reportlab") / "fonts" / "VeraIt.ttf"), 150)
+    font = ImageFont.truetype("NotoSans-Italic.ttf", 150)
     ImageDraw.Draw(plate).text((350, 120), text, 30, font, "mm")
     thin = cv2.dilate(np.asarray(plate), cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (7, 7)))
     y, x = (

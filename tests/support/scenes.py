@@ -1,7 +1,6 @@
 """Signatures as they reach a counter, simulated. Each scene takes a clean picture and returns pixels."""
 
 from collections.abc import Callable
-from importlib.resources import files
 
 import cv2
 import numpy as np
@@ -13,10 +12,7 @@ from sigedge.imaging.page import rectangle
 
 Scene = Callable[[Pixels, Generator], Pixels]
 
-FONTS = [
-    str(files("reportlab") / "fonts" / name)
-    for name in ("Vera.ttf", "VeraBd.ttf", "_er_____.pfb", "_a______.pfb")
-]
+FONTS = ["NotoSans-Regular.ttf", "NotoSans-Bold.ttf", "NotoSerif-Regular.ttf", "NotoSansDisplay-Regular.ttf"]
 CAPTIONS = [
     "Signature of account holder",
     "AUTHORISED SIGNATORY",
