@@ -15,18 +15,21 @@ import numpy as np
 from sigedge.arrays import Floats
 from sigedge.evaluation.dataset import Signatures, Split, read_folder, split
 from sigedge.evaluation.held_out import try_on_split
-from sigedge.evaluation.paper_recogniser import FeatureCache, PaperRecogniser
+from sigedge.evaluation.methods.attributes import GlobalAttributes
+from sigedge.evaluation.methods.catalogue import (
+    CHIEF_METHODS,
+    CLUSTER_KEYS,
+    METHODS,
+    Examples,
+    Method,
+    attributes,
+)
+from sigedge.evaluation.methods.neighbours import CLUSTERS, Scorer, agglomerate, cut, euclidean, three_nearest
+from sigedge.evaluation.methods.scaling import FeatureCaseBase
+from sigedge.evaluation.recognisers import FeatureCache, PaperRecogniser
 from sigedge.evaluation.summary import summarise
 from sigedge.evaluation.trial import Trial
 from sigedge.imaging.ink import Ink
-from sigedge.methods.catalogue import CHIEF_METHODS, METHODS
-from sigedge.methods.clustering import agglomerate, cut
-from sigedge.methods.distances import euclidean
-from sigedge.methods.global_attributes import GlobalAttributes
-from sigedge.methods.identification import CLUSTER_KEYS, attributes
-from sigedge.methods.method import Examples, Method
-from sigedge.methods.neighbours import CLUSTERS, Scorer, three_nearest
-from sigedge.methods.scaling import FeatureCaseBase
 from sigedge.progress import silently
 
 REFERENCES = {"utsig": 20, "cedar": 15, "hindi": 15}  # as in the first paper's datasets 3 and 1

@@ -41,9 +41,9 @@ def identify(images: tuple[str, ...], method: str, layout: str | None, as_json: 
     with open_base() as base:
         check: Callable[[str], Identification] = partial(base.identify, layout=layout)
         if method != "default":
-            from sigedge.evaluation.stored import Comparison
+            from sigedge.evaluation.case_base import PaperIdentifier
 
-            check = Comparison(base, method, show_progress).identify
+            check = PaperIdentifier(base, method, show_progress).identify
         for image, found in check_each(images, check, as_json):
             if as_json:
                 echo_json(image=image, **asdict(found))

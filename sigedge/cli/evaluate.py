@@ -103,8 +103,8 @@ class _Session:
 
 
 def _chosen(methods: Sequence[str]) -> list[str]:
-    from sigedge.evaluation.default_recogniser import DEFAULT
-    from sigedge.methods.catalogue import CHIEF_METHODS, method_named
+    from sigedge.evaluation.methods.catalogue import CHIEF_METHODS, method_named
+    from sigedge.evaluation.recognisers import DEFAULT
 
     names = [
         name for method in methods for name in ([DEFAULT, *CHIEF_METHODS] if method == "all" else [method])
@@ -115,7 +115,7 @@ def _chosen(methods: Sequence[str]) -> list[str]:
 def _evaluate_folder(session: _Session, folder: Path, references: int) -> None:
     from sigedge.evaluation.dataset import read_folder, split
     from sigedge.evaluation.held_out import try_on_split
-    from sigedge.evaluation.paper_recogniser import FeatureCache
+    from sigedge.evaluation.recognisers import FeatureCache
 
     unreadable = []
 
@@ -133,7 +133,7 @@ def _evaluate_folder(session: _Session, folder: Path, references: int) -> None:
 
 
 def _evaluate_case_base(session: _Session, most_people: int) -> None:
-    from sigedge.evaluation.leave_one_out import LeaveOneOut
+    from sigedge.evaluation.case_base import LeaveOneOut
 
     with open_base() as base:
         session.run(LeaveOneOut(base, most_people, show_progress).trial, "the case base")

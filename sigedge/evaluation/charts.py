@@ -7,10 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from sigedge.arrays import Floats
+from sigedge.evaluation.methods.neighbours import CLUSTERS, Merge, cut
 from sigedge.evaluation.metrics import error_curve, rank_curve
 from sigedge.evaluation.trial import Trial
-from sigedge.methods.clustering import Merge, cut
-from sigedge.methods.neighbours import CLUSTERS
 
 MOST_PLACES = 10
 DET_TICKS = (0.001, 0.01, 0.05, 0.2, 0.5, 0.8, 0.95)
@@ -22,7 +21,7 @@ class Axis(NamedTuple):
     ticks: list[tuple[float, str]]
 
 
-class Line(NamedTuple):
+class ChartLine(NamedTuple):
     """`style` is a class in the report's style sheet."""
 
     title: str
@@ -34,7 +33,7 @@ class Chart(NamedTuple):
     title: str
     across: Axis
     up: Axis
-    lines: list[Line]
+    lines: list[ChartLine]
 
 
 def rank_chart(trial: Trial, everyone: Sequence[Trial]) -> Chart:
@@ -60,7 +59,7 @@ def det_chart(trial: Trial, everyone: Sequence[Trial]) -> Chart:
     ticks = [
         (x, f"{100 * rate:g}") for x, rate in zip(_deviates(np.array(DET_TICKS)), DET_TICKS, strict=True)
     ]
-    equal = Line("Equal error", "guide", [(0, 0), (1, 1)])
+    equal = ChartLine("Equal error", "guide", [(0, 0), (1, 1)])
     return Chart(
         "DET curve", Axis("FAR, %", ticks), Axis("FRR, %", ticks), [equal, *_lines(curves, trial.method)]
     )
@@ -87,7 +86,7 @@ def dendrogram_chart(merges: list[Merge]) -> Chart:
         )
         cluster = clusters[merge.first]
         style = f"cluster-{cluster}" if cluster == clusters[merge.second] else "trunk"
-        lines.append(Line("", style, [left, (left[0], height), (right[0], height), right]))
+        lines.append(ChartLine("", style, [left, (left[0], height), (right[0], height), right]))
         middle = (left[0] + right[0]) / 2, height
         tips = {branch: middle if tip in (left, right) else tip for branch, tip in tips.items()}
     return Chart("Dendrogram", across, Axis("Ward distance", _even_ticks(0, ceiling)), lines)
@@ -111,10 +110,10 @@ def _deviates(rates: Floats) -> Floats:
     )
 
 
-def _lines(curves: Mapping[str, tuple[Floats, ...]], chosen: str) -> list[Line]:
+def _lines(curves: Mapping[str, tuple[Floats, ...]], chosen: str) -> list[ChartLine]:
     """The chosen method is drawn last, over the others. Points that would coincide are dropped."""
     return [
-        Line(
+        ChartLine(
             method,
             "chosen" if method == chosen else "other",
             list(dict.fromkeys(map(tuple, (np.column_stack(curves[method]) * 200).round() / 200))),

@@ -11,7 +11,7 @@ from sigedge.imaging.decoding import read_file, read_grey
 
 
 @dataclass(frozen=True, eq=False)
-class Picture:
+class SignatureFile:
     name: str
     load: Callable[[], bytes]
 
@@ -20,8 +20,8 @@ class Picture:
 class Signatures:
     """Of one writer."""
 
-    genuine: Sequence[Picture]
-    forged: Sequence[Picture] = ()
+    genuine: Sequence[SignatureFile]
+    forged: Sequence[SignatureFile] = ()
 
 
 @dataclass(frozen=True)
@@ -38,13 +38,13 @@ def read_folder(
 ) -> dict[str, Signatures]:
     """`WRITER/genuine/*` (or `WRITER/*`) and `WRITER/forged/*`, in name order, less what cannot be read."""
 
-    def pictures(place: Path) -> list[Picture]:
+    def pictures(place: Path) -> list[SignatureFile]:
         readable = []
         for path in entries(place) if place.is_dir() else []:
             if is_picture(path):
                 try:
                     read_grey(path)
-                    readable.append(Picture(str(path.relative_to(folder)), partial(read_file, path)))
+                    readable.append(SignatureFile(str(path.relative_to(folder)), partial(read_file, path)))
                 except UnreadableImageError as error:
                     on_unreadable(path, error)
         return readable

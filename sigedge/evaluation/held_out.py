@@ -5,10 +5,15 @@ from contextlib import nullcontext
 
 from sigedge.errors import InvalidInputError
 from sigedge.evaluation.dataset import Split
-from sigedge.evaluation.default_recogniser import DEFAULT, DefaultRecogniser, default_recogniser
-from sigedge.evaluation.paper_recogniser import FeatureCache, PaperRecogniser
-from sigedge.evaluation.trial import Claim, Impostors, Query, Trial
-from sigedge.methods.catalogue import method_named
+from sigedge.evaluation.methods.catalogue import method_named
+from sigedge.evaluation.recognisers import (
+    DEFAULT,
+    DefaultRecogniser,
+    FeatureCache,
+    PaperRecogniser,
+    default_recogniser,
+)
+from sigedge.evaluation.trial import Claim, Impostors, Trial, TrialQuery
 from sigedge.progress import Progress, silently
 
 
@@ -54,7 +59,7 @@ def _test_writer(
     for number, picture in enumerate(test.genuine):
         start = clock()
         ranking = recogniser.rank(picture)
-        trial.queries.append(Query.of(writer, picture, ranking, clock() - start))
+        trial.queries.append(TrialQuery.of(writer, picture, ranking, clock() - start))
         for person in _claimed_people(writer, number, split, trial.impostors):
             trial.claims.append(Claim(person, picture, person == writer, *recogniser.check(person, picture)))
     trial.claims += [

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sigedge.arrays import Floats, Integers
-from sigedge.evaluation.trial import Claim, Query, Trial
+from sigedge.evaluation.trial import Claim, Trial, TrialQuery
 
 RESAMPLES = 1000
 TAILS = (0.025, 0.975)
@@ -46,7 +46,7 @@ def figures(trial: Trial) -> dict[str, Estimate | None]:
     }
 
 
-def rank_curve(queries: Sequence[Query], places: int) -> Floats:
+def rank_curve(queries: Sequence[TrialQuery], places: int) -> Floats:
     """The share of queries whose signer is within the first 1, 2, … `places` candidates."""
     ranks = np.array([query.rank for query in queries])
     return np.asarray((ranks[:, None] <= np.arange(1, places + 1)).mean(axis=0))

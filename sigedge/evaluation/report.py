@@ -4,19 +4,21 @@ import base64
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 import cv2
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from sigedge.evaluation import charts
-from sigedge.evaluation.dataset import Picture
-from sigedge.evaluation.mistakes import worst_mistakes
+from sigedge.evaluation.dataset import SignatureFile
 from sigedge.evaluation.summary import HEADINGS, cells, findings, protocols, summarise
-from sigedge.evaluation.trial import Trial
+from sigedge.evaluation.trial import Claim, Trial, TrialQuery
 from sigedge.imaging.decoding import encode_png, read_grey
 from sigedge.private_files import write_private
 
 THUMBNAIL = (240, 140)  # width, height
+
+SHOWN = 4
 
 
 def write_report(file: Path, subject: str, trials: Sequence[Trial], pictures: bool) -> None:
@@ -42,7 +44,7 @@ def _charts(trial: Trial, everyone: Sequence[Trial]) -> list[charts.Chart]:
     return [*curves, charts.dendrogram_chart(trial.dendrogram)] if trial.dendrogram else curves
 
 
-def _thumbnail(picture: Picture) -> str:
+def _thumbnail(picture: SignatureFile) -> str:
     grey = read_grey(picture.load())
     height, width = grey.shape
     scale = min(THUMBNAIL[0] / width, THUMBNAIL[1] / height, 1)
@@ -52,3 +54,43 @@ def _thumbnail(picture: Picture) -> str:
     return (
         "data:image/png;base64," + base64.b64encode(encode_png(small // 16 * 17)).decode()
     )  # 16 greys pack well
+
+
+class Mistake(NamedTuple):
+    caption: str
+    pictures: list[tuple[str, SignatureFile]]
+
+
+def worst_mistakes(trial: Trial) -> dict[str, list[Mistake]]:
+    misnamed = sorted((query for query in trial.queries if query.rank > 1), key=lambda query: -query.rank)
+    wrong = sorted(
+        (claim for claim in trial.claims if claim.accepted != claim.is_genuine), key=lambda c: c.score
+    )
+    accepted = [claim for claim in reversed(wrong) if claim.accepted]
+    refused = [claim for claim in wrong if not claim.accepted]
+    return {
+        "Signer not first": [_of_query(trial, query) for query in misnamed[:SHOWN]],
+        "Wrongly accepted": [_of_claim(trial, claim) for claim in accepted[:SHOWN]],
+        "Genuine, but not accepted": [_of_claim(trial, claim) for claim in refused[:SHOWN]],
+    }
+
+
+def _of_query(trial: Trial, query: TrialQuery) -> Mistake:
+    pictures = [("Query", query.picture), _specimen(trial, query.signer, query.picture)]
+    if query.first is None:
+        return Mistake(f"{query.picture.name}: no usable signature", pictures)
+    place = f"in place {query.rank}" if query.rank <= len(trial.specimens) else "not a candidate"
+    caption = f"{query.picture.name}: taken for {query.first}; the signer is {place}"
+    return Mistake(caption, [*pictures, _specimen(trial, query.first, query.picture)])
+
+
+def _of_claim(trial: Trial, claim: Claim) -> Mistake:
+    score = f"score {claim.score:.3g}" if claim.score > float("-inf") else "no score"
+    pictures = [("Query", claim.picture), _specimen(trial, claim.person, claim.picture)]
+    return Mistake(f"{claim.picture.name} as {claim.person}: {score}", pictures)
+
+
+def _specimen(trial: Trial, person: str, query: SignatureFile) -> tuple[str, SignatureFile]:
+    return f"Specimen of {person}", next(
+        picture for picture in trial.specimens[person] if picture is not query
+    )

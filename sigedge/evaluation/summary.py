@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
+from tabulate import tabulate
+
+from sigedge.evaluation.methods.catalogue import METHODS
 from sigedge.evaluation.metrics import figures
 from sigedge.evaluation.trial import Trial
-from sigedge.methods.catalogue import METHODS
 
 Summary: TypeAlias = dict[str, Any]
 
@@ -79,14 +81,14 @@ def findings(summaries: Sequence[Summary]) -> list[str]:
 
 
 def table(summaries: Sequence[Summary]) -> str:
-    rows = [["Method", *HEADINGS.values(), "Seconds"]]
+    rows = []
     for summary in summaries:
         values, intervals = zip(*cells(summary), strict=True)
-        rows += [[summary["method"], *values, str(summary["seconds"])], ["", *intervals, ""]]
-    name_width, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
-    lines = [
-        "  ".join([name.ljust(name_width), *map(str.rjust, rest, widths)]).rstrip() for name, *rest in rows
-    ]
+        rows += [[summary["method"], *values, summary["seconds"]], ["", *intervals, ""]]
+    headers = ["Method", *HEADINGS.values(), "Seconds"]
+    lines = tabulate(
+        rows, headers, "plain", disable_numparse=True, stralign="right", colalign=["left"]
+    ).splitlines()
     notes = ["Rates are in percent, above their 95% intervals.", *protocols(summaries)]
     return "\n\n".join("\n".join(block) for block in (lines, notes, findings(summaries)) if block)
 

@@ -6,18 +6,18 @@ from enum import StrEnum
 from math import inf
 from typing import Any, NamedTuple
 
-from sigedge.evaluation.dataset import Picture
-from sigedge.methods.clustering import Merge
+from sigedge.evaluation.dataset import SignatureFile
+from sigedge.evaluation.methods.neighbours import Merge
 
 
-class Ranking(NamedTuple):
+class RankedPeople(NamedTuple):
     """Candidates' scores, best first, and the person whom the method would accept, if any."""
 
     scores: dict[str, float]
     named: str | None = None
 
 
-class Check(NamedTuple):
+class ClaimResult(NamedTuple):
     """The default is for a picture without a usable signature, or a person who could not be enrolled."""
 
     score: float = -inf
@@ -33,17 +33,17 @@ class Impostors(StrEnum):
 
 
 @dataclass(frozen=True)
-class Query:
+class TrialQuery:
     """A genuine signature, asked without a name. `rank` is the signer's place from 1, or infinite."""
 
     signer: str
-    picture: Picture
+    picture: SignatureFile
     first: str | None
     rank: float
     seconds: float
 
     @classmethod
-    def of(cls, signer: str, picture: Picture, ranking: Ranking, seconds: float) -> "Query":
+    def of(cls, signer: str, picture: SignatureFile, ranking: RankedPeople, seconds: float) -> "TrialQuery":
         order = list(ranking.scores)
         rank = order.index(signer) + 1 if signer in order else inf
         return cls(signer, picture, next(iter(order), None), rank, seconds)
@@ -54,7 +54,7 @@ class Claim:
     """A signature checked against one person."""
 
     person: str
-    picture: Picture
+    picture: SignatureFile
     is_genuine: bool
     score: float
     accepted: bool
@@ -65,10 +65,10 @@ class Trial:
     """`references` is how many each person was enrolled with; None where one was left out in turn."""
 
     method: str
-    specimens: Mapping[str, Sequence[Picture]]
+    specimens: Mapping[str, Sequence[SignatureFile]]
     references: int | None
     impostors: Impostors
-    queries: list[Query] = field(default_factory=list)
+    queries: list[TrialQuery] = field(default_factory=list)
     claims: list[Claim] = field(default_factory=list)
     seconds: float = 0
     dendrogram: list[Merge] | None = None

@@ -5,8 +5,7 @@ import json
 import numpy as np
 import pytest
 
-from sigedge.evaluation.leave_one_out import LeaveOneOut
-from sigedge.evaluation.stored import Comparison
+from sigedge.evaluation.case_base import LeaveOneOut, PaperIdentifier
 
 
 @pytest.fixture
@@ -58,7 +57,7 @@ def test_another_method_ranks_people_but_never_says_match(run, base, signature, 
 
 
 def test_another_method_asks_again_for_a_blank_page(base):
-    assert Comparison(base, "cbr").identify(np.full((100, 300), 255, np.uint8)).decision == "retry"
+    assert PaperIdentifier(base, "cbr").identify(np.full((100, 300), 255, np.uint8)).decision == "retry"
 
 
 def test_an_empty_case_base_has_no_candidates(run, signature, tmp_path):

@@ -2,8 +2,7 @@ import numpy as np
 import pytest
 
 from sigedge.errors import InvalidInputError
-from sigedge.methods.catalogue import CHIEF_METHODS, METHODS, method_named
-from sigedge.methods.method import Examples
+from sigedge.evaluation.methods.catalogue import CHIEF_METHODS, METHODS, Examples, method_named
 
 
 def nearest(name, cases, query):

@@ -6,14 +6,17 @@ import pytest
 from scipy import ndimage
 
 from sigedge.errors import NoSignatureError
+from sigedge.evaluation.methods.attributes import angular_distances, global_attributes
+from sigedge.evaluation.methods.catalogue import attributes, geometry
+from sigedge.evaluation.methods.geometric_features import geometric_features
+from sigedge.evaluation.methods.skeleton import (
+    count_neighbours,
+    identification_skeleton,
+    resize_skeleton,
+    skeletonise,
+    verification_skeleton,
+)
 from sigedge.imaging.ink import Ink
-from sigedge.methods.angular_distances import angular_distances
-from sigedge.methods.geometric_features import geometric_features
-from sigedge.methods.global_attributes import global_attributes
-from sigedge.methods.identification import attributes
-from sigedge.methods.preprocessing import identification_skeleton, resize_skeleton, verification_skeleton
-from sigedge.methods.skeleton import count_neighbours, skeletonise
-from sigedge.methods.verification import geometry
 
 
 def drawn(width, height, *lines, pen=1):

@@ -8,9 +8,9 @@ import pytest
 
 from sigedge.evaluation.dataset import read_folder, split
 from sigedge.evaluation.held_out import try_on_split
-from sigedge.evaluation.paper_recogniser import FeatureCache
+from sigedge.evaluation.methods.catalogue import CHIEF_METHODS
+from sigedge.evaluation.recognisers import FeatureCache
 from sigedge.imaging.decoding import encode_png
-from sigedge.methods.catalogue import CHIEF_METHODS
 
 BLANK = encode_png(np.full((100, 300), 255, np.uint8))
 

@@ -15,13 +15,21 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 from sigedge.errors import InvalidInputError
-from sigedge.methods import distances
-from sigedge.methods.clustering import agglomerate, cut
-from sigedge.methods.decision_tree import decision_tree
-from sigedge.methods.linear_svm import linear_svm
-from sigedge.methods.naive_bayes import ADDED_VARIANCE, gaussian_naive_bayes
-from sigedge.methods.neighbours import nearest_in_cluster, nearest_neighbour, three_nearest
-from sigedge.methods.perceptron import perceptron
+from sigedge.evaluation.methods import neighbours
+from sigedge.evaluation.methods.classifiers import (
+    ADDED_VARIANCE,
+    decision_tree,
+    gaussian_naive_bayes,
+    perceptron,
+)
+from sigedge.evaluation.methods.neighbours import (
+    agglomerate,
+    cut,
+    nearest_in_cluster,
+    nearest_neighbour,
+    three_nearest,
+)
+from sigedge.evaluation.methods.svm import linear_svm
 
 RANDOM = np.random.default_rng(1)
 CENTRES = RANDOM.random((5, 6))
@@ -36,7 +44,7 @@ def scores_of(scorer, queries=QUERIES):
 
 @pytest.mark.parametrize(
     ("distance", "metric"),
-    [(distances.manhattan, "cityblock"), (distances.euclidean, "euclidean"), (distances.cosine, "cosine")],
+    [(neighbours.manhattan, "cityblock"), (neighbours.euclidean, "euclidean"), (neighbours.cosine, "cosine")],
 )
 def test_nearest_neighbour(distance, metric):
     scores = scores_of(nearest_neighbour(CASES, PEOPLE, distance))
@@ -48,7 +56,7 @@ def test_nearest_neighbour(distance, metric):
 def test_jaccard_is_that_of_the_sets_of_levels_reached():
     levels = np.random.default_rng(0).integers(-4, 9, (20, 7))
     sets = np.dstack([levels[..., None] > np.arange(9), levels[..., None] < -np.arange(4)]).reshape(20, -1)
-    assert distances.jaccard(levels, levels[0]) == pytest.approx(cdist(sets[:1], sets, "jaccard")[0])
+    assert neighbours.jaccard(levels, levels[0]) == pytest.approx(cdist(sets[:1], sets, "jaccard")[0])
 
 
 def test_dynamic_time_warping_is_the_shortest_path_through_the_grid_of_differences():
@@ -56,7 +64,7 @@ def test_dynamic_time_warping_is_the_shortest_path_through_the_grid_of_differenc
     moves = np.kron(step, np.eye(6)) + np.kron(np.eye(6), step) + np.kron(step, step)
     grids = np.abs(CASES[:, :, None] - QUERIES[0]).reshape(len(CASES), -1)
     shortest = [grid[0] + dijkstra(moves * grid, indices=0)[-1] for grid in grids]
-    assert distances.dynamic_time_warping(CASES, QUERIES[0]) == pytest.approx(shortest)
+    assert neighbours.dynamic_time_warping(CASES, QUERIES[0]) == pytest.approx(shortest)
 
 
 def test_three_nearest_vote_and_the_nearest_breaks_a_tie():
@@ -126,5 +134,5 @@ def test_there_are_never_more_clusters_than_points(points, sizes):
 
 def test_only_the_nearest_cluster_is_searched():
     cases = np.array([[0, 5], [1, 7], [10, 0], [20, 0]], float)
-    search = nearest_in_cluster(cases, np.arange(4), distances.manhattan, keys=[0], compared=slice(1, 2))
+    search = nearest_in_cluster(cases, np.arange(4), neighbours.manhattan, keys=[0], compared=slice(1, 2))
     assert list(search(np.array([2.0, 0.0]))) == [-5, -7, -np.inf, -np.inf]

@@ -5,16 +5,18 @@ import pytest
 from scipy.stats import binomtest
 from sklearn.metrics import precision_recall_fscore_support, roc_curve
 
-from sigedge.evaluation.dataset import Picture
+from sigedge.evaluation.dataset import SignatureFile
 from sigedge.evaluation.metrics import error_curve, figures, rank_curve
-from sigedge.evaluation.trial import Claim, Impostors, Query, Trial
+from sigedge.evaluation.trial import Claim, Impostors, Trial, TrialQuery
 
-PICTURE = Picture("blank", bytes)
+PICTURE = SignatureFile("blank", bytes)
 
 
 def figures_of(signers=(), firsts=(), claims=()):
     pairs = zip(signers, firsts, strict=True)
-    queries = [Query(signer, PICTURE, first, 1 if first == signer else inf, 0.002) for signer, first in pairs]
+    queries = [
+        TrialQuery(signer, PICTURE, first, 1 if first == signer else inf, 0.002) for signer, first in pairs
+    ]
     return figures(Trial("any", {}, 1, Impostors.FORGERIES, queries, list(claims)))
 
 
@@ -78,5 +80,5 @@ def test_the_error_curve_is_scikit_learns_roc():
 
 
 def test_rank_curve():
-    queries = [Query("a", PICTURE, "a", rank, 0) for rank in (1, 1, 3, inf)]
+    queries = [TrialQuery("a", PICTURE, "a", rank, 0) for rank in (1, 1, 3, inf)]
     assert list(rank_curve(queries, 4)) == [0.5, 0.5, 0.75, 0.75]

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn.preprocessing import MinMaxScaler
 
-from sigedge.methods.scaling import FeatureCaseBase, MinMax
+from sigedge.evaluation.methods.scaling import FeatureCaseBase, MinMax
 
 # Quartiles 2 and 4, so fences at -1 and 7; then a feature with IQR = 0; then a constant.
 CASES = np.array([[1, 0, 5], [2, 0, 5], [3, 0, 5], [4, 0, 5], [50, 2, 5]], float)

@@ -9,9 +9,8 @@ from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from sklearn.naive_bayes import BernoulliNB
 from sklearn.svm import SVC, OneClassSVM
 
-from sigedge.methods.best_first import best_first
-from sigedge.methods.kernel_svm import one_class_svm, polynomial_svm, radial_svm
-from sigedge.methods.naive_bayes import pairwise_naive_bayes
+from sigedge.evaluation.methods.classifiers import pairwise_naive_bayes
+from sigedge.evaluation.methods.svm import best_first, one_class_svm, polynomial_svm, radial_svm
 
 RANDOM = np.random.default_rng(2)
 GENUINE = RANDOM.normal(0.4, 0.12, (20, 8))

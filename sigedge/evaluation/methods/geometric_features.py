@@ -5,8 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from sigedge.arrays import Mask
-from sigedge.methods.shape import centre_of_gravity, centres_of_halves, column_extents, fitted_slope
-from sigedge.methods.skeleton import count_neighbours
+from sigedge.evaluation.methods.skeleton import (
+    centre_of_gravity,
+    centres_of_halves,
+    column_extents,
+    count_neighbours,
+    fitted_slope,
+)
 
 
 class GeometricFeatures(NamedTuple):

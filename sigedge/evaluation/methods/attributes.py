@@ -1,4 +1,4 @@
-"""The 23 global attributes of Sanyal et al., Table 1.
+"""The 23 global attributes of Sanyal et al. (Table 1), and their 40 local ones (section 4.1.1).
 
 The paper names them without defining them; docs/papers.md lists the definitions chosen here.
 """
@@ -9,20 +9,25 @@ import cv2
 import numpy as np
 
 from sigedge.arrays import Floats, Integers, Mask
-from sigedge.methods.shape import (
+from sigedge.evaluation.methods.skeleton import (
     centre_of_gravity,
     centres_of_halves,
     column_extents,
     component_of_each_pixel,
+    count_neighbours,
     fitted_slope,
+    resize_skeleton,
 )
-from sigedge.methods.skeleton import count_neighbours
 
 SMALLEST_LOOP = 6  # pixels enclosed; thinning leaves smaller holes where lines cross
 SIGNIFICANT_SHARE = 0.03  # of the ink
 JOINING_GAP = 8  # pixels
 PROJECTION_BLUR = 3  # pixels
 LEANS = np.radians(np.arange(-60, 61, 3))
+
+PARTS = 4
+PART_SIDE = 100  # pixels
+SECTORS = 8
 
 
 class GlobalAttributes(NamedTuple):
@@ -122,3 +127,23 @@ def _count_peaks(projection: Floats) -> int:
     padded = np.pad(projection, 4 * PROJECTION_BLUR + 1).astype(np.float64)
     slopes = np.sign(np.diff(cv2.GaussianBlur(padded[None], (0, 0), PROJECTION_BLUR)[0]).round(9))
     return int((np.diff(slopes[slopes != 0]) < 0).sum())  # a plateau is one peak
+
+
+def angular_distances(skeleton: Mask) -> Floats:
+    """32 reaches, 8 for each part from the left; then each part's (distance, angle) off its middle.
+
+    A reach runs from a part's centre of mass to the farthest ink in a sector of 45°. Sectors and angles
+    turn anticlockwise from the east, angles in degrees from -180 to 180. A blank part gives zeros.
+    """
+    parts = np.split(resize_skeleton(skeleton, PARTS * PART_SIDE, PART_SIDE), PARTS, axis=1)
+    reaches, offsets = np.zeros((PARTS, SECTORS)), np.zeros((PARTS, 2))
+    for part, reach, offset in zip(parts, reaches, offsets, strict=True):
+        rows, columns = np.nonzero(part)
+        if len(rows):
+            middle = (PART_SIDE - 1) / 2
+            points = (columns - middle) + 1j * (middle - rows)
+            centre = points.mean()
+            sectors = np.floor(np.angle(points - centre) / (2 * np.pi) * SECTORS).astype(int) % SECTORS
+            np.maximum.at(reach, sectors, np.abs(points - centre))
+            offset[:] = abs(centre), np.angle(centre, deg=True)
+    return np.concatenate([reaches.ravel(), offsets.ravel()])
