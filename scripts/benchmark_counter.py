@@ -27,6 +27,7 @@ from sigedge.counter.slips import Entry
 from sigedge.counter.teller import Teller
 from sigedge.importing.tables import File
 from sigedge.jobs import Job, set_job
+from sigedge.reasons import Reason
 from sigedge.staff.accounts import Accounts as StaffAccounts
 from sigedge.staff.roles import Role, Staff
 from sigedge.synthetic import Writer
@@ -62,7 +63,7 @@ def signed_slips(base: sigedge.CaseBase, count: int) -> None:
         query = base.read(WRITER.sign(100 + number))
         with base.changing() as changes:
             key = record(base, Examined(Entry("00000000", Decimal(10), str(number))), ADMIN)
-            finding = Finding(query.ink_at(0), sigedge.Decision.MATCH, "", 1, PERSON, True)
+            finding = Finding(query.ink_at(0), sigedge.Decision.MATCH, Reason.AGREES, 1, PERSON, True)
             copies.keep_print(changes.db, Desk(base).record(finding, key).key, copies.print_of(query))
             Teller(base, ADMIN).pass_slip(key)
 

@@ -7,33 +7,38 @@ NEW starts a catalogue, as in fr/public or fr/staff.
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
 import click
 from babel.messages import Catalog
-from babel.messages.extract import extract_from_file
+from babel.messages.extract import DEFAULT_KEYWORDS, extract_from_file
 from babel.messages.pofile import read_po, write_po
 
 from sigedge.language import CATALOGUES
 
 ROOT = Path(__file__).parent.parent
-_PUBLIC = re.compile(r"public|^sigedge/(capture/|imaging/|jobs)|sigedge_web/(camera|problems)\.py|demo.tray")
-# Here reasons and advice are whole sentences with no mark, which the screen translates as it shows them.
-_SPEAKING = re.compile(r"^sigedge/(capture/|imaging/|checks/|matching/decision|reasoning/checking)")
-_SENTENCE = re.compile(r"[A-Z][a-z]*,? [^\n%]*\.")
-_NEVER_ON_SCREEN = re.compile(r"^sigedge/(cli|evaluation|methods)/")
+_TERMINAL_ONLY = ("cli", "evaluation", "methods")
 
 
 def template(pages: str) -> Catalog:
-    """All the text of the `public` or the `staff` pages. The staff's falls back on the public's."""
+    """All the text of the `public` or the `staff` pages. The staff's falls back on the public's.
+
+    Text is the public's if it is marked with `public`, or lies in a file or folder of that name.
+    """
     found = {"public": Catalog(), "staff": Catalog()}
     for folder in ("sigedge", "web"):
         for file in sorted([*(ROOT / folder).rglob("*.py"), *(ROOT / folder).rglob("*.html")]):
-            name = file.relative_to(ROOT).as_posix()
-            for text in () if _NEVER_ON_SCREEN.match(name) else _texts(file, name):
-                is_public = _PUBLIC.search(name) and not text[0].islower()  # errors for a terminal never are
-                found["public" if is_public else "staff"].add(text, locations=[(name, 0)])
+            names = file.relative_to(ROOT).with_suffix("").parts
+            if names[1] in _TERMINAL_ONLY:
+                continue
+            for text in _marked(file, {"public": None}):
+                found["public"].add(text)
+            for text in _marked(file, DEFAULT_KEYWORDS):
+                found["public" if "public" in names else "staff"].add(text)
+            for text in _errors(file) if file.suffix == ".py" else ():
+                found["staff"].add(text)
     for message in found["public"]:
         found["staff"].delete(message.id)
     return found[pages]
@@ -61,23 +66,17 @@ def _forms(string: str | tuple[str, ...] | list[str] | None) -> list[str]:
     return [string or ""] if not isinstance(string, tuple | list) else list(string)
 
 
-def _texts(file: Path, name: str) -> Iterator[str | tuple[str, ...]]:
+def _marked(file: Path, keywords: Mapping[str, Any]) -> Iterator[str | tuple[str, ...]]:
     method = "python" if file.suffix == ".py" else "jinja2.ext:babel_extract"
     options = {"trimmed": "true", "silent": "false", "newstyle_gettext": "true"}
-    yield from (text for _, text, *_ in extract_from_file(method, file, options=options))
-    if name.startswith("sigedge/") and file.suffix == ".py":
-        yield from _unmarked(ast.parse(file.read_text()), bool(_SPEAKING.match(name)))
+    return (text for _, text, *_ in extract_from_file(method, file, keywords, options=options) if text)
 
 
-def _unmarked(module: ast.Module, is_speaking: bool) -> Iterator[str]:
-    """The library's fixed errors, reasons and advice."""
-    for node in ast.walk(module):
-        if isinstance(node, ast.Expr | ast.JoinedStr):  # a docstring, or text that varies
-            continue
-        is_error = isinstance(node, ast.Call) and getattr(node.func, "id", "").endswith("Error")
-        for child in ast.iter_child_nodes(node):
-            text = child.value if isinstance(child, ast.Constant) else None
-            if isinstance(text, str) and (is_error or (is_speaking and _SENTENCE.fullmatch(text))):
+def _errors(file: Path) -> Iterator[str]:
+    """Errors with fixed words need no mark: the screen translates them as it shows them."""
+    for node in ast.walk(ast.parse(file.read_text())):
+        match node:
+            case ast.Call(ast.Name(name), [ast.Constant(str(text))]) if name.endswith("Error"):
                 yield text
 
 

@@ -12,6 +12,7 @@ from sigedge.errors import (
     UnknownPersonError,
     UnreadableImageError,
 )
+from sigedge.reasons import Reason
 from sigedge.results import (
     Candidate,
     Caution,
@@ -52,6 +53,7 @@ __all__ = [
     "NoSignatureError",
     "NotAllowedError",
     "Person",
+    "Reason",
     "SigedgeError",
     "Specimen",
     "Status",

@@ -72,7 +72,7 @@ class CaseBase:
         try:
             query = self.read(image, layout=layout)
         except NoSignatureError as advice:
-            return Identification(Decision.RETRY, str(advice))
+            return Identification(Decision.RETRY, advice.reason_code)
         with self.reading() as db:
             return checking.identify(self._memory.recall(db, leaving_out), query)
 
@@ -81,7 +81,7 @@ class CaseBase:
         try:
             query = self.read(image, layout=layout)
         except NoSignatureError as advice:
-            return Verification(Decision.RETRY, str(advice), note=self.person(person_id).note)
+            return Verification(Decision.RETRY, advice.reason_code, note=self.person(person_id).note)
         with self.reading() as db:
             return checking.verify(db, clean_id(person_id), query)
 

@@ -1,5 +1,7 @@
 """Every expected failure. Each message is one line that names the cause."""
 
+from sigedge.reasons import Reason
+
 
 class SigedgeError(Exception):
     """The base of every error that sigedge raises on purpose."""
@@ -12,6 +14,24 @@ class UnreadableImageError(SigedgeError):
 class NoSignatureError(SigedgeError):
     """The picture holds no usable signature. The message says what to do."""
 
+    def __init__(self, reason: Reason) -> None:
+        super().__init__(reason)
+        self.reason_code = reason
+
+    def __str__(self) -> str:
+        return self.reason_code.sentence
+
+
+class SheetError(NoSignatureError):
+    """A whole sheet cannot be read, or is not the one expected."""
+
+    def __init__(self, advice: str) -> None:
+        super().__init__(Reason.UNREADABLE_SHEET)
+        self.args = (advice,)
+
+    def __str__(self) -> str:
+        return str(self.args[0])
+
 
 class UnknownPersonError(SigedgeError):
     """Nobody is enrolled under this ID."""
@@ -23,6 +43,10 @@ class InvalidInputError(SigedgeError):
 
 class NotAllowedError(SigedgeError):
     """This takes a higher role, or a second member of staff."""
+
+
+class StaleError(InvalidInputError):
+    """Something has changed since it was shown, so the confirmation was not acted on."""
 
 
 class StorageError(SigedgeError):

@@ -4,7 +4,7 @@ from enum import StrEnum
 
 from sqlite_utils import Database
 
-from sigedge.language import N_
+from sigedge.language import public
 from sigedge.store import records
 from sigedge.store.changes import Changes
 
@@ -15,7 +15,11 @@ class Job(StrEnum):
     COUNTER = "counter"
 
 
-JOB_NAMES = {Job.GENERAL: N_("General"), Job.EXAMS: N_("Exam hall"), Job.COUNTER: N_("Branch counter")}
+JOB_NAMES = {
+    Job.GENERAL: public("General"),
+    Job.EXAMS: public("Exam hall"),
+    Job.COUNTER: public("Branch counter"),
+}
 
 
 def current_job(db: Database) -> Job:

@@ -29,3 +29,8 @@ def ngettext(one: str, many: str, number: int, /, **values: object) -> str:
 def N_(text: str) -> str:  # noqa: N802
     """Mark a constant for the catalogue. Pass it through `_` when it is shown."""
     return text
+
+
+def public(text: str) -> str:
+    """As `N_`, for text that the public screen can show. Every language must translate it."""
+    return text

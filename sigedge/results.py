@@ -1,11 +1,12 @@
 """What the library returns."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 
 from sigedge.errors import SigedgeError
+from sigedge.reasons import Reason
 
 
 class Decision(StrEnum):
@@ -36,20 +37,26 @@ class Candidate:
 
 
 @dataclass(frozen=True)
-class Identification:
+class Result:
+    decision: Decision
+    reason: str = field(init=False)
+    reason_code: Reason
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "reason", self.reason_code.sentence)
+
+
+@dataclass(frozen=True)
+class Identification(Result):
     """Candidates come best first, whatever the decision."""
 
-    decision: Decision
-    reason: str
     candidates: tuple[Candidate, ...] = ()
 
 
 @dataclass(frozen=True)
-class Verification:
+class Verification(Result):
     """There is no score where the decision is `retry`."""
 
-    decision: Decision
-    reason: str
     score: float | None = None
     note: str | None = None
 

@@ -5,6 +5,8 @@ PYTHONPATH=scripts python -m benchmarks.exams DATA
 
 import os
 
+from sigedge.reasons import Reason
+
 os.environ["OPENBLAS_NUM_THREADS"] = "1"  # as the command does
 
 import itertools
@@ -106,7 +108,9 @@ def _halls(count: int, timed: Timer) -> dict[str, float]:
         key = Sitting.of(*places[0], START).key
         with base.changing() as changes:
             door.set_sittings(changes, [key])
-        arrivals = [Finding(ink, Decision.MATCH, "", 1, f"{n:04}", True) for n in range(1, count + 1, 3)]
+        arrivals = [
+            Finding(ink, Decision.MATCH, Reason.AGREES, 1, f"{n:04}", True) for n in range(1, count + 1, 3)
+        ]
         with base.changing():
             for finding in arrivals[1:]:
                 door.check_in(base, finding)

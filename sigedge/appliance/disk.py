@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from sigedge.appliance import durable
+from sigedge import files
 from sigedge.appliance.errors import ApplianceError
 from sigedge.appliance.programs import run
 
@@ -95,7 +95,7 @@ def _new_file() -> Iterator[Path]:
     with unfinished.open("r+b") as file:
         os.posix_fallocate(file.fileno(), 0, size // _ALIGNMENT * _ALIGNMENT)
     yield unfinished
-    durable.rename(unfinished, _volume_file())
+    files.put_in_place(unfinished, _volume_file())
 
 
 def _card_table() -> dict[str, Any]:

@@ -11,7 +11,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import TextIO
 
-from sigedge.appliance import durable, key_stick, luks, places, sticks, time_zone, trust, upgrade, volume
+from sigedge import files
+from sigedge.appliance import key_stick, luks, places, sticks, time_zone, trust, upgrade, volume
 from sigedge.appliance.errors import ApplianceError
 from sigedge.appliance.programs import run
 from sigedge.errors import SigedgeError
@@ -103,7 +104,7 @@ def start_upgrade() -> None:
 
 @_offered
 def set_time_zone(zone: str) -> None:
-    durable.write(places.TIME_ZONE, time_zone.checked(zone).encode())
+    files.write(places.TIME_ZONE, time_zone.checked(zone).encode(), files.READABLE)
     time_zone.apply(zone)
 
 

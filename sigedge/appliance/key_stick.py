@@ -3,7 +3,8 @@
 import secrets
 from pathlib import Path
 
-from sigedge.appliance import durable, luks
+from sigedge import files
+from sigedge.appliance import luks
 
 _KEY_BYTES = 64
 
@@ -24,7 +25,7 @@ def replace(volume: Path, passphrase: str, stick: Path | None) -> None:
     luks.check(volume, passphrase)
     key = secrets.token_bytes(_KEY_BYTES)
     if stick:
-        durable.write(key_file(stick, volume), key)
+        files.write(key_file(stick, volume), key)
     luks.remove_key(volume)
     if stick:
         luks.add_key(volume, passphrase, key)

@@ -3,7 +3,8 @@
 import re
 from pathlib import Path
 
-from sigedge.appliance import durable, places
+from sigedge import files
+from sigedge.appliance import places
 from sigedge.appliance.errors import ApplianceError
 from sigedge.appliance.programs import ProgramError, run
 
@@ -24,7 +25,7 @@ def trusted_key() -> str | None:
 def trust(key: str) -> None:
     if not _PUBLIC_KEY.fullmatch(key):
         raise ApplianceError("that is not a minisign public key")
-    durable.write(places.TRUSTED_KEY, f"{key}\n".encode())
+    files.write(places.TRUSTED_KEY, f"{key}\n".encode(), files.READABLE)
 
 
 def signature_of(package: Path) -> Path:

@@ -8,7 +8,8 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
-from sigedge.appliance import candidate, durable, places
+from sigedge import files
+from sigedge.appliance import candidate, places
 from sigedge.appliance.errors import ApplianceError
 from sigedge.appliance.programs import ProgramError, run
 
@@ -20,7 +21,7 @@ _SCREEN = "sigedge-kiosk.service"
 
 def prepare(package: Path) -> str:
     """Returns the new version. Starting `UNIT` does the rest."""
-    with durable.alone_in(places.RELEASES):
+    with files.locked(places.RELEASES):
         if _backup_note().exists():
             raise ApplianceError("an upgrade is under way")
         _drop_old_releases()
@@ -28,26 +29,26 @@ def prepare(package: Path) -> str:
 
 
 def try_candidate() -> None:
-    with durable.alone_in(places.RELEASES):
+    with files.locked(places.RELEASES):
         if not (release := candidate.release()):
             raise ApplianceError("no upgrade has been unpacked")
         old_version = candidate.running_version()
         _report(f"The upgrade to {release.name} was interrupted. The box stays on {old_version}.")
         try:
             run("systemctl", "stop", *_SERVICES, *_MAINTENANCE)
-            durable.write(_backup_note(), _on_records("appliance", "back-up").encode())
+            files.write(_backup_note(), _on_records("appliance", "back-up").encode(), files.READABLE)
             _on_records("doctor", "--only=database", "--only=self-test", release=release)
             _start_unseen(release)
         except (ApplianceError, OSError) as error:
             _report(f"The upgrade to {release.name} failed, so the box stays on {old_version}: {error}")
             raise
-        durable.rename(release, places.RELEASES / release.name)
+        files.put_in_place(release, places.RELEASES / release.name)
         _report(f"Upgraded from {old_version} to {release.name}.")
 
 
 def settle() -> None:
     """Put the records back if a trial has ended in anything but success."""
-    with durable.alone_in(places.RELEASES):
+    with files.locked(places.RELEASES):
         if places.TRIAL_SETTINGS.exists():
             run("systemctl", "stop", *_SERVICES)
             places.TRIAL_SETTINGS.unlink()
@@ -55,7 +56,7 @@ def settle() -> None:
             if candidate.release():
                 _put_records_back(_backup_note().read_text())
             # Whatever happened: once there are new entries, going back to that backup would lose them.
-            durable.rename(_backup_note(), places.CANDIDATE / "settled")
+            files.put_in_place(_backup_note(), places.CANDIDATE / "settled")
         shutil.rmtree(places.CANDIDATE, ignore_errors=True)
 
 
@@ -99,7 +100,7 @@ def _drop_old_releases() -> None:
 
 def _report(outcome: str) -> None:
     with suppress(OSError):  # a full disk must not stop the way back
-        durable.write(places.LAST_UPGRADE, outcome.encode())
+        files.write(places.LAST_UPGRADE, outcome.encode(), files.READABLE)
 
 
 def _backup_note() -> Path:

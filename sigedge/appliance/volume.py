@@ -5,7 +5,8 @@ from enum import StrEnum
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from sigedge.appliance import disk, durable, key_stick, luks, places, time_zone
+from sigedge import files
+from sigedge.appliance import disk, key_stick, luks, places, time_zone
 from sigedge.appliance.errors import ApplianceError
 from sigedge.appliance.programs import run
 
@@ -30,7 +31,7 @@ def existing() -> Path:
 
 
 def set_up(passphrase: str, zone: str, stick: Path | None) -> None:
-    with durable.alone_in(places.KEY_STICKS):
+    with files.locked(places.KEY_STICKS):
         if disk.find_volume():
             raise ApplianceError("this box has been set up already")
         time_zone.checked(zone)
@@ -47,7 +48,7 @@ def set_up(passphrase: str, zone: str, stick: Path | None) -> None:
 
 
 def unlock(passphrase: str) -> None:
-    with durable.alone_in(places.KEY_STICKS):
+    with files.locked(places.KEY_STICKS):
         if not luks.OPENED.exists():
             disk.allow_writing(found := existing())
             luks.open_with_passphrase(found, passphrase)
@@ -58,7 +59,7 @@ def unlock_with_key(found: Path, key: bytes) -> bool:
     """Whether this is the key, which an earlier key stick's is not."""
     if not luks.accepts_key(found, key):
         return False
-    with durable.alone_in(places.KEY_STICKS):
+    with files.locked(places.KEY_STICKS):
         if not luks.OPENED.exists():
             disk.allow_writing(found)
             luks.open_with_key(found, key)

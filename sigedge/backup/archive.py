@@ -16,7 +16,7 @@ import pyrage
 from sigedge.backup import copying, local
 from sigedge.casebase import CaseBase
 from sigedge.errors import InvalidInputError, StorageError
-from sigedge.private_files import replacing
+from sigedge.files import replacing
 from sigedge.store.database import FILE_NAME, connect
 from sigedge.store.failures import failures_explained
 from sigedge.text import clean_passphrase

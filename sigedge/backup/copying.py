@@ -10,7 +10,7 @@ from pathlib import Path
 from sqlite_utils import Database
 
 from sigedge.errors import DamagedError, StorageError
-from sigedge.private_files import UNFINISHED, flush, locked, put_in_place
+from sigedge.files import UNFINISHED, flush, locked, put_in_place
 from sigedge.store import erasure, events, identity, sweeping
 from sigedge.store.changes import Changes
 from sigedge.store.database import BACKUPS, FILE_NAME, connect, format_of, make_home

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from sigedge.backup import copying
 from sigedge.errors import StorageError
-from sigedge.private_files import locked, put_in_place
+from sigedge.files import locked, put_in_place
 from sigedge.store import sweeping
 from sigedge.store.database import BACKUPS, FILE_NAME, connect
 from sigedge.store.failures import failures_explained

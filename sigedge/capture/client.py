@@ -9,6 +9,7 @@ from typing import Any
 from sigedge.capture import wire
 from sigedge.capture.source import Picture
 from sigedge.capture.status import CaptureError, Kind, State, Status
+from sigedge.language import public
 
 _ANSWER_SECONDS = 3
 _CAPTURE_SECONDS = 180  # longer than the daemon lets a scan take
@@ -60,9 +61,9 @@ class CaptureClient:
                 wire.send(connection, request)
                 answer, picture = wire.receive(connection)
         except TimeoutError as error:
-            raise CaptureError("The capture service is not responding.") from error
+            raise CaptureError(public("The capture service is not responding.")) from error
         except OSError as error:
-            raise CaptureError("The capture service is not running.") from error
+            raise CaptureError(public("The capture service is not running.")) from error
         if "error" in answer:
             raise CaptureError(answer["error"])
         return answer, picture

@@ -13,6 +13,7 @@ from sigedge.capture.history import History
 from sigedge.capture.source import Picture, Source
 from sigedge.capture.status import CaptureError, Kind, State
 from sigedge.capture.view import View
+from sigedge.language import public
 
 STILL_SECONDS = 0.2
 SETTLING_SECONDS = 5.0  # how long a capture waits for the paper to lie still
@@ -76,7 +77,7 @@ class CameraDesk(Desk):
             self._state = State.USED
             return self._latest.pixels
         if self._state == State.MOVING and time.monotonic() - asked > SETTLING_SECONDS:
-            raise CaptureError("The paper is moving. Lay it flat and let go of it.")
+            raise CaptureError(public("The paper is moving. Lay it flat and let go of it."))
         return None
 
     def view(self) -> View | None:
@@ -116,7 +117,7 @@ class PageDesk(Desk):
     def take(self, asked: float) -> Picture | None:
         if self.state() == State.WAITING:
             if self._last_read >= asked:
-                raise CaptureError("No paper has arrived. Feed it in and try again.")
+                raise CaptureError(public("No paper has arrived. Feed it in and try again."))
             self._asked = asked
             return None
         page, self._page, self._asked = self._page, None, -math.inf

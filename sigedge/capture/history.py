@@ -4,6 +4,7 @@ from collections import deque
 
 from sigedge.capture.status import CaptureError
 from sigedge.capture.view import View
+from sigedge.language import public
 
 
 class History:
@@ -23,7 +24,9 @@ class History:
     def use(self, view: View) -> None:
         """Refuses the last paper, unless it has been seen to leave since."""
         if self.may_be_in_view and self.is_used(view):
-            raise CaptureError("This paper has been read already. Take it away and put down the next.")
+            raise CaptureError(
+                public("This paper has been read already. Take it away and put down the next.")
+            )
         self._used.append(view)
         self.may_be_in_view = True
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from sigedge.capture.source import Source
 from sigedge.capture.sources.choice import opener
-from sigedge.private_files import replacing
+from sigedge.files import replacing
 
 _FILE = "capture-source"
 

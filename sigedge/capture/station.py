@@ -12,6 +12,7 @@ from sigedge.capture.history import History
 from sigedge.capture.preview import encode_preview
 from sigedge.capture.source import Opener, Picture, Source
 from sigedge.capture.status import CaptureError, Kind, State, Status
+from sigedge.language import public
 
 FRAME_SECONDS = 1 / 15
 FIRST_RETRY_SECONDS, LONGEST_RETRY_SECONDS = 0.25, 2.0
@@ -32,7 +33,7 @@ class Station:
         self._history, self._attention = History(), Attention()
         self._stop = threading.Event()
         self._desk: Desk | None = None
-        self._fault: str | None = "Looking for the camera or scanner."
+        self._fault: str | None = public("Looking for the camera or scanner.")
         self._last_progress = time.monotonic()
 
     def run(self, stop: threading.Event) -> None:
@@ -78,7 +79,7 @@ class Station:
         with self._changed:
             desk = self._working_desk()
             if (view := desk.view()) is None:
-                raise CaptureError("This device has no preview.")
+                raise CaptureError(public("This device has no preview."))
             veiled = veiled or self._history.may_be_in_view or desk.state() == State.USED
         return encode_preview(view, veiled)
 
@@ -101,7 +102,7 @@ class Station:
             if self._stop.wait(max(0.0, begun + self._frame_seconds - time.monotonic())):
                 return
             if self._is_outdated():
-                raise CaptureError("Changing to another source.")
+                raise CaptureError(public("Changing to another source."))
 
     def _step(self, desk: Desk, begun: float) -> None:
         with self._changed:
@@ -119,16 +120,16 @@ class Station:
 
     def _working_desk(self) -> Desk:
         if self._stop.is_set():
-            raise CaptureError("The capture service has stopped.")
+            raise CaptureError(public("The capture service has stopped."))
         if self._fault or self._desk is None:
             raise CaptureError(self._fault)
         if self.seconds_overdue() > 0:
-            raise CaptureError("The camera or scanner is not responding. Check its cable.")
+            raise CaptureError(public("The camera or scanner is not responding. Check its cable."))
         return self._desk
 
     def _report(self, error: Exception) -> None:
         is_expected = isinstance(error, CaptureError)
-        fault = str(error) if is_expected else "The camera or scanner failed. Check its cable."
+        fault = str(error) if is_expected else public("The camera or scanner failed. Check its cable.")
         with self._changed:
             if fault != self._fault:
                 cause = error.__cause__ if is_expected else error

@@ -11,8 +11,9 @@ from typing import Any
 import numpy as np
 
 from sigedge.capture.source import Picture
+from sigedge.language import public
 
-OTHER_VERSION = "The capture service is of another version. Restart it."
+OTHER_VERSION = public("The capture service is of another version. Restart it.")
 _LONGEST_LINE = 4096
 _MOST_BYTES = 256 * 2**20  # above any picture that a source hands on
 

@@ -9,13 +9,13 @@ from sigedge.checks import pictures
 from sigedge.checks.check import Check, Ruling, select
 from sigedge.errors import InvalidInputError, UnknownPersonError
 from sigedge.imaging.ink import Ink
+from sigedge.reasons import Reason
 from sigedge.results import Decision
 from sigedge.staff.roles import Role, Staff
 from sigedge.store import events, records
 from sigedge.text import clean_id, clean_reason
 
 _WAITING = "WHERE ruling IS NULL AND decision != 'match' AND device IN (SELECT device FROM identities)"
-_NOT_ENROLLED = "Nobody is enrolled with this ID."
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class Finding:
 
     ink: Ink
     decision: Decision
-    reason: str
+    reason: Reason
     score: float | None = None
     person_id: str | None = None  # whom it concerns: the one claimed, or the one found for a match or review
     claimed: bool = False
@@ -47,10 +47,12 @@ class Desk:
         if person_id is None:
             found = self._base.identify(query)
             if not found.candidates:
-                return Finding(ink, found.decision, found.reason)
+                return Finding(ink, found.decision, found.reason_code)
             first = found.candidates[0]
             concerned = None if found.decision == Decision.NO_MATCH else first.person_id
-            return Finding(ink, found.decision, found.reason, first.score, concerned, nearest=first.person_id)
+            return Finding(
+                ink, found.decision, found.reason_code, first.score, concerned, nearest=first.person_id
+            )
         person_id = clean_id(person_id)
         checked = self._base.verify(person_id, query)
         resembles = nearest = None
@@ -58,7 +60,7 @@ class Desk:
             nearest = found.candidates[0].person_id
             resembles = nearest if found.decision == Decision.MATCH and nearest != person_id else None
         return Finding(
-            ink, checked.decision, checked.reason, checked.score, person_id, True, resembles, nearest
+            ink, checked.decision, checked.reason_code, checked.score, person_id, True, resembles, nearest
         )
 
     def examine_discreetly(self, image: Signature, person_id: str | None = None) -> Finding:
@@ -73,7 +75,7 @@ class Desk:
             resembles = found.person_id if found.decision == Decision.MATCH else None
             claimed = clean_id(person_id or "")
             return Finding(
-                found.ink, Decision.NO_MATCH, _NOT_ENROLLED, None, claimed, True, resembles, found.nearest
+                found.ink, Decision.NO_MATCH, Reason.UNKNOWN_ID, None, claimed, True, resembles, found.nearest
             )
 
     def record(self, finding: Finding, context: str | None = None) -> Check:
@@ -90,7 +92,12 @@ class Desk:
                 "claimed": finding.claimed,
                 "context": context,
             }
-            personal = {"reason": finding.reason, "score": finding.score, "resembles": resembles, **listed}
+            personal = {
+                "reason": finding.reason.sentence,
+                "score": finding.score,
+                "resembles": resembles,
+                **listed,
+            }
             changes.record("check.made", subject, detail, personal)
             pictures.keep(changes.db, key, finding.ink, [subject, *writers])
             return self.get(key)
@@ -101,7 +108,7 @@ class Desk:
         with self._base.acting_as(by.name).changing() as changes:
             subject, listed = _subject(changes.db, clean_id(person_id), key)
             detail = {"key": key, "claimed": True, "context": context, **_ruled(Ruling.ACCEPTED, by)}
-            personal = {"reason": "Checked by other means.", "ruling_reason": means, **listed}
+            personal = {"reason": Reason.OTHER_MEANS.sentence, "ruling_reason": means, **listed}
             changes.record("check.made", subject, detail, personal)
             return self.get(key)
 

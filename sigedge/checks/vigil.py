@@ -8,6 +8,7 @@ from dataclasses import replace
 from sqlite_utils import Database
 
 from sigedge.checks.desk import Finding
+from sigedge.reasons import Reason
 from sigedge.results import Decision
 from sigedge.store import records
 from sigedge.store.changes import Changes
@@ -16,7 +17,6 @@ FAILURES_FOR_ONE_ID = 3
 FAILURES_ON_THE_DEVICE, AMONG_THE_LAST = 8, 12
 MOST_UNATTENDED = 5000
 _FAILED, _MATCHED = "x", "."
-_BARRED = "It agrees with the specimens, but only after repeated failures that staff have yet to see."
 
 
 def is_failing(db: Database) -> bool:
@@ -41,7 +41,7 @@ def counted(db: Database, finding: Finding) -> Finding:
     """Call it in the transaction that records the finding. Repeated failures turn a match into `review`."""
     is_match = finding.decision == Decision.MATCH
     if is_match and finding.person_id and failures_against(db, finding.person_id) >= FAILURES_FOR_ONE_ID:
-        is_match, finding = False, replace(finding, decision=Decision.REVIEW, reason=_BARRED)
+        is_match, finding = False, replace(finding, decision=Decision.REVIEW, reason=Reason.LOCKED_OUT)
     db.execute("UPDATE vigil SET unattended = unattended + 1")
     if not is_failing(db):  # only staff end a call
         mark = _MATCHED if is_match else _FAILED

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 import click
 
+from sigedge import files
 from sigedge.audit.topics import Topic
 from sigedge.cli.home import at_the_terminal, open_base
 from sigedge.cli.output import echo_json, json_option, named
-from sigedge.private_files import write_private
 
 if TYPE_CHECKING:
     from sigedge.audit.lines import Line
@@ -55,7 +55,7 @@ def audit(
     wanted = search.Search(person, staff, Topic(kind) if kind else None, *days)
     with open_base() as base:
         if file:
-            write_private(file, export.spreadsheet(base, wanted, at_the_terminal()))
+            files.write(file, export.spreadsheet(base, wanted, at_the_terminal()))
             click.echo(f"Wrote {file}")
             return
         most = last or (-1 if as_json else _USUAL_NUMBER)

@@ -10,10 +10,10 @@ from typing import TypeVar
 
 import click
 
+from sigedge import files
 from sigedge.cli.home import open_base
 from sigedge.cli.output import complain, echo_json, json_option, named, show_progress
 from sigedge.errors import UnreadableImageError
-from sigedge.private_files import write_private
 from sigedge.results import Identification, Verification
 
 Result = TypeVar("Result")
@@ -77,7 +77,7 @@ def explain(person_id: str, image: str, out: Path, layout: str | None) -> None:
     if os.path.realpath(out) == os.path.realpath(image):  # Path.resolve raises on a loop of links
         raise click.UsageError("--out would overwrite IMAGE.")
     with open_base() as base:
-        write_private(out, base.explain(person_id, image, layout=layout))
+        files.write(out, base.explain(person_id, image, layout=layout))
     click.echo(f"Wrote {out}: the signature in black, the specimen in blue, and differences in amber.")
 
 

@@ -66,8 +66,8 @@ def report(files: tuple[Path, ...], day: str | None, as_json: bool) -> None:
     from sigedge.counter.calendar import today
     from sigedge.counter.day import Day, is_exception
     from sigedge.counter.report import as_pdf, as_spreadsheet, labelled_totals
+    from sigedge.files import write
     from sigedge.importing.dates import read_date
-    from sigedge.private_files import write_private
 
     makers = {".pdf": as_pdf, ".xlsx": as_spreadsheet}
     if any(file.suffix.lower() not in makers for file in files):
@@ -76,7 +76,7 @@ def report(files: tuple[Path, ...], day: str | None, as_json: bool) -> None:
         with base.reading() as db:
             chosen = Day(base, read_date(day) if day else today(db))
         for file in files:
-            write_private(file, makers[file.suffix.lower()](chosen))
+            write(file, makers[file.suffix.lower()](chosen))
         for standing in chosen.slips() if as_json or not files else []:
             if as_json or is_exception(standing):
                 tell(standing, as_json)

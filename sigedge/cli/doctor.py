@@ -4,10 +4,10 @@ from pathlib import Path
 
 import click
 
+from sigedge import files
 from sigedge.cli.home import at_the_terminal, chosen_home, open_base
 from sigedge.cli.output import echo_json, json_option
 from sigedge.health.finding import Finding, Level, Topic
-from sigedge.private_files import write_private
 
 _COLOURS = {Level.OK: "green", Level.WARNING: "yellow", Level.FAULT: "red"}
 _INDENT = " " * 20
@@ -41,7 +41,7 @@ def doctor(topics: tuple[str, ...], support_file: Path | None, as_json: bool) ->
         else:
             _show(finding)
     if support_file:
-        write_private(support_file, support.report(chosen_home(), findings))
+        files.write(support_file, support.report(chosen_home(), findings))
         click.echo(f"Wrote {support_file}", err=True)
     if faults := [finding for finding in findings if finding.level == Level.FAULT]:
         raise click.ClickException(" ".join(dict.fromkeys(fault.summary for fault in faults)))

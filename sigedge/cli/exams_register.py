@@ -7,7 +7,6 @@ import click
 from sigedge.cli.exams_lists import sitting_argument
 from sigedge.cli.home import at_the_terminal, open_base
 from sigedge.cli.output import echo_json, json_option, named, warn
-from sigedge.private_files import write_private
 
 folder_argument = click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
 
@@ -91,6 +90,7 @@ def report(sitting: str, folder: Path) -> None:
     from sigedge.exams import register, reports, wording
     from sigedge.exams.evidence import evidence_pdf
     from sigedge.exams.missing import missing
+    from sigedge.files import write
 
     with open_base() as base:
         with base.reading() as db:
@@ -105,7 +105,7 @@ def report(sitting: str, folder: Path) -> None:
         if found.flagged:
             files["Evidence", ".pdf"] = evidence_pdf(base, sitting, at_the_terminal())
     for (what, ending), content in files.items():
-        write_private(file := folder / reports.file_name(found.sitting, what, ending), content)
+        write(file := folder / reports.file_name(found.sitting, what, ending), content)
         click.echo(click.format_filename(file))
 
 

@@ -10,10 +10,8 @@ from sigedge.counter.signers import Mark, find_marks, writings_on
 from sigedge.counter.slips import Entry
 from sigedge.errors import NoSignatureError
 from sigedge.imaging.decoding import ImageSource
-from sigedge.imaging.quality import NOTHING_SIGNED
+from sigedge.reasons import Reason
 from sigedge.results import Decision
-
-_CONTESTED = "It agrees with the specimens of more than one signatory, and can count for only one."
 
 
 @dataclass(frozen=True)
@@ -32,7 +30,7 @@ def examine(base: CaseBase, entry: Entry, image: ImageSource, layout: str | None
     needed = term.needed if term else 0
     marks = find_marks(base, writings_on(base, image, layout), list(account.people), able, needed)
     if not marks:
-        raise NoSignatureError(NOTHING_SIGNED)
+        raise NoSignatureError(Reason.NO_SIGNATURE)
     taken = list(_recognised(marks))
     unsigned = set(able) - {person_id for person_id, _ in taken}
     missing = needed - (len(able) - len(unsigned))
@@ -62,5 +60,5 @@ def _finding(base: CaseBase, person_id: str, mark: Mark) -> Finding:
     finding = Desk(base).examine(mark.query, person_id)
     ink = replace(finding.ink, pixels=finding.ink.pixels.copy())  # a stack must not hold on to its pages
     if finding.decision == Decision.MATCH and not mark.is_sure:
-        return replace(finding, ink=ink, decision=Decision.REVIEW, reason=_CONTESTED)
+        return replace(finding, ink=ink, decision=Decision.REVIEW, reason=Reason.SEVERAL_SIGNATORIES)
     return replace(finding, ink=ink)

@@ -14,11 +14,10 @@ from sigedge.counter.names import plain_reference
 from sigedge.counter.outcomes import settle
 from sigedge.counter.slips import State
 from sigedge.features.query import Query
+from sigedge.reasons import Reason
 from sigedge.results import Decision
 from sigedge.staff.roles import Staff
 from sigedge.store import events, records
-
-_COPY = "It is the very same picture as a signature on a slip with another reference."
 
 
 class Place(NamedTuple):
@@ -61,4 +60,4 @@ def record(base: CaseBase, examined: Examined, by: Staff, place: Place | None = 
 
 def _as_copy(finding: Finding) -> Finding:
     decision = Decision.REVIEW if finding.decision == Decision.MATCH else finding.decision
-    return replace(finding, decision=decision, reason=_COPY)
+    return replace(finding, decision=decision, reason=Reason.REUSED)

@@ -50,7 +50,7 @@ def writings_on(base: CaseBase, image: ImageSource, layout: str | None) -> list[
             try:
                 writings += find_writings(picture, has_print=not form)
             except NoSignatureError as error:
-                advice.append(str(error))
+                advice.append(error.reason_code)
         if writings:
             return writings
     raise NoSignatureError(quality.most_useful(advice))

@@ -15,6 +15,7 @@ from sigedge.evaluation.trial import Claim, Impostors, RankedPeople, Trial, Tria
 from sigedge.imaging.decoding import ImageSource
 from sigedge.imaging.ink import read_ink
 from sigedge.progress import Progress, silently
+from sigedge.reasons import Reason
 from sigedge.results import Candidate, Decision, Identification, Status
 
 MOST_SPECIMENS = 20_000  # a few minutes of extracting features
@@ -68,12 +69,12 @@ class PaperIdentifier:
         try:
             features = self._method.describe(read_ink(image))
         except NoSignatureError as advice:
-            return Identification(Decision.RETRY, str(advice))
+            return Identification(Decision.RETRY, advice.reason_code)
         best = list(self._recogniser.rank_features(features).scores.items())[:CANDIDATES]
         people = [(self._base.person(person_id), score) for person_id, score in best]
         return Identification(
             Decision.REVIEW,
-            f"Ranked by {self._method.name}, for comparison. Only the default method decides.",
+            Reason.COMPARISON_ONLY,
             tuple(Candidate(person.person_id, person.name, score, person.note) for person, score in people),
         )
 

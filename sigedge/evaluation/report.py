@@ -9,12 +9,12 @@ from typing import NamedTuple
 import cv2
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from sigedge import files
 from sigedge.evaluation import charts
 from sigedge.evaluation.dataset import SignatureFile
 from sigedge.evaluation.summary import HEADINGS, cells, findings, protocols, summarise
 from sigedge.evaluation.trial import Claim, Trial, TrialQuery
 from sigedge.imaging.decoding import encode_png, read_grey
-from sigedge.private_files import write_private
 
 THUMBNAIL = (240, 140)  # width, height
 
@@ -36,7 +36,7 @@ def write_report(file: Path, subject: str, trials: Sequence[Trial], pictures: bo
         sections=[(trial.method, _charts(trial, trials), worst_mistakes(trial)) for trial in trials],
         thumbnail=cache(_thumbnail) if pictures else None,
     )
-    write_private(file, page.encode(errors="replace"))  # a file's name can hold bytes that are not text
+    files.write(file, page.encode(errors="replace"))  # a file's name can hold bytes that are not text
 
 
 def _charts(trial: Trial, everyone: Sequence[Trial]) -> list[charts.Chart]:

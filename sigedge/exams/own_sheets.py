@@ -7,7 +7,7 @@ from pathlib import Path
 
 from sigedge.arrays import Pixels
 from sigedge.casebase import CaseBase
-from sigedge.errors import InvalidInputError, NoSignatureError
+from sigedge.errors import InvalidInputError, NoSignatureError, SheetError
 from sigedge.exams import candidates, lists
 from sigedge.exams.candidates import Candidate
 from sigedge.exams.rows import Reading
@@ -80,13 +80,13 @@ class OwnSheetReader:
         given, self._first_start = self._first_start, None
         grid = Grid.find(picture)
         if grid is None or grid.shape[0] * grid.shape[1] > MOST_CELLS:
-            raise NoSignatureError(_NO_TABLE)
+            raise SheetError(_NO_TABLE)
         for turned in self._ways_up(grid):
             boxes = self._column(turned)
             if (start := self._start(boxes)) is not None:
                 return self._paired(start, boxes)
         if given is None or self._sheet.column > grid.shape[1]:
-            raise NoSignatureError(_UNPLACED)
+            raise SheetError(_UNPLACED)
         return self._paired(given, self._column(grid))
 
     def require_in_step(self, readings: list[tuple[Candidate, Reading]]) -> None:
@@ -98,7 +98,7 @@ class OwnSheetReader:
             if finding.resembles in self._places
         )
         if max(shifts.values(), default=0) >= _AGREEING:
-            raise NoSignatureError(_OUT_OF_STEP)
+            raise SheetError(_OUT_OF_STEP)
 
     def _paired(self, start: int, boxes: list[Pixels]) -> list[tuple[Candidate, list[Pixels]]]:
         return [(self._order[at], [box]) for at, box in enumerate(boxes, start) if 0 <= at < len(self._order)]

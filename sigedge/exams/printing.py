@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from sqlite_utils import Database
 
 from sigedge.casebase import CaseBase
-from sigedge.errors import InvalidInputError, NoSignatureError
+from sigedge.errors import InvalidInputError, SheetError
 from sigedge.exams import candidates, sittings
 from sigedge.exams.candidates import Candidate
 from sigedge.exams.sittings import Sitting
@@ -51,12 +51,10 @@ def recall(db: Database, page: MarkedPage, sitting: Sitting) -> tuple[Printing, 
     printed = lookup(db, page.printing)
     meant = printed and sittings.lookup(db, printed.sitting)
     if not (printed and meant and (keys := printed.pages().get(page.number))):
-        raise NoSignatureError(
-            "This sheet was printed on another device. Sync with that one, and read it again."
-        )
+        raise SheetError("This sheet was printed on another device. Sync with that one, and read it again.")
     # The sheets of a sitting that has been moved still serve the one that took its place.
     if meant.key != sitting.key and not (meant.removed and meant.paper == sitting.paper):
-        raise NoSignatureError(f"This sheet belongs to another sitting: {meant}.")
+        raise SheetError(f"This sheet belongs to another sitting: {meant}.")
     known = candidates.by_keys(db, keys)
     return printed, [known.get(key) for key in keys]
 

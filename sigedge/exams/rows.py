@@ -6,12 +6,12 @@ from sigedge.arrays import Pixels
 from sigedge.checks import Desk, Finding
 from sigedge.errors import NoSignatureError
 from sigedge.exams import tries
-from sigedge.imaging import quality
 from sigedge.imaging.absence import is_written_in, means_absent
 from sigedge.imaging.ink import find_inks
+from sigedge.reasons import Reason
 from sigedge.results import Decision
 
-_NO_SIGNATURE = (quality.NOTHING_SIGNED, quality.TOO_SHORT)
+_NO_SIGNATURE = (Reason.NO_SIGNATURE, Reason.TOO_SHORT)
 _NOT_A_SIGNATURE = "Something is written, but it cannot be read as a signature."
 
 
@@ -33,7 +33,7 @@ def read_row(desk: Desk, person_id: str, boxes: list[Pixels]) -> Reading:
         try:
             finding = tries.for_a_candidate(desk.examine_discreetly(find_inks(box)[0], person_id))
         except NoSignatureError as advice:
-            if str(advice) not in _NO_SIGNATURE:
+            if advice.reason_code not in _NO_SIGNATURE:
                 reading.advice = str(advice)
             elif is_written_in(box):
                 reading.advice = _NOT_A_SIGNATURE

@@ -7,7 +7,7 @@ from enum import StrEnum
 from sigedge.arrays import Pixels
 from sigedge.casebase import CaseBase
 from sigedge.checks import Desk, Ruling
-from sigedge.errors import NoSignatureError, UnreadableImageError
+from sigedge.errors import NoSignatureError, SheetError, UnreadableImageError
 from sigedge.exams import candidates, entries, missing, printing, register, tries
 from sigedge.exams.candidates import Candidate
 from sigedge.exams.corrections import amending
@@ -80,7 +80,7 @@ class Stack:
             readings = self._read_rows((who, boxes) for who, boxes in rows if who)
             return Page(place, marked.number, *self._enter_page(printed.key, readings))
         if not self._own:
-            raise NoSignatureError(_NO_MARKS)
+            raise SheetError(_NO_MARKS)
         readings = self._read_rows(self._own.cut(picture))
         self._own.require_in_step(readings)
         return Page(place, None, *self._enter_page(None, readings))

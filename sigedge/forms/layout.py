@@ -17,9 +17,9 @@ from sigedge.imaging.decoding import ImageSource, read_grey, read_picture
 from sigedge.imaging.ink import find_ink
 from sigedge.imaging.page import rectangle
 from sigedge.imaging.tone import grey_of, paper_of, reduced
+from sigedge.reasons import Reason
 
 MOST_AREAS = 50
-ANOTHER_FORM = "This does not look like the chosen form. Show the whole form, flat and in focus."
 _BLANK_SIDE = 3000  # pixels
 _LONGEST_AREA = 1000  # pixels that an area is given at most
 _SPILL = 0.7  # how far a signature may run out of its area, over the area's shorter side
@@ -59,13 +59,13 @@ class Layout:
         """For each area, a picture of what is written there. Raises NoSignatureError for another form."""
         picture = read_picture(image)
         if min(picture.shape[:2]) < max(picture.shape[:2]) / 20 or min(picture.shape[:2]) < 64:
-            raise NoSignatureError(ANOTHER_FORM)
+            raise NoSignatureError(Reason.ANOTHER_FORM)
         grey = grey_of(picture)
         if quality.is_too_dark(paper_of(grey)):
-            raise NoSignatureError(quality.TOO_DARK)
+            raise NoSignatureError(Reason.TOO_DARK)
         view = find_form(self._landmarks, Landmarks.of(grey))
         if view is None:
-            raise NoSignatureError(ANOTHER_FORM)
+            raise NoSignatureError(Reason.ANOTHER_FORM)
         return [self._written_in(number, picture, view) for number in range(len(self.areas))]
 
     def signature(self, image: ImageSource) -> Pixels:
@@ -76,9 +76,9 @@ class Layout:
                 find_ink(picture)
                 signed.append(picture)
             except NoSignatureError as error:
-                advice.append(str(error))
-        if len(signed) > 1 or quality.SEVERAL in advice:
-            raise NoSignatureError(quality.SEVERAL)
+                advice.append(error.reason_code)
+        if len(signed) > 1 or Reason.SEVERAL_SIGNATURES in advice:
+            raise NoSignatureError(Reason.SEVERAL_SIGNATURES)
         if not signed:
             raise NoSignatureError(quality.most_useful(advice))
         return signed[0]
@@ -91,7 +91,7 @@ class Layout:
         corners = self.corners(self.areas[number])
         seen = cv2.perspectiveTransform(corners[None], view)[0]
         if (abs(seen / picture.shape[1::-1] - 0.5) > 0.52).any():
-            raise NoSignatureError(quality.CUT_OFF)
+            raise NoSignatureError(Reason.CUT_OFF)
         sides = np.ptp(corners, axis=0)
         start = np.maximum(corners[0] - _SPILL * sides.min(), 0)
         end = np.minimum(corners[2] + _SPILL * sides.min(), self.blank.shape[::-1])

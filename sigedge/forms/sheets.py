@@ -3,15 +3,15 @@
 from dataclasses import dataclass
 
 from sigedge.arrays import Integers, Pixels
-from sigedge.errors import NoSignatureError
+from sigedge.errors import NoSignatureError, SheetError
 from sigedge.forms import marking
-from sigedge.imaging import quality
 from sigedge.imaging.boxes import find_boxes, share_out
 from sigedge.imaging.cleaning import without_rules
 from sigedge.imaging.ink import find_ink
 from sigedge.imaging.page import darkness_of_page
 from sigedge.imaging.rules import find_rules
 from sigedge.imaging.tone import darkness_of, grey_of, with_colour_of
+from sigedge.reasons import Reason
 
 KIND = "enrol"  # the first field of an enrolment sheet's code; the ID and the name follow
 CODE_PLACE, CODE_SIDE = (132, 14), 44  # millimetres
@@ -28,11 +28,11 @@ class Box:
 
     centre: tuple[float, float]  # as shares of the page's width and height
     picture: Pixels
-    advice: str | None
+    advice: Reason | None
 
     @property
     def is_empty(self) -> bool:
-        return self.advice == quality.NOTHING_SIGNED
+        return self.advice == Reason.NO_SIGNATURE
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ class Sheet:
     def advice(self) -> list[str]:
         """Why each box that has been written in gave no specimen."""
         return [
-            f"Box {number} was left out. {box.advice}"
+            f"Box {number} was left out. {box.advice.sentence}"
             for number, box in enumerate(self.boxes, 1)
             if box.advice and not box.is_empty
         ]
@@ -75,9 +75,9 @@ def _boxes(coloured: Pixels, outlines: list[Integers] | None = None) -> list[Box
     rules = find_rules(darkness, min(darkness.shape))
     outlines = outlines or find_boxes(rules, darkness.shape)
     if not outlines:
-        raise NoSignatureError(NO_BOXES)
+        raise SheetError(NO_BOXES)
     if len(outlines) > MOST_BOXES:
-        raise NoSignatureError(f"The sheet has more than {MOST_BOXES} boxes. Use one with larger boxes.")
+        raise SheetError(f"The sheet has more than {MOST_BOXES} boxes. Use one with larger boxes.")
     pictures = share_out(with_colour_of(coloured, without_rules(darkness, rules)), outlines)
     middles = [(outline.min(axis=0) + outline.max(axis=0)).ravel() / 2 for outline in outlines]
     return [
@@ -86,9 +86,9 @@ def _boxes(coloured: Pixels, outlines: list[Integers] | None = None) -> list[Box
     ]
 
 
-def _advice(picture: Pixels) -> str | None:
+def _advice(picture: Pixels) -> Reason | None:
     try:
         find_ink(picture)
     except NoSignatureError as advice:
-        return str(advice)
+        return advice.reason_code
     return None

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from sigedge.arrays import Floats, Pixels
-from sigedge.errors import NoSignatureError
+from sigedge.errors import SheetError
 from sigedge.forms import attendance, marking
 from sigedge.forms.attendance import Cell, SheetLayout
 from sigedge.imaging import quality
@@ -36,7 +36,7 @@ class MarkedPage:
         match marking.read_code(sheet, attendance.CODE_PLACE, attendance.CODE_SIDE):
             case [attendance.KIND, printing, number] if number.isdecimal():
                 return cls(printing, int(number), sheet)
-        raise NoSignatureError(_UNREADABLE_CODE)
+        raise SheetError(_UNREADABLE_CODE)
 
     def boxes(self, layout: SheetLayout, row_count: int) -> list[list[Pixels]]:
         """For each row, the writing of each box. A box that is out of sight must not pass for unsigned."""
@@ -50,9 +50,7 @@ class MarkedPage:
                 paper, darkness, box[[0, 2]].ravel()
             ):
                 row = number // len(rows[0].boxes) + 1
-                raise NoSignatureError(
-                    f"Row {row} is covered, under glare or out of view. Scan the page again."
-                )
+                raise SheetError(f"Row {row} is covered, under glare or out of view. Scan the page again.")
         cells = boxes + [_corners(row.label) for row in rows]
         rules = [
             rule

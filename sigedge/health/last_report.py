@@ -7,8 +7,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from sigedge.files import replacing
 from sigedge.health.finding import Finding, Level, Topic
-from sigedge.private_files import replacing
 from sigedge.store import clock, database
 
 FILE_NAME = "doctor.json"

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from sigedge.backup import local
-from sigedge.private_files import locked
+from sigedge.files import locked
 from sigedge.store.database import BACKUPS
 
 RESERVE = "reserve"

@@ -13,10 +13,10 @@ from sigedge.imaging.decoding import ImageSource, read_pages
 from sigedge.imaging.grouping import groups_of, with_dots
 from sigedge.imaging.marks import INK_LEVEL, Marks
 from sigedge.imaging.page import darkness_of_page
-from sigedge.imaging.quality import NOTHING_SIGNED
 from sigedge.imaging.stamps import without_stamps
+from sigedge.reasons import Reason
 
-__all__ = ["INK_LEVEL", "NOTHING_SIGNED", "Ink", "find_ink", "find_inks", "first_signed", "read_ink"]
+__all__ = ["INK_LEVEL", "Ink", "find_ink", "find_inks", "first_signed", "read_ink"]
 
 WORKING_SIDE = 2000  # pixels; larger pictures are reduced first
 _MARGIN = 16
@@ -44,7 +44,7 @@ def first_signed(pages: Iterable[Pixels]) -> tuple[int, Pixels, Ink]:
         try:
             return number, page, find_ink(page)
         except NoSignatureError as error:
-            advice.append(str(error))
+            advice.append(error.reason_code)
     raise NoSignatureError(quality.most_useful(advice))
 
 
@@ -52,7 +52,7 @@ def find_ink(picture: Pixels) -> Ink:
     """The one signature in grey or RGB pixels. Raises NoSignatureError, saying what to do."""
     first, *others = find_inks(picture)
     if others:
-        raise NoSignatureError(quality.SEVERAL)
+        raise NoSignatureError(Reason.SEVERAL_SIGNATURES)
     return first
 
 
@@ -68,16 +68,16 @@ def find_inks(picture: Pixels) -> list[Ink]:
 def survey(marks: Marks | None, paper: Pixels) -> tuple[Marks, list[Mask], Ink]:
     """The handwriting, its groups with the longest first, and that one's ink. Raises NoSignatureError."""
     if not marks or not (groups := groups_of(marks)):
-        raise NoSignatureError(NOTHING_SIGNED)
+        raise NoSignatureError(Reason.NO_SIGNATURE)
     ink, box = _lifted(marks, groups[0])
     # Glare may have parted the signature in two.
     both = marks.box(groups[0] | groups[1]) + marks.origin * 2 if len(groups) > 1 else box
     if quality.has_glare(paper, marks.darkness, both):
-        raise NoSignatureError(quality.GLARE)
+        raise NoSignatureError(Reason.GLARE)
     if fault := _fault(ink):
         raise NoSignatureError(fault)
     if quality.is_cut_off(ink.pixels, box, marks.darkness.shape):
-        raise NoSignatureError(quality.CUT_OFF)
+        raise NoSignatureError(Reason.CUT_OFF)
     return marks, groups, ink
 
 
@@ -103,5 +103,5 @@ def _lifted(marks: Marks, group: Mask) -> tuple[Ink, Integers]:
     return Ink(marks.pixels[top:bottom, left:right], marks.pen_width, float(marks.lengths[group].sum())), box
 
 
-def _fault(ink: Ink) -> str | None:
+def _fault(ink: Ink) -> Reason | None:
     return quality.fault_of(ink.pixels, ink.pen_width, ink.line_length)

@@ -7,6 +7,7 @@ from sigedge.arrays import Floats, Mask, Pixels
 from sigedge.errors import NoSignatureError
 from sigedge.imaging import quality
 from sigedge.imaging.tone import STEP, dark_on_light, darkness_of, grey_of, is_uneven, paper_of, reduced
+from sigedge.reasons import Reason
 
 _LOG = (np.log1p(np.arange(256) / 8) * 70).astype(np.uint8)  # 70 levels to a factor of e
 _SHARP_EDGE = 9  # on that scale, within three pixels; a shadow's edge is softer
@@ -17,10 +18,10 @@ def darkness_of_page(picture: Pixels, side: int) -> tuple[Pixels, Pixels]:
     """The darkness of all that is on the page, laid flat and at most `side` pixels long, and its paper."""
     height, width = picture.shape[:2]
     if min(height, width) < 8 or max(height, width) > 100 * min(height, width):
-        raise NoSignatureError(quality.NOTHING_SIGNED)
+        raise NoSignatureError(Reason.NO_SIGNATURE)
     page, paper, on_page = _laid_flat(dark_on_light(picture), side)
     if quality.is_too_dark(paper):
-        raise NoSignatureError(quality.TOO_DARK)
+        raise NoSignatureError(Reason.TOO_DARK)
     darkness = darkness_of(page, paper)
     if on_page is not None:
         darkness[~on_page] = 0

@@ -7,15 +7,7 @@ from sigedge.arrays import Integers, Pixels
 from sigedge.imaging.marks import INK_LEVEL
 from sigedge.imaging.masks import widened
 from sigedge.imaging.tone import STEP, grey_of
-
-NOTHING_SIGNED = "No signature was found. Sign in dark ink and show the whole signature."
-TOO_SHORT = "The mark is too short to be a signature. Sign in full."
-TOO_SMALL = "The signature is too small in the picture. Bring it closer."
-TOO_DARK = "The picture is too dark. Add light, or move out of the shadow."
-BLURRED = "The picture is blurred. Hold the paper still and flat."
-GLARE = "Glare hides part of the signature. Tilt the paper or move the lamp."
-CUT_OFF = "The signature is cut off. Move it to the middle of the picture."
-SEVERAL = "There is more than one signature. Show one at a time."
+from sigedge.reasons import Reason
 
 SMALLEST_SIDE = 48  # pixels along the signature
 SHORTEST_LINE = 16  # pen widths
@@ -24,16 +16,16 @@ _DARKEST_PAPER = 28
 _SOFTEST_EDGE = 0.012  # the width of a stroke's edge over the size of the signature
 
 
-def most_useful(advice: list[str]) -> str:
+def most_useful(advice: list[Reason]) -> Reason:
     """Where several places were looked at, one with something wrong says more than an empty one."""
-    return next((words for words in advice if words != NOTHING_SIGNED), NOTHING_SIGNED)
+    return next((reason for reason in advice if reason != Reason.NO_SIGNATURE), Reason.NO_SIGNATURE)
 
 
 def is_too_dark(paper: Pixels) -> bool:
     return cv2.minMaxLoc(grey_of(paper))[1] < _DARKEST_PAPER
 
 
-def fault_of(ink: Pixels, pen_width: float, line_length: float) -> str | None:
+def fault_of(ink: Pixels, pen_width: float, line_length: float) -> Reason | None:
     """What is wrong with the marks themselves, if anything."""
     size = max(ink.shape)
     if (
@@ -41,17 +33,17 @@ def fault_of(ink: Pixels, pen_width: float, line_length: float) -> str | None:
         or _is_a_line(ink, pen_width, line_length)
         or _is_a_frame(ink, pen_width)
     ):
-        return NOTHING_SIGNED
+        return Reason.NO_SIGNATURE
     if size < SMALLEST_SIDE:
-        return TOO_SMALL if line_length > 2 * size else TOO_SHORT
+        return Reason.TOO_SMALL if line_length > 2 * size else Reason.TOO_SHORT
     fill = cv2.countNonZero(ink) / ink.size
     if fill > 0.5 and min(ink.shape) < 24:  # its strokes have run together
-        return TOO_SMALL
+        return Reason.TOO_SMALL
     if _is_blurred(ink, pen_width):
-        return BLURRED
+        return Reason.BLURRED
     if fill > 0.5 and np.mean(ink > INK_LEVEL // 4) > 0.52:  # a smudge or a fingerprint
-        return NOTHING_SIGNED
-    return TOO_SHORT if line_length < SHORTEST_LINE * pen_width else None
+        return Reason.NO_SIGNATURE
+    return Reason.TOO_SHORT if line_length < SHORTEST_LINE * pen_width else None
 
 
 def _is_a_line(ink: Pixels, pen_width: float, line_length: float) -> bool:

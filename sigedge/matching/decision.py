@@ -7,30 +7,31 @@ import numpy as np
 from sigedge.matching.assessment import Assessment
 from sigedge.matching.case import Case
 from sigedge.matching.fitted import fitted
+from sigedge.reasons import Reason
 from sigedge.results import Decision, Strictness
 
 LEAST_LEAD = 3.0  # in resemblance: twenty times as likely as the runner-up
 _AMPLE_LINE = 23  # standard deviations of the ink
 _CAUTION = 6
 
-Verdict: TypeAlias = tuple[Decision, str]
+Verdict: TypeAlias = tuple[Decision, Reason]
 
-NOBODY_ENROLLED = (Decision.NO_MATCH, "Nobody is enrolled yet.")
-NO_SPECIMEN = (Decision.REVIEW, "This person has no usable specimen.")
-_BY_NOTE = (Decision.REVIEW, "It is not like the specimens, but this person's note asks for a review.")
+NOBODY_ENROLLED = (Decision.NO_MATCH, Reason.NOBODY_ENROLLED)
+NO_SPECIMEN = (Decision.REVIEW, Reason.NO_SPECIMEN)
+_BY_NOTE = (Decision.REVIEW, Reason.NOTE)
 
 
 def one_to_one(assessment: Assessment, strictness: Strictness, always_review: bool) -> Verdict:
     if assessment.is_copy:
-        return Decision.REVIEW, "It looks like a copy of a stored specimen, and nobody signs twice alike."
+        return Decision.REVIEW, Reason.COPY
     # A low score alone is not enough: another pen, or another day, can give one.
     if assessment.resemblance < fitted().other_hand and not _reaches(assessment, "no_match"):
-        return _BY_NOTE if always_review else (Decision.NO_MATCH, "It is not like the specimens.")
+        return _BY_NOTE if always_review else (Decision.NO_MATCH, Reason.UNLIKE)
     if assessment.case.held:
-        return Decision.REVIEW, "It resembles a specimen that staff have yet to confirm."
+        return Decision.REVIEW, Reason.HELD_SPECIMEN
     if not _passes(assessment, strictness):
-        return Decision.REVIEW, "It resembles the specimens, but not closely enough to be sure."
-    return Decision.MATCH, "It agrees with the specimens."
+        return Decision.REVIEW, Reason.NOT_CLOSE_ENOUGH
+    return Decision.MATCH, Reason.AGREES
 
 
 def one_to_many(leader: Assessment, lead: float, strictness: Strictness, always_review: bool) -> Verdict:
@@ -40,9 +41,9 @@ def one_to_many(leader: Assessment, lead: float, strictness: Strictness, always_
         leader.is_copy or is_same_design(leader) or _reaches(leader, "no_match")
     )
     if decision == Decision.NO_MATCH or is_chance:
-        return _BY_NOTE if always_review else (Decision.NO_MATCH, "It is not like anybody's specimens.")
+        return _BY_NOTE if always_review else (Decision.NO_MATCH, Reason.UNLIKE_ANYBODY)
     if decision == Decision.MATCH and lead < LEAST_LEAD:
-        return Decision.REVIEW, "It resembles more than one person's specimens."
+        return Decision.REVIEW, Reason.SEVERAL_PEOPLE
     return decision, reason
 
 

@@ -7,8 +7,8 @@ import pyrage
 
 from sigedge.casebase import CaseBase
 from sigedge.errors import InvalidInputError
+from sigedge.files import replacing
 from sigedge.people.export import export_person
-from sigedge.private_files import replacing
 from sigedge.sync.sticks import plugged_in
 from sigedge.text import clean_passphrase
 

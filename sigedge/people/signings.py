@@ -1,12 +1,12 @@
 """The signatures that one picture brings to an enrolment: a slip has one, and a sheet one in each box."""
 
-from sigedge.errors import InvalidInputError, NoSignatureError
+from sigedge.errors import InvalidInputError, NoSignatureError, SheetError
 from sigedge.forms import marking
 from sigedge.forms.sheets import Sheet, read_sheet
-from sigedge.imaging import quality
 from sigedge.imaging.decoding import ImageSource, read_file, read_picture
 from sigedge.language import _
 from sigedge.reasoning.offers import Offer
+from sigedge.reasons import Reason
 
 _LABEL = "A signature"
 
@@ -20,7 +20,7 @@ def signings_in(image: ImageSource, person_id: str) -> tuple[list[Offer], list[s
     try:
         return [Offer.of(_LABEL, file)], []
     except NoSignatureError as advice:
-        if str(advice) != quality.SEVERAL:
+        if advice.reason_code != Reason.SEVERAL_SIGNATURES:
             raise
         try:
             return _in_boxes(read_sheet(page), person_id)
@@ -32,5 +32,5 @@ def _in_boxes(sheet: Sheet, person_id: str) -> tuple[list[Offer], list[str]]:
     if sheet.person_id not in (None, person_id):
         raise InvalidInputError(_("This sheet was printed for another ID."))
     if not sheet.specimens:
-        raise NoSignatureError(_("No box on the sheet holds a signature."))
+        raise SheetError(_("No box on the sheet holds a signature."))
     return [Offer.of(_LABEL, read_file(picture)) for picture in sheet.specimens], sheet.advice

@@ -14,6 +14,7 @@ from sigedge.matching.one_to_many import Search
 from sigedge.matching.one_to_one import best_look, best_of
 from sigedge.matching.overlay import overlay
 from sigedge.reasoning.memory import Recall, cases_of
+from sigedge.reasons import Reason
 from sigedge.results import Candidate, Decision, Identification, Person, Strictness, Verification
 from sigedge.store import records
 
@@ -57,9 +58,9 @@ def _assess(db: Database, person_id: str, query: Query) -> Assessment | None:
 
 def _given_standing(verdict: decision.Verdict, person: Person) -> decision.Verdict:
     if verdict[0] == Decision.MATCH and person.disputed:
-        return Decision.REVIEW, "Two devices enrolled this ID, and an admin has yet to settle it."
+        return Decision.REVIEW, Reason.DISPUTED
     if verdict[0] == Decision.MATCH and person.suspended:
-        return Decision.REVIEW, "It agrees with the specimens, but this person is suspended."
+        return Decision.REVIEW, Reason.SUSPENDED
     return verdict
 
 

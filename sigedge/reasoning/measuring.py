@@ -7,8 +7,8 @@ from sqlite_utils import Database
 from sigedge.errors import InvalidInputError, NoSignatureError, UnreadableImageError
 from sigedge.features.extraction import Features
 from sigedge.features.query import Query
+from sigedge.files import locked
 from sigedge.imaging.ink import read_ink
-from sigedge.private_files import locked
 from sigedge.progress import Progress
 from sigedge.reasoning import memory
 from sigedge.results import Status

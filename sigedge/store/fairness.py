@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from sigedge.private_files import locked
+from sigedge.files import locked
 
 GATE = "gate.lock"
 

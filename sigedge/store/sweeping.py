@@ -12,7 +12,7 @@ from pathlib import Path
 from sqlite_utils import Database
 
 from sigedge.errors import StorageError
-from sigedge.private_files import replacing
+from sigedge.files import replacing
 from sigedge.store import aliases, erasure, records
 from sigedge.store.changes import Changes
 from sigedge.store.database import BACKUPS, LEDGER, Store, connect

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from sigedge.errors import StorageError
-from sigedge.private_files import locked
+from sigedge.files import locked
 
 SYNC_LOCK = "sync.lock"
 

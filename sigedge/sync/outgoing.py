@@ -7,7 +7,7 @@ from pathlib import Path
 
 from sqlite_utils import Database
 
-from sigedge.private_files import UNFINISHED
+from sigedge.files import UNFINISHED
 from sigedge.progress import Progress
 from sigedge.store import erasure, events
 from sigedge.store.database import Store

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from sigedge.private_files import UNFINISHED, flush, put_in_place
+from sigedge.files import flush, replacing
 from sigedge.sync.errors import StickError
 
 FOLDER = "sigedge"
@@ -46,14 +46,8 @@ class Stick:
         if not self._folder.is_dir():
             self._folder.mkdir()
             flush(self.root)
-        unfinished = self._folder / (name + UNFINISHED)
-        try:
-            unfinished.unlink(missing_ok=True)  # never write through a link that somebody left there
-            with unfinished.open("xb") as file:
-                file.writelines(parts)
-            put_in_place(unfinished, self._folder / name)
-        finally:
-            unfinished.unlink(missing_ok=True)
+        with replacing(self._folder / name) as file:
+            file.writelines(parts)
 
     def delete(self, paths: list[Path]) -> None:
         for path in paths:

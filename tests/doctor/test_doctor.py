@@ -121,7 +121,9 @@ def test_an_absurd_clock_cannot_be_confirmed(worked, monkeypatch, run):
 
 
 def test_the_self_test_fails_a_matcher_that_accepts_everybody(monkeypatch):
-    accepted = sigedge.Identification(sigedge.Decision.MATCH, "", (sigedge.Candidate("1", None, 9.0),))
+    accepted = sigedge.Identification(
+        sigedge.Decision.MATCH, sigedge.Reason.AGREES, (sigedge.Candidate("1", None, 9.0),)
+    )
     monkeypatch.setattr(sigedge.CaseBase, "identify", lambda *_: accepted)
     finding = self_test.run()
     assert finding.level == Level.FAULT

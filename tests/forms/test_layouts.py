@@ -3,9 +3,9 @@ import pytest
 
 import sigedge
 from sigedge.forms.area import Area
-from sigedge.forms.layout import ANOTHER_FORM, Layout
-from sigedge.imaging import quality
+from sigedge.forms.layout import Layout
 from sigedge.imaging.ink import find_ink
+from sigedge.reasons import Reason
 from sigedge.synthetic import Writer
 from support import scenes
 from support.inks import agreement
@@ -42,11 +42,11 @@ def test_an_unsigned_form_and_another_form_say_so(layout, rng):
         scenes.blank(), scenes.text("\n".join([scenes.PROSE] * 9), (650, 300), rng), scenes.BLACK
     )
     for paper, advice in (
-        (FORM, quality.NOTHING_SIGNED),
-        (other, ANOTHER_FORM),
-        (scenes.blank(), ANOTHER_FORM),
+        (FORM, Reason.NO_SIGNATURE),
+        (other, Reason.ANOTHER_FORM),
+        (scenes.blank(), Reason.ANOTHER_FORM),
     ):
-        with pytest.raises(sigedge.NoSignatureError, match=advice):
+        with pytest.raises(sigedge.NoSignatureError, match=advice.sentence):
             layout.signature(scenes.scanned(paper, rng))
 
 
@@ -55,7 +55,7 @@ def test_each_area_gives_its_own_signature_alone(rng):
     both = scenes.scanned(written(written(FORM, FIRST, (490, 320), 400), SECOND, (850, 490), 340), rng)
     for picture, signature in zip(layout.cut(both), (FIRST, SECOND), strict=True):
         assert agreement(find_ink(picture), find_ink(signature)) > 0.9
-    with pytest.raises(sigedge.NoSignatureError, match=quality.SEVERAL):
+    with pytest.raises(sigedge.NoSignatureError, match=Reason.SEVERAL_SIGNATURES.sentence):
         layout.signature(both)
 
 

@@ -3,8 +3,8 @@ import numpy as np
 import pytest
 
 from sigedge import NoSignatureError
-from sigedge.imaging import quality
 from sigedge.imaging.ink import find_ink, find_inks
+from sigedge.reasons import Reason
 from sigedge.synthetic import Writer
 from support import scenes
 from support.inks import agreement
@@ -32,24 +32,24 @@ def two_signatures():
 
 
 UNUSABLE = {
-    "blank": (lambda rng: scenes.blank(), quality.NOTHING_SIGNED),
-    "an empty form": (scenes.form, quality.NOTHING_SIGNED),
-    "a caption": (lambda rng: typed("Authorised signatory", rng), quality.NOTHING_SIGNED),
-    "a dash": (lambda rng: drawn(lambda pen: pen.line((500, 420, 640, 380), 255, 3)), quality.NOTHING_SIGNED),
+    "blank": (lambda rng: scenes.blank(), Reason.NO_SIGNATURE),
+    "an empty form": (scenes.form, Reason.NO_SIGNATURE),
+    "a caption": (lambda rng: typed("Authorised signatory", rng), Reason.NO_SIGNATURE),
+    "a dash": (lambda rng: drawn(lambda pen: pen.line((500, 420, 640, 380), 255, 3)), Reason.NO_SIGNATURE),
     "a ring": (
         lambda rng: drawn(lambda pen: pen.circle((650, 400), 90, None, 255, 3)),
-        quality.NOTHING_SIGNED,
+        Reason.NO_SIGNATURE,
     ),
-    "a blot": (lambda rng: drawn(lambda pen: pen.ellipse((620, 385, 690, 415), 255)), quality.NOTHING_SIGNED),
-    "blurred": (lambda rng: cv2.GaussianBlur(SIGNED, (0, 0), 7), quality.BLURRED),
-    "dark": (lambda rng: 0.07 * SIGNED, quality.TOO_DARK),
-    "glare": (lambda rng: under_glare(), quality.GLARE),
-    "cut off": (lambda rng: SIGNED[:405], quality.CUT_OFF),
+    "a blot": (lambda rng: drawn(lambda pen: pen.ellipse((620, 385, 690, 415), 255)), Reason.NO_SIGNATURE),
+    "blurred": (lambda rng: cv2.GaussianBlur(SIGNED, (0, 0), 7), Reason.BLURRED),
+    "dark": (lambda rng: 0.07 * SIGNED, Reason.TOO_DARK),
+    "glare": (lambda rng: under_glare(), Reason.GLARE),
+    "cut off": (lambda rng: SIGNED[:405], Reason.CUT_OFF),
     "small": (
         lambda rng: scenes.inked(scenes.blank(), scenes.cover_of(SIGNATURE, 46, 46), scenes.BLACK),
-        quality.TOO_SMALL,
+        Reason.TOO_SMALL,
     ),
-    "two": (lambda rng: two_signatures(), quality.SEVERAL),
+    "two": (lambda rng: two_signatures(), Reason.SEVERAL_SIGNATURES),
 }
 
 
@@ -57,7 +57,7 @@ UNUSABLE = {
 def test_an_unusable_picture_is_a_retry_that_says_what_to_do(base, case):
     (make, advice), rng = UNUSABLE[case], np.random.default_rng(0)
     found = base.identify(scenes.scanned(make(rng), rng))
-    assert (found.decision, found.reason) == ("retry", advice)
+    assert (found.decision, found.reason_code, found.reason) == ("retry", advice, advice.sentence)
 
 
 def test_a_hand_on_blank_paper_is_not_a_signature():

@@ -4,7 +4,7 @@ import time
 import pytest
 
 import sigedge
-from sigedge.private_files import locked
+from sigedge.files import locked
 from sigedge.store import fairness
 
 

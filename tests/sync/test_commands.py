@@ -69,7 +69,7 @@ def test_a_stick_that_cannot_be_written_still_gives_its_receipt(on, trio, stick,
 
     enrol(trio[0], "1", 1, [0])
     sync(stick, trio[0])
-    monkeypatch.setattr("sigedge.sync.sticks.put_in_place", read_only)
+    monkeypatch.setattr("sigedge.files.put_in_place", read_only)
     said = on("b", "sync", stick, "--yes", status=1)
     assert all(words in said for words in ("Took in 1 new person", "read-only", "another stick")), said
 

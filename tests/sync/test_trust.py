@@ -85,7 +85,7 @@ def test_a_full_stick_is_explained_and_leaves_both_usable(trio, stick, monkeypat
         raise OSError(28, "No space left on device")
 
     with monkeypatch.context() as filled:
-        filled.setattr("sigedge.sync.sticks.put_in_place", full)
+        filled.setattr("sigedge.files.put_in_place", full)
         with pytest.raises(StickError, match="it is full"):
             sync(stick, a)
     assert (sync(stick, a, b).refused, ids(b), list(stick.rglob("*.part"))) == ({}, ["1"], [])

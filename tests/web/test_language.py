@@ -23,6 +23,12 @@ def test_every_public_catalogue_is_complete():
     assert gaps == {"ar": [], "es": []}
 
 
+@pytest.mark.parametrize("file", sorted(CATALOGUES.glob("*/*.po")), ids=lambda file: file.parent.name)
+def test_no_translation_has_lost_its_text(file):
+    """Moving text, or dropping its mark, would leave it in English with no other sign."""
+    assert list(translations.updated(file, translations.template(file.stem)).obsolete) == []
+
+
 def test_the_librarys_advice_is_translated_and_staff_pages_stay_english(base, visitor, staff, feed):
     speak(base, "es")
     feed(photograph(None))

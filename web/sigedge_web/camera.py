@@ -8,21 +8,21 @@ from flask import Blueprint, Response, request
 from sigedge import NoSignatureError
 from sigedge.capture.source import Picture
 from sigedge.capture.status import CaptureError, Kind, State, Status
-from sigedge.language import N_, _
+from sigedge.language import _, public
 from sigedge_web import files
 from sigedge_web.access import polling
 from sigedge_web.language import sentence
 from sigedge_web.shell import shell
 
 _WHERE_PAPER_GOES = {
-    Kind.CAMERA: N_("Put the signed paper under the camera."),
-    Kind.FEEDER: N_("Feed the signed paper into the scanner."),
-    Kind.FLATBED: N_("Lay the signed paper on the glass and press Capture."),
+    Kind.CAMERA: public("Put the signed paper under the camera."),
+    Kind.FEEDER: public("Feed the signed paper into the scanner."),
+    Kind.FLATBED: public("Lay the signed paper on the glass and press Capture."),
 }
 _ADVICE = {
-    State.MOVING: N_("Lay the paper flat and let go."),
-    State.ARRIVED: N_("The paper is in place."),
-    State.USED: N_("Ready for the next paper."),
+    State.MOVING: public("Lay the paper flat and let go."),
+    State.ARRIVED: public("The paper is in place."),
+    State.USED: public("Ready for the next paper."),
 }
 
 

@@ -18,8 +18,8 @@ from werkzeug.wrappers import Response
 
 from sigedge import InvalidInputError
 from sigedge.appliance.asking import is_appliance
+from sigedge.files import replacing
 from sigedge.language import _
-from sigedge.private_files import replacing
 from sigedge.text import clean_passphrase
 from sigedge_web.access import MOST_FILES
 from sigedge_web.shell import shell

@@ -11,7 +11,7 @@ from werkzeug.exceptions import HTTPException, RequestEntityTooLarge, SecurityEr
 from sigedge import SigedgeError, StorageError
 from sigedge.capture.status import CaptureError
 from sigedge.errors import NotAllowedError
-from sigedge.language import _
+from sigedge.language import _, public
 from sigedge_web import access, language
 from sigedge_web.health.switch import IN_ENVIRON
 from sigedge_web.language import sentence
@@ -60,8 +60,10 @@ def _out_of_order(error: StorageError) -> ResponseReturnValue:
     with suppress(StorageError):
         language.current()
     # The error names folders, which the public need not see.
-    advice = _("The records cannot be used. Please tell a member of staff.")
-    return page(Outcome("retry", _("Out of order"), sentence(error) if g.get("visit") else advice)), 503
+    advice = _(public("The records cannot be used. Please tell a member of staff."))
+    return page(
+        Outcome("retry", _(public("Out of order")), sentence(error) if g.get("visit") else advice)
+    ), 503
 
 
 def _bad_request(error: HTTPException) -> ResponseReturnValue:
@@ -73,11 +75,11 @@ def _bad_request(error: HTTPException) -> ResponseReturnValue:
 
 def _explanation(error: HTTPException) -> str:
     if isinstance(error, CSRFError):
-        return _("This page had expired, so nothing was done.")
+        return _(public("This page had expired, so nothing was done."))
     if isinstance(error, RequestEntityTooLarge) and g.get("visit"):
         megabytes = (request.max_content_length or 0) // 10**6
-        return _("An upload can be at most %(size)d MB, in at most 1,000 files.", size=megabytes)
-    return _("There is no such page.") if error.code == 404 else _("That could not be done.")
+        return _(public("An upload can be at most %(size)d MB, in at most 1,000 files."), size=megabytes)
+    return _(public("There is no such page.")) if error.code == 404 else _(public("That could not be done."))
 
 
 def _not_signed_in(error: Unauthorized) -> ResponseReturnValue:
@@ -94,4 +96,4 @@ def _wrong_host(error: SecurityError) -> Response:
 def _page(advice: str) -> str:
     if g.get("visit"):
         return render_template("problem.html", advice=advice)
-    return page(Outcome("retry", _("Try again"), advice))
+    return page(Outcome("retry", _(public("Try again")), advice))

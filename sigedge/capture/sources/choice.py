@@ -12,6 +12,7 @@ from sigedge.capture.sources.replay import Replay
 from sigedge.capture.sources.scanner import Scanner
 from sigedge.capture.status import CaptureError
 from sigedge.errors import InvalidInputError
+from sigedge.language import public
 
 
 def opener(setting: str, scan_options: Sequence[str] = ()) -> Opener:
@@ -41,4 +42,4 @@ def _whatever_is_plugged_in(scan_options: Sequence[str]) -> Source:
         return usb.UsbCamera(camera)
     if shutil.which("scanimage") and (scanners := scanimage.devices()):
         return Scanner(scanners[0], options=scan_options)
-    raise CaptureError("No camera or scanner was found. Plug one in.")
+    raise CaptureError(public("No camera or scanner was found. Plug one in."))

@@ -9,6 +9,7 @@ from sigedge.arrays import Pixels
 from sigedge.capture.status import CaptureError
 from sigedge.errors import InvalidInputError, UnreadableImageError
 from sigedge.imaging.decoding import read_picture
+from sigedge.language import public
 
 
 def picture_files(folder: Path) -> list[Path]:
@@ -16,7 +17,7 @@ def picture_files(folder: Path) -> list[Path]:
     try:
         return [path for path in folders.entries(folder) if folders.is_picture(path) and path.is_file()]
     except (InvalidInputError, OSError) as error:
-        raise CaptureError("The folder of pictures cannot be read.") from error
+        raise CaptureError(public("The folder of pictures cannot be read.")) from error
 
 
 def decode_rgb(file: bytes) -> Pixels:

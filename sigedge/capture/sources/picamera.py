@@ -8,6 +8,7 @@ from typing import Any
 from sigedge.arrays import Pixels
 from sigedge.capture.source import Source
 from sigedge.capture.status import CaptureError, Kind
+from sigedge.language import public
 
 _WIDEST = 2400  # pixels; the usual modules have a binned mode under this that sees the whole scene
 _FRAME_SECONDS = 2.0
@@ -19,7 +20,7 @@ class PiCamera(Source):
     def __init__(self) -> None:
         camera_class, controls = _libraries()
         if not is_connected():
-            raise CaptureError("No Pi camera was found. Switch off and check its ribbon cable.")
+            raise CaptureError(public("No Pi camera was found. Switch off and check its ribbon cable."))
         self._camera = camera = _acquire(camera_class)
         with ExitStack() as on_failure:
             on_failure.callback(camera.close)
@@ -38,7 +39,7 @@ class PiCamera(Source):
             request = self._camera.capture_request(wait=_FRAME_SECONDS, flush=True)
         except TimeoutError as error:
             self._camera.cancel_all_and_flush()  # or closing would queue behind the capture
-            raise CaptureError("The camera has stopped sending pictures. Check its cable.") from error
+            raise CaptureError(public("The camera has stopped sending pictures. Check its cable.")) from error
         try:
             frame: Pixels = request.make_array("main")
             return frame
@@ -61,7 +62,7 @@ def _libraries() -> tuple[Any, Any]:
     try:
         return importlib.import_module("picamera2").Picamera2, importlib.import_module("libcamera").controls
     except (ImportError, ValueError) as error:  # ValueError: it was built against another numpy
-        raise CaptureError("The Pi camera's library, picamera2, is missing or broken.") from error
+        raise CaptureError(public("The Pi camera's library, picamera2, is missing or broken.")) from error
 
 
 def _acquire(camera_class: Any) -> Any:
@@ -72,7 +73,7 @@ def _acquire(camera_class: Any) -> Any:
     except (RuntimeError, IndexError) as error:
         if hasattr(camera, "notifyme_w") and not getattr(camera, "is_open", False):
             os.close(camera.notifyme_w)
-        raise CaptureError("The camera is in use by another program.") from error
+        raise CaptureError(public("The camera is in use by another program.")) from error
     return camera
 
 

@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from sigedge.capture.status import CaptureError
+from sigedge.language import public
 
 QUESTION_SECONDS = 10.0
 SILENCE_SECONDS = 20.0  # a lamp may warm up for this long before the first line comes
@@ -16,11 +17,11 @@ SCAN_SECONDS = 120.0
 _MOST_BYTES = 120_000_000  # A4 in colour at 600 dpi
 _NO_PAPER = 7
 _FAULTS = {
-    3: "The scanner is in use by another program.",
-    4: "The scanner has been unplugged, or refuses its settings.",
-    6: "The scanner is jammed. Clear the paper path.",
-    8: "The scanner's cover is open. Close it.",
-    11: "This user is not allowed to use the scanner.",
+    3: public("The scanner is in use by another program."),
+    4: public("The scanner has been unplugged, or refuses its settings."),
+    6: public("The scanner is jammed. Clear the paper path."),
+    8: public("The scanner's cover is open. Close it."),
+    11: public("This user is not allowed to use the scanner."),
 }
 _OFFLINE_SETTINGS = f"{Path(__file__).with_name('sane.d')}:/etc/sane.d"
 
@@ -55,18 +56,20 @@ def _run(arguments: list[str], seconds: float) -> bytes:
             env={"SANE_CONFIG_DIR": _OFFLINE_SETTINGS, **os.environ, "LC_ALL": "C"},
         )
     except FileNotFoundError as error:
-        raise CaptureError("The scanner's program, scanimage (sane-utils), is not installed.") from error
+        raise CaptureError(
+            public("The scanner's program, scanimage (sane-utils), is not installed.")
+        ) from error
     with process:
         try:
             output, remarks = _listen(process, time.monotonic() + seconds)
             status = process.wait(QUESTION_SECONDS)
         except (TimeoutError, subprocess.TimeoutExpired) as error:
-            raise CaptureError("The scanner is not responding. Switch it off and on.") from error
+            raise CaptureError(public("The scanner is not responding. Switch it off and on.")) from error
         finally:
             _end(process)
     if status not in (0, _NO_PAPER):
         last_remark = b"".join(remarks.splitlines()[-1:]).decode(errors="replace")
-        raise CaptureError(_FAULTS.get(status, "The scanner failed. Check its cable.")) from OSError(
+        raise CaptureError(_FAULTS.get(status, public("The scanner failed. Check its cable."))) from OSError(
             last_remark
         )
     return b"" if status else output
@@ -89,7 +92,7 @@ def _listen(process: subprocess.Popen[bytes], deadline: float) -> tuple[bytes, b
                 else:
                     pipes.unregister(key.fileobj)
             if len(output) > _MOST_BYTES:
-                raise CaptureError("The scan is too large. Lower the scanner's resolution.")
+                raise CaptureError(public("The scan is too large. Lower the scanner's resolution."))
     return bytes(output), bytes(remarks)
 
 

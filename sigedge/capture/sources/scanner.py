@@ -9,6 +9,7 @@ from sigedge.capture.source import Source
 from sigedge.capture.sources import scanimage
 from sigedge.capture.sources.files import decode_rgb
 from sigedge.capture.status import CaptureError, Kind
+from sigedge.language import public
 
 DPI = 200
 ROLL_CALL_SECONDS = 3.0
@@ -25,7 +26,7 @@ class Scanner(Source):
         """With no `device`, the first that SANE finds: a USB scanner's name changes when it is replugged."""
         found = [name for name in scanimage.devices() if device in (None, name)]
         if not found:
-            raise CaptureError("No scanner was found. Check that it is plugged in and switched on.")
+            raise CaptureError(public("No scanner was found. Check that it is plugged in and switched on."))
         self._device, self._last_seen = found[0], time.monotonic()
         offered = scanimage.choices(self._device)
         self.kind, source = _paper_source(offered.get("source", []), feeder)
@@ -46,14 +47,14 @@ class Scanner(Source):
     def idle(self) -> None:
         if time.monotonic() - self._last_seen > ROLL_CALL_SECONDS:
             if self._device not in scanimage.devices():
-                raise CaptureError("The scanner has been unplugged or switched off.")
+                raise CaptureError(public("The scanner has been unplugged or switched off."))
             self._last_seen = time.monotonic()
 
 
 def _paper_source(sources: list[str], wants_feeder: bool) -> tuple[Kind, str | None]:
     glass, feeder = _first(sources, "flatbed"), _first(sources, "^(?!.*(duplex|back)).*(adf|feeder)")
     if wants_feeder and sources and not feeder:
-        raise CaptureError("This scanner has no feeder.")
+        raise CaptureError(public("This scanner has no feeder."))
     return (Kind.FEEDER, feeder) if wants_feeder or (feeder and not glass) else (Kind.FLATBED, glass)
 
 

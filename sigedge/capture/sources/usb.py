@@ -9,6 +9,7 @@ import cv2
 from sigedge.arrays import Pixels
 from sigedge.capture.source import Source
 from sigedge.capture.status import CaptureError, Kind
+from sigedge.language import public
 
 BY_ID = Path("/dev/v4l/by-id")
 _BUFFERS = 4
@@ -19,7 +20,7 @@ _SETTINGS = {  # the driver takes the nearest that the camera has
     cv2.CAP_PROP_BUFFERSIZE: _BUFFERS,
     cv2.CAP_PROP_AUTOFOCUS: 1,
 }
-_STOPPED = "The camera has stopped sending pictures. Check its cable."
+_STOPPED = public("The camera has stopped sending pictures. Check its cable.")
 
 
 class UsbCamera(Source):
@@ -28,16 +29,18 @@ class UsbCamera(Source):
     def __init__(self, device: Path | None = None) -> None:
         device = device or first_device()
         if device is None or not device.exists():
-            raise CaptureError("No USB camera was found. Check that it is plugged in.")
+            raise CaptureError(public("No USB camera was found. Check that it is plugged in."))
         if not os.access(device, os.R_OK | os.W_OK):
-            raise CaptureError("This user is not allowed to use the camera: add it to the group video.")
+            raise CaptureError(
+                public("This user is not allowed to use the camera: add it to the group video.")
+            )
         os.environ.setdefault("OPENCV_VIDEOIO_V4L_SELECT_TIMEOUT", "3")  # seconds, in place of 10
         self._camera = cv2.VideoCapture(str(device), cv2.CAP_V4L2)
         for setting, value in _SETTINGS.items():
             self._camera.set(setting, value)
         if not self._camera.grab():  # some kernels let a busy camera be opened, but not started
             self.close()
-            raise CaptureError("The camera is in use by another program, or will not start.")
+            raise CaptureError(public("The camera is in use by another program, or will not start."))
 
     def read(self) -> Pixels:
         # The driver queues frames, so the first few may show the previous person's paper.

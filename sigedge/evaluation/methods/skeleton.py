@@ -5,7 +5,8 @@ import numpy as np
 
 from sigedge.arrays import Floats, Integers, Mask, Pixels
 from sigedge.errors import NoSignatureError
-from sigedge.imaging.ink import INK_LEVEL, NOTHING_SIGNED, Ink
+from sigedge.imaging.ink import INK_LEVEL, Ink
+from sigedge.reasons import Reason
 
 FAINTEST_STROKE = INK_LEVEL // 4  # light enough to keep a fast upstroke joined
 SPECK_AREA = 4  # pixels
@@ -62,7 +63,7 @@ def _without_specks(strokes: Pixels, area: int) -> Mask:
 def _crop(mask: Mask) -> Mask:
     left, top, width, height = cv2.boundingRect(mask.astype(np.uint8))
     if not width:
-        raise NoSignatureError(NOTHING_SIGNED)
+        raise NoSignatureError(Reason.NO_SIGNATURE)
     return mask[top : top + height, left : left + width]
 
 

@@ -12,7 +12,7 @@ from werkzeug.exceptions import NotFound
 from sigedge import CaseBase
 from sigedge.arrays import Pixels
 from sigedge.jobs import Job, set_job
-from sigedge.language import N_
+from sigedge.language import public
 from sigedge.synthetic import Writer
 from sigedge_web.demo.content import Paper
 from sigedge_web.demo.jobs import CONTENT
@@ -67,11 +67,11 @@ def _newcomer(number: int) -> Pixels:
 
 _CHECKING = ("public", "checking", "health")
 _USUAL = [
-    Paper(N_("Enrolled signer"), lambda n: photograph(_writer(n).sign(n), n), _CHECKING),
-    Paper(N_("Imitation"), lambda n: photograph(_writer(n).imitate(n), n), _CHECKING),
-    Paper(N_("Stranger"), lambda n: photograph(Writer(_STRANGERS + n).sign(n), n), _CHECKING),
-    Paper(N_("Newcomer"), _newcomer, ("enrolling", "checking")),
-    Paper(N_("Blank"), lambda n: photograph(None, n), (*_CHECKING, "enrolling")),
+    Paper(public("Enrolled signer"), lambda n: photograph(_writer(n).sign(n), n), _CHECKING),
+    Paper(public("Imitation"), lambda n: photograph(_writer(n).imitate(n), n), _CHECKING),
+    Paper(public("Stranger"), lambda n: photograph(Writer(_STRANGERS + n).sign(n), n), _CHECKING),
+    Paper(public("Newcomer"), _newcomer, ("enrolling", "checking")),
+    Paper(public("Blank"), lambda n: photograph(None, n), (*_CHECKING, "enrolling")),
 ]
 
 

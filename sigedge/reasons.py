@@ -1,0 +1,70 @@
+"""Why a check ended as it did. Programs act on the code, and people read the sentence."""
+
+from enum import StrEnum
+from typing import Self
+
+from sigedge.language import N_, public
+
+
+class Reason(StrEnum):
+    """A code never changes its meaning. A sentence may be reworded in any release."""
+
+    sentence: str
+
+    def __new__(cls, code: str, sentence: str = "") -> Self:
+        reason = str.__new__(cls, code)
+        reason._value_, reason.sentence = code, sentence
+        return reason
+
+    # match
+    AGREES = "agrees", N_("It agrees with the specimens.")
+
+    # review
+    NOT_CLOSE_ENOUGH = (
+        "not_close_enough",
+        N_("It resembles the specimens, but not closely enough to be sure."),
+    )
+    SEVERAL_PEOPLE = "several_people", N_("It resembles more than one person's specimens.")
+    SEVERAL_SIGNATORIES = (
+        "several_signatories",
+        N_("It agrees with the specimens of more than one signatory, and can count for only one."),
+    )
+    COPY = "copy", N_("It looks like a copy of a stored specimen, and nobody signs twice alike.")
+    REUSED = "reused", N_("It is the very same picture as a signature on a slip with another reference.")
+    HELD_SPECIMEN = "held_specimen", N_("It resembles a specimen that staff have yet to confirm.")
+    NO_SPECIMEN = "no_specimen", N_("This person has no usable specimen.")
+    NOTE = "note", N_("It is not like the specimens, but this person's note asks for a review.")
+    DISPUTED = "disputed", N_("Two devices enrolled this ID, and an admin has yet to settle it.")
+    SUSPENDED = "suspended", N_("It agrees with the specimens, but this person is suspended.")
+    COMPARISON_ONLY = "comparison_only", N_("Ranked for comparison. Only the default method decides.")
+    LOCKED_OUT = (
+        "locked_out",
+        N_("It agrees with the specimens, but only after repeated failures that staff have yet to see."),
+    )
+
+    # no_match
+    UNLIKE = "unlike", N_("It is not like the specimens.")
+    UNLIKE_ANYBODY = "unlike_anybody", N_("It is not like anybody's specimens.")
+    NOBODY_ENROLLED = "nobody_enrolled", N_("Nobody is enrolled yet.")
+    UNKNOWN_ID = "unknown_id", N_("Nobody is enrolled with this ID.")
+
+    # retry
+    NO_SIGNATURE = (
+        "no_signature",
+        public("No signature was found. Sign in dark ink and show the whole signature."),
+    )
+    TOO_SHORT = "too_short", public("The mark is too short to be a signature. Sign in full.")
+    TOO_SMALL = "too_small", public("The signature is too small in the picture. Bring it closer.")
+    TOO_DARK = "too_dark", public("The picture is too dark. Add light, or move out of the shadow.")
+    BLURRED = "blurred", public("The picture is blurred. Hold the paper still and flat.")
+    GLARE = "glare", public("Glare hides part of the signature. Tilt the paper or move the lamp.")
+    CUT_OFF = "cut_off", public("The signature is cut off. Move it to the middle of the picture.")
+    SEVERAL_SIGNATURES = "several_signatures", public("There is more than one signature. Show one at a time.")
+    ANOTHER_FORM = (
+        "another_form",
+        N_("This does not look like the chosen form. Show the whole form, flat and in focus."),
+    )
+    UNREADABLE_SHEET = "unreadable_sheet", N_("The sheet cannot be read.")
+
+    # no signature was checked
+    OTHER_MEANS = "other_means", N_("Checked by other means.")
