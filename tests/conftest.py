@@ -7,6 +7,7 @@ from pathlib import Path
 import pyrage
 import pytest
 from click.testing import CliRunner
+from hypothesis import HealthCheck, settings
 
 import sigedge
 from sigedge.cli import main
@@ -15,6 +16,17 @@ from sigedge.synthetic import Writer
 from support.fleet import PASSPHRASE, admit
 
 pytest_plugins = ["support.damage_fixtures", "support.web_fixtures"]
+
+# The product's own variables would change results. These four steer the tests themselves.
+_KEPT = {"SIGEDGE_DATA", "SIGEDGE_ALL_WALKS", "SIGEDGE_SCREENSHOTS", "SIGEDGE_TRIALS"}
+for name in {name for name in os.environ if name.startswith("SIGEDGE_")} - _KEPT:
+    del os.environ[name]
+
+# Every run tries the same examples, and none fails for being slow.
+settings.register_profile(
+    "repeatable", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("repeatable")
 
 
 @pytest.fixture(scope="session")

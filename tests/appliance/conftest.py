@@ -1,4 +1,4 @@
-import shutil
+import os
 import socketserver
 import threading
 from pathlib import Path
@@ -27,9 +27,7 @@ def passphrase():
 @pytest.fixture
 def volume(box, tmp_path, monkeypatch, passphrase):
     """A real LUKS2 header, whose passphrase is quick to try."""
-    monkeypatch.setenv("PATH", "/usr/sbin:/usr/bin:/sbin:/bin")
-    if not shutil.which("cryptsetup"):
-        pytest.skip("it needs cryptsetup")
+    monkeypatch.setenv("PATH", f"{os.environ['PATH']}:/usr/sbin:/sbin")
     monkeypatch.setattr(luks, "_SLOW_TO_GUESS", ("--pbkdf=pbkdf2", "--pbkdf-force-iterations=1000"))
     with (file := tmp_path / "volume").open("wb") as blank:
         blank.truncate(20 << 20)

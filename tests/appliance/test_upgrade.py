@@ -1,7 +1,6 @@
 """Real packages, signatures and records. systemd is stood in for here, and is real in scripts/trials/."""
 
 import os
-import shutil
 import sys
 
 import pytest
@@ -12,8 +11,6 @@ from sigedge.appliance.errors import ApplianceError
 from sigedge.appliance.programs import run
 from sigedge.store.database import FILE_NAME
 from sigedge.synthetic import Writer
-
-pytestmark = pytest.mark.skipif(not shutil.which("minisign"), reason="it needs minisign")
 
 WRECK_THE_RECORDS = f'echo wrecked >"$SIGEDGE_HOME/{FILE_NAME}"'
 

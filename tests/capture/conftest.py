@@ -1,4 +1,3 @@
-import shutil
 import sys
 
 import cv2
@@ -35,8 +34,6 @@ def webcam(tmp_path, monkeypatch):
 @pytest.fixture
 def sane(tmp_path, monkeypatch):
     """The list of back ends that the real scanimage loads. It starts with the one that scans a file."""
-    if not shutil.which("scanimage"):
-        pytest.skip("scanimage (sane-utils) is not on PATH")
     backends = tmp_path / "sane.d" / "dll.conf"
     backends.parent.mkdir()
     backends.write_text("pnm\n")

@@ -3,6 +3,7 @@
 import os
 import shutil
 from contextlib import suppress
+from importlib.resources import files
 from pathlib import Path
 
 from selenium import webdriver
@@ -12,7 +13,7 @@ from selenium.webdriver import ActionChains, Keys
 from support.client import PASSWORD
 from support.rig import until
 
-AXE = Path(__file__).parents[2] / "node_modules" / "axe-core" / "axe.min.js"
+AXE = files("selenium_axe_python") / "axe-core" / "axe.min.js"
 SMALL, LARGE = (800, 480), (1920, 1080)
 WALKS = [("touch", SMALL), ("keyboard", LARGE)]
 OTHER_WALKS = [("touch", LARGE), ("keyboard", SMALL)]
@@ -49,17 +50,18 @@ _TOO_WIDE = """return [document.documentElement, ...document.querySelectorAll("m
 
 
 def start_chromium():
-    """None where it is not installed."""
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not (chromium and (driver := shutil.which("chromedriver"))):
-        return None
+    chromium, driver = (
+        shutil.which("chromium") or shutil.which("chromium-browser"),
+        shutil.which("chromedriver"),
+    )
+    assert chromium, "chromium is not on PATH: scripts/test brings it"
+    assert driver, "chromedriver is not on PATH: scripts/test brings it"
     options = webdriver.ChromeOptions()
     options.binary_location = chromium
     for flag in ("--headless", "--disable-dev-shm-usage", "--disable-gpu", "--force-prefers-reduced-motion"):
         options.add_argument(flag)
     options.add_argument("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
-    if os.geteuid() == 0:
-        options.add_argument("--no-sandbox")
+    options.add_argument("--no-sandbox")  # which takes root to install. It opens only the kiosk's pages.
     chromium = webdriver.Chrome(options, webdriver.ChromeService(driver))
     chromium.execute_cdp_cmd("Page.addScriptToEvaluateOnNewDocument", {"source": _HELPERS})
     return chromium

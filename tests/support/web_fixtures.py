@@ -16,7 +16,7 @@ from sigedge.staff.accounts import Accounts
 from sigedge.staff.roles import Role, Staff
 from sigedge_web import create_app
 from sigedge_web.demo.paper import lay
-from support.browser import AXE, OTHER_WALKS, WALKS, Browser, start_chromium
+from support.browser import OTHER_WALKS, WALKS, Browser, start_chromium
 from support.client import PASSWORD, Client
 from support.rig import reach, running
 
@@ -90,9 +90,7 @@ def camera(home, tmp_path):
 
 @pytest.fixture(scope="session")
 def chromium():
-    if not (AXE.is_file() and (started := start_chromium())):
-        pytest.skip("it needs chromium and chromedriver on PATH, and axe-core from scripts/test")
-    with started:
+    with start_chromium() as started:
         yield started
 
 
