@@ -1,1 +1,1 @@
-"""Measure the installed product through its public API."""
+"""Measure accuracy, speed and memory. `scripts/benchmark` starts it."""

@@ -1,6 +1,4 @@
-"""A case base of 100,000 people and a million audit entries, for timing pages.
-
-    PYTHONPATH=scripts python -m benchmarks.large HOME
+"""A case base of very many people with a long audit trail, for timing pages.
 
 Three devices have shared two years' work. Every entry is signed and the tables follow the log, but only the
 people with the IDs 1 to 5 have real (synthetic) specimens: the rest share one tiny picture, with no features.
@@ -9,7 +7,6 @@ people with the IDs 1 to 5 have real (synthetic) specimens: the rest share one t
 import hashlib
 import random
 import shutil
-import sys
 from collections.abc import Mapping
 from datetime import timedelta
 from pathlib import Path
@@ -21,12 +18,9 @@ from sqlite_utils import Database
 
 import sigedge
 from sigedge.imaging.decoding import encode_png
-from sigedge.staff.accounts import Accounts
-from sigedge.staff.roles import Role, Staff
 from sigedge.store import clock, database, events, identity, projection
 from sigedge.synthetic import Writer
 
-PASSWORD = "a large case base"  # of admin1, supervisor1 and operator1
 REAL_PEOPLE = range(1, 6)
 _INTAKES = 20
 _SPAN = timedelta(days=730)
@@ -36,7 +30,7 @@ _OPERATORS = [f"operator{number}" for number in range(1, 21)]
 _STAMP = "built-from"
 
 
-def large(home: Path, people: int = 100_000, entries: int = 1_000_000) -> Path:
+def large(home: Path, people: int, entries: int) -> Path:
     """It is kept until this file or a migration changes. Copy it before changing it."""
     sources = b"".join(source.read_bytes() for source in (Path(__file__), *database.MIGRATIONS))
     stamp = f"{people} {entries} {hashlib.sha256(sources).hexdigest()}"
@@ -57,14 +51,12 @@ def large(home: Path, people: int = 100_000, entries: int = 1_000_000) -> Path:
 def _build(base: sigedge.CaseBase, people: int, entries: int) -> None:
     with base.changing() as changes:
         changes.db.execute("PRAGMA cache_size = -1000000")
-        site = _Site(changes.db, entries)
+        log = _Log(changes.db, entries)
         for intake in range(1, _INTAKES + 1):
-            while len(site.people) < people * intake // _INTAKES:
-                site.enrol()
-            while site.rank < entries * intake // _INTAKES:
-                site.work_a_shift()
-    for role in reversed(Role):
-        Accounts(base).add(f"{role}1", role, PASSWORD, Staff("admin1", Role.ADMIN))
+            while len(log.people) < people * intake // _INTAKES:
+                log.enrol()
+            while log.rank < entries * intake // _INTAKES:
+                log.work_a_shift()
     for seed in REAL_PEOPLE:
         base.enrol(str(seed), map(Writer(seed).sign, range(4)), f"Synthetic writer {seed}")
     for number in range(_ERASED):
@@ -75,7 +67,7 @@ def _person_id(number: int) -> str:
     return f"{number + 100:07}"
 
 
-class _Site:
+class _Log:
     """Writes the log as its devices would have, without the look-ups that `Changes.record` makes."""
 
     def __init__(self, db: Database, entries: int) -> None:
@@ -142,9 +134,3 @@ class _Site:
 
     def _key(self) -> str:
         return self._random.randbytes(16).hex()
-
-
-if __name__ == "__main__":
-    if len(sys.argv) != 2:
-        raise SystemExit(__doc__)
-    print(large(Path(sys.argv[1])))

@@ -7,13 +7,13 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
+from timeit import timeit
 
 import numpy as np
 
 import sigedge
 from benchmarks.crowd import SPECIMENS, crowd_of
 from benchmarks.signers import Signer
-from benchmarks.speed import milliseconds
 from benchmarks.tables import percent, table
 
 HEADINGS = (
@@ -53,14 +53,15 @@ def _figures(home: Path, known: list[Signer], strangers: list[Signer], started: 
         right = np.array([bool(r.candidates) and r.candidates[0].person_id == own for own, r in found])
         named = np.array([result.decision == "match" for _, result in found])
         let_in = [base.identify(query).decision == "match" for s in strangers for query in s.queries(0, 8)]
-        checks = [
-            milliseconds([partial(base.identify, query), partial(base.verify, signer.person_id, query)])
-            for signer in known
-            for query in signer.queries(SPECIMENS, 1)
-        ]
-        enrolments = milliseconds(
-            partial(base.enrol, s.person_id, list(s.pictures(s.genuine[:SPECIMENS]))) for s in strangers
-        )
+        identifying, verifying, enrolling = [], [], []
+        for signer in known:
+            query = next(signer.queries(SPECIMENS, 1))
+            identifying.append(timeit(partial(base.identify, query), number=1))
+            verifying.append(timeit(partial(base.verify, signer.person_id, query), number=1))
+        for signer in strangers:
+            specimens = list(signer.pictures(signer.genuine[:SPECIMENS]))
+            enrolling.append(timeit(partial(base.enrol, signer.person_id, specimens), number=1))
     peak = int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]) * 1024 / 10**6
-    times = (f"{taken:.1f}" for taken in (*np.median(checks, axis=0), np.median(enrolments), first_answer))
+    medians = (1000 * np.median(each) for each in (identifying, verifying, enrolling))
+    times = (f"{taken:.1f}" for taken in (*medians, first_answer))
     return [percent(right), percent(named & ~right, 2), percent(let_in, 2), *times, f"{peak:.0f}"]

@@ -13,15 +13,15 @@ import click
 import numpy as np
 import openpyxl
 from numpy.random import Generator
-from werkzeug.datastructures import FileStorage
 
 from rehearsal.cast import SPECIMENS, Part, Seat, cast
 from rehearsal.door import Door
 from sigedge import CaseBase
 from sigedge.forms.attendance import SheetLayout
-from support import paper, processes
-from support.processes import Browser, found
+from support import paper
+from support.processes import Browser, Site, found, upload
 
+STAFF = "supervisor1"
 ROUTES = ("door", "paper", "compact", "own-sheet")
 FIGURES = ("register_errors", "genuine_flagged_percent", "impostors_unflagged")
 
@@ -52,21 +52,20 @@ def main(folder: Path, writers: int, seed: int, routes: tuple[str, ...]) -> None
     click.echo(f"Writers: {_counted([seat.listed.dataset for seat in seats])}")
     click.echo(f"Seats: {_counted([seat.part for seat in seats])}")
     results = {}
-    with tempfile.TemporaryDirectory(prefix="sigedge-rehearsal-") as scratch:
-        home, replayed = Path(scratch, "home"), Path(scratch, "under-the-camera.png")
-        _enrol(home, seats)
-        with processes.running(home, replayed) as address:
-            for route in dict.fromkeys(routes):
-                rng, staff = np.random.default_rng([seed, ROUTES.index(route)]), Browser(address)
-                sitting = _import(staff, route, seats)
-                if route == "door":
-                    staff.post(f"{sitting}/door", do="start")
-                    Door(Browser(address), replayed).admit(seats, rng)
-                    staff.sign_in()
-                else:
-                    _pass_sheets_round(staff, sitting, route, seats, rng)
-                results[route] = _figures(seats, _closed_register(staff, sitting))
-                click.echo(f"{route}: {json.dumps(results[route])}")
+    with tempfile.TemporaryDirectory(prefix="sigedge-rehearsal-") as scratch, Site(scratch) as site:
+        _open(site, seats)
+        for route in dict.fromkeys(routes):
+            rng, staff = np.random.default_rng([seed, ROUTES.index(route)]), site.signed_in(STAFF)
+            sitting = _import(staff, route, seats)
+            if route == "door":
+                staff.get(sitting)
+                staff.post(f"{sitting}/door", do="start")
+                Door(Browser(site.address), site.replayed).admit(seats, rng)
+                staff.sign_in(STAFF)
+            else:
+                _pass_sheets_round(staff, sitting, route, seats, rng)
+            results[route] = _figures(seats, _closed_register(staff, sitting))
+            click.echo(f"{route}: {json.dumps(results[route])}")
     worst = {name: max(figures[name] for figures in results.values()) for name in FIGURES}
     click.echo(json.dumps({**worst, "writers": writers, "seed": seed, "routes": results}))
 
@@ -75,11 +74,14 @@ def _counted(kinds: list[str]) -> str:
     return ", ".join(f"{count} {kind}" for kind, count in sorted(Counter(kinds).items()))
 
 
-def _enrol(home: Path, seats: list[Seat]) -> None:
-    with CaseBase(home) as base:
-        processes.set_up(base)
+def _open(site: Site, seats: list[Seat]) -> None:
+    with CaseBase(site.home) as base:
         for seat in seats:
             base.enrol(seat.person_id, seat.listed.pictures(seat.listed.genuine[:SPECIMENS]))
+    site.add_staff(STAFF)
+    site.run("settings", "job", "exams")
+    site.start_daemon()
+    site.start_kiosk()
 
 
 def _import(staff: Browser, paper_name: str, seats: list[Seat]) -> str:
@@ -90,8 +92,7 @@ def _import(staff: Browser, paper_name: str, seats: list[Seat]) -> str:
         for each in seats
     ]
     content = "\n".join(["ID,Name,Seat,Paper,Room,Date,Time", *rows]).encode()
-    staff.sign_in()
-    staff.post("/staff/sittings/import", list=[FileStorage(io.BytesIO(content), "list.csv")])
+    staff.post("/staff/sittings/import", list=upload(content, "list.csv"))
     return found(
         r'href="(/staff/sittings/[0-9a-f]{32})"', staff.post("/staff/sittings/import/preview").decode()
     )
@@ -112,16 +113,17 @@ def _pass_sheets_round(staff: Browser, sitting: str, route: str, seats: list[Sea
     )
     photographs = [paper.photographed(page, rng) for page in paper.signed(pdf, boxes, rows, rng)]
     stack = sorted([*photographs, photographs[0]], key=lambda _: rng.random())
-    staff.sign_in()  # the simulation can outlast a sign-in
+    staff.sign_in(STAFF)  # the simulation can outlast a sign-in
     if route == "own-sheet":
         staff.post(f"{sitting}/own-sheet", column=str(paper.OWN_COLUMN), heading_rows="1", order="seat")
-    staff.post(f"{sitting}/reading", picture=[FileStorage(io.BytesIO(file), "page.jpg") for file in stack])
+    staff.post(f"{sitting}/reading", picture=[upload(file, "page.jpg")[0] for file in stack])
     while "Reading…" in found(r'id="progress"(.*?)class="desk"', staff.get(f"{sitting}/reading")):
         time.sleep(1)
 
 
 def _closed_register(staff: Browser, sitting: str) -> dict[str, str]:
     """Each ID's attendance. Nobody has ruled on a flag."""
+    staff.get(f"{sitting}/closing")
     staff.post(f"{sitting}/close")
     sheet = openpyxl.load_workbook(io.BytesIO(staff.post(f"{sitting}/register.xlsx")))["Register"]
     return {str(row[1]): str(row[3]) for row in sheet.iter_rows(min_row=2, values_only=True)}

@@ -1,8 +1,6 @@
 """Everybody who comes signs a slip at the door, and does whatever the screen asks."""
 
 import itertools
-import json
-import time
 from pathlib import Path
 
 import numpy as np
@@ -13,8 +11,6 @@ from sigedge.arrays import Pixels
 from sigedge_web.demo.paper import lay, photograph
 from support import scenes
 from support.processes import Browser, found
-
-_PATIENCE = 60  # seconds, for the daemon to see a slip
 
 
 class Door:
@@ -41,15 +37,8 @@ class Door:
         """What the screen does next."""
         cover = scenes.cover_of(scenes.cropped(signature), 760, 440)
         lay(photograph(np.asarray(255 - 255 * cover, np.uint8), next(self._placings)), self._replayed)
-        self._await("arrived")
+        self._screen.await_camera("arrived", "/watch")
         page = self._screen.post("/check", person_id=person_id).decode()
         self._replayed.unlink()
-        self._await("waiting")
+        self._screen.await_camera("waiting", "/watch")
         return found(r'data-then="(\w+)"', page)
-
-    def _await(self, state: str) -> None:
-        deadline = time.monotonic() + _PATIENCE
-        while (status := json.loads(self._screen.post("/watch")))["state"] != state:
-            if time.monotonic() > deadline:
-                raise SystemExit(f"the public screen stays at: {status['advice']}")
-            time.sleep(0.03)

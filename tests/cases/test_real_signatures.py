@@ -1,4 +1,4 @@
-"""Floors on a few writers of each public set. The figures themselves come from scripts/benchmark.py."""
+"""Floors on a few writers of each public set. The figures themselves come from scripts/benchmark."""
 
 import numpy as np
 import pytest

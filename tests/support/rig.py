@@ -22,11 +22,11 @@ def slip(writer, number=0, placing=0):
     return photograph(Writer(writer).sign(number), placing)
 
 
-def until(condition, patience=PATIENCE):
+def until(condition, patience=PATIENCE, pause=0.02):
     deadline = time.monotonic() + patience
     while not (outcome := condition()):
         assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.02)
+        time.sleep(pause)
     return outcome
 
 

@@ -14,8 +14,8 @@ from sigedge.errors import InvalidInputError
 from sigedge.forms.printing import enrolment_sheets
 from sigedge.imaging.decoding import encode_png
 from sigedge.synthetic import Writer
+from support.pages import Form, Page
 from system.stresses.fuzzing import tables
-from system.stresses.fuzzing.pages import Form, Page
 
 PASSWORD = "a trial of odd forms"
 SENSIBLE = {  # for the fields that a page leaves empty, so that the odd one is reached

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from sigedge.jobs import Job
+from support.pages import Form
 from system.stresses.fuzzing.admin import PASSWORD, SENSIBLE
-from system.stresses.fuzzing.pages import Form
 
 
 class Beginning(NamedTuple):

@@ -21,11 +21,11 @@ from sigedge.store.database import LEDGER
 from sigedge.synthetic import Writer
 from sigedge_web import create_app
 from sigedge_web.demo.jobs import CONTENT
+from support.pages import Form
 from system.stresses.fuzzing import odd, tables
 from system.stresses.fuzzing.admin import KEY, PASSWORD, Admin, sensible_file, table_for
 from system.stresses.fuzzing.beginnings import BEGINNINGS
 from system.stresses.fuzzing.harness import Case
-from system.stresses.fuzzing.pages import Form
 
 
 def cases(folder: Path, chance: Random, rounds: int) -> Iterator[Case]:

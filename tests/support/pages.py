@@ -10,6 +10,7 @@ class Form:
     action: str
     fields: dict[str, str] = field(default_factory=dict)
     files: list[str] = field(default_factory=list)
+    hidden: dict[str, str] = field(default_factory=dict)  # those of the fields that nobody fills in
 
 
 class Page(HTMLParser):
@@ -41,10 +42,16 @@ class Page(HTMLParser):
             self._form.files.append(name)
         elif tag in ("input", "textarea") and name and name != "csrf_token":
             self._form.fields.setdefault(name, value)
+            if given.get("type") == "hidden":
+                self._form.hidden[name] = value
 
     def handle_endtag(self, tag: str) -> None:
         form = self._form
         for button in (self._buttons or [{}]) if tag == "form" else ():
             pressed = {button["name"]: button.get("value", "")} if "name" in button else {}
             action = button.get("formaction", form.action)
-            self.forms.append(Form(form.method, action, form.fields | pressed, form.files))
+            self.forms.append(Form(form.method, action, form.fields | pressed, form.files, form.hidden))
+
+    def hidden_for(self, action: str) -> dict[str, str]:
+        """What a browser would send to that address from here, beside what is filled in."""
+        return next((form.hidden for form in self.forms if form.action.partition("?")[0] == action), {})

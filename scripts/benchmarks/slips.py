@@ -1,33 +1,26 @@
-#!/usr/bin/env python3
 """Measure how well slips with several signatures are read. docs/counter.md gives the figures."""
 
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from decimal import Decimal
+from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-import click
 import numpy as np
 from PIL import Image, ImageOps
 
 import sigedge
-from measure_paper import Figures, empty_base, labelled
+from benchmarks.paper import Figures, Suite, labelled
 from sigedge.arrays import Floats, Pixels
-from sigedge.counter.accounts import Accounts
 from sigedge.counter.examining import examine
-from sigedge.counter.grounds import Flag
-from sigedge.counter.mandate import ALWAYS, Band, Mandate, Signatory, Term
-from sigedge.counter.rules import ALL
 from sigedge.counter.slips import Entry
-from sigedge.counter.teller import Teller
 from sigedge.forms.area import Area
 from sigedge.imaging.decoding import read_grey, read_picture
-from sigedge.staff.roles import Role, Staff
 from support import scenes
+from support.processes import Site
 
-ADMIN = Staff("admin1", Role.ADMIN)
 SPECIMENS = 5
 
 
@@ -49,11 +42,20 @@ def enrolled(base: sigedge.CaseBase, data: Path, people: int) -> dict[str, Path]
     return writers
 
 
-def all_of(base: sigedge.CaseBase, ids: list[str], reference: str = "1") -> Entry:
-    account = Accounts(base).set(
-        "+".join(ids), Mandate((Term(Band(), ALWAYS, ALL, tuple(map(Signatory, ids))),)), ADMIN
+def account_of(site: Site, ids: list[str]) -> str:
+    """One that all of them must sign for."""
+    number = "+".join(ids)
+    site.run(
+        "counter",
+        "import",
+        site.table("mandate.csv", "Account,Signatory,Rule", [f"{number},{';'.join(ids)},all"]),
     )
-    return Entry(account.number, Decimal(1), reference)
+    return number
+
+
+def is_flagged(site: Site, account: str, reference: object, slip: Pixels) -> bool:
+    Image.fromarray(slip).save(file := site.folder / "slip.png", compress_level=1)
+    return "copy" in site.run_json("counter", "check", account, 1, reference, file)[0]["flags"]
 
 
 def one_of(files: list[Path], rng: np.random.Generator) -> Pixels:
@@ -95,11 +97,12 @@ def matched(
 def slips(data: Path, people: int) -> Figures:
     """Everybody on the account must sign. Every other picture is a scan, and the rest photographs."""
     rng, figures = np.random.default_rng(0), defaultdict(list)
-    with empty_base() as base:
+    with TemporaryDirectory() as folder, Site(folder) as site, sigedge.CaseBase(site.home) as base:
         writers, forms = enrolled(base, data, people), list(papers(base, data))
         for number, (signers, first) in enumerate((n, each) for n in (1, 2, 3) for each in list(writers) * 2):
             ids = [first, *rng.choice(sorted(writers.keys() - {first}), signers - 1, replace=False).tolist()]
-            paper, entry = forms[(number + number // len(writers)) % len(forms)], all_of(base, sorted(ids))
+            paper = forms[(number + number // len(writers)) % len(forms)]
+            entry = Entry.of(account_of(site, sorted(ids)), "1", "1")
             own = [one_of(sorted(writers[each].glob("genuine/*"))[SPECIMENS:], rng) for each in ids]
             imitation = one_of(sorted(writers[first].glob("forged/*")), rng)
             order, scene = rng.permutation(signers), (scenes.scanned, scenes.photographed)[rng.integers(2)]
@@ -125,32 +128,16 @@ def slips(data: Path, people: int) -> Figures:
 def copies(data: Path, people: int) -> Figures:
     """Each writer signs ten slips. Then two of those signatures come again on other slips, any way up."""
     rng, figures = np.random.default_rng(0), defaultdict(list)
-    with empty_base() as base:
-        teller = Teller(base, ADMIN)
+    with TemporaryDirectory() as folder, Site(folder) as site, sigedge.CaseBase(site.home) as base:
         for person_id, writer in enrolled(base, data, people).items():
+            flagged = partial(is_flagged, site, account_of(site, [person_id]))
             signatures = list(map(read_grey, sorted(writer.glob("genuine/*"))[SPECIMENS:][:10]))
             for number, signature in enumerate(signatures):
-                slip = teller.check(all_of(base, [person_id], str(number)), scenes.plain(signature, rng))
-                figures["new_signing_flagged"].append(100 * (Flag.COPY in slip.grounds.flags))
+                figures["new_signing_flagged"].append(100 * flagged(number, scenes.plain(signature, rng)))
             for way, signature in zip((scenes.plain, scenes.desk), signatures, strict=False):
                 picture = np.rot90(way(signature, rng), int(rng.integers(4)))
-                slip = teller.check(all_of(base, [person_id], way.__name__), picture)
-                figures[f"{way.__name__}_copy_flagged"].append(100 * (Flag.COPY in slip.grounds.flags))
+                figures[f"{way.__name__}_copy_flagged"].append(100 * flagged(way.__name__, picture))
     yield from ((name, float(np.mean(values))) for name, values in figures.items())
 
 
-SUITES: dict[str, Callable[[Path, int], Figures]] = {suite.__name__: suite for suite in (slips, copies)}
-
-
-@click.command(help=__doc__)
-@click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
-@click.argument("suites", nargs=-1, type=click.Choice(list(SUITES)))
-@click.option("--people", default=10, show_default=True, help="Writers from each set.")
-def main(data: Path, suites: tuple[str, ...], people: int) -> None:
-    for suite in suites or SUITES:
-        for name, value in SUITES[suite](data, people):
-            click.echo(f"{suite}.{name} {round(value, 2):g}")
-
-
-if __name__ == "__main__":
-    main()
+SUITES: dict[str, Suite] = {suite.__name__: suite for suite in (slips, copies)}

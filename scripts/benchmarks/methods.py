@@ -1,11 +1,9 @@
-"""Print our side of the tables in docs/papers.md: python scripts/reproduce_papers.py DATA
+"""Our side of the tables in docs/papers.md.
 
-DATA holds utsig/, cedar/ and hindi/, each as WRITER/{genuine,forged}/*. Rows marked "instead" change one
-of our choices, to show which of them sets a figure apart from the paper's.
+Rows marked "instead" change one of our choices, to show which of them sets a figure apart from the paper's.
 """
 
-import argparse
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -102,8 +100,8 @@ def error_rates(trial: Trial) -> str:
     return "  ".join(rates)
 
 
-def report(folder: Path, references: int) -> None:
-    print(f"\n{folder.name}, {references} references")
+def report(folder: Path, references: int) -> Iterator[str]:
+    yield f"\n{folder.name}, {references} references"
     writers = read_folder(folder, print)
     data, cache = split(writers, references), FeatureCache()
     rows = {name: METHODS[name] for name in CHIEF_METHODS if not METHODS[name].verifies}
@@ -112,7 +110,7 @@ def report(folder: Path, references: int) -> None:
         rows[f"{name}, people clustered instead"] = clustering_people(METHODS[name])
     rows["knn, raw attributes instead"] = replace(METHODS["knn"], train=knn_on_raw_attributes)
     for label, method in rows.items():
-        print(f"{label:44}{accuracy(method, data, cache):6.2f}", flush=True)
+        yield f"{label:44}{accuracy(method, data, cache):6.2f}"
     splits = {
         "": data,
         ", known forgers instead": split(with_known_forgers(writers), references),
@@ -120,12 +118,4 @@ def report(folder: Path, references: int) -> None:
     }
     for name in (name for name in CHIEF_METHODS if METHODS[name].verifies):
         for change, signatures in splits.items():
-            print(f"{name + change:44}{error_rates(try_on_split(name, signatures, cache))}", flush=True)
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    data_folder = parser.parse_args().data
-    for dataset, count in REFERENCES.items():
-        report(data_folder / dataset, count)
+            yield f"{name + change:44}{error_rates(try_on_split(name, signatures, cache))}"

@@ -1,18 +1,16 @@
-#!/usr/bin/env python3
 """Measure how well signatures are lifted off paper. docs/paper.md gives the figures and their meaning."""
 
 import json
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
-import click
 import numpy as np
 from PIL import Image, ImageOps
 
 import sigedge
+from benchmarks.signers import enrolled
 from sigedge.arrays import Floats, Pixels
 from sigedge.forms.area import Area
 from sigedge.forms.sheets import read_sheet
@@ -21,13 +19,8 @@ from sigedge.imaging.ink import find_ink
 from support import scenes
 
 Figures = Iterator[tuple[str, float]]
+Suite = Callable[[Path, int], Figures]  # given the data, and how many writers to take from each set
 Queries = list[tuple[str, Pixels]]
-
-
-@contextmanager
-def empty_base() -> Iterator[sigedge.CaseBase]:
-    with TemporaryDirectory() as home, sigedge.CaseBase(home) as base:
-        yield base
 
 
 def labelled(folder: Path) -> dict[Path, list[Floats]]:
@@ -85,7 +78,7 @@ def sheets(data: Path, people: int) -> Figures:
     yield "labelled", labels
     yield "found", 100 * found / labels
     yield "empty_boxes_taken", empty_boxes
-    with empty_base() as base:
+    with enrolled([], 0) as base:
         for signer, (first, *_) in by_signer.items():
             base.enrol(signer, first)
         others = [(signer, own) for signer, pages in by_signer.items() for page in pages[1:] for own in page]
@@ -102,7 +95,7 @@ def cheques(data: Path, people: int) -> Figures:
     """Each signature goes on the next cheque in turn, printed at 300 dpi, off-centre and a little too big."""
     rng = np.random.default_rng(0)
     results = defaultdict(list)
-    with empty_base() as base:
+    with enrolled([], 0) as base:
         queries = enrol_writers(base, data, people)
         blanks = labelled(data / "extra/ssbi/checks")
         for number, (path, (area, *_)) in enumerate(blanks.items()):
@@ -129,7 +122,7 @@ def cheques(data: Path, people: int) -> Figures:
 
 def conditions(data: Path, people: int) -> Figures:
     rng = np.random.default_rng(0)
-    with empty_base() as base:
+    with enrolled([], 0) as base:
         queries = enrol_writers(base, data, people)
         yield from rates("clean", [(signer, base.identify(signature)) for signer, signature in queries])
         for scene in scenes.SCENES:
@@ -148,20 +141,4 @@ def gate(data: Path, people: int) -> Figures:
     yield "refused", len(paths) - usable
 
 
-SUITES: dict[str, Callable[[Path, int], Figures]] = {
-    suite.__name__: suite for suite in (sheets, cheques, conditions, gate)
-}
-
-
-@click.command(help=__doc__)
-@click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
-@click.argument("suites", nargs=-1, type=click.Choice(list(SUITES)))
-@click.option("--people", default=25, show_default=True, help="Writers from each set.")
-def main(data: Path, suites: tuple[str, ...], people: int) -> None:
-    for suite in suites or SUITES:
-        for name, value in SUITES[suite](data, people):
-            click.echo(f"{suite}.{name} {round(value, 1):g}")
-
-
-if __name__ == "__main__":
-    main()
+SUITES: dict[str, Suite] = {suite.__name__: suite for suite in (sheets, cheques, conditions, gate)}

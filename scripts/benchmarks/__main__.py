@@ -1,0 +1,133 @@
+"""Measure what the docs report, on one thread. DATA holds signatures as SET/WRITER/{genuine,forged}/*."""
+
+import itertools
+from collections.abc import Iterable
+from pathlib import Path
+
+import click
+
+from benchmarks import absence, accuracy, copies, latency, methods, paper, scale, slips
+from benchmarks.latency.timing import Plan
+from benchmarks.signers import Signer, read_sets
+from benchmarks.tables import table
+
+_data = click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
+_seed = click.option("--seed", default=0, help="Chooses which signatures are the specimens.")
+_writers = click.option("--writers", type=int, help="Take only so many from each set, for a quick look.")
+_crowds = click.option("--crowds", type=Path, default="build/crowds", help="Where the crowds are kept.")
+
+
+@click.group(help=__doc__, context_settings={"show_default": True})
+def main() -> None:
+    pass
+
+
+@main.result_callback()
+def _print(lines: Iterable[str]) -> None:
+    for line in lines:
+        click.echo(line)
+
+
+@main.command()
+@_data
+@_seed
+@_writers
+def identification(data: Path, seed: int, writers: int | None) -> Iterable[str]:
+    """How often the signer comes first, and who is named."""
+    return accuracy.identification(_sets(data, seed, writers))
+
+
+@main.command()
+@_data
+@_seed
+@_writers
+@click.option("--plot", type=Path, help="Where to draw the error curves.")
+def verification(data: Path, seed: int, writers: int | None, plot: Path | None) -> Iterable[str]:
+    """The error rates against imitations, and what each strictness decides."""
+    return accuracy.verification(_sets(data, seed, writers), plot)
+
+
+@main.command("copies")
+@_data
+@_seed
+@_writers
+def copies_(data: Path, seed: int, writers: int | None) -> Iterable[str]:
+    """How often a copy of a specimen is known for one."""
+    return copies.measure(_everyone(data, seed, writers))
+
+
+@main.command("scale")
+@_data
+@_seed
+@_writers
+@_crowds
+@click.option("--people", "sizes", multiple=True, default=[1_000, 10_000, 100_000], help="In a crowd.")
+def scale_(data: Path, seed: int, writers: int | None, crowds: Path, sizes: list[int]) -> Iterable[str]:
+    """Accuracy and speed in a crowd. Building the crowds takes half an hour and 10 GB."""
+    return scale.measure(_everyone(data, seed, writers), sizes, crowds)
+
+
+@main.command("latency")
+@_data
+@click.argument("parts", nargs=-1, type=click.Choice(list(latency.PARTS)))
+@_writers
+@_crowds
+@click.option("--people", "sizes", multiple=True, default=[100, 10_000, 100_000], help="In a case base.")
+def latency_(
+    data: Path, parts: list[str], writers: int | None, crowds: Path, sizes: list[int]
+) -> Iterable[str]:
+    """How long each call, command and page takes. The largest --people also sets the size of every list."""
+    return latency.measure(Plan(_everyone(data, 0, writers), sizes, crowds), parts or list(latency.PARTS))
+
+
+@main.command("paper")
+@_data
+@click.argument("suites", nargs=-1, type=click.Choice(list(paper.SUITES)))
+@click.option("--writers", default=25, help="From each set.")
+def paper_(data: Path, suites: list[str], writers: int) -> Iterable[str]:
+    """How well signatures are lifted off sheets, cheques and poor pictures."""
+    return _figures(paper.SUITES, suites, data, writers)
+
+
+@main.command("counter")
+@_data
+@click.argument("suites", nargs=-1, type=click.Choice(list(slips.SUITES)))
+@click.option("--writers", default=10, help="From each set.")
+def counter(data: Path, suites: list[str], writers: int) -> Iterable[str]:
+    """How well slips with several signatures are read, and their copies noticed."""
+    return _figures(slips.SUITES, suites, data, writers)
+
+
+@main.command("absence")
+@_data
+@click.argument("fonts", metavar="FONT...", nargs=-1, required=True)
+@_writers
+def absence_(data: Path, fonts: list[str], writers: int | None) -> Iterable[str]:
+    """How often "absent" in handwriting fonts is recognised, and a signature taken for it."""
+    return absence.measure(_everyone(data, 0, writers), fonts)
+
+
+@main.command("methods")
+@_data
+def methods_(data: Path) -> Iterable[str]:
+    """Our side of the two papers' tables. DATA holds utsig, cedar and hindi."""
+    for name, references in methods.REFERENCES.items():
+        yield from methods.report(data / name, references)
+
+
+def _sets(data: Path, seed: int, writers: int | None) -> dict[str, list[Signer]]:
+    return {name: signers[:writers] for name, signers in read_sets(data, seed).items()}
+
+
+def _everyone(data: Path, seed: int, writers: int | None) -> list[Signer]:
+    return list(itertools.chain(*_sets(data, seed, writers).values()))
+
+
+def _figures(every: dict[str, paper.Suite], chosen: list[str], data: Path, writers: int) -> Iterable[str]:
+    for suite in chosen or every:
+        yield from table(
+            [suite, ""], ([name, f"{round(value, 2):g}"] for name, value in every[suite](data, writers))
+        )
+
+
+main(prog_name="scripts/benchmark")
