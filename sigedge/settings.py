@@ -6,7 +6,7 @@ from pathlib import Path
 from sqlite_utils import Database
 
 from sigedge import language
-from sigedge.capture.setting import choose_source, chosen_source
+from sigedge.capture.sources.choice import choose_source, chosen_source
 from sigedge.casebase import CaseBase
 from sigedge.checks import pictures
 from sigedge.errors import InvalidInputError

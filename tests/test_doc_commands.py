@@ -13,9 +13,8 @@ from click.testing import CliRunner
 from PIL import Image
 
 from sigedge.cli import main
-from sigedge.forms.attendance import Cell
-from sigedge.forms.printing import enrolment_sheets
-from sigedge.forms.sheets import BOX_PLACES
+from sigedge.forms.attendance import SheetCell
+from sigedge.forms.sheets import BOX_PLACES, enrolment_sheets
 from sigedge.imaging.decoding import read_grey
 from sigedge.synthetic import Writer
 from support import paper, scenes
@@ -113,7 +112,7 @@ def forms():
     enrol("0042", 2)
     cheque((0.64, 0.57, 0.94, 0.78), [2], "photo.jpg")
     Path("class.csv").write_text("ID,Name\n0043,Synthetic Two\n0044,Synthetic Three\n")
-    boxes = [[Cell((left + 13, top + 12), (60, 30))] for left, top in BOX_PLACES]
+    boxes = [[SheetCell((left + 13, top + 12), (60, 30))] for left, top in BOX_PLACES]
     for person_id, writer, name in (
         ("0042", 2, "old-card.jpg"),
         ("0043", 3, "stack.pdf"),

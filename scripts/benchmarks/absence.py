@@ -9,7 +9,7 @@ from benchmarks.signers import Signer
 from benchmarks.tables import percent, table
 from sigedge import NoSignatureError
 from sigedge.arrays import Pixels
-from sigedge.imaging.absence import is_written_in, means_absent
+from sigedge.imaging.absent_words import is_written_in, means_absent
 from sigedge.imaging.ink import find_inks
 
 WORDS = ("absent", "Absent", "ABSENT", "abs", "ABS", "AB", "A", "X")

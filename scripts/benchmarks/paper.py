@@ -12,7 +12,7 @@ from PIL import Image, ImageOps
 import sigedge
 from benchmarks.signers import enrolled
 from sigedge.arrays import Floats, Pixels
-from sigedge.forms.area import Area
+from sigedge.forms.layout import Area
 from sigedge.forms.sheets import read_sheet
 from sigedge.imaging.decoding import read_grey, read_picture
 from sigedge.imaging.ink import find_ink

@@ -16,7 +16,7 @@ from benchmarks.paper import Figures, Suite, labelled
 from sigedge.arrays import Floats, Pixels
 from sigedge.counter.examining import examine
 from sigedge.counter.slips import Entry
-from sigedge.forms.area import Area
+from sigedge.forms.layout import Area
 from sigedge.imaging.decoding import read_grey, read_picture
 from support import scenes
 from support.processes import Site

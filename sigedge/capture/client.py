@@ -6,9 +6,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from sigedge.capture import wire
+from sigedge.capture import protocol
 from sigedge.capture.source import Picture
-from sigedge.capture.status import CaptureError, Kind, State, Status
+from sigedge.capture.status import CaptureError, CaptureState, CaptureStatus, Kind
 from sigedge.language import public
 
 _ANSWER_SECONDS = 3
@@ -21,11 +21,11 @@ class CaptureClient:
     def __init__(self, home: str | os.PathLike[str]) -> None:
         self._home = Path(home).expanduser()
 
-    def watch(self) -> Status:
+    def watch(self) -> CaptureStatus:
         """Say that paper is awaited, and learn whether it has arrived. A missing daemon is a fault too."""
         return self._status("watch")
 
-    def look(self) -> Status:
+    def look(self) -> CaptureStatus:
         """As `watch`, but nothing is awaited, so a feeder takes in no page."""
         return self._status("look")
 
@@ -42,24 +42,26 @@ class CaptureClient:
         """A small JPEG of what the camera sees. A veiled one shows the paper but not the strokes."""
         return bytes(self._ask({"do": "preview", "veiled": veiled})[1])
 
-    def _status(self, request: str) -> Status:
+    def _status(self, request: str) -> CaptureStatus:
         try:
             answer = self._ask({"do": request})[0]
-            return Status(State(answer["state"]), answer["kind"] and Kind(answer["kind"]), answer["fault"])
+            return CaptureStatus(
+                CaptureState(answer["state"]), answer["kind"] and Kind(answer["kind"]), answer["fault"]
+            )
         except CaptureError as fault:
-            return Status(State.FAULT, fault=str(fault))
+            return CaptureStatus(CaptureState.FAULT, fault=str(fault))
         except (KeyError, ValueError):
-            return Status(State.FAULT, fault=wire.OTHER_VERSION)
+            return CaptureStatus(CaptureState.FAULT, fault=protocol.OTHER_VERSION)
 
     def _ask(
         self, request: dict[str, Any], seconds: float = _ANSWER_SECONDS
     ) -> tuple[dict[str, Any], Picture]:
         try:
-            with socket.socket(socket.AF_UNIX) as connection, wire.socket_address(self._home) as address:
+            with socket.socket(socket.AF_UNIX) as connection, protocol.socket_address(self._home) as address:
                 connection.settimeout(seconds)
                 connection.connect(address)
-                wire.send(connection, request)
-                answer, picture = wire.receive(connection)
+                protocol.send(connection, request)
+                answer, picture = protocol.receive(connection)
         except TimeoutError as error:
             raise CaptureError(public("The capture service is not responding.")) from error
         except OSError as error:

@@ -16,7 +16,7 @@ class Kind(StrEnum):
     FLATBED = "flatbed"  # a page whenever it is asked, of whatever lies on the glass
 
 
-class State(StrEnum):
+class CaptureState(StrEnum):
     FAULT = "fault"
     WAITING = "waiting"
     MOVING = "moving"
@@ -25,9 +25,9 @@ class State(StrEnum):
 
 
 @dataclass(frozen=True)
-class Status:
+class CaptureStatus:
     """There is a `kind` unless there is a `fault`."""
 
-    state: State
+    state: CaptureState
     kind: Kind | None = None
     fault: str | None = None

@@ -71,16 +71,15 @@ def capture(source: str | None, scan_options: tuple[str, ...]) -> None:
     """Run the daemon that owns the camera or scanner."""
     with _until_stopped():
         from sigedge.capture import daemon
-        from sigedge.capture.setting import Follower
-        from sigedge.capture.sources.choice import opener
-        from sigedge.capture.station import Station
+        from sigedge.capture.acquisition import Acquisition
+        from sigedge.capture.sources.choice import SourceChoice, opener
 
         logging.basicConfig(level=logging.INFO, format="%(message)s")
         if source is None:
-            setting = Follower(chosen_home(), scan_options)
-            station = Station(setting.open, is_outdated=setting.is_outdated)
+            setting = SourceChoice(chosen_home(), scan_options)
+            station = Acquisition(setting.open, is_outdated=setting.is_outdated)
         else:
-            station = Station(opener(source, scan_options))
+            station = Acquisition(opener(source, scan_options))
         daemon.serve(chosen_home(), station, threading.Event())
 
 

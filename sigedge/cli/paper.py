@@ -9,7 +9,7 @@ import click
 from sigedge.cli.home import open_base
 from sigedge.cli.output import complain, counted, echo_json, json_option, warn
 from sigedge.errors import UnknownPersonError, UnreadableImageError
-from sigedge.forms.area import Area
+from sigedge.forms.layout import Area
 
 output_argument = click.argument("output", type=click.Path(path_type=Path))
 
@@ -46,7 +46,7 @@ def add_layout(name: str, blank: str, areas: tuple[str, ...], replace: bool) -> 
 @output_argument
 def show_layout(name: str, output: Path) -> None:
     """Write a PNG of the blank, with its areas and a grid of percentages."""
-    from sigedge.forms.preview import preview
+    from sigedge.forms.layout import preview
     from sigedge.imaging.decoding import encode_png
 
     with open_base() as base:
@@ -84,7 +84,7 @@ def sheets() -> None:
 @click.option("--roster", type=Path, metavar="FILE", help="CSV or xlsx with IDs and names.")
 def print_sheets(output: Path, person_ids: tuple[str, ...], roster: Path | None) -> None:
     """Write a PDF with a sheet for each ID, or for everybody on the roster."""
-    from sigedge.forms.printing import enrolment_sheets
+    from sigedge.forms.sheets import enrolment_sheets
     from sigedge.importing.roster import Roster, read_roster
     from sigedge.text import clean_id
 

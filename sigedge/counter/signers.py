@@ -9,7 +9,7 @@ from sigedge.errors import NoSignatureError
 from sigedge.features.query import Query
 from sigedge.imaging import quality
 from sigedge.imaging.decoding import ImageSource, read_pages
-from sigedge.imaging.parting import Writing, find_writings
+from sigedge.imaging.splitting import Handwriting, find_handwriting
 from sigedge.results import Decision, Verification
 
 _MERIT = {Decision.NO_MATCH: 0, Decision.REVIEW: 1, Decision.MATCH: 2}
@@ -41,14 +41,14 @@ class Mark:
         return [at for at, result in enumerate(like) if result.decision == Decision.MATCH] == [0]
 
 
-def writings_on(base: CaseBase, image: ImageSource, layout: str | None) -> list[Writing]:
+def writings_on(base: CaseBase, image: ImageSource, layout: str | None) -> list[Handwriting]:
     """From the first page that has any. Raises NoSignatureError, saying what to do."""
     form, advice = layout and base.layouts.get(layout), []
     for page in read_pages(image):
         writings = []
         for picture in form.cut(page) if form else [page]:
             try:
-                writings += find_writings(picture, has_print=not form)
+                writings += find_handwriting(picture, has_print=not form)
             except NoSignatureError as error:
                 advice.append(error.reason_code)
         if writings:
@@ -57,7 +57,7 @@ def writings_on(base: CaseBase, image: ImageSource, layout: str | None) -> list[
 
 
 def find_marks(
-    base: CaseBase, writings: list[Writing], person_ids: Sequence[str], able: Sequence[str], needed: int
+    base: CaseBase, writings: list[Handwriting], person_ids: Sequence[str], able: Sequence[str], needed: int
 ) -> list[Mark]:
     """No stroke is in two marks. Writing is parted only until enough of those who are `able` are matched."""
     reader = _Reader(base, person_ids)
@@ -77,23 +77,23 @@ class _Reader:
         self._whole: dict[object, list[Mark]] = {}
         self._parted: dict[object, list[Mark]] = {}
 
-    def whole(self, writing: Writing) -> list[Mark]:
+    def whole(self, writing: Handwriting) -> list[Mark]:
         """Empty where it could not be a signature."""
         if writing.key not in self._whole:
             ink = writing.ink()
             self._whole[writing.key] = [self._mark(Query(ink), writing.sides is not None)] if ink else []
         return self._whole[writing.key]
 
-    def parted(self, writing: Writing, is_thorough: bool) -> list[Mark]:
+    def parted(self, writing: Handwriting, is_thorough: bool) -> list[Mark]:
         """In the way that best shows more signatures than the whole does, if any way does."""
         if (key := (writing.key, is_thorough)) not in self._parted:
             self._parted[key] = self._best_way(writing, is_thorough)
         return self._parted[key]
 
-    def _best_way(self, writing: Writing, is_thorough: bool) -> list[Mark]:
+    def _best_way(self, writing: Handwriting, is_thorough: bool) -> list[Mark]:
         """A match may hide a short signature beside it, but only a thorough look goes on after one."""
         best = whole = self.whole(writing)
-        for one, other in writing.partings():
+        for one, other in writing.splits():
             if best and not is_thorough and all(mark.is_sure for mark in best):
                 break
             way = self.parted(one, is_thorough) + self.parted(other, is_thorough)

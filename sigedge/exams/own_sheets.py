@@ -11,9 +11,8 @@ from sigedge.errors import InvalidInputError, NoSignatureError, SheetError
 from sigedge.exams import candidates, lists
 from sigedge.exams.candidates import Candidate
 from sigedge.exams.rows import Reading
-from sigedge.imaging.grid import Grid
 from sigedge.imaging.ink import find_inks
-from sigedge.imaging.rows import part_rows
+from sigedge.imaging.tables import Grid, split_rows
 from sigedge.importing.tables import File
 from sigedge.results import Decision
 from sigedge.text import folded
@@ -116,7 +115,7 @@ class OwnSheetReader:
     def _column(self, grid: Grid) -> list[Pixels]:
         rows, columns = grid.shape
         wanted = [row * columns + self._sheet.column - 1 for row in range(self._sheet.heading_rows, rows)]
-        return part_rows(grid.darkness, grid.cells, wanted)
+        return split_rows(grid.darkness, grid.cells, wanted)
 
     def _start(self, boxes: list[Pixels]) -> int | None:
         """Where in the order the first row comes, by the vote of the signatures that are recognised."""

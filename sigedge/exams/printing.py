@@ -11,8 +11,7 @@ from sigedge.errors import InvalidInputError, SheetError
 from sigedge.exams import candidates, sittings
 from sigedge.exams.candidates import Candidate
 from sigedge.exams.sittings import Sitting
-from sigedge.forms.attendance import Label, SheetLayout, attendance_sheets
-from sigedge.forms.signed_rows import MarkedPage
+from sigedge.forms.attendance import RowLabel, ScannedAttendance, SheetLayout, attendance_sheets
 from sigedge.store.events import canonical
 
 _IN_CODE = 12  # characters of a printing's key, which keep the code coarse enough for a camera
@@ -42,11 +41,13 @@ def print_sheets(base: CaseBase, sitting_key: str, layout: SheetLayout = SheetLa
         detail = {"sitting": sitting.key, "layout": layout, "candidates": [each.key for each in listed]}
         key = hashlib.sha256(canonical(detail).encode()).hexdigest()[:32]
         changes.record("sheets.printed", key, detail)
-    labels = [Label(each.seat or "", each.name or "", each.person_id) for each in listed]
+    labels = [RowLabel(each.seat or "", each.name or "", each.person_id) for each in listed]
     return attendance_sheets(key[:_IN_CODE], sitting.paper, f"{sitting.room}, {sitting.when}", labels, layout)
 
 
-def recall(db: Database, page: MarkedPage, sitting: Sitting) -> tuple[Printing, list[Candidate | None]]:
+def recall(
+    db: Database, page: ScannedAttendance, sitting: Sitting
+) -> tuple[Printing, list[Candidate | None]]:
     """A page's printing, and who is on each row unless erased. Raises NoSignatureError, saying why not."""
     printed = lookup(db, page.printing)
     meant = printed and sittings.lookup(db, printed.sitting)

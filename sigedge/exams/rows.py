@@ -6,7 +6,7 @@ from sigedge.arrays import Pixels
 from sigedge.checks import Desk, Finding
 from sigedge.errors import NoSignatureError
 from sigedge.exams import tries
-from sigedge.imaging.absence import is_written_in, means_absent
+from sigedge.imaging.absent_words import is_written_in, means_absent
 from sigedge.imaging.ink import find_inks
 from sigedge.reasons import Reason
 from sigedge.results import Decision

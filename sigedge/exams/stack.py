@@ -15,7 +15,7 @@ from sigedge.exams.entries import Way
 from sigedge.exams.own_sheets import OwnSheet, OwnSheetReader
 from sigedge.exams.rows import Reading, read_row
 from sigedge.exams.sittings import Sitting
-from sigedge.forms.signed_rows import MarkedPage
+from sigedge.forms.attendance import ScannedAttendance
 from sigedge.imaging.decoding import ImageSource, read_pages
 from sigedge.staff.roles import Staff
 from sigedge.store.changes import Changes
@@ -73,7 +73,7 @@ class Stack:
             yield Page(place + 1, error=str(error))
 
     def _read_page(self, place: int, picture: Pixels) -> Page:
-        if marked := MarkedPage.find(picture):
+        if marked := ScannedAttendance.find(picture):
             with self._base.reading() as db:
                 printed, people = printing.recall(db, marked, self.sitting)
             rows = zip(people, marked.boxes(printed.layout, len(people)), strict=True)

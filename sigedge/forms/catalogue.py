@@ -9,8 +9,7 @@ from typing import Self
 from sqlite_utils import Database
 
 from sigedge.errors import InvalidInputError
-from sigedge.forms.area import Area
-from sigedge.forms.layout import Layout
+from sigedge.forms.layout import Area, Layout
 from sigedge.imaging.decoding import ImageSource, encode_png, read_grey
 from sigedge.store.changes import Changes
 from sigedge.store.database import Store

@@ -1,4 +1,4 @@
-"""A form that staff have described once: its blank, and where it is signed."""
+"""A form that staff have described once: its blank, and the areas where it is signed."""
 
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass
@@ -9,13 +9,12 @@ import numpy as np
 
 from sigedge.arrays import Floats, Integers, Pixels
 from sigedge.errors import InvalidInputError, NoSignatureError
-from sigedge.forms.area import Area
 from sigedge.imaging import quality
 from sigedge.imaging.alignment import FEWEST_LANDMARKS, Landmarks, find_form, flattened, scaling, without_form
-from sigedge.imaging.boxes import share_out
 from sigedge.imaging.decoding import ImageSource, read_grey, read_picture
 from sigedge.imaging.ink import find_ink
 from sigedge.imaging.page import rectangle
+from sigedge.imaging.tables import split_boxes
 from sigedge.imaging.tone import grey_of, paper_of, reduced
 from sigedge.reasons import Reason
 
@@ -23,6 +22,41 @@ MOST_AREAS = 50
 _BLANK_SIDE = 3000  # pixels
 _LONGEST_AREA = 1000  # pixels that an area is given at most
 _SPILL = 0.7  # how far a signature may run out of its area, over the area's shorter side
+
+_GRID, _AREA = (70, 130, 220), (210, 30, 30)
+
+
+@dataclass(frozen=True)
+class Area:
+    """Its edges, as percentages of the blank's width and height from the top left corner."""
+
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+    def __post_init__(self) -> None:
+        if not (0 <= self.left < self.right <= 100 and 0 <= self.top < self.bottom <= 100):
+            raise InvalidInputError(
+                f"the area {self} must be in percent, 0 to 100, with left before right and top before bottom"
+            )
+
+    def __str__(self) -> str:
+        return ",".join(f"{edge:g}" for edge in astuple(self))
+
+    @classmethod
+    def parse(cls, text: str) -> "Area":
+        try:
+            left, top, right, bottom = (float(edge.strip().removesuffix("%")) for edge in text.split(","))
+        except ValueError as error:
+            raise InvalidInputError(
+                f"an area is four numbers, LEFT,TOP,RIGHT,BOTTOM, not {text!r}"
+            ) from error
+        return cls(left, top, right, bottom)
+
+    def overlaps(self, other: "Area") -> bool:
+        across = max(self.left, other.left) < min(self.right, other.right)
+        return across and max(self.top, other.top) < min(self.bottom, other.bottom)
 
 
 @dataclass(frozen=True)
@@ -107,4 +141,27 @@ class Layout:
         boxes: list[Integers] = [
             ((self.corners(area) - start) * scale).astype(np.int32) for area in self.areas
         ]
-        return share_out(added, boxes)[number]
+        return split_boxes(added, boxes)[number]
+
+
+def preview(layout: Layout) -> Pixels:
+    """The blank in RGB, under its numbered areas and a line every ten percent to read places from."""
+    picture = cv2.cvtColor(layout.blank, cv2.COLOR_GRAY2RGB)
+    height, width = layout.blank.shape
+    unit = max(1, round(max(width, height) / 900))
+
+    def label(text: str, x: int, y: int, colour: tuple[int, int, int]) -> None:
+        cv2.putText(
+            picture, text, (x + 4 * unit, y + 16 * unit), cv2.FONT_HERSHEY_SIMPLEX, unit / 2, colour, unit
+        )
+
+    for percent in range(10, 100, 10):
+        x, y = width * percent // 100, height * percent // 100
+        picture[:, x : x + unit] = picture[y : y + unit] = _GRID
+        label(str(percent), x, 0, _GRID)
+        label(str(percent), 0, y, _GRID)
+    for number, area in enumerate(layout.areas, 1):
+        corners = layout.corners(area).astype(np.int32)
+        cv2.polylines(picture, [corners], True, _AREA, 2 * unit)
+        label(str(number), corners[0, 0], corners[0, 1], _AREA)
+    return picture

@@ -1,17 +1,21 @@
-"""Read a sheet of boxes: the product's own enrolment sheet, or any other ruled into boxes."""
+"""Print enrolment sheets, and read them back, or any other sheet that is ruled into boxes."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from sigedge.arrays import Integers, Pixels
 from sigedge.errors import NoSignatureError, SheetError
-from sigedge.forms import marking
-from sigedge.imaging.boxes import find_boxes, share_out
+from sigedge.forms import markers
+from sigedge.forms.markers import SheetCanvas
 from sigedge.imaging.cleaning import without_rules
 from sigedge.imaging.ink import find_ink
 from sigedge.imaging.page import darkness_of_page
-from sigedge.imaging.rules import find_rules
+from sigedge.imaging.ruled_lines import find_rules
+from sigedge.imaging.tables import find_boxes, split_boxes
 from sigedge.imaging.tone import darkness_of, grey_of, with_colour_of
 from sigedge.reasons import Reason
+from sigedge.reports.canvas import Style
+from sigedge.text import clean_id, clean_name
 
 KIND = "enrol"  # the first field of an enrolment sheet's code; the ID and the name follow
 CODE_PLACE, CODE_SIDE = (132, 14), 44  # millimetres
@@ -20,6 +24,11 @@ BOX_PLACES = [(left, top) for top in (78, 137, 196) for left in (15, 108)]
 MOST_BOXES = 100
 NO_BOXES = "No boxes were found. Show the whole sheet, flat and in focus."
 _SIDE = 2700  # pixels
+
+_LEFT, _WIDTH = 32, 94  # millimetres, of the heading
+_LONGEST_CODE = 270  # bytes; the squares of a fuller code are too fine for a camera
+_INSTRUCTION = "Sign once in each box, as you usually do, in blue or black ink. Stay inside the lines."
+_CARE = "Keep this sheet private, and keep its code and corner marks clean."
 
 
 @dataclass(frozen=True)
@@ -60,11 +69,11 @@ class Sheet:
 
 def read_sheet(picture: Pixels) -> Sheet:
     """Raises NoSignatureError, saying what to do, where the picture shows no boxes."""
-    ours = marking.upright(picture)
+    ours = markers.upright(picture)
     if ours is None:
         return Sheet(_boxes(darkness_of_page(picture, _SIDE)[0]), is_ours=False)
-    boxes = _boxes(darkness_of(ours), [marking.in_pixels(place, BOX_SIZE) for place in BOX_PLACES])
-    match marking.read_code(ours, CODE_PLACE, CODE_SIDE):
+    boxes = _boxes(darkness_of(ours), [markers.in_pixels(place, BOX_SIZE) for place in BOX_PLACES])
+    match markers.read_code(ours, CODE_PLACE, CODE_SIDE):
         case [kind, person_id, name] if kind == KIND:
             return Sheet(boxes, True, person_id, name or None)
     return Sheet(boxes, is_ours=True)
@@ -78,7 +87,7 @@ def _boxes(coloured: Pixels, outlines: list[Integers] | None = None) -> list[Box
         raise SheetError(NO_BOXES)
     if len(outlines) > MOST_BOXES:
         raise SheetError(f"The sheet has more than {MOST_BOXES} boxes. Use one with larger boxes.")
-    pictures = share_out(with_colour_of(coloured, without_rules(darkness, rules)), outlines)
+    pictures = split_boxes(with_colour_of(coloured, without_rules(darkness, rules)), outlines)
     middles = [(outline.min(axis=0) + outline.max(axis=0)).ravel() / 2 for outline in outlines]
     return [
         Box(tuple(middle / darkness.shape[::-1]), picture, _advice(picture))
@@ -92,3 +101,24 @@ def _advice(picture: Pixels) -> Reason | None:
     except NoSignatureError as advice:
         return advice.reason_code
     return None
+
+
+def enrolment_sheets(people: Iterable[tuple[str, str | None]]) -> bytes:
+    """A PDF for these IDs and names."""
+    pages = SheetCanvas("Enrolment sheets")
+    for person_id, name in people:
+        _draw_sheet(pages, clean_id(person_id), clean_name(name) or "")
+    return pages.finish()
+
+
+def _draw_sheet(pages: SheetCanvas, person_id: str, name: str) -> None:
+    fits = len((person_id + name).encode()) <= _LONGEST_CODE
+    pages.pdf.add_page()
+    pages.mark([KIND, person_id, name if fits else ""], CODE_PLACE, CODE_SIDE)
+    pages.write("Specimen signatures", (_LEFT, 23), Style(20), _WIDTH)
+    pages.write(f"ID {person_id}", (_LEFT, 40), Style(15), _WIDTH)
+    pages.write(name, (_LEFT, 51), Style(15), _WIDTH)
+    pages.write(_INSTRUCTION, (15, 70), Style(11), 180)
+    pages.write(_CARE, (_LEFT, 270), Style(9), 146)
+    for place in BOX_PLACES:
+        pages.box(place, BOX_SIZE)

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from sigedge.arrays import Floats, Pixels
-from sigedge.imaging.erasing import erase
+from sigedge.imaging.cleaning import erase
 from sigedge.imaging.page import rectangle
 from sigedge.imaging.tone import darkness_of, grey_of, reduced, with_colour_of
 

@@ -1,18 +1,26 @@
-"""Leave only handwriting: take out rules, printed text, the paper's pattern and show-through."""
+"""Leave only handwriting: take out rules, printed text, stamps, the paper's pattern and show-through."""
+
+from functools import cache
 
 import cv2
 import numpy as np
 
-from sigedge.arrays import Floats, Pixels
-from sigedge.imaging.erasing import erase
-from sigedge.imaging.lettering import Row, find_lettering
-from sigedge.imaging.lines import Line, points_of
-from sigedge.imaging.marks import Marks
-from sigedge.imaging.masks import widened
-from sigedge.imaging.rules import find_rules, has_rules, printed_by
+from sigedge.arrays import Floats, Mask, Pixels
+from sigedge.imaging.marks import FAINTEST_INK, Marks, groups_of, pieces, widened
+from sigedge.imaging.printed_text import PrintedRow, find_printed_text
+from sigedge.imaging.ruled_lines import TracedLine, find_rules, has_rules, points_of, printed_by
+from sigedge.imaging.tone import grey_of
 
 _CROWDED = 45  # strokes and loops; more than nearly any signature has
 _TILES = 7
+
+_MOST_INKS = 3
+_MOST_INKED = 0.4  # of a picture; more is not writing, and takes long to sort
+_DISTINCT = 0.13  # between the hues of two inks
+_BORDERED = 0.7  # the share of a stamp's circumference that is inked
+
+_FAINTEST_PRINT = 8
+_DIRECTIONS = 12
 
 
 def handwriting(darkness: Pixels) -> Marks | None:
@@ -21,18 +29,18 @@ def handwriting(darkness: Pixels) -> Marks | None:
     if not marks:
         return None
     # Print seldom comes alone, so lettering is a reason to look harder for rules.
-    if not (_is_crowded(marks) or has_rules(darkness, marks) or find_lettering(marks)):
+    if not (_is_crowded(marks) or has_rules(darkness, marks) or find_printed_text(marks)):
         return marks
     rules = find_rules(darkness, max(marks.pixels.shape))
     marks = Marks.of(_without_pattern(without_rules(darkness, rules)))
     for _ in range(3):  # with black print gone, pencil and grey print come into view
-        if not marks or not (rows := find_lettering(marks)):
+        if not marks or not (rows := find_printed_text(marks)):
             break
-        marks = Marks.of(_without_lettering(marks, rows))
+        marks = Marks.of(_without_printed_text(marks, rows))
     return marks
 
 
-def _without_lettering(marks: Marks, rows: list[Row]) -> Pixels:
+def _without_printed_text(marks: Marks, rows: list[PrintedRow]) -> Pixels:
     boxes = (marks.box(row.chosen) for row in rows)
     levels = [int(marks.pixels[top:bottom, left:right].max()) for left, top, right, bottom in boxes]
     # Beside black print, pencil breaks into crumbs that can pass for a row.
@@ -60,7 +68,7 @@ def _without_caught_letters(darkness: Pixels, with_letters: Pixels, bands: list[
     return erase(darkness, 255 * in_line * widened(is_caught, height // 3), height)
 
 
-def without_rules(darkness: Pixels, rules: list[Line]) -> Pixels:
+def without_rules(darkness: Pixels, rules: list[TracedLine]) -> Pixels:
     if not rules:
         return darkness
     return erase(
@@ -86,3 +94,111 @@ def _without_pattern(darkness: Pixels) -> Pixels:
     if len(faint) < len(peaks) / 4:
         return darkness
     return np.where(widened(smooth > np.percentile(faint, 75) + 2, 1), darkness, 0)
+
+
+def without_stamps(darkness: Pixels) -> Pixels:
+    """Grey darkness from that of each colour, less the inks that hold no handwriting: stamps, and print."""
+    if darkness.ndim == 2:
+        return darkness
+    grey = grey_of(darkness)
+    is_inked = grey > max(FAINTEST_INK, 0.3 * cv2.blur(grey, (3, 3)).max())
+    if is_inked.mean() > _MOST_INKED:
+        return grey
+    # Cameras and JPEG keep colour less sharply than tone.
+    smooth = cv2.blur(darkness, (3, 3))
+    inks = _inks(_hues(smooth[is_inked]))
+    if len(inks) < 2:
+        return grey
+    is_marked = grey > FAINTEST_INK // 2
+    labels = np.full(grey.shape, -1, np.int8)
+    labels[is_marked] = np.linalg.norm(_hues(smooth[is_marked])[:, None] - inks, axis=2).argmin(axis=1)
+    layers = [grey * (labels == number) for number in range(len(inks))]
+    written, marked = np.array([_lengths(layer) for layer in layers]).T
+    is_print = (written < 0.4 * written.max()) & (written < 0.4 * marked)
+    is_print &= marked < 12 * written.max()  # a ringed signature must not give way to crumbs of print
+    if not is_print.any():
+        return grey
+    is_printed = np.isin(labels, np.flatnonzero(is_print))
+    # The edge of a stroke often has another hue than its middle, and is not another ink.
+    near_writing = widened(is_inked & ~is_printed, 2)
+    if near_writing[is_printed & is_inked].mean() > 0.6:
+        return grey
+    return erase(grey, grey * is_printed, 3)
+
+
+def _hues(colours: Pixels) -> Floats:
+    """The share of its darkness that is in each channel, which does not change as an ink fades."""
+    hues: Floats = colours / np.maximum(colours.sum(axis=1, keepdims=True, dtype=np.float32), 1)
+    return hues
+
+
+def _inks(hues: Floats) -> Floats:
+    """The most crowded hue, then the most crowded that is unlike it, and so on."""
+    hues = hues[:: len(hues) // 400 + 1]
+    distances = np.linalg.norm(hues[:, None] - hues, axis=2)
+    crowds = (distances < _DISTINCT / 3).mean(axis=1) if len(hues) else np.zeros(0)
+    inks: list[int] = []
+    while len(inks) < _MOST_INKS and crowds.max(initial=0) > 0.05:
+        inks.append(int(crowds.argmax()))
+        crowds[distances[inks[-1]] < _DISTINCT] = 0
+    return hues[inks]
+
+
+def _lengths(layer: Pixels) -> tuple[float, float]:
+    """Of one ink's free strokes, which a stamp's letters and border are not, and of all its marks."""
+    whole = Marks.of(layer)
+    if not whole:
+        return 0, 0
+    marks, written = handwriting(layer), 0.0
+    if marks and (groups := groups_of(marks)) and not _is_bordered(marks, groups[0]):
+        written = marks.lengths[groups[0] & (marks.sizes > 6 * marks.pen_width)].sum()
+    return written, whole.lengths.sum()
+
+
+def _is_bordered(marks: Marks, group: Mask) -> bool:
+    hull = cv2.convexHull(np.concatenate([marks.outlines[i] for i in np.flatnonzero(group)]))
+    rim = cv2.polylines(np.zeros_like(marks.pixels), [hull], True, 1)
+    return cv2.mean(cv2.dilate(marks.pixels, np.ones((7, 7), np.uint8)).clip(max=1), rim)[0] > _BORDERED
+
+
+def erase(darkness: Pixels, printed: Pixels, thickness: float) -> Pixels:
+    """`printed` is the most darkness that print accounts for at each pixel, in lines of this thickness.
+
+    A pixel under print is ink if it is darker than that, or if a stroke runs in at one side and out at
+    the other.
+    """
+    is_bare = printed < _FAINTEST_PRINT
+    shows_through = darkness > cv2.convertScaleAbs(printed, alpha=1.08, beta=16)
+    kept = darkness * (is_bare | shows_through)
+    beside = darkness * (is_bare | (shows_through & (printed < darkness // 2)))
+    faint = max(2 * _FAINTEST_PRINT, min(int(beside.max()) // 6, 30))
+    reach = min(round(thickness) + 4, 24)
+    crossings = widened(widened(beside > faint, 2) & ~is_bare, reach + 4).view(np.uint8)
+    for outline in cv2.findContours(crossings, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
+        left, top, width, height = cv2.boundingRect(outline)
+        near = np.s_[top : top + height, left : left + width]
+        kept[near] = np.maximum(kept[near], np.minimum(darkness[near], _continued(beside[near], reach)))
+    # Slivers, where print was darker than expected, touch no ink beside it.
+    labels = pieces(kept > faint)
+    is_attached = np.bincount(labels[beside > faint], minlength=labels.max() + 1) > 3
+    is_attached[0] = True
+    return np.where(is_attached[labels], kept, 0)
+
+
+def _continued(strokes: Pixels, reach: int) -> Pixels:
+    """Strokes carried straight on across gaps."""
+    strokes = np.pad(strokes, reach)  # OpenCV takes what is past the border for ink
+    continued = np.zeros_like(strokes)
+    for step in range(_DIRECTIONS):
+        joined = cv2.morphologyEx(strokes, cv2.MORPH_CLOSE, _bar(reach, step))
+        # Only a stroke going this way is longer than the gap; two neighbours bridged slantwise are not.
+        continued = cv2.max(continued, cv2.morphologyEx(joined, cv2.MORPH_OPEN, _bar(reach + 2, step)))
+    return continued[reach:-reach, reach:-reach]
+
+
+@cache
+def _bar(reach: int, step: int) -> Pixels:
+    bar = np.zeros((2 * reach + 1, 2 * reach + 1), np.uint8)
+    places = np.arange(-reach, reach + 1) * np.exp(1j * np.pi * step / _DIRECTIONS)
+    bar[reach + places.imag.round().astype(int), reach + places.real.round().astype(int)] = 1
+    return bar

@@ -8,12 +8,10 @@ import numpy as np
 from sigedge.arrays import Integers, Mask, Pixels
 from sigedge.errors import NoSignatureError
 from sigedge.imaging import quality
-from sigedge.imaging.cleaning import handwriting
+from sigedge.imaging.cleaning import handwriting, without_stamps
 from sigedge.imaging.decoding import ImageSource, read_pages
-from sigedge.imaging.grouping import groups_of, with_dots
-from sigedge.imaging.marks import INK_LEVEL, Marks
+from sigedge.imaging.marks import INK_LEVEL, Marks, groups_of, with_dots
 from sigedge.imaging.page import darkness_of_page
-from sigedge.imaging.stamps import without_stamps
 from sigedge.reasons import Reason
 
 __all__ = ["INK_LEVEL", "Ink", "find_ink", "find_inks", "first_signed", "read_ink"]

@@ -4,8 +4,7 @@ import cv2
 import numpy as np
 
 from sigedge.arrays import Integers, Pixels
-from sigedge.imaging.marks import INK_LEVEL
-from sigedge.imaging.masks import widened
+from sigedge.imaging.marks import INK_LEVEL, widened
 from sigedge.imaging.tone import STEP, grey_of
 from sigedge.reasons import Reason
 

@@ -1,7 +1,7 @@
 """The signatures that one picture brings to an enrolment: a slip has one, and a sheet one in each box."""
 
 from sigedge.errors import InvalidInputError, NoSignatureError, SheetError
-from sigedge.forms import marking
+from sigedge.forms import markers
 from sigedge.forms.sheets import Sheet, read_sheet
 from sigedge.imaging.decoding import ImageSource, read_file, read_picture
 from sigedge.language import _
@@ -15,7 +15,7 @@ def signings_in(image: ImageSource, person_id: str) -> tuple[list[Offer], list[s
     """At least one, and why any signed box was left out. Raises NoSignatureError, saying what to do."""
     file = read_file(image)
     page = read_picture(file)
-    if marking.upright(page) is not None:
+    if markers.upright(page) is not None:
         return _in_boxes(read_sheet(page), person_id)
     try:
         return [Offer.of(_LABEL, file)], []

@@ -3,7 +3,7 @@ import sys
 import cv2
 import pytest
 
-from sigedge.capture import station
+from sigedge.capture import acquisition
 from sigedge.capture.sources import usb
 from support import fake_picamera2
 from support.fake_webcam import Webcam
@@ -12,7 +12,7 @@ from support.rig import slip
 
 @pytest.fixture(autouse=True)
 def quick_retries(monkeypatch):
-    monkeypatch.setattr(station, "LONGEST_RETRY_SECONDS", 0.1)
+    monkeypatch.setattr(acquisition, "LONGEST_RETRY_SECONDS", 0.1)
 
 
 @pytest.fixture

@@ -4,11 +4,11 @@ import stat
 import numpy as np
 import pytest
 
-from sigedge.capture import wire
+from sigedge.capture import protocol
 from sigedge.capture.client import CaptureClient
 from sigedge.capture.sources.choice import opener
-from sigedge.capture.sources.replay import Replay
-from sigedge.capture.status import CaptureError, State
+from sigedge.capture.sources.files import Replay
+from sigedge.capture.status import CaptureError, CaptureState
 from sigedge_web.demo.paper import lay
 from support.rig import command, reach, reach_fault, running, settle, slip, until
 
@@ -24,33 +24,33 @@ def test_a_frame_arrives_whole_and_in_colour_however_long_the_home_path(tmp_path
     with running(home, opener(f"replay:{paper}")) as client:
         settle(client)
         assert np.array_equal(client.capture(), slip(1))
-        assert stat.S_IMODE(wire.socket_folder(home).stat().st_mode) == 0o700
-    assert not list(wire.socket_folder(home).iterdir())
+        assert stat.S_IMODE(protocol.socket_folder(home).stat().st_mode) == 0o700
+    assert not list(protocol.socket_folder(home).iterdir())
 
 
 def test_the_client_outlives_a_killed_daemon_and_finds_the_next(home, paper):
     client = CaptureClient(home)
     with command("--home", home, "capture", f"--source=replay:{paper}") as first:
-        reach(client, State.WAITING)
+        reach(client, CaptureState.WAITING)
         with command("--home", home, "capture", f"--source=replay:{paper}") as rival:
             assert rival.communicate()[1] == f"Error: a capture daemon is already running for {home}\n"
-        assert settle(client) == State.WAITING
+        assert settle(client) == CaptureState.WAITING
         first.kill()
     assert client.watch().fault == "The capture service is not running."
     with pytest.raises(CaptureError, match="not running"):
         client.capture()
     with command("--home", home, "capture", f"--source=replay:{paper}") as second:
-        reach(client, State.WAITING)
+        reach(client, CaptureState.WAITING)
     assert second.returncode == 0
 
 
 @pytest.mark.parametrize("nonsense", [b"", b"\xff\n", b"[]\n", b'{"size": 9}\n', b'{"do": "x", "size": 0}\n'])
 def test_the_daemon_shrugs_off_a_broken_request(home, paper, nonsense, capsys):
     with running(home, opener(f"replay:{paper}")) as client:
-        with socket.socket(socket.AF_UNIX) as connection, wire.socket_address(home) as address:
+        with socket.socket(socket.AF_UNIX) as connection, protocol.socket_address(home) as address:
             connection.connect(address)
             connection.sendall(nonsense)
-        assert settle(client) == State.WAITING
+        assert settle(client) == CaptureState.WAITING
     assert "Traceback" not in capsys.readouterr().err
 
 

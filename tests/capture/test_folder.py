@@ -1,8 +1,8 @@
 import pytest
 
-from sigedge.capture.sources import folder
+from sigedge.capture.sources import files
 from sigedge.capture.sources.choice import opener
-from sigedge.capture.status import State
+from sigedge.capture.status import CaptureState
 from sigedge.imaging.decoding import encode_png
 from support.rig import reach, reach_fault, running, slip, until
 
@@ -11,7 +11,7 @@ FIRST, SECOND = encode_png(slip(1)), encode_png(slip(2))
 
 @pytest.fixture
 def inbox(tmp_path, monkeypatch):
-    monkeypatch.setattr(folder, "QUIET_SECONDS", 0.1)
+    monkeypatch.setattr(files, "QUIET_SECONDS", 0.1)
     (tmp_path / "inbox").mkdir()
     return tmp_path / "inbox"
 
@@ -44,7 +44,7 @@ def test_old_unawaited_and_hidden_files_are_passed_over(inbox):
 
 @pytest.mark.parametrize("damaged", [b"", b"words"])
 def test_a_file_that_never_decodes_is_handed_on_to_be_explained(inbox, monkeypatch, damaged):
-    monkeypatch.setattr(folder, "ABANDONED_SECONDS", 0)
+    monkeypatch.setattr(files, "ABANDONED_SECONDS", 0)
     source = opener(f"folder:{inbox}")()
     (inbox / "scan.png").write_bytes(damaged)
     assert until(lambda: source.read() == damaged)
@@ -56,7 +56,7 @@ def test_work_resumes_when_the_folder_is_back(home, inbox):
     with running(home, opener(f"folder:{inbox}")) as client:
         reach_fault(client, "cannot be read")
         inbox.mkdir()
-        reach(client, State.WAITING)
+        reach(client, CaptureState.WAITING)
         (inbox / "scan.png").write_bytes(FIRST)
-        reach(client, State.ARRIVED)
+        reach(client, CaptureState.ARRIVED)
         assert client.capture() == FIRST

@@ -8,11 +8,11 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from sigedge.capture import desks
+from sigedge.capture import acquisition
+from sigedge.capture.frames import FrameView
 from sigedge.capture.source import Source
-from sigedge.capture.sources.replay import MAT
-from sigedge.capture.status import CaptureError, Kind, State
-from sigedge.capture.view import View
+from sigedge.capture.sources.files import MAT
+from sigedge.capture.status import CaptureError, CaptureState, Kind
 from sigedge_web.demo.paper import photograph
 from support.rig import reach, reach_fault, running, settle, slip, until
 
@@ -43,7 +43,7 @@ def camera():
 @pytest.fixture
 def client(home, camera):
     with running(home, lambda: camera) as client:
-        reach(client, State.WAITING)
+        reach(client, CaptureState.WAITING)
         yield client
 
 
@@ -82,15 +82,15 @@ def nudged(frame, degrees):
 def test_paper_is_captured_once_and_the_next_is_awaited(camera, client):
     for writer in (1, 2):
         camera.show(slip(writer))
-        assert settle(client) == State.ARRIVED
+        assert settle(client) == CaptureState.ARRIVED
         assert np.array_equal(client.capture(), slip(writer))
-        assert client.watch().state == State.USED
+        assert client.watch().state == CaptureState.USED
         with pytest.raises(CaptureError, match="read already"):
             client.capture()
 
 
 def test_moving_paper_is_not_captured(camera, client, monkeypatch):
-    monkeypatch.setattr(desks, "SETTLING_SECONDS", 0.5)
+    monkeypatch.setattr(acquisition, "SETTLING_SECONDS", 0.5)
     camera.show(slip(1, placing=1), slip(1, placing=2))
     with pytest.raises(CaptureError, match="moving"):
         client.capture()
@@ -98,7 +98,7 @@ def test_moving_paper_is_not_captured(camera, client, monkeypatch):
 
 def test_noise_and_flicker_are_not_movement(camera, client):
     camera.show(noisy(slip(1), 1), noisy(slip(1), 2, gain=0.9))
-    assert settle(client) == State.ARRIVED
+    assert settle(client) == CaptureState.ARRIVED
 
 
 def test_a_frame_from_before_the_request_is_never_used(camera, client):
@@ -112,9 +112,9 @@ def test_the_last_paper_brought_back_waits_for_the_button(camera, client):
     camera.show(slip(1))
     client.capture()
     camera.show(MAT)
-    assert settle(client) == State.WAITING
+    assert settle(client) == CaptureState.WAITING
     camera.show(nudged(slip(1), 5))
-    assert settle(client) == State.USED
+    assert settle(client) == CaptureState.USED
     assert np.array_equal(client.capture(), nudged(slip(1), 5))
 
 
@@ -124,15 +124,15 @@ def test_a_withdrawn_paper_is_captured_again_only_once_it_moves(camera, client):
     client.withdraw()
     camera.show(MAT)
     camera.show(slip(1))
-    assert settle(client) == State.WAITING
+    assert settle(client) == CaptureState.WAITING
     camera.show(nudged(slip(1), 5))
-    assert settle(client) == State.ARRIVED
+    assert settle(client) == CaptureState.ARRIVED
 
 
 def test_paper_that_lay_there_before_the_daemon_started_is_left_alone(home, camera):
     camera.scenes = itertools.repeat(slip(1))
     with running(home, lambda: camera) as client:
-        assert settle(client) == State.WAITING
+        assert settle(client) == CaptureState.WAITING
 
 
 def test_captured_paper_is_veiled_in_the_preview(camera, client):
@@ -156,27 +156,27 @@ def test_a_hung_camera_is_reported_and_work_resumes(camera, client):
     camera.patience = Source.patience
     camera.working.set()
     camera.show(slip(1))
-    assert settle(client) == State.ARRIVED
+    assert settle(client) == CaptureState.ARRIVED
 
 
 def test_any_error_of_a_driver_is_survived(camera, client):
     camera.scenes = iter([])
     reach_fault(client, "failed")
     camera.show(MAT)
-    assert settle(client) == State.WAITING
+    assert settle(client) == CaptureState.WAITING
 
 
 @pytest.mark.parametrize("writer", range(1, 5))
 @pytest.mark.parametrize("printed", [lambda frame: frame, on_a_form], ids=["plain", "form"])
 def test_paper_is_known_by_its_writing(writer, printed):
     paper = printed(slip(writer))
-    first = View(noisy(paper, 1))
+    first = FrameView(noisy(paper, 1))
     for again in (nudged(paper, 4), nudged(paper, 180), held(paper)):
-        assert View(noisy(again, 2, gain=0.85)).shows_paper_of(first)
+        assert FrameView(noisy(again, 2, gain=0.85)).shows_paper_of(first)
     for other in (slip(writer, number=1), slip(writer + 10)):
-        assert not View(noisy(printed(other), 2)).shows_paper_of(first)
+        assert not FrameView(noisy(printed(other), 2)).shows_paper_of(first)
 
 
 def test_a_bare_mat_holds_no_paper_but_a_blank_sheet_does():
-    assert not View(noisy(MAT, 1)).holds_paper()
-    assert View(noisy(photograph(None), 1)).holds_paper()
+    assert not FrameView(noisy(MAT, 1)).holds_paper()
+    assert FrameView(noisy(photograph(None), 1)).holds_paper()

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from sigedge.capture import attention
-from sigedge.capture.sources import scanimage, scanner
+from sigedge.capture import acquisition
+from sigedge.capture.sources import scanner
 from sigedge.capture.sources.choice import opener
-from sigedge.capture.status import CaptureError, Kind, State, Status
+from sigedge.capture.status import CaptureError, CaptureState, CaptureStatus, Kind
 from support.rig import reach, reach_fault, running, slip, until
 
 
@@ -31,7 +31,7 @@ def pnm(kind, glass, *options):
 
 def test_a_flatbed_scans_on_request_but_not_the_last_persons_paper(home, glass):
     with running(home, pnm("scanner", glass)) as client:
-        until(lambda: client.watch() == Status(State.WAITING, Kind.FLATBED))
+        until(lambda: client.watch() == CaptureStatus(CaptureState.WAITING, Kind.FLATBED))
         assert np.array_equal(client.capture(), slip(1))
         with pytest.raises(CaptureError, match="read already"):
             client.capture()
@@ -41,10 +41,10 @@ def test_a_flatbed_scans_on_request_but_not_the_last_persons_paper(home, glass):
 
 def test_a_page_fed_for_someone_who_has_gone_is_dropped(home, glass, monkeypatch):
     with running(home, pnm("feeder", glass)) as client:
-        reach(client, State.ARRIVED)
+        reach(client, CaptureState.ARRIVED)
         put(slip(2), glass)
         with monkeypatch.context() as absence:
-            absence.setattr(attention, "LAPSE_SECONDS", 0)
+            absence.setattr(acquisition, "LAPSE_SECONDS", 0)
             client.watch()
         assert np.array_equal(client.capture(), slip(2))
 
@@ -52,10 +52,10 @@ def test_a_page_fed_for_someone_who_has_gone_is_dropped(home, glass, monkeypatch
 @pytest.mark.parametrize("emptiness", ["--status-nodocs=yes", "--status-eof=yes"])
 def test_an_empty_feeder_is_no_fault(home, glass, emptiness):
     with running(home, pnm("feeder", glass, emptiness)) as client:
-        reach(client, State.WAITING)
+        reach(client, CaptureState.WAITING)
         with pytest.raises(CaptureError, match="No paper has arrived"):
             client.capture()
-        assert client.watch().state == State.WAITING
+        assert client.watch().state == CaptureState.WAITING
 
 
 @pytest.mark.parametrize(
@@ -69,11 +69,11 @@ def test_a_fault_is_put_into_words(home, glass, status, words):
 def test_an_idle_scanner_is_missed_when_unplugged_and_found_again(home, sane, glass, monkeypatch):
     monkeypatch.setattr(scanner, "ROLL_CALL_SECONDS", 0.1)
     with running(home, pnm("scanner", glass)) as client:
-        reach(client, State.WAITING)
+        reach(client, CaptureState.WAITING)
         sane.write_text("")
         reach_fault(client, "No scanner was found")
         sane.write_text("pnm\n")
-        reach(client, State.WAITING)
+        reach(client, CaptureState.WAITING)
         assert np.array_equal(client.capture(), slip(1))
 
 
@@ -82,18 +82,18 @@ def test_a_hung_scan_is_ended_and_work_resumes(home, glass, monkeypatch):
     os.mkfifo(glass)  # opening it blocks
     with running(home, pnm("feeder", glass)) as client:
         with monkeypatch.context() as impatience:
-            impatience.setattr(scanimage, "SILENCE_SECONDS", 0.3)
+            impatience.setattr(scanner, "SILENCE_SECONDS", 0.3)
             reach_fault(client, "not responding")
             put(slip(1), glass)
-        reach(client, State.ARRIVED)
+        reach(client, CaptureState.ARRIVED)
         assert np.array_equal(client.capture(), slip(1))
 
 
 @pytest.mark.parametrize(("source", "kind"), [("scanner", Kind.FLATBED), ("feeder", Kind.FEEDER)])
 def test_the_device_is_asked_what_it_offers(sane, monkeypatch, source, kind):
     sane.write_text("test\n")
-    monkeypatch.setattr(scanimage, "SILENCE_SECONDS", 2)
-    monkeypatch.setattr(scanimage, "QUESTION_SECONDS", 2)
+    monkeypatch.setattr(scanner, "SILENCE_SECONDS", 2)
+    monkeypatch.setattr(scanner, "QUESTION_SECONDS", 2)
 
     def attempt():
         try:

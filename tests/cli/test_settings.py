@@ -1,7 +1,7 @@
 import pytest
 
 from sigedge.capture.client import CaptureClient
-from sigedge.capture.status import Kind, State
+from sigedge.capture.status import CaptureState, Kind
 from support.rig import command, reach, reach_fault
 
 
@@ -33,10 +33,10 @@ def test_a_bad_value_changes_nothing(run, name, value, cause):
 def test_a_running_daemon_follows_the_source(run, home, tmp_path):
     run("settings", "source", f"replay:{tmp_path / 'paper.png'}")
     with command("--home", home, "capture"):
-        reach(client := CaptureClient(home), State.WAITING)
+        reach(client := CaptureClient(home), CaptureState.WAITING)
         assert client.watch().kind == Kind.CAMERA
         run("settings", "source", f"folder:{tmp_path / 'scans'}")
         reach_fault(client, "folder")
         (tmp_path / "scans").mkdir()
-        reach(client, State.WAITING)
+        reach(client, CaptureState.WAITING)
         assert client.watch().kind == Kind.FEEDER

@@ -11,7 +11,7 @@ from sigedge.counter.grounds import Flag
 from sigedge.counter.ledger import Ledger
 from sigedge.counter.slips import Entry
 from sigedge.counter.teller import Teller
-from sigedge.forms.area import Area
+from sigedge.forms.layout import Area
 from sigedge.imaging.ink import find_inks
 from sigedge.synthetic import Writer
 from support import scenes

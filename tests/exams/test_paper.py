@@ -12,9 +12,9 @@ from sigedge.exams.rows import read_row
 from sigedge.exams.sittings import Sitting
 from sigedge.exams.stack import Stack
 from sigedge.forms.attendance import SheetLayout
-from sigedge.imaging.absence import is_written_in, means_absent
+from sigedge.imaging.absent_words import is_written_in, means_absent
 from sigedge.imaging.ink import find_ink
-from sigedge.imaging.rows import part_rows
+from sigedge.imaging.tables import split_rows
 from sigedge.importing.tables import File
 from sigedge.synthetic import Writer
 from support import paper
@@ -179,7 +179,7 @@ def rows_of(*placed):
     cells = [
         np.array([[0, top], [1000, top], [1000, top + 200], [0, top + 200]], float) for top in (200, 400, 600)
     ]
-    return part_rows(darkness, cells, [0, 1, 2])
+    return split_rows(darkness, cells, [0, 1, 2])
 
 
 def test_a_signature_that_spills_keeps_its_loose_strokes_and_leaves_the_next_row_empty():

@@ -2,8 +2,7 @@ import numpy as np
 import pytest
 
 import sigedge
-from sigedge.forms.area import Area
-from sigedge.forms.layout import Layout
+from sigedge.forms.layout import Area, Layout
 from sigedge.imaging.ink import find_ink
 from sigedge.reasons import Reason
 from sigedge.synthetic import Writer

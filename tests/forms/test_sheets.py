@@ -2,8 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
-from sigedge.forms.printing import enrolment_sheets
-from sigedge.forms.sheets import BOX_PLACES, read_sheet
+from sigedge.forms.sheets import BOX_PLACES, enrolment_sheets, read_sheet
 from sigedge.imaging.decoding import read_grey, read_picture
 from sigedge.imaging.ink import find_ink, read_ink
 from sigedge.people.sheet_stack import enrol_stack

@@ -3,8 +3,8 @@ import pytest
 
 from sigedge import InvalidInputError, NoSignatureError, NotAllowedError
 from sigedge.audit.chain import faults
-from sigedge.forms import marking, sheets
-from sigedge.forms.printing import enrolment_sheets
+from sigedge.forms import markers, sheets
+from sigedge.forms.sheets import enrolment_sheets
 from sigedge.imaging.decoding import read_grey
 from sigedge.matching.upkeep import MOST_SPECIMENS
 from sigedge.people.additions import additions, undo_addition
@@ -86,7 +86,7 @@ def test_adding_takes_a_supervisor_and_does_not_bring_back_somebody_erased(base)
 
 def signed_sheet(person_id, signatures):
     page = read_grey(enrolment_sheets([(person_id, None)])).copy()
-    scale = page.shape[1] / marking.PAGE[0]
+    scale = page.shape[1] / markers.PAGE[0]
     for (left, top), signature in zip(sheets.BOX_PLACES, signatures, strict=False):
         box = page[round((top + 4) * scale) :, round((left + 4) * scale) :]
         box[: signature.shape[0], : signature.shape[1]] = signature

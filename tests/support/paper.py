@@ -8,9 +8,9 @@ from numpy.random import Generator
 from PIL import Image, ImageDraw, ImageFont
 
 from sigedge.arrays import Floats, Pixels
-from sigedge.forms import marking
-from sigedge.forms.attendance import Cell
-from sigedge.forms.drawing import SheetCanvas
+from sigedge.forms import markers
+from sigedge.forms.attendance import SheetCell
+from sigedge.forms.markers import SheetCanvas
 from sigedge.imaging.decoding import read_pages
 from sigedge.imaging.tone import grey_of
 from sigedge.reports.canvas import Style
@@ -18,7 +18,7 @@ from support import scenes
 
 SCALE = 9  # pixels to a millimetre
 OWN_COLUMN = 4
-OWN_BOXES = [[Cell((115, 40 + 12 * row), (80, 12))] for row in range(20)]
+OWN_BOXES = [[SheetCell((115, 40 + 12 * row), (80, 12))] for row in range(20)]
 _OWN_COLUMNS = {"No.": (15, 15), "Candidate": (30, 25), "Name": (55, 60), "Signature": (115, 80)}
 
 Marks = Sequence[Pixels]  # what is written in a row, one for each box
@@ -40,13 +40,13 @@ def own_sheets(person_ids: Sequence[str]) -> bytes:
 
 
 def signed(
-    pdf: bytes, boxes: Sequence[Sequence[Cell]], rows: Iterable[Marks], rng: Generator
+    pdf: bytes, boxes: Sequence[Sequence[SheetCell]], rows: Iterable[Marks], rng: Generator
 ) -> Iterator[Floats]:
     """Each page, as RGB from 0 to 1."""
     remaining = iter(rows)
     for page in read_pages(pdf):
         grey = cv2.resize(
-            grey_of(page), [side * SCALE for side in marking.PAGE], interpolation=cv2.INTER_AREA
+            grey_of(page), [side * SCALE for side in markers.PAGE], interpolation=cv2.INTER_AREA
         )
         paper = cv2.cvtColor(grey, cv2.COLOR_GRAY2RGB) / np.float32(255)
         for cells, marks in zip(boxes, remaining, strict=False):
@@ -57,7 +57,7 @@ def signed(
 
 
 def write(
-    paper: Floats, cell: Cell, mark: Pixels, pen: tuple[float, ...], height: float, shift: Floats
+    paper: Floats, cell: SheetCell, mark: Pixels, pen: tuple[float, ...], height: float, shift: Floats
 ) -> None:
     """`height` and `shift` are shares of the cell, so that a tall or misplaced signature spills."""
     size = SCALE * np.array(cell.size)

@@ -8,9 +8,9 @@ from contextlib import contextmanager
 from functools import cache
 
 from sigedge.capture import daemon
+from sigedge.capture.acquisition import Acquisition
 from sigedge.capture.client import CaptureClient
-from sigedge.capture.station import Station
-from sigedge.capture.status import State
+from sigedge.capture.status import CaptureState
 from sigedge.synthetic import Writer
 from sigedge_web.demo.paper import photograph
 
@@ -40,14 +40,16 @@ def reach_fault(client, words):
 
 def settle(client):
     """Watch a camera until its view is still, and return what the daemon makes of it."""
-    return until(lambda: (state := client.watch().state) not in (State.MOVING, State.FAULT) and state)
+    return until(
+        lambda: (state := client.watch().state) not in (CaptureState.MOVING, CaptureState.FAULT) and state
+    )
 
 
 @contextmanager
 def running(home, open_source):
     """A daemon in a thread, and its client."""
     stop, client = threading.Event(), CaptureClient(home)
-    thread = threading.Thread(target=daemon.serve, args=[home, Station(open_source, 0.03), stop])
+    thread = threading.Thread(target=daemon.serve, args=[home, Acquisition(open_source, 0.03), stop])
     thread.start()
     try:
         until(lambda: "not running" not in (client.watch().fault or ""))

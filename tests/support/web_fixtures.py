@@ -10,7 +10,7 @@ from werkzeug.serving import make_server
 
 from sigedge.capture.client import CaptureClient
 from sigedge.capture.sources.choice import opener
-from sigedge.capture.status import State
+from sigedge.capture.status import CaptureState
 from sigedge.staff import passwords
 from sigedge.staff.accounts import Accounts
 from sigedge.staff.roles import Role, Staff
@@ -76,7 +76,7 @@ class Camera:
     def present(self, frame):
         """For a client: it returns once the paper lies still."""
         self.lay(frame)
-        reach(self.client, State.ARRIVED)
+        reach(self.client, CaptureState.ARRIVED)
 
 
 @pytest.fixture
@@ -84,7 +84,7 @@ def camera(home, tmp_path):
     """The real daemon, replaying what is laid under it."""
     replayed = tmp_path / "under-the-camera.png"
     with running(home, opener(f"replay:{replayed}")) as client:
-        reach(client, State.WAITING)
+        reach(client, CaptureState.WAITING)
         yield Camera(client, replayed)
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 
 from sigedge.capture.client import CaptureClient
-from sigedge.capture.status import State
+from sigedge.capture.status import CaptureState
 from sigedge.imaging.decoding import encode_png
 from sigedge.synthetic import Writer
 from sigedge_web.demo.paper import photograph
@@ -23,11 +23,11 @@ STALL_SECONDS = 60
 DAEMON = """
 import sys, threading
 from pathlib import Path
-from sigedge.capture import daemon, desks
+from sigedge.capture import daemon, acquisition
 from sigedge.capture.sources.choice import opener
-from sigedge.capture.station import Station
-desks.STILL_SECONDS = 0
-daemon.serve(Path(sys.argv[1]), Station(opener(sys.argv[2]), frame_seconds=0.005), threading.Event())
+from sigedge.capture.acquisition import Acquisition
+acquisition.STILL_SECONDS = 0
+daemon.serve(Path(sys.argv[1]), Acquisition(opener(sys.argv[2]), frame_seconds=0.005), threading.Event())
 """
 
 
@@ -50,11 +50,11 @@ def main(captures: int) -> None:
 
 def _soak(client: CaptureClient, pid: int, paper: Path, slips: list[bytes], captures: int) -> list[float]:
     sizes = []
-    _wait_for(client, State.WAITING)
+    _wait_for(client, CaptureState.WAITING)
     for count in range(1, captures + 1):
         paper.with_suffix(".part").write_bytes(slips[count % len(slips)])
         paper.with_suffix(".part").replace(paper)
-        _wait_for(client, State.ARRIVED)
+        _wait_for(client, CaptureState.ARRIVED)
         client.preview()
         client.capture()
         if count % (captures // REPORTS) == 0:
@@ -64,7 +64,7 @@ def _soak(client: CaptureClient, pid: int, paper: Path, slips: list[bytes], capt
     return sizes
 
 
-def _wait_for(client: CaptureClient, state: State) -> None:
+def _wait_for(client: CaptureClient, state: CaptureState) -> None:
     deadline = time.monotonic() + STALL_SECONDS
     while (status := client.watch()).state != state:
         if time.monotonic() > deadline:

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 import pytest
 
 from sigedge.capture.source import Source
-from sigedge.capture.status import Kind, State
+from sigedge.capture.status import CaptureState, Kind
 from sigedge.synthetic import Writer
 from support.rig import reach, running, slip
 
@@ -38,7 +38,7 @@ def feed(home):
 
         def feed(frame):
             pages.append(frame)
-            reach(client, State.ARRIVED)
+            reach(client, CaptureState.ARRIVED)
 
         yield feed
 

@@ -7,7 +7,7 @@ from flask import Blueprint, Response, request
 
 from sigedge import NoSignatureError
 from sigedge.capture.source import Picture
-from sigedge.capture.status import CaptureError, Kind, State, Status
+from sigedge.capture.status import CaptureError, CaptureState, CaptureStatus, Kind
 from sigedge.language import _, public
 from sigedge_web import files
 from sigedge_web.access import polling
@@ -20,9 +20,9 @@ _WHERE_PAPER_GOES = {
     Kind.FLATBED: public("Lay the signed paper on the glass and press Capture."),
 }
 _ADVICE = {
-    State.MOVING: public("Lay the paper flat and let go."),
-    State.ARRIVED: public("The paper is in place."),
-    State.USED: public("Ready for the next paper."),
+    CaptureState.MOVING: public("Lay the paper flat and let go."),
+    CaptureState.ARRIVED: public("The paper is in place."),
+    CaptureState.USED: public("Ready for the next paper."),
 }
 
 
@@ -34,7 +34,7 @@ def routes() -> Blueprint:
     def watch() -> dict[str, str | None]:
         shell().staff_at_camera.renew()
         status = shell().capture.watch()
-        shell().has_staffs_paper = (status.kind, status.state) == (Kind.CAMERA, State.ARRIVED)
+        shell().has_staffs_paper = (status.kind, status.state) == (Kind.CAMERA, CaptureState.ARRIVED)
         return described(status)
 
     @camera.get("/preview.jpg")
@@ -67,7 +67,7 @@ def retaking() -> Iterator[None]:
         raise
 
 
-def described(status: Status) -> dict[str, str | None]:
+def described(status: CaptureStatus) -> dict[str, str | None]:
     if status.kind is None:
         return {"state": status.state, "kind": None, "advice": sentence(status.fault or "")}
     advice = _ADVICE.get(status.state, _WHERE_PAPER_GOES[status.kind])

@@ -7,7 +7,7 @@ from pathlib import Path
 from flask import current_app
 
 from sigedge import CaseBase
-from sigedge.capture.attention import Attention
+from sigedge.capture.acquisition import WaitingClient
 from sigedge.capture.client import CaptureClient
 from sigedge.jobs import Job, current_job
 from sigedge_web.sessions import Sessions
@@ -19,7 +19,7 @@ class Shell:
     capture: CaptureClient
     sticks: Callable[[], list[Path]]
     sessions: Sessions
-    staff_at_camera: Attention = field(default_factory=Attention)
+    staff_at_camera: WaitingClient = field(default_factory=WaitingClient)
     has_staffs_paper: bool = False  # they put it down, did not capture it, and it has not moved since
 
     def job(self) -> Job:

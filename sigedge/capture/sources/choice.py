@@ -1,4 +1,7 @@
-"""From the `--source` setting to a device."""
+"""From the `--source` setting to a device.
+
+The choice is kept as a file in the home folder, so that the daemon need not open the case base.
+"""
 
 import shutil
 from collections.abc import Sequence
@@ -6,13 +9,15 @@ from functools import partial
 from pathlib import Path
 
 from sigedge.capture.source import Opener, Source
-from sigedge.capture.sources import picamera, scanimage, usb
-from sigedge.capture.sources.folder import WatchedFolder
-from sigedge.capture.sources.replay import Replay
-from sigedge.capture.sources.scanner import Scanner
+from sigedge.capture.sources import picamera, usb
+from sigedge.capture.sources.files import Replay, WatchedFolder
+from sigedge.capture.sources.scanner import Scanner, find_scanners
 from sigedge.capture.status import CaptureError
 from sigedge.errors import InvalidInputError
+from sigedge.files import replacing
 from sigedge.language import public
+
+_FILE = "capture-source"
 
 
 def opener(setting: str, scan_options: Sequence[str] = ()) -> Opener:
@@ -40,6 +45,33 @@ def _whatever_is_plugged_in(scan_options: Sequence[str]) -> Source:
         return picamera.PiCamera()
     if camera := usb.first_device():
         return usb.UsbCamera(camera)
-    if shutil.which("scanimage") and (scanners := scanimage.devices()):
+    if shutil.which("scanimage") and (scanners := find_scanners()):
         return Scanner(scanners[0], options=scan_options)
     raise CaptureError(public("No camera or scanner was found. Plug one in."))
+
+
+def chosen_source(home: Path) -> str:
+    try:
+        return (home / _FILE).read_text(encoding="utf-8").strip() or "auto"
+    except FileNotFoundError:
+        return "auto"
+
+
+def choose_source(home: Path, source: str) -> None:
+    opener(source)  # refuses what the daemon could not follow
+    with replacing(home / _FILE) as file:
+        file.write(f"{source}\n".encode())
+
+
+class SourceChoice:
+    """Opens whichever source is chosen, and notices when another is."""
+
+    def __init__(self, home: Path, scan_options: Sequence[str] = ()) -> None:
+        self._home, self._scan_options, self._opened = home, scan_options, ""
+
+    def open(self) -> Source:
+        self._opened = chosen_source(self._home)
+        return opener(self._opened, self._scan_options)()
+
+    def is_outdated(self) -> bool:
+        return chosen_source(self._home) != self._opened

@@ -4,9 +4,7 @@ from flask import Blueprint, Response, flash, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import NotFound
 
-from sigedge.forms.area import Area
-from sigedge.forms.layout import Layout
-from sigedge.forms.preview import preview
+from sigedge.forms.layout import Area, Layout, preview
 from sigedge.imaging.decoding import encode_png
 from sigedge.imaging.tone import reduced
 from sigedge.language import _

@@ -8,7 +8,7 @@ import numpy as np
 
 from sigedge import CaseBase
 from sigedge.arrays import Pixels
-from sigedge.capture.sources.replay import MAT
+from sigedge.capture.sources.files import MAT
 from sigedge.imaging.decoding import encode_png
 from sigedge.progress import Progress
 from sigedge.synthetic import Writer

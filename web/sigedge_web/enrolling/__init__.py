@@ -6,7 +6,7 @@ from werkzeug.exceptions import NotFound
 
 from sigedge import InvalidInputError
 from sigedge.checks.pictures import drawn
-from sigedge.forms.printing import enrolment_sheets
+from sigedge.forms.sheets import enrolment_sheets
 from sigedge.language import _
 from sigedge.people.draft import FEWEST, MOST, Draft
 from sigedge.people.profiles import profile_by_id

@@ -7,13 +7,13 @@ import numpy as np
 
 from sigedge import CaseBase
 from sigedge.arrays import Pixels
-from sigedge.capture.sources.replay import MAT
+from sigedge.capture.sources.files import MAT
 from sigedge.exams import door, importing, printing, sittings
 from sigedge.exams.candidates import Candidate
 from sigedge.exams.lists import Lists
 from sigedge.exams.sittings import Sitting
-from sigedge.forms import marking
-from sigedge.forms.attendance import Cell, SheetLayout
+from sigedge.forms import markers
+from sigedge.forms.attendance import SheetCell, SheetLayout
 from sigedge.imaging.decoding import read_grey
 from sigedge.language import N_
 from sigedge.staff.roles import Role, Staff
@@ -48,7 +48,7 @@ def _signed_sheet(number: int) -> Pixels:
         key = next((each.key for each in sittings.every(db) if each.paper == _PAPER), "")
     printed = read_grey(printing.print_sheets(shell().base, key))
     page = cv2.resize(
-        printed, [side * _PIXELS_A_MILLIMETRE for side in marking.PAGE], interpolation=cv2.INTER_AREA
+        printed, [side * _PIXELS_A_MILLIMETRE for side in markers.PAGE], interpolation=cv2.INTER_AREA
     )
     for seed, row in zip(_HALL_A, SheetLayout.TWO_BOXES.rows, strict=False):
         write = Writer(seed).imitate if seed == _IMITATED else Writer(seed).sign
@@ -58,7 +58,7 @@ def _signed_sheet(number: int) -> Pixels:
     return cv2.copyMakeBorder(sheet, 60, 60, 400, 400, cv2.BORDER_CONSTANT, value=MAT[0, 0].tolist())
 
 
-def _sign(page: Pixels, box: Cell, signature: Pixels) -> None:
+def _sign(page: Pixels, box: SheetCell, signature: Pixels) -> None:
     (left, top), size = (
         np.multiply(pair, _PIXELS_A_MILLIMETRE).astype(int) for pair in (box.place, box.size)
     )

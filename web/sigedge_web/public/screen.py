@@ -6,7 +6,7 @@ from flask import Blueprint, Response, redirect, render_template, request, url_f
 from flask.typing import ResponseReturnValue
 
 from sigedge import CaseBase, NoSignatureError, settings
-from sigedge.capture.status import CaptureError, State, Status
+from sigedge.capture.status import CaptureError, CaptureState, CaptureStatus
 from sigedge.checks import Desk, vigil
 from sigedge.language import _
 from sigedge.staff.accounts import Accounts
@@ -57,11 +57,11 @@ def routes(base: CaseBase) -> Blueprint:
     return public
 
 
-def _status() -> Status:
+def _status() -> CaptureStatus:
     """Paper that staff left behind may be a specimen, and is nobody's turn."""
     status = shell().capture.watch()
-    shell().has_staffs_paper &= status.state == State.ARRIVED
-    return replace(status, state=State.USED) if shell().has_staffs_paper else status
+    shell().has_staffs_paper &= status.state == CaptureState.ARRIVED
+    return replace(status, state=CaptureState.USED) if shell().has_staffs_paper else status
 
 
 def _face(base: CaseBase) -> str:
@@ -71,7 +71,7 @@ def _face(base: CaseBase) -> str:
 
 def _obstacle(base: CaseBase) -> tuple[str, str] | None:
     """The state and the advice, while the public may not use the camera."""
-    if shell().staff_at_camera.is_held():
+    if shell().staff_at_camera.is_waiting():
         return "taken", _("Staff are using the camera. Please wait.")
     with base.reading() as db:
         is_paused = vigil.is_left_alone(db) or (vigil.is_failing(db) and not in_charge().never_pauses)

@@ -11,7 +11,7 @@ from flask import Flask
 from werkzeug.test import TestResponse
 
 from sigedge.errors import InvalidInputError
-from sigedge.forms.printing import enrolment_sheets
+from sigedge.forms.sheets import enrolment_sheets
 from sigedge.imaging.decoding import encode_png
 from sigedge.synthetic import Writer
 from support.pages import Form, Page

@@ -8,7 +8,7 @@ from random import Random
 from sigedge import text
 from sigedge.counter.amounts import DecimalMark, parse_amount
 from sigedge.counter.rules import parse_rule
-from sigedge.forms.area import Area
+from sigedge.forms.layout import Area
 from sigedge.importing import dates
 from sigedge.sync import codes
 from system.stresses.fuzzing import odd

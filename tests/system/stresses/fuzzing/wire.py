@@ -10,11 +10,11 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
-from sigedge.capture import daemon, wire
+from sigedge.capture import daemon, protocol
+from sigedge.capture.acquisition import Acquisition
 from sigedge.capture.client import CaptureClient
 from sigedge.capture.sources.choice import opener
-from sigedge.capture.station import Station
-from sigedge.capture.status import State
+from sigedge.capture.status import CaptureState
 from system.stresses.fuzzing import odd
 from system.stresses.fuzzing.harness import Case
 from system.stresses.waiting import until
@@ -29,10 +29,10 @@ _ANSWERS: list[dict[str, Any]] = [
 
 
 def daemon_cases(folder: Path, chance: Random, rounds: int) -> Iterator[Case]:
-    stop, station = threading.Event(), Station(opener(f"replay:{folder}/nothing.png"))
+    stop, station = threading.Event(), Acquisition(opener(f"replay:{folder}/nothing.png"))
     threading.Thread(target=daemon.serve, args=[folder, station, stop], daemon=True).start()
     try:
-        until(lambda: CaptureClient(folder).look().state != State.FAULT, "the daemon has started")
+        until(lambda: CaptureClient(folder).look().state != CaptureState.FAULT, "the daemon has started")
         for _ in range(rounds):
             yield (message := _odd_message(_REQUESTS, chance)), partial(_ask, folder, message)
     finally:
@@ -41,8 +41,8 @@ def daemon_cases(folder: Path, chance: Random, rounds: int) -> Iterator[Case]:
 
 def client_cases(folder: Path, chance: Random, rounds: int) -> Iterator[Case]:
     client = CaptureClient(folder)
-    wire.socket_folder(folder).mkdir()
-    with socket.socket(socket.AF_UNIX) as listener, wire.socket_address(folder) as address:
+    protocol.socket_folder(folder).mkdir()
+    with socket.socket(socket.AF_UNIX) as listener, protocol.socket_address(folder) as address:
         listener.bind(address)
         listener.listen()
         for _ in range(rounds):
@@ -62,16 +62,16 @@ def _odd_message(examples: list[dict[str, Any]], chance: Random) -> bytes:
 
 def _ask(home: Path, message: bytes) -> None:
     """The daemon may hang up, but must go on serving."""
-    with socket.socket(socket.AF_UNIX) as connection, wire.socket_address(home) as address:
+    with socket.socket(socket.AF_UNIX) as connection, protocol.socket_address(home) as address:
         connection.connect(address)
         with suppress(ConnectionError):
             connection.sendall(message)
             connection.shutdown(socket.SHUT_WR)
-            wire.receive(connection)
+            protocol.receive(connection)
     assert CaptureClient(home).look().kind
 
 
 def _answer(listener: socket.socket, message: bytes) -> None:
     with listener.accept()[0] as connection, suppress(ConnectionError):
-        wire.receive(connection)
+        protocol.receive(connection)
         connection.sendall(message)

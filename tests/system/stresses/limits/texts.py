@@ -4,9 +4,8 @@ from pathlib import Path
 
 from sigedge import CaseBase
 from sigedge.counter.amounts import parse_amount
-from sigedge.forms.area import Area
-from sigedge.forms.layout import Layout
-from sigedge.forms.printing import enrolment_sheets
+from sigedge.forms.layout import Area, Layout
+from sigedge.forms.sheets import enrolment_sheets
 from sigedge.people.export import export_person
 from sigedge.synthetic import Writer
 from system.stresses.limits.limit import Limit, written

@@ -1,15 +1,17 @@
-"""What makes a printed sheet readable by machine: four corner marks and a code. Places are in millimetres."""
+"""Print and read the four corner marks and the code by which a machine reads a sheet. In millimetres."""
 
 import base64
 import json
 
 import cv2
 import numpy as np
+import segno
 
-from sigedge.arrays import Floats, Pixels
+from sigedge.arrays import Floats, Mask, Pixels
 from sigedge.imaging.alignment import flattened, scaling
 from sigedge.imaging.page import rectangle
 from sigedge.imaging.tone import grey_of, reduced
+from sigedge.reports.canvas import PdfCanvas, Place
 
 PAGE = (210, 297)  # A4
 PIXELS_A_MILLIMETRE = 9
@@ -77,3 +79,25 @@ def _fields(text: str) -> list[str] | None:
     except (ValueError, RecursionError):
         return None
     return fields if isinstance(fields, list) and all(isinstance(field, str) for field in fields) else None
+
+
+class SheetCanvas(PdfCanvas):
+    def mark(self, fields: list[str], place: Place, side: float) -> None:
+        """The corner marks, and a code of these fields."""
+        for number, corner in enumerate(MARKS):
+            self._squares(corner_mark(number) == 0, corner, MARK_SIDE)
+        # Not OpenCV's encoder: the larger codes that 4.11 makes cannot be read.
+        symbol = segno.make_qr(code(fields), error="M", boost_error=False)
+        self._squares(np.array(symbol.matrix, bool), place, side)
+
+    def box(self, place: Place, size: Place, weight: float = 0.35) -> None:
+        self.pdf.set_line_width(weight)
+        self.pdf.rect(*place, *size)
+
+    def _squares(self, is_black: Mask, place: Place, side: float) -> None:
+        """As one path, because printers smooth a tiny picture, and leave seams between separate shapes."""
+        step = side / len(is_black)
+        with self.pdf.new_path() as path:
+            path.style.fill_color, path.style.stroke_color = "#000000", None
+            for row, column in np.argwhere(is_black).tolist():
+                path.rectangle(place[0] + column * step, place[1] + row * step, step, step)

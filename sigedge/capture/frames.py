@@ -1,11 +1,14 @@
-"""Cheap judgements on a reduced frame: has anything moved, is there paper, is it the same paper?"""
+"""Cheap judgements on a reduced frame: has anything moved, is there paper, was it captured already?"""
 
+from collections import deque
 from functools import cached_property
 
 import cv2
 import numpy as np
 
 from sigedge.arrays import Floats, Mask, Pixels
+from sigedge.capture.status import CaptureError
+from sigedge.language import public
 
 SIDE = 640  # pixels; the sizes below are at this scale
 _CHANGED_LEVELS = 20
@@ -18,8 +21,10 @@ _SHEET_CONTRAST = 50
 _WIDER_THAN_A_PEN = np.ones((9, 9), np.uint8)
 _MISALIGNMENT = np.ones((5, 5), np.uint8)
 
+_VEIL_CELLS = 20  # along the longer side: enough to aim the paper, too few to make out a stroke
 
-class View:
+
+class FrameView:
     def __init__(self, frame: Pixels) -> None:
         scale = SIDE / max(frame.shape[:2])
         size = [max(2, round(length * scale)) for length in frame.shape[1::-1]]
@@ -27,7 +32,7 @@ class View:
         self._grey = cv2.cvtColor(self.colour, cv2.COLOR_RGB2GRAY)
         self._coarse = cv2.pyrDown(self._grey)
 
-    def differs_from(self, other: "View") -> bool:
+    def differs_from(self, other: "FrameView") -> bool:
         """Flicker and automatic exposure, which change the whole frame alike, are no difference."""
         if self._grey.shape != other._grey.shape:
             return True
@@ -40,7 +45,7 @@ class View:
         steps = cv2.morphologyEx(self._ground, cv2.MORPH_GRADIENT, _MISALIGNMENT)
         return self._has_writing or _count(steps > _SHEET_CONTRAST) > 4 * SIDE
 
-    def shows_paper_of(self, earlier: "View") -> bool:
+    def shows_paper_of(self, earlier: "FrameView") -> bool:
         """The same sheet, even if nudged, turned or held. Another signature on the same form is not."""
         if not (self._has_writing and earlier._has_writing):
             return False
@@ -49,7 +54,7 @@ class View:
         movement = self._movement_from(earlier)
         return movement is not None and self._has_ink_of(earlier, movement)
 
-    def _has_ink_of(self, earlier: "View", movement: Floats) -> bool:
+    def _has_ink_of(self, earlier: "FrameView", movement: Floats) -> bool:
         """A hand may hide old ink or add marks, but new writing both takes ink away and adds some."""
         size = self._grey.shape[::-1]
         then = cv2.warpAffine(earlier._darkness, movement, size)
@@ -57,7 +62,7 @@ class View:
         kept = _count(_is_ink(then)) - gone
         return kept > _LEAST_INK and min(gone, new) < _STRAY_INK
 
-    def _movement_from(self, earlier: "View") -> Floats | None:
+    def _movement_from(self, earlier: "FrameView") -> Floats | None:
         (old_points, old_marks), (new_points, new_marks) = earlier._landmarks, self._landmarks
         if min(len(old_points), len(new_points)) < 3:
             return None
@@ -102,3 +107,49 @@ def _is_ink(darkness: Pixels, share: float = 1) -> Mask:
 def _unexplained(darkness: Pixels, other: Pixels) -> int:
     """The pixels of ink that have not even faint ink near them in the other picture."""
     return _count(_is_ink(darkness) & ~_is_ink(cv2.dilate(other, _MISALIGNMENT), 0.5))
+
+
+class CapturedPaper:
+    """So that it is not taken for the next person's. It lives in memory, and outlasts a device's faults."""
+
+    def __init__(self) -> None:
+        self._used: deque[FrameView] = deque(maxlen=2)  # the one before counts again if the last is withdrawn
+        self._useless: deque[FrameView] = deque(maxlen=4)
+        self.may_be_in_view = False
+
+    def is_used(self, view: FrameView) -> bool:
+        return bool(self._used) and view.shows_paper_of(self._used[-1])
+
+    def is_useless(self, view: FrameView) -> bool:
+        return any(not view.differs_from(useless) for useless in self._useless)
+
+    def use(self, view: FrameView) -> None:
+        """Refuses the last paper, unless it has been seen to leave since."""
+        if self.may_be_in_view and self.is_used(view):
+            raise CaptureError(
+                public("This paper has been read already. Take it away and put down the next.")
+            )
+        self._used.append(view)
+        self.may_be_in_view = True
+
+    def ignore(self, view: FrameView) -> None:
+        self._useless.append(view)
+
+    def withdraw_last(self) -> None:
+        """The last picture held no usable signature, so its paper is welcome again once it is moved."""
+        if self._used:
+            self.ignore(self._used.pop())
+        self.may_be_in_view = False
+
+
+def encode_preview(view: FrameView, veiled: bool) -> bytes:
+    """A small JPEG."""
+    pixels = view.colour
+    if veiled:
+        height, width = pixels.shape[:2]
+        cell = max(height, width) // _VEIL_CELLS
+        cells = (max(1, width // cell), max(1, height // cell))
+        pixels = cv2.resize(pixels, cells, interpolation=cv2.INTER_AREA)
+        pixels = cv2.resize(pixels, (width, height), interpolation=cv2.INTER_CUBIC)
+    pixels = cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR)
+    return cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, 80])[1].tobytes()

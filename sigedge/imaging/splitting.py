@@ -1,7 +1,7 @@
-"""Handwriting that may be several signatures, and the places where it could be parted.
+"""Handwriting that may be several signatures, and the places where it could be split.
 
 The space between two signatures can be narrower than that between two words of one, so paper alone cannot
-settle it. Whoever knows the signers can try each parting.
+settle it. Whoever knows the signers can try each split.
 """
 
 from collections.abc import Iterator
@@ -11,31 +11,29 @@ import cv2
 import numpy as np
 
 from sigedge.arrays import Floats, Integers, Mask, Pixels
-from sigedge.imaging.cleaning import handwriting
-from sigedge.imaging.grouping import groups_of
+from sigedge.imaging.cleaning import handwriting, without_stamps
 from sigedge.imaging.ink import WORKING_SIDE, Ink, survey, usable_ink
-from sigedge.imaging.marks import Marks
+from sigedge.imaging.marks import Marks, groups_of
 from sigedge.imaging.page import darkness_of_page
-from sigedge.imaging.stamps import without_stamps
 from sigedge.imaging.tone import grey_of
 
 _MOST_GROUPS, _MOST_STAMPS = 12, 4
 _MOST_GAPS = 5
 _MOST_STROKES = 200
-_SLIGHTEST = 0.08  # of the longest group's line, or of the group that is parted
+_SLIGHTEST = 0.08  # of the longest group's line, or of the group that is split
 _POINTS = 1500  # along the outlines, between which gaps are measured
 
 
 @dataclass(frozen=True, eq=False)
-class Writing:
+class Handwriting:
     marks: Marks
     own: Mask
     may_be_print: bool = False
-    sides: list[Mask] | None = None  # for each gap of the group that it was parted from, what lies beyond
+    sides: list[Mask] | None = None  # for each gap of the group that it was split from, what lies beyond
 
     @property
     def key(self) -> tuple[int, bytes]:
-        """The same for the same marks, by whichever partings they were reached."""
+        """The same for the same marks, by whichever splits they were reached."""
         return id(self.marks), self.own.tobytes()
 
     @property
@@ -45,7 +43,7 @@ class Writing:
     def ink(self) -> Ink | None:
         return usable_ink(self.marks, self.own)
 
-    def partings(self) -> Iterator[tuple["Writing", "Writing"]]:
+    def splits(self) -> Iterator[tuple["Handwriting", "Handwriting"]]:
         """At each of the group's widest gaps. No mark is in both parts."""
         sides = _beyond_gaps(self.marks, self.own) if self.sides is None else self.sides
         for side in sides:
@@ -53,7 +51,7 @@ class Writing:
                 yield replace(self, own=one, sides=sides), replace(self, own=other, sides=sides)
 
 
-def find_writings(picture: Pixels, *, has_print: bool = True) -> list[Writing]:
+def find_handwriting(picture: Pixels, *, has_print: bool = True) -> list[Handwriting]:
     """Each group of handwriting, short ones too. Raises NoSignatureError, saying what to do.
 
     Several signatures crowd a picture as print does, so where it has none they are spared the clean-up.
@@ -61,10 +59,12 @@ def find_writings(picture: Pixels, *, has_print: bool = True) -> list[Writing]:
     darkness, paper = darkness_of_page(picture, WORKING_SIDE)
     written, unstamped = handwriting if has_print else Marks.of, without_stamps(darkness)
     marks, groups, _ = survey(written(unstamped), paper)
-    writings = [Writing(marks, group) for group in groups[:_MOST_GROUPS]]
+    writings = [Handwriting(marks, group) for group in groups[:_MOST_GROUPS]]
     # A rounded signature in a second pen looks much like a stamp.
     if others := written(cv2.subtract(grey_of(darkness), unstamped)):
-        writings += [Writing(others, group, may_be_print=True) for group in groups_of(others)[:_MOST_STAMPS]]
+        writings += [
+            Handwriting(others, group, may_be_print=True) for group in groups_of(others)[:_MOST_STAMPS]
+        ]
     return [each for each in writings if each.length > _SLIGHTEST * writings[0].length]
 
 

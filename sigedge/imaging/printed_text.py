@@ -14,7 +14,7 @@ _MOST_MARKS = 6000  # a page of small print has fewer
 
 
 @dataclass(frozen=True)
-class Row:
+class PrintedRow:
     """`chosen` are the marks that are print. `band` outlines their row, which may hold letters that are
     not among them because a signature runs into them."""
 
@@ -22,7 +22,7 @@ class Row:
     band: Floats | None = None
 
 
-def find_lettering(marks: Marks) -> list[Row]:
+def find_printed_text(marks: Marks) -> list[PrintedRow]:
     """The rows of print, at whatever angle they lie."""
     if len(marks.outlines) < 2:
         return []
@@ -39,7 +39,7 @@ def find_lettering(marks: Marks) -> list[Row]:
     return rows
 
 
-def _row_of(marks: Marks, chain: Integers, centres: Floats) -> Row | None:
+def _row_of(marks: Marks, chain: Integers, centres: Floats) -> PrintedRow | None:
     direction, tops, bottoms = _levelled([marks.outlines[i] for i in chain], centres)
     height = float(np.median(bottoms - tops))
     is_dots = height < _SMALLEST_LETTER
@@ -61,9 +61,9 @@ def _row_of(marks: Marks, chain: Integers, centres: Floats) -> Row | None:
     if not chosen.any():
         return None
     if is_dots:
-        return Row(chosen)
+        return PrintedRow(chosen)
     (left, top), (right, bottom) = boxes[chosen, :2].min(axis=0) - 1, boxes[chosen, 2:].max(axis=0)
-    return Row(
+    return PrintedRow(
         chosen, (np.array([left, right, right, left]) + 1j * np.array([top, top, bottom, bottom])) * direction
     )
 
@@ -76,7 +76,7 @@ def _boxes_along(marks: Marks, direction: complex) -> Floats:
     return np.hstack([np.minimum.reduceat(turned, starts), np.maximum.reduceat(turned, starts) + 1])
 
 
-def _run_together(marks: Marks) -> list[Row]:
+def _run_together(marks: Marks) -> list[PrintedRow]:
     """Level words so small or soft that their letters have merged: dense, on a flat baseline."""
     rows = []
     widths, heights = (marks.boxes[:, 2:] - marks.boxes[:, :2]).T
@@ -91,7 +91,7 @@ def _run_together(marks: Marks) -> list[Row]:
         lowest = np.bincount(ink[::-1, ink.any(axis=0)].argmax(axis=0), minlength=3)
         is_flat = np.convolve(lowest, np.ones(3)).max() > 0.55 * lowest.sum()
         if is_flat and right - left > 3 * (bottom - top) and ink.mean(axis=1).max() > 0.45:
-            rows.append(Row(row))
+            rows.append(PrintedRow(row))
     return rows
 
 
