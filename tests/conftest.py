@@ -29,6 +29,16 @@ settings.register_profile(
 settings.load_profile("repeatable")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--small", action="store_true", help="Run the long trials at their smallest size.")
+
+
+@pytest.fixture(scope="session")
+def size(request):
+    """`size(10, 1000)` is how large a long trial is: 10 with --small."""
+    return lambda small, full: small if request.config.getoption("small") else full
+
+
 @pytest.fixture(scope="session")
 def real_data():
     """A folder of public sets, laid out as SET/WRITER/{genuine,forged}/*."""

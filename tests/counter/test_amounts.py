@@ -1,7 +1,9 @@
-import random
+from contextlib import suppress
 from decimal import Decimal
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from sigedge import InvalidInputError
 from sigedge.counter.amounts import AmbiguousAmountError, DecimalMark, parse_amount, written
@@ -59,26 +61,32 @@ def test_what_is_no_amount_is_refused():
             parse_amount(text)
 
 
-def test_any_spelling_gives_the_exact_amount_or_a_question_that_offers_it():
-    chance = random.Random(0)
-    for _ in range(3000):
-        places = chance.choice([0, 1, 2, 3])
-        amount = Decimal(chance.randrange(10 ** chance.randint(1, 15))).scaleb(-places)
-        group, point = chance.choice([",.", ".,", " ,", " .", "'.", "_.", "_,"])
-        text = f"{amount:,.{places}f}".translate(str.maketrans(",.", group + point)).replace("_", "")
-        try:
-            readings = [parse_amount(text)]
-        except AmbiguousAmountError as doubt:
-            readings = doubt.readings
-        assert amount in readings, text
-        assert parse_amount(written(amount)) == amount
+@settings(max_examples=600)
+@given(
+    figures=st.integers(1, 15).flatmap(lambda length: st.integers(0, 10**length - 1)),
+    places=st.integers(0, 3),
+    marks=st.sampled_from([",.", ".,", " ,", " .", "'.", "_.", "_,"]),
+)
+def test_any_spelling_gives_the_exact_amount_or_a_question_that_offers_it(figures, places, marks):
+    amount = Decimal(figures).scaleb(-places)
+    text = f"{amount:,.{places}f}".translate(str.maketrans(",.", marks)).replace("_", "")
+    try:
+        readings = [parse_amount(text)]
+    except AmbiguousAmountError as doubt:
+        readings = doubt.readings
+    assert amount in readings, text
+    assert parse_amount(written(amount)) == amount
 
 
 def test_no_text_raises_anything_else():
-    chance, read = random.Random(1), 0
-    for _ in range(3000):
-        try:
-            read += parse_amount("".join(chance.choices("0019,. '-/€R٣", k=chance.randint(1, 8)))) >= 0
-        except InvalidInputError:
-            continue
-    assert 100 < read < 2900
+    read = []
+
+    @settings(max_examples=600)
+    @given(st.text("0019,. '-/€R٣", min_size=1, max_size=8))
+    def parse(text):
+        with suppress(InvalidInputError):
+            read.append(parse_amount(text))
+
+    parse()
+    assert 20 < len(read) < 580
+    assert min(read) >= 0

@@ -1,10 +1,11 @@
 import csv
 import io
-import random
 from datetime import datetime, time
 
 import openpyxl
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from sigedge import InvalidInputError
 from sigedge.errors import NotAllowedError
@@ -82,41 +83,32 @@ def test_a_workbook_with_real_dates_and_a_sheet_for_each_room():
     assert (dict([first]), second[0].room) == (ONE, "Hall B")
 
 
-def test_any_timetable_reads_back_however_it_is_saved():
-    rng = random.Random(0)
-    for _ in range(60):
-        starts = [datetime(2027, rng.randint(1, 12), day, rng.randint(8, 16), 30) for day in (13, 2, 5)]
-        wanted = {
-            Sitting.of(f"Paper, {n}", "قاعة", start): {
-                f"0{k}": Candidate(f"0{k}", f"Name; {k}", f"A{k}") for k in range(3)
-            }
-            for n, start in enumerate(starts)
-        }
-        day, hour = (
-            rng.choice(["%d/%m/%Y", "%m/%d/%Y", "%Y-%m-%d", "%d %b %y"]),
-            rng.choice(["%H:%M", "%I:%M %p"]),
-        )
-        rows = [
-            [
-                who.person_id,
-                who.name,
-                who.seat,
-                each.paper,
-                each.room,
-                each.start.strftime(day),
-                each.start.strftime(hour),
-            ]
-            for each, listed in wanted.items()
-            for who in listed.values()
-        ]
-        rows, order = (
-            [["ID", "Name", "Seat", "Paper", "Room", "Date", "Time"], *rng.sample(rows, 9)],
-            rng.sample(range(7), 7),
-        )
-        csv.writer(text := io.StringIO(), delimiter=rng.choice(",;\t")).writerows(
-            [cells[at] for at in order] for cells in rows
-        )
-        assert read(text.getvalue()).sittings == wanted
+def starts_on(day):
+    return st.builds(
+        datetime, st.just(2027), st.integers(1, 12), st.just(day), st.integers(8, 16), st.just(30)
+    )
+
+
+@given(
+    starts=st.tuples(*map(starts_on, (13, 2, 5))),
+    day=st.sampled_from(["%d/%m/%Y", "%m/%d/%Y", "%Y-%m-%d", "%d %b %y"]),
+    hour=st.sampled_from(["%H:%M", "%I:%M %p"]),
+    row_order=st.permutations(range(9)),
+    column_order=st.permutations(range(7)),
+    delimiter=st.sampled_from(",;\t"),
+)
+def test_any_timetable_reads_back_however_it_is_saved(starts, day, hour, row_order, column_order, delimiter):
+    listed = {f"0{k}": Candidate(f"0{k}", f"Name; {k}", f"A{k}") for k in range(3)}
+    wanted = {Sitting.of(f"Paper, {n}", "قاعة", start): listed for n, start in enumerate(starts)}
+    rows = [
+        [who.person_id, who.name, who.seat, each.paper, each.room, *map(each.start.strftime, (day, hour))]
+        for each in wanted
+        for who in listed.values()
+    ]
+    rows = [["ID", "Name", "Seat", "Paper", "Room", "Date", "Time"], *(rows[at] for at in row_order)]
+    text = io.StringIO()
+    csv.writer(text, delimiter=delimiter).writerows([cells[at] for at in column_order] for cells in rows)
+    assert read(text.getvalue()).sittings == wanted
 
 
 @pytest.mark.parametrize(

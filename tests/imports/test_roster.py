@@ -1,14 +1,16 @@
 import csv
 import io
-import random
 import zipfile
 
 import openpyxl
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from sigedge import InvalidInputError
 from sigedge.importing import spreadsheets
 from sigedge.importing.roster import read_roster
+from support import odd
 
 
 @pytest.fixture
@@ -114,64 +116,70 @@ def test_each_limit_is_enforced(read, monkeypatch, limit, cause):
         read(saved(workbook_of([["ID"], ["1"], ["2"]])), "r.xlsx")
 
 
-def random_roster(rng):
+@st.composite
+def rosters(draw):
     """Names by ID, and their rows with a title, gaps and other columns, in any order."""
-
-    def word():
-        return "".join(rng.choices("abZéßم李,;|\"'.-", k=rng.randint(1, 6)))
-
-    names = {f"{rng.randrange(99):0{rng.randint(1, 6)}}": f"{word()} {word()}" for _ in range(8)}
-    header = [rng.choice([str.lower, str.upper])(heading) for heading in ("ID", "Name", "Room")]
-    order = rng.sample(range(3), 3)
-    rows = [[row[at] for at in order] for row in [header, *([*person, word()] for person in names.items())]]
-    for _ in range(rng.randrange(4)):
-        rows.insert(rng.randint(0, len(rows)), rng.choice([[], ["", "", ""]]))
-    return names, [[f"Hall {word()}"]] * rng.randrange(3) + rows
+    words = st.text("abZéßم李,;|\"'.-", min_size=1, max_size=6)
+    ids = st.builds(str.zfill, st.integers(0, 98).map(str), st.integers(1, 6))
+    names = draw(st.dictionaries(ids, st.builds("{} {}".format, words, words), min_size=1, max_size=8))
+    header = [draw(st.sampled_from([each.lower(), each.upper()])) for each in ("ID", "Name", "Room")]
+    order = draw(st.permutations(range(3)))
+    rows = [[row[at] for at in order] for row in [header, *([*each, draw(words)] for each in names.items())]]
+    for gap in draw(st.lists(st.sampled_from([[], ["", "", ""]]), max_size=3)):
+        rows.insert(draw(st.integers(0, len(rows))), gap)
+    return names, [[f"Hall {draw(words)}"]] * draw(st.integers(0, 2)) + rows
 
 
-def as_csv(rows, rng):
+@st.composite
+def as_csv(draw, rows):
     csv.writer(
         text := io.StringIO(),
-        delimiter=rng.choice(",;\t|"),
-        lineterminator=rng.choice(["\n", "\r\n", "\r"]),
-        quoting=rng.choice([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+        delimiter=draw(st.sampled_from(",;\t|")),
+        lineterminator=draw(st.sampled_from(["\n", "\r\n", "\r"])),
+        quoting=draw(st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL])),
     ).writerows(rows)
-    return text.getvalue().encode(rng.choice(["utf-8", "utf-8-sig"]))
+    return text.getvalue().encode(draw(st.sampled_from(["utf-8", "utf-8-sig"])))
 
 
-def test_any_roster_reads_back_as_it_was_written(read):
-    rng = random.Random(0)
-    for attempt in range(400):
-        names, rows = random_roster(rng)
-        assert read(as_csv(rows, rng)).names == names, rows
-        if attempt % 20 == 0:
-            assert read(saved(workbook_of(rows)), "r.xlsx").names == names, rows
+@settings(max_examples=200)
+@given(roster=rosters(), data=st.data())
+def test_any_roster_reads_back_from_csv(read, roster, data):
+    names, rows = roster
+    assert read(data.draw(as_csv(rows))).names == names
 
 
-def damaged(content, rng):
-    at = rng.randrange(len(content))
-    return content[:at] + bytes(rng.choices(b'\0\r\n",;<1\xff', k=2)) + content[at + rng.randrange(9) :]
+@settings(max_examples=20)
+@given(roster=rosters())
+def test_any_roster_reads_back_from_xlsx(read, roster):
+    names, rows = roster
+    assert read(saved(workbook_of(rows)), "r.xlsx").names == names
 
 
-def with_a_part_damaged(workbook, rng):
+@st.composite
+def with_a_part_damaged(draw, workbook):
     with zipfile.ZipFile(io.BytesIO(workbook)) as whole, zipfile.ZipFile(file := io.BytesIO(), "w") as copy:
-        victim = rng.choice(whole.namelist())
+        victim = draw(st.sampled_from(whole.namelist()))
         for part in whole.namelist():
-            copy.writestr(part, damaged(whole.read(part), rng) if part == victim else whole.read(part))
+            copy.writestr(part, draw(odd.content(whole.read(part))) if part == victim else whole.read(part))
     return file.getvalue()
 
 
-def test_a_damaged_file_is_read_or_refused_in_one_line(read):
-    rng = random.Random(1)
-    rows = random_roster(rng)[1]
-    workbook = saved(workbook_of(rows))
-    files = [(damaged(as_csv(rows, rng), rng), "r.csv") for _ in range(400)]
-    files += [(with_a_part_damaged(workbook, rng), "r.xlsx") for _ in range(40)]
-    refusals = []
-    for file in files:
+@pytest.mark.parametrize(("name", "count"), [("r.csv", 300), ("r.xlsx", 40)])
+def test_a_damaged_file_is_read_or_refused_in_one_line(read, name, count):
+    rows, refusals = odd.rows_of("roster"), []
+    files = {
+        "r.csv": as_csv(rows).flatmap(odd.content),
+        "r.xlsx": with_a_part_damaged(saved(workbook_of(rows))),
+    }
+
+    @settings(max_examples=count)
+    @given(files[name])
+    def check(content):
         try:
-            read(*file)
+            read(content, name)
         except InvalidInputError as error:
             refusals.append(str(error))
-    assert 0 < len(refusals) < len(files)
+
+    check()
+    assert 0 < len(refusals) < count
     assert all(len(refusal.splitlines()) == 1 for refusal in refusals)

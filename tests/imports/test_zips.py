@@ -1,9 +1,10 @@
 import io
-import random
 import zipfile
 from contextlib import suppress
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from sigedge import InvalidInputError, SigedgeError, UnreadableImageError
 from sigedge.imaging import limits
@@ -97,12 +98,17 @@ def test_a_picture_past_the_limit_is_not_unpacked(monkeypatch):
 
 
 def test_any_damage_gives_the_right_bytes_or_a_plain_error():
-    chance, whole, read = random.Random(1), zipped("0042/a.png", "7.png").content, []
-    for _ in range(500):
+    whole, read = zipped("0042/a.png", "7.png").content, []
+
+    @settings(max_examples=500)
+    @given(st.integers(0, len(whole) - 1), st.integers(0, 255))
+    def check(place, byte):
         content = bytearray(whole)
-        content[chance.randrange(len(content))] = chance.randrange(256)
+        content[place] = byte
         with suppress(SigedgeError), planned(File("intake.zip", bytes(content)), None) as plan:
-            read += [file.read() for entry in plan.entries for file in entry.files]
+            read.extend(file.read() for entry in plan.entries for file in entry.files)
+
+    check()
     assert set(read) - {b""} == {b"0042/a.png" * 9, b"7.png" * 9}
 
 

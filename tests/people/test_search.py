@@ -1,7 +1,9 @@
-import random
+import itertools
 from datetime import timedelta
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from sigedge import InvalidInputError
 from sigedge.people import renewal
@@ -47,13 +49,17 @@ def test_a_name_is_found_however_it_is_typed(base):
 
 
 def test_any_text_finds_itself_and_folds_once_for_all(base):
-    chance = random.Random(1)
     letters = [chr(code) for code in (*range(33, 0x3200), *range(0xFB00, 0xFFEF)) if chr(code).isprintable()]
-    names = ["".join(chance.choices(letters, k=4)) for _ in range(150)]
-    listed(base, *((str(number), name) for number, name in enumerate(names)))
-    for number, name in enumerate(names):
-        assert str(number) in found(base, name), ascii(name)
+    ids = map(str, itertools.count())
+
+    @settings(max_examples=150)
+    @given(st.lists(st.sampled_from(letters), min_size=4, max_size=4).map("".join))
+    def check(name):
+        listed(base, (person_id := next(ids), name))
+        assert person_id in found(base, name)
         assert folded(f"É {name}") == f"e {folded(name)}"
+
+    check()
 
 
 def test_the_very_id_comes_first_and_the_rest_are_paged(base):

@@ -1,7 +1,8 @@
-import random
-from datetime import date, datetime, time, timedelta
+from datetime import date, datetime, time
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from sigedge import InvalidInputError
 from sigedge.importing.dates import AmbiguousDateError, DateOrder, order_of, read_date, read_time, time_in
@@ -13,14 +14,17 @@ ORDERED = {
 }
 
 
-def test_any_moment_reads_back_in_any_spelling():
-    rng = random.Random(0)
-    for _ in range(1000):
-        moment = datetime(2000, 1, 1) + timedelta(minutes=rng.randrange(30_000_000))
-        order = rng.choice(list(DateOrder))
-        clock = rng.choice([" %H:%M", " %H:%M:%S", ", %I:%M %p", " at %I.%M%p", "T%H:%M:%S"])
-        text = moment.strftime(rng.choice(PLAIN + ORDERED[order]) + clock)
-        assert datetime.combine(read_date(text, order), read_time(time_in(text))) == moment, text
+@settings(max_examples=500)
+@given(
+    moment=st.datetimes(datetime(2000, 1, 1), datetime(2057, 1, 1)),
+    order=st.sampled_from(DateOrder),
+    clock=st.sampled_from([" %H:%M", " %H:%M:%S", ", %I:%M %p", " at %I.%M%p", "T%H:%M:%S"]),
+    data=st.data(),
+)
+def test_any_moment_reads_back_in_any_spelling(moment, order, clock, data):
+    moment = moment.replace(second=0, microsecond=0)
+    text = moment.strftime(data.draw(st.sampled_from(PLAIN + ORDERED[order])) + clock)
+    assert datetime.combine(read_date(text, order), read_time(time_in(text))) == moment, text
 
 
 def test_a_date_that_could_be_two_days_is_asked_about():

@@ -3,16 +3,12 @@
 import hashlib
 import json
 import shutil
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import partial
-from pathlib import Path
-from random import Random
-from typing import Any, NamedTuple
 
 import pyrage
+import pytest
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+from hypothesis import strategies as st
 
 from sigedge import CaseBase
 from sigedge.errors import SigedgeError
@@ -23,13 +19,12 @@ from sigedge.sync import departures, envelope, exchange, fleet, freshness, membe
 from sigedge.sync.errors import RefusedError
 from sigedge.sync.membership import Keys
 from sigedge.sync.sticks import FOLDER, Stick
+from support import odd
 from support.fleet import admit
-from system.stresses.fuzzing import odd
-from system.stresses.fuzzing.harness import Case
 
 _FILE = b"not a picture"
 _DIGEST = hashlib.sha256(_FILE).hexdigest()
-_CHANGES: list[tuple[str, dict[str, Any], dict[str, Any]]] = [  # a kind, its detail and its personal content
+_CHANGES = [  # a kind, its detail and its personal content
     ("person.added", {}, {"person_id": "7", "name": "Synthetic writer 7"}),
     ("person.edited", {}, {"name": "Renamed", "note": "A note", "suspended": True}),
     ("person.merged", {"into": "0" * 32}, {}),
@@ -41,12 +36,6 @@ _CHANGES: list[tuple[str, dict[str, Any], dict[str, Any]]] = [  # a kind, its de
 ]
 
 
-class _Bundle(NamedTuple):
-    manifest: dict[str, Any]
-    ciphertext: bytes
-    described: str
-
-
 @dataclass(frozen=True)
 class _Pair:
     """The admin's device, and the keys of a member that writes to it."""
@@ -55,21 +44,21 @@ class _Pair:
     stick: Stick
     keys: Keys
 
-    def put(self, kind: str, fields: dict[str, Any], rest: bytes = b"") -> None:
+    def put(self, kind, fields, rest=b""):
         line = json.dumps({**fields, "writer": self.keys.device})
         lines = f"sigedge {kind} {envelope.FORMAT}\n{line}\n".encode()
         shutil.rmtree(self.stick.root / FOLDER, ignore_errors=True)
         self.stick.write(f"odd.{kind}", lines, self.keys.signing.sign(lines).hex().encode(), b"\n", rest)
 
-    def next_bundle(self, spoil: Callable[[dict[str, Any]], dict[str, Any]], chance: Random) -> _Bundle:
+    def next_bundle(self, draw, spoil):
         """`spoil` is given the event's detail, its personal content or the event itself."""
-        kind, *parts = chance.choice(_CHANGES)
-        spoilt = chance.randrange(4)
+        kind, *parts = draw(st.sampled_from(_CHANGES))
+        spoilt, subject = draw(st.integers(0, 3)), draw(st.integers(0, 4))
         detail, personal = (
             json.dumps(spoil(each) if at == spoilt else each) for at, each in enumerate(parts)
         )
         with self.admin.changing() as changes:
-            own = events.compose(changes.db, "fuzz", kind, f"{chance.randrange(5):032}", {}, {}).event
+            own = events.compose(changes.db, "fuzz", kind, f"{subject:032}", {}, {}).event
             (counter, last), roll = events.head(changes.db, self.keys.device), fleet.standing(changes)[1]
         changed = {
             "device": self.keys.device,
@@ -77,7 +66,7 @@ class _Pair:
             "previous_hash": last,
             "detail": detail,
         }
-        fields: dict[str, Any] = own._asdict() | changed | {"personal_hash": events.salted(b"salt", personal)}
+        fields = own._asdict() | changed | {"personal_hash": events.salted(b"salt", personal)}
         if kind in ("device.named", "sync.made"):
             fields["subject"] = self.keys.device
         event = Event(**fields | (spoil(fields) if spoilt >= len(parts) else {}))
@@ -97,11 +86,9 @@ class _Pair:
             **{"chain": self.keys.device, "first": counter + 1, "last": counter + 1, "last_hash": digest},
             **{"size": len(ciphertext), "digest": hashlib.sha256(ciphertext).hexdigest()},
         }
-        return _Bundle(
-            manifest, ciphertext, f"{kind} {_changes(fields, event._asdict())} {detail} {personal}"
-        )
+        return manifest, ciphertext
 
-    def sync(self) -> None:
+    def sync(self):
         """One bad file is refused by name. It never stops a sync, nor the device's own work afterwards."""
         try:
             refused = exchange.sync(self.admin, self.stick).refused
@@ -113,7 +100,7 @@ class _Pair:
         if refused:
             raise RefusedError(str(refused))
 
-    def approve(self) -> None:
+    def approve(self):
         found, refused = fleet.waiting(self.admin, self.stick)
         if refused:
             raise RefusedError(str(refused))
@@ -121,45 +108,39 @@ class _Pair:
         departures.revoke(self.admin, found[0].code)  # or every later sync would have more to write
 
 
-def request_cases(folder: Path, chance: Random, rounds: int) -> Iterator[Case]:
-    with _pair(folder) as pair:
-        for _ in range(rounds):
-            key = Ed25519PrivateKey.from_private_bytes(chance.randbytes(32))
-            newcomer = replace(pair, keys=replace(pair.keys, device=public_hex(key), signing=key))
-            former = chance.choice([pair.keys.device, "5" * 64, chance.choice(odd.TEXTS)])
-            brings = {former: chance.choice([0, 1, chance.choice(odd.VALUES)])}
-            fields = {"recipient": pair.keys.recipient, "was": [former], "brings": brings}
-            fields = odd.fields(fields, chance) if chance.random() < 0.5 else fields
-            newcomer.put("request", fields)
-            yield fields, newcomer.approve
+@pytest.fixture
+def pair(device, stick):
+    fleet.create(admin := device("admin"))
+    admit(admin, [member := device("member")], stick)
+    with member.changing() as changes:
+        return _Pair(admin, Stick(stick), membership.keys(changes.db))
 
 
-def manifest_cases(folder: Path, chance: Random, rounds: int) -> Iterator[Case]:
-    with _pair(folder) as pair:
-        for _ in range(rounds):
-            manifest, ciphertext, _described = pair.next_bundle(dict, chance)
-            spoilt = odd.fields(manifest, chance) if chance.random() < 0.9 else manifest
-            pair.put("bundle", spoilt, ciphertext)
-            yield _changes(manifest, spoilt), pair.sync
+def test_requests_to_join(fuzz, pair):
+    def case(draw):
+        key = Ed25519PrivateKey.generate()
+        newcomer = replace(pair, keys=replace(pair.keys, device=public_hex(key), signing=key))
+        former = draw(st.sampled_from([pair.keys.device, "5" * 64]) | odd.texts)
+        brings = {former: draw(st.integers(0, 1) | odd.values)}
+        fields = {"recipient": pair.keys.recipient, "was": [former], "brings": brings}
+        newcomer.put("request", draw(st.just(fields) | odd.fields(fields)))
+        return newcomer.approve
+
+    fuzz(case, quick=30, long=300)
 
 
-def event_cases(folder: Path, chance: Random, rounds: int) -> Iterator[Case]:
-    with _pair(folder) as pair:
-        for _ in range(rounds):
-            manifest, ciphertext, described = pair.next_bundle(partial(odd.fields, chance=chance), chance)
-            pair.put("bundle", manifest, ciphertext)
-            yield described, pair.sync
+def test_manifests(fuzz, pair):
+    def case(draw):
+        manifest, ciphertext = pair.next_bundle(draw, spoil=dict)
+        pair.put("bundle", draw(odd.fields(manifest)) if draw(st.integers(0, 9)) else manifest, ciphertext)
+        return pair.sync
+
+    fuzz(case, quick=30, long=300)
 
 
-@contextmanager
-def _pair(folder: Path) -> Iterator[_Pair]:
-    with CaseBase(folder / "admin") as admin, CaseBase(folder / "member") as member:
-        fleet.create(admin)
-        admit(admin, [member], folder)
-        with member.changing() as changes:
-            keys = membership.keys(changes.db)
-        yield _Pair(admin, Stick(folder), keys)
+def test_events(fuzz, pair):
+    def case(draw):
+        pair.put("bundle", *pair.next_bundle(draw, spoil=lambda good: draw(odd.fields(good))))
+        return pair.sync
 
-
-def _changes(good: dict[str, Any], spoilt: dict[str, Any]) -> dict[str, Any]:
-    return {name: spoilt.get(name) for name in good if spoilt.get(name) != good[name]}
+    fuzz(case, quick=20, long=400)
