@@ -1,4 +1,4 @@
-"""Real packages, signatures and records. systemd is stood in for here, and is real in scripts/trials/."""
+"""Real packages, signatures and records. systemd is stood in for here, and is real in tests/system/box."""
 
 import os
 import sys

@@ -157,7 +157,7 @@ def test_with_no_backup_a_box_starts_empty_only_on_its_passphrase(screen, home, 
 
 
 def test_a_full_disk_gives_a_screen_and_an_admin_makes_room(staffed, monkeypatch, request):
-    """SQLite's own limit on pages stands in for the disk: scripts/trials/full_disk.py fills a real one."""
+    """SQLite's own limit on pages stands in for the disk: system/test_full_disk.py fills a real one."""
     connect = database.connect
 
     def with_no_room(path):

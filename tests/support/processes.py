@@ -49,10 +49,10 @@ class Browser:
     def get(self, path: str) -> str:
         return self._open(path).decode()
 
-    def see(self, path: str, /, **fields: str) -> str:
+    def see(self, path: str, fields: dict[str, str] | None = None) -> str:
         """The page, even where it is a refusal. With fields, it is the answer to a form."""
         try:
-            return self.post(path, **fields).decode() if fields else self.get(path)
+            return self.get(path) if fields is None else self.post(path, **fields).decode()
         except HTTPError as refusal:
             return self._read(refusal).decode()
 
@@ -129,6 +129,13 @@ class Site(ExitStack):
     def add_staff(self, name: str) -> None:
         """The name gives the role, as in operator3."""
         self.run("staff", "add", name, "--role", name.rstrip("0123456789"))
+
+    def form_fleet(self, member: "Site") -> None:
+        self.run("fleet", "create")
+        member.run("fleet", "join", self.stick)
+        self.run("fleet", "approve", self.stick, "--yes")
+        for site in member, self:
+            site.run("sync", self.stick, "--yes")
 
     def signed_in(self, name: str) -> Browser:
         (browser := Browser(self.address)).sign_in(name)

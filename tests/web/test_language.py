@@ -1,12 +1,20 @@
-import pytest
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
 
-import translations
+import pytest
+from babel.messages.pofile import read_po
+
 from sigedge import settings
 from sigedge.language import CATALOGUES
 from sigedge.staff.roles import Role, Staff
 from sigedge_web import language
 from sigedge_web.demo.paper import photograph
 
+ROOT = Path(__file__).parents[2]
 NAME = "نویسندهٔ ساختگی 1"
 
 
@@ -14,19 +22,35 @@ def speak(base, code):
     settings.change(base, {"language": code}, Staff("admin1", Role.ADMIN))
 
 
-def test_every_public_catalogue_is_complete():
+@pytest.fixture(scope="module")
+def updated(tmp_path_factory):
+    """What scripts/translations.py says of a copy of the checkout, and the catalogues that it leaves."""
+    copy = tmp_path_factory.mktemp("checkout")
+    for folder in "scripts", "sigedge", "web":
+        shutil.copytree(ROOT / folder, copy / folder, ignore=shutil.ignore_patterns("__pycache__"))
+    command, environment = [sys.executable, "scripts/translations.py"], {**os.environ, "PYTHONPATH": "."}
+    return subprocess.check_output(
+        command, cwd=copy, env=environment, text=True
+    ), copy / "sigedge/translations"
+
+
+def texts_in(file):
+    with file.open("rb") as source:
+        return {message.id for message in read_po(source)}
+
+
+def test_every_public_catalogue_is_complete(updated):
     """When it fails, run scripts/translations.py and fill the gaps."""
-    wanted = translations.template("public")
-    assert {"Show your signature", "The camera is in use by another program."} <= {each.id for each in wanted}
-    files = CATALOGUES.glob("*/public.po")
-    gaps = {file.parent.name: translations.lacking(translations.updated(file, wanted)) for file in files}
-    assert gaps == {"ar": [], "es": []}
+    said, catalogues = updated
+    wanted = texts_in(catalogues / "es/public.po")
+    assert {"Show your signature", "The camera is in use by another program."} <= wanted
+    assert dict(re.findall(r"(\w+)/public.po: (\d+) of", said)) == {"ar": "0", "es": "0"}
 
 
 @pytest.mark.parametrize("file", sorted(CATALOGUES.glob("*/*.po")), ids=lambda file: file.parent.name)
-def test_no_translation_has_lost_its_text(file):
+def test_no_translation_has_lost_its_text(file, updated):
     """Moving text, or dropping its mark, would leave it in English with no other sign."""
-    assert list(translations.updated(file, translations.template(file.stem)).obsolete) == []
+    assert texts_in(file) <= texts_in(updated[1] / file.relative_to(CATALOGUES))
 
 
 def test_the_librarys_advice_is_translated_and_staff_pages_stay_english(base, visitor, staff, feed):

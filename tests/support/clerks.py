@@ -1,27 +1,24 @@
 """Clerks who check signatures side by side, and keep a receipt for each answer."""
 
-import io
 import itertools
 import re
 import threading
 import time
 from collections import Counter
-from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from http.client import HTTPException
-
-from werkzeug.datastructures import FileStorage
 
 from sigedge import CaseBase
 from sigedge.checks import Desk
 from sigedge.errors import InvalidInputError
 from sigedge.imaging.ink import read_ink
-from support.processes import Browser
-from system.stresses.site import CLERKS, Site, id_of, require, signed
-from system.stresses.waiting import until
+from support.processes import PATIENCE, found, upload
+from support.rig import until
+from support.writers import picture
 
+CLERKS = range(1, 9)
 _PICTURES = range(10, 14)  # of each clerk's own person
 _AFTER_A_FAILURE = 1  # seconds
 
@@ -36,30 +33,28 @@ class Receipt:
     seconds: float
 
 
-@dataclass
 class Clerks:
-    site: Site
-    receipts: list[Receipt] = field(default_factory=list)
-    failures: list[str] = field(default_factory=list)
+    """Each has an account, and a person of their own to check. The daemon and the kiosk are started."""
 
-    def check(
-        self,
-        browser: Browser,
-        clerk: int,
-        person_id: str = "",
-        picture: bytes = b"",
-        line_length: float | None = None,
-    ) -> None:
-        """With no picture, the paper under the camera is checked. Raises OSError where that is not done."""
-        files, began = [FileStorage(io.BytesIO(picture), "picture.png")] if picture else [], time.monotonic()
+    def __init__(self, site):
+        self.site, self.receipts, self.failures = site, [], []
+        with CaseBase(site.home) as base:
+            for clerk in CLERKS:
+                base.enrol(id_of(clerk), [picture(clerk, number) for number in range(3)])
+        for name in "admin1", *(f"operator{clerk}" for clerk in CLERKS):
+            site.add_staff(name)
+        site.start_daemon()
+        site.start_kiosk()
+
+    def check(self, browser, clerk, person_id="", file=None, line_length=None):
+        """With no file, the paper under the camera is checked. Raises OSError where that is not done."""
+        files, began = upload(file, "picture.png") if file else [], time.monotonic()
         page = browser.post("/staff/check", person_id=person_id, picture=files).decode()
-        if not (key := re.search(r"/staff/review/([0-9a-f]{32})", page)):
-            raise OSError("the answer is not a check")
-        shown = frozenset(re.findall(r"OWN-\d", page))
-        self.receipts.append(Receipt(key[1], clerk, shown, line_length, began, time.monotonic() - began))
+        key, shown = found(r"/staff/review/([0-9a-f]{32})", page), frozenset(re.findall(r"OWN-\d", page))
+        self.receipts.append(Receipt(key, clerk, shown, line_length, began, time.monotonic() - began))
 
     @contextmanager
-    def working(self, pause: float) -> Iterator[None]:
+    def working(self, pause):
         """Each waits `pause` seconds between checks, and signs in again after a failure."""
         stop = threading.Event()
         with ThreadPoolExecutor(len(CLERKS)) as threads:
@@ -72,19 +67,19 @@ class Clerks:
             for each in work:
                 each.result()
 
-    def await_everybody(self) -> None:
+    def await_everybody(self):
         start = len(self.receipts)
-        until(lambda: {each.clerk for each in self.receipts[start:]} == set(CLERKS), "every clerk is served")
+        until(lambda: {each.clerk for each in self.receipts[start:]} == set(CLERKS), PATIENCE)
 
-    def require_on_record(self) -> None:
+    def require_sound_records(self):
+        """Each answer is on the record once, as its own request's, and the doctor finds no fault."""
         with CaseBase(self.site.home) as base:
-            faults = Counter(filter(None, (_fault(Desk(base), receipt) for receipt in self.receipts)))
-        faults["given twice"] = len(self.receipts) - len({receipt.key for receipt in self.receipts})
-        what = f"{len(self.receipts):,} answers are on the record, each as its own request's"
-        require(self.receipts and not faults.total(), what, faults)
+            assert not Counter(filter(None, (_fault(Desk(base), receipt) for receipt in self.receipts)))
+        assert len({receipt.key for receipt in self.receipts}) == len(self.receipts) > 0
+        self.site.run("doctor")
 
-    def _work(self, clerk: int, pause: float, stop: threading.Event) -> None:
-        pictures = [signed(clerk, number) for number in _PICTURES]
+    def _work(self, clerk, pause, stop):
+        pictures = [picture(clerk, number) for number in _PICTURES]
         papers = [(each, float(read_ink(each).line_length)) for each in pictures]
         turns, browser = itertools.cycle(itertools.product(papers, ("", id_of(clerk)))), None
         while not stop.wait(pause if browser else _AFTER_A_FAILURE):
@@ -92,12 +87,16 @@ class Clerks:
             try:
                 browser = browser or self.site.signed_in(f"operator{clerk}")
                 self.check(browser, clerk, person_id, *paper)
-            except (OSError, HTTPException, SystemExit) as failure:  # a Browser exits at a page with no token
+            except (OSError, HTTPException) as failure:
                 self.failures.append(str(failure)[:60])
                 browser = None
 
 
-def _fault(desk: Desk, receipt: Receipt) -> str | None:
+def id_of(clerk):
+    return f"OWN-{clerk}"
+
+
+def _fault(desk, receipt):
     try:
         check, ink = desk.get(receipt.key), desk.ink(receipt.key)
     except InvalidInputError:

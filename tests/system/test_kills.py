@@ -9,46 +9,50 @@ import signal
 import time
 import traceback
 from collections import Counter
-from pathlib import Path
 from unittest import mock
 
+import cv2
 import pyrage
+import pytest
 
 from sigedge import CaseBase
-from sigedge.backup import archive
 from sigedge.cli import main as sigedge
 from sigedge.reasoning import memory
 from sigedge.store import records
-from sigedge.sync import fleet
-from support.fleet import admit, bytes_in, shared_state
+from support.fleet import bytes_in, shared_state
+from support.processes import PASSWORD, Site
 from support.writers import picture
 
-PASSPHRASE = "only for this trial"
+pytestmark = pytest.mark.system
+
 COMMANDS = ("enrol", "import", "erase", "sync", "restore")
 _SPECIMENS = 2
+
+
+def test_a_killed_command_loses_nothing_and_the_doctor_passes(tmp_path, size):
+    cv2.setNumThreads(0)  # its threads would not survive a fork
+    Trial(tmp_path, seed=0).run(kills=size(5, 200))
 
 
 class Trial:
     """Two devices of a fleet, and a spare that is restored again and again."""
 
-    def __init__(self, folder: Path, seed: int) -> None:
+    def __init__(self, folder, seed):
         self._folder, self._chance, self._writers = folder, random.Random(seed), itertools.count(1)
-        self._homes, self._stick = [folder / "a", folder / "b"], folder / "stick"
-        self._enrolled: dict[Path, set[str]] = {home: set() for home in self._homes}  # as acknowledged
-        self._erased: set[str] = set()
-        self._seconds: dict[str, float] = {}
-        self.killed: Counter[str] = Counter()
-        self._stick.mkdir()
-        with CaseBase(self._homes[0]) as admin, CaseBase(self._homes[1]) as other:
-            fleet.create(admin)
-            admit(admin, [other], self._stick)
-            admin.enrol("backed-up", picture(0, 0))
-            archive.write(admin, folder / "backup", PASSPHRASE)
+        admin, other = Site(folder, "a"), Site(folder, "b")
+        self._homes, self._stick = [admin.home, other.home], admin.stick
+        self._enrolled = {home: set() for home in self._homes}  # as acknowledged
+        self._erased = set()
+        self._seconds = {}
+        self.killed = Counter()
+        admin.form_fleet(other)
+        admin.run("enrol", "backed-up", *self._pictures(folder / "single").iterdir())
+        admin.run("backup", folder / "backup")
 
-    def run(self, kills: int) -> None:
+    def run(self, kills):
         # Otherwise nearly every kill of a restore would fall while age stretches the passphrase.
         with mock.patch.object(pyrage.passphrase, "decrypt", functools.cache(pyrage.passphrase.decrypt)):
-            archive.restore(self._folder / "spare", self._folder / "backup", PASSPHRASE, "trial")
+            Site(self._folder, "spare").run("restore", self._folder / "backup")
             while self.killed.total() < kills:
                 command = min(COMMANDS, key=lambda each: (self.killed[each], self._chance.random()))
                 getattr(self, f"_{command}")(self._chance.choice(self._homes))
@@ -60,19 +64,19 @@ class Trial:
         assert set.union(*self._enrolled.values()) <= ids
         assert not ids & self._erased
 
-    def _enrol(self, home: Path, kill: bool = True) -> str:
+    def _enrol(self, home, kill=True):
         person = self._pictures(self._folder / "single")
         if self._command(home, "enrol", person.name, *person.iterdir(), kill=kill):
             self._enrolled[home].add(person.name)
         return person.name
 
-    def _import(self, home: Path) -> None:
+    def _import(self, home):
         shutil.rmtree(folder := self._folder / "many", ignore_errors=True)
         ids = {self._pictures(folder).name for _ in range(3)}
         if self._command(home, "import", folder):
             self._enrolled[home] |= ids
 
-    def _erase(self, home: Path) -> None:
+    def _erase(self, home):
         person_id = self._enrol(home, kill=False)
         self._enrolled[home].remove(person_id)
         if not self._command(home, "erase", person_id, "--yes"):
@@ -80,14 +84,14 @@ class Trial:
         self._erased.add(person_id)
         assert person_id.encode() not in bytes_in(home)
 
-    def _sync(self, home: Path) -> None:
+    def _sync(self, home):
         [other] = set(self._homes) - {home}
         self._enrol(other, kill=False)
         assert self._command(other, "sync", self._stick, "--yes", kill=False)
         if self._command(home, "sync", self._stick, "--yes"):
             self._enrolled[home] |= self._enrolled[other]
 
-    def _restore(self, _: Path) -> None:
+    def _restore(self, _):
         spare = self._folder / "spare"
         if self._chance.random() < 0.3:
             shutil.rmtree(spare)
@@ -100,7 +104,7 @@ class Trial:
                 not is_done
             )
 
-    def _command(self, home: Path, *arguments: object, kill: bool = True) -> bool:
+    def _command(self, home, *arguments, kill=True):
         """Whether it ended well. After a kill, the device must be sound and hold all that it should."""
         command, start = str(arguments[0]), time.monotonic()
         child = _start(home, *arguments)
@@ -118,14 +122,14 @@ class Trial:
         self._require_whole(home)
         return False
 
-    def _require_whole(self, home: Path) -> None:
+    def _require_whole(self, home):
         with CaseBase(home) as base, base.reading() as db:
             for person_id in self._enrolled.get(home, ()):
                 cases = memory.cases_of(db, records.key_of(db, person_id))
                 assert len(memory.features_of(cases)) == _SPECIMENS, person_id
             assert not {person.person_id for person in base.people()} & self._erased
 
-    def _pictures(self, folder: Path) -> Path:
+    def _pictures(self, folder):
         writer = next(self._writers)
         (person := folder / f"PERSON-{writer:06}").mkdir(parents=True)
         for number in range(_SPECIMENS):
@@ -133,16 +137,13 @@ class Trial:
         return person
 
 
-def _start(home: Path, *arguments: object) -> int:
+def _start(home, *arguments):
     """A fork has its libraries loaded already, so that a kill falls in the work and not in the start-up."""
     if child := os.fork():
         return child
     status = 70
     try:
-        os.environ["SIGEDGE_PASSPHRASE"] = PASSPHRASE
-        log = os.open(home.parent / "last.log", os.O_WRONLY | os.O_CREAT | os.O_TRUNC)
-        os.dup2(log, 1)
-        os.dup2(log, 2)
+        os.environ["SIGEDGE_PASSPHRASE"] = PASSWORD
         sigedge.main(["--home", str(home), *map(str, arguments)])
     except SystemExit as end:
         status = int(end.code or 0)

@@ -1,1 +1,0 @@
-"""Crowds, long runs, faults, odd input and limits. `scripts/stress.py` starts them."""
