@@ -103,7 +103,7 @@ def test_endurance_of_the_daemons_memory(site, size):
         if count % (captures // 10) == 0:
             sizes.append(resident_mb(daemon.pid))
             print(f"{count:>7} captures  {sizes[-1]:6.1f} MB  {_open_files(daemon)} open files")
-    assert sizes[-1] - sizes[0] <= 5
+    assert sizes[-1] - sizes[0] <= size(20, 5)  # a short run begins before the buffers have filled
 
 
 def test_paper_that_a_killed_daemon_was_capturing_is_never_taken_for_the_next(site, size):

@@ -1,4 +1,7 @@
-"""Run one sitting for each route, close it, and compare its spreadsheet with what really happened."""
+"""A sitting with real signatures, through the running kiosk. `scripts/rehearse` starts it.
+
+It runs one sitting for each route, closes it, and compares its spreadsheet with what really happened.
+"""
 
 import io
 import itertools
@@ -6,7 +9,10 @@ import json
 import tempfile
 import time
 from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
 from datetime import datetime, timedelta
+from enum import StrEnum
 from pathlib import Path
 
 import click
@@ -14,16 +20,108 @@ import numpy as np
 import openpyxl
 from numpy.random import Generator
 
-from rehearsal.cast import SPECIMENS, Part, Seat, cast
-from rehearsal.door import Door
+from benchmarks.signers import Signer, read_sets
 from sigedge import CaseBase
+from sigedge.arrays import Pixels
 from sigedge.forms.attendance import SheetLayout
-from support import paper
+from sigedge_web.demo.paper import lay, photograph
+from support import paper, scenes
 from support.processes import Browser, Site, found, upload
 
 STAFF = "supervisor1"
 ROUTES = ("door", "paper", "compact", "own-sheet")
 FIGURES = ("register_errors", "genuine_flagged_percent", "impostors_unflagged")
+SPECIMENS = 3
+_SIGNINGS = 3  # the most that anybody can be asked for
+
+
+class Part(StrEnum):
+    GENUINE = "genuine"
+    IMPERSONATED = "impersonated"  # by somebody who has practised the signature
+    STRANGER = "stranger"  # who is not enrolled, and takes the seat with their own signature
+    ABSENT = "absent"
+
+
+_OF_200 = {Part.IMPERSONATED: 10, Part.STRANGER: 5, Part.ABSENT: 10}
+
+
+@dataclass(frozen=True)
+class Seat:
+    number: int
+    listed: Signer
+    part: Part
+    hand: Signer  # whose folder holds what is signed
+
+    @property
+    def person_id(self) -> str:
+        return f"{self.number:04}"
+
+    def signatures(self) -> Iterator[Pixels]:
+        """Each is fresh, and none was enrolled."""
+        files = self.hand.forged if self.part == Part.IMPERSONATED else self.hand.genuine[SPECIMENS:]
+        return self.hand.pictures(files[::-1])
+
+
+def cast(data: Path, writers: int, seed: int) -> list[Seat]:
+    """Drawn from each set in turn, so that the sets weigh as equally as their sizes allow."""
+    rng = np.random.default_rng(seed)
+    sets = [sorted(signers, key=lambda _: rng.random()) for signers in read_sets(data, seed).values()]
+    drawn = [signer for turn in itertools.zip_longest(*sets) for signer in turn if signer]
+    counts = {part: max(1, round(count * writers / 200)) for part, count in _OF_200.items()}
+    if len(drawn) < writers + counts[Part.STRANGER]:
+        raise SystemExit(
+            f"{data} has {len(drawn)} writers, too few for {writers} and the strangers: use --writers"
+        )
+    listed, strangers = sorted(drawn[:writers], key=lambda _: rng.random()), iter(drawn[writers:])
+    free = rng.permutation(writers).tolist()
+    imitated = [at for at in free if len(listed[at].forged) >= _SIGNINGS][: counts[Part.IMPERSONATED]]
+    if len(imitated) < counts[Part.IMPERSONATED]:
+        raise SystemExit(f"only {len(imitated)} of the writers drawn have {_SIGNINGS} or more forgeries")
+    others = [Part.STRANGER] * counts[Part.STRANGER] + [Part.ABSENT] * counts[Part.ABSENT]
+    parts = dict.fromkeys(imitated, Part.IMPERSONATED)
+    parts |= zip([at for at in free if at not in imitated], others, strict=False)
+    return [
+        Seat(
+            at + 1,
+            signer,
+            parts.get(at, Part.GENUINE),
+            next(strangers) if parts.get(at) == Part.STRANGER else signer,
+        )
+        for at, signer in enumerate(listed)
+    ]
+
+
+class Door:
+    """Everybody who comes signs a slip, and does whatever the screen asks."""
+
+    def __init__(self, screen: Browser, replayed: Path) -> None:
+        self._screen, self._replayed, self._placings = screen, replayed, itertools.count()
+
+    def admit(self, seats: list[Seat], rng: Generator) -> None:
+        for seat in sorted(seats, key=lambda _: rng.random()):
+            if seat.part != Part.ABSENT:
+                self._check_in(seat, gives_id=seat.part == Part.GENUINE and rng.random() < 0.5)
+
+    def _check_in(self, seat: Seat, gives_id: bool) -> None:
+        """An impostor takes every chance: first without an ID, and each time with a fresh signature."""
+        signatures = seat.signatures()
+        signature = next(signatures)
+        then = self._show(signature, seat.person_id if gives_id else "")
+        while then != "next":
+            is_same_slip = then == "ask_for_id" and seat.part == Part.GENUINE
+            gives_id |= then == "ask_for_id"
+            signature = signature if is_same_slip else next(signatures)
+            then = self._show(signature, seat.person_id if gives_id else "")
+
+    def _show(self, signature: Pixels, person_id: str) -> str:
+        """What the screen does next."""
+        cover = scenes.cover_of(scenes.cropped(signature), 760, 440)
+        lay(photograph(np.asarray(255 - 255 * cover, np.uint8), next(self._placings)), self._replayed)
+        self._screen.await_camera("arrived", "/watch")
+        page = self._screen.post("/check", person_id=person_id).decode()
+        self._replayed.unlink()
+        self._screen.await_camera("waiting", "/watch")
+        return found(r'data-then="(\w+)"', page)
 
 
 @click.command()
