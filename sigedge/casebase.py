@@ -9,15 +9,14 @@ from typing import Self, TypeAlias
 
 from sqlite_utils import Database
 
-from sigedge.errors import InvalidInputError, NoSignatureError
+from sigedge.cases import checking, enrolling, erasing, index, rebuilding
+from sigedge.cases.measuring import Images, Offers
+from sigedge.errors import NoSignatureError
 from sigedge.features.query import Query
 from sigedge.forms.catalogue import Layouts
 from sigedge.imaging.decoding import ImageSource
 from sigedge.imaging.ink import Ink, read_ink
 from sigedge.progress import Progress, silently
-from sigedge.reasoning import checking, enrolling, erasing, measuring, memory
-from sigedge.reasoning.offers import Images, Offers
-from sigedge.reasoning.upgrade import ensure_current_features
 from sigedge.results import (
     Decision,
     Enrolment,
@@ -28,9 +27,11 @@ from sigedge.results import (
     Strictness,
     Verification,
 )
-from sigedge.store import records
+from sigedge.roles import Permission, Staff
+from sigedge.store import events, records
 from sigedge.store.changes import Changes
 from sigedge.store.database import Store
+from sigedge.store.settings import STRICTNESS
 from sigedge.text import clean_id, clean_name, clean_note
 
 Signature: TypeAlias = ImageSource | Ink | Query
@@ -45,13 +46,13 @@ class CaseBase:
     def __init__(
         self, home: str | os.PathLike[str], *, actor: str = "library", progress: Progress = silently
     ) -> None:
-        self.store, self._memory, self.actor = Store(Path(home).expanduser()), memory.Memory(), actor
-        self.layouts = Layouts(self.store, actor)
+        self.store, self._index, self.actor = Store(Path(home).expanduser()), index.CaseIndex(), actor
+        self.home, self.layouts = self.store.home, Layouts(self.store, self.changing)
         with ExitStack() as on_failure:
             on_failure.callback(self.close)
-            ensure_current_features(self.store, progress)
+            rebuilding.ensure_current_features(self.store, progress)
             erasing.finish_if_interrupted(self.store)
-            measuring.finish_if_interrupted(self.store, progress)
+            rebuilding.finish_if_interrupted(self.store, progress)
             on_failure.pop_all()
 
     def read(self, image: Signature, *, layout: str | None = None) -> Query:
@@ -74,7 +75,7 @@ class CaseBase:
         except NoSignatureError as advice:
             return Identification(Decision.RETRY, advice.reason_code)
         with self.reading() as db:
-            return checking.identify(self._memory.recall(db, leaving_out), query)
+            return checking.identify(self._index.recall(db, leaving_out), query)
 
     def verify(self, person_id: str, image: Signature, *, layout: str | None = None) -> Verification:
         """Is this that person's signature?"""
@@ -96,22 +97,22 @@ class CaseBase:
         person_id, name = clean_id(person_id), clean_name(name)
         offers = self.measure(person_id, images)
         with self.changing() as changes:
-            return enrolling.enrol(changes, self._memory, person_id, name, offers)
+            return enrolling.enrol(changes, self._index, person_id, name, offers)
 
     def appraise(self, person_id: str, images: Images | Offers, name: str | None = None) -> Enrolment:
         """What `enrol` would return. It changes nothing."""
         person_id, name = clean_id(person_id), clean_name(name)
         offers = self.measure(person_id, images)
         with self.reading() as db:
-            return enrolling.appraise(db, self._memory, person_id, name, offers)
+            return enrolling.appraise(db, self._index, person_id, name, offers)
 
     def measure(self, person_id: str, images: Images | Offers) -> Offers:
-        """For workflows: the slow part of `enrol` and `appraise`, to do before a transaction."""
+        """For services: the slow part of `enrol` and `appraise`, to do before a transaction."""
         if isinstance(images, Offers):
             return images
         with self.reading() as db:
             person = records.find_key(db, clean_id(person_id))
-            cases = memory.cases_of(db, person) if person else []
+            cases = index.cases_of(db, person) if person else []
         return Offers.of(images, cases)
 
     def confirm(self, person_id: str, specimen: str) -> None:
@@ -123,15 +124,15 @@ class CaseBase:
         self._set_status(person_id, specimen, Status.RETIRED)
 
     def rename(self, person_id: str, name: str | None) -> None:
-        self._edit(person_id, name=clean_name(name))
+        self._edit(person_id, events.PersonEdited(name=clean_name(name)))
 
     def set_note(self, person_id: str, note: str | None, *, always_review: bool = False) -> None:
         """Staff see the note with each result. `always_review` turns `no_match` into `review`."""
-        self._edit(person_id, note=clean_note(note), always_review=always_review)
+        self._edit(person_id, events.PersonEdited(note=clean_note(note), always_review=always_review))
 
     def suspend(self, person_id: str, suspended: bool = True) -> None:
         """A suspended person's signature gives `review` at best."""
-        self._edit(person_id, suspended=suspended)
+        self._edit(person_id, events.PersonEdited(suspended=suspended))
 
     def erase(self, person_id: str) -> None:
         """Leave nothing of a person: no ID, name, note, image or feature, and no place on any list."""
@@ -164,29 +165,38 @@ class CaseBase:
 
     def strictness(self) -> Strictness:
         with self.reading() as db:
-            return checking.strictness(db)
+            return STRICTNESS.of(db)
 
     def set_strictness(self, strictness: str) -> None:
-        if strictness not in list(Strictness):
-            raise InvalidInputError(f"strictness is one of {', '.join(Strictness)}, not {strictness!r}")
         with self.changing() as changes:
-            changes.set_setting("strictness", strictness)
+            changes.set_setting(STRICTNESS, strictness)
 
     def acting_as(self, actor: str) -> Self:
         """The same open case base, with another name on its changes."""
         other = copy.copy(self)
-        other.actor, other.layouts = actor, self.layouts.acting_as(actor)
+        other.actor = actor
+        other.layouts = Layouts(self.store, other.changing)
         return other
 
     def reading(self) -> AbstractContextManager[Database]:
-        """For workflows: one consistent view, which other calls inside the block share."""
+        """For services: one consistent view, which other calls inside the block share."""
         return self.store.reading()
 
     @contextmanager
-    def changing(self) -> Iterator[Changes]:
-        """For workflows: one transaction, which other calls inside the block join. Others wait for it."""
+    def changing(self, by: Staff | None = None, permission: Permission | None = None) -> Iterator[Changes]:
+        """For services: one transaction, which other calls inside the block join. Others wait for it.
+
+        Its entries name `by`, who must have the `permission`, or else whoever the enclosing block names.
+        """
+        if by and permission:
+            by.require(permission)
         with self.store.writing() as db:
-            yield Changes(db, self.actor)
+            enclosing = self.store.actor
+            self.store.actor = actor = by.actor if by else enclosing or self.actor
+            try:
+                yield Changes(db, actor)
+            finally:
+                self.store.actor = enclosing
 
     def close(self) -> None:
         self.store.close()
@@ -202,6 +212,6 @@ class CaseBase:
             person = records.undisputed_key_of(changes.db, clean_id(person_id))
             enrolling.set_statuses(changes, person, {specimen: status})
 
-    def _edit(self, person_id: str, **fields: object) -> None:
+    def _edit(self, person_id: str, edit: events.PersonEdited) -> None:
         with self.changing() as changes:
-            changes.edit_person(records.undisputed_key_of(changes.db, clean_id(person_id)), **fields)
+            changes.record(records.undisputed_key_of(changes.db, clean_id(person_id)), edit)

@@ -1,5 +1,6 @@
 """List the folders that users bring, without the litter that operating systems leave in them."""
 
+import os
 from pathlib import Path, PurePath
 
 from sigedge.errors import InvalidInputError
@@ -11,6 +12,11 @@ PICTURE_SUFFIXES = {
 }
 _LITTER = {"$recycle.bin", "__macosx", "desktop.ini", "lost+found", "system volume information", "thumbs.db"}
 _LITTER_PREFIXES = (".", "~$")  # hidden files, macOS's ._ twins and Office's lock files
+
+
+def plugged_in_sticks() -> list[Path]:
+    mounts = Path(os.environ.get("SIGEDGE_STICKS", "/run/sigedge/sticks"))
+    return sorted(path for path in mounts.glob("*") if os.path.isdir(path))  # noqa: PTH112 (Path.is_dir can raise)
 
 
 def entries(folder: Path) -> list[Path]:

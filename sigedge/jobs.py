@@ -2,11 +2,7 @@
 
 from enum import StrEnum
 
-from sqlite_utils import Database
-
 from sigedge.language import public
-from sigedge.store import records
-from sigedge.store.changes import Changes
 
 
 class Job(StrEnum):
@@ -20,11 +16,3 @@ JOB_NAMES = {
     Job.EXAMS: public("Exam hall"),
     Job.COUNTER: public("Branch counter"),
 }
-
-
-def current_job(db: Database) -> Job:
-    return Job(records.setting(db, "job", Job.GENERAL))
-
-
-def set_job(changes: Changes, job: Job) -> None:
-    changes.set_setting("job", job)

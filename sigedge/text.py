@@ -1,6 +1,7 @@
 """What an ID, a name and a note may be. Each function returns the clean value or raises."""
 
 import unicodedata
+from decimal import Decimal
 
 from sigedge.errors import InvalidInputError
 
@@ -78,6 +79,11 @@ def clean_layout_name(name: str) -> str:
     if cleaned := _clean(name, "a layout's name", LONGEST_ID):
         return cleaned
     raise InvalidInputError("a layout's name cannot be empty")
+
+
+def written_amount(amount: Decimal) -> str:
+    """With two decimal places or four, never three, so that it can be read in one way only."""
+    return f"{amount:,.2f}" if amount == round(amount, 2) else f"{amount:,.4f}"
 
 
 def _clean(text: str, what: str, longest: int) -> str:

@@ -12,10 +12,13 @@ import pytest
 from click.testing import CliRunner
 from PIL import Image
 
+from sigedge import CaseBase
+from sigedge.checks import service
 from sigedge.cli import main
 from sigedge.forms.attendance import SheetCell
 from sigedge.forms.sheets import BOX_PLACES, enrolment_sheets
 from sigedge.imaging.decoding import read_grey
+from sigedge.roles import Role, Staff
 from sigedge.synthetic import Writer
 from support import paper, scenes
 from support.client import PASSWORD
@@ -94,6 +97,12 @@ def one_person():
     enrol("0042", 2)
 
 
+def one_doubt():
+    one_person()
+    with CaseBase("home") as base:
+        service.check(base, Staff("operator1", Role.OPERATOR), picture(3, 0), "0042")
+
+
 def intake():
     sign(2, "scans/0042/1.png", "scans/0042/2.png")
     spreadsheet("roster.xlsx", ["ID", "Name"], ["0042", "Synthetic One"])
@@ -166,7 +175,7 @@ def two_devices():
 SCENES = {
     "README.md": first_steps,
     "audit.md": one_person,
-    "commands.md": one_person,
+    "commands.md": one_doubt,
     "counter.md": branch,
     "doctor.md": one_person,
     "evaluate.md": samples,
@@ -188,11 +197,16 @@ def test_the_commands_run(page, tmp_path, monkeypatch):
     monkeypatch.setenv("SIGEDGE_PASSPHRASE", PASSWORD)
     if set_scene := SCENES.get(page.name):
         set_scene()
-    sitting = SITTING
+    sitting, key = SITTING, "KEY"
     for command, comment in examples(page):
         if command.startswith(ONLY_PARSED):
             parse(command)
             continue
-        said = run(command.replace(SITTING, sitting), "new" if "new device" in comment else "home")
+        said = run(
+            command.replace(SITTING, sitting).replace("KEY", key),
+            "new" if "new device" in comment else "home",
+        )
         if command.startswith("exam import"):
             sitting = said.split()[0]
+        if command == "review list":
+            key = said.split()[0]

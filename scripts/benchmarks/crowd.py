@@ -11,10 +11,10 @@ from pathlib import Path
 import cv2
 
 import sigedge
+from sigedge.cases import index
 from sigedge.features.extraction import Features
 from sigedge.features.query import Query
 from sigedge.imaging.ink import find_ink
-from sigedge.reasoning import memory
 from sigedge.store import records
 from sigedge.store.changes import Changes
 from sigedge.store.database import Store
@@ -58,13 +58,13 @@ def repeating_crowd_of(size: int, folder: Path) -> Path:
 
 
 def _repeat(changes: Changes, original: str, person_id: str) -> None:
-    [case], person = memory.cases_of(changes.db, original), changes.add_person(person_id, None)
+    [case], person = index.cases_of(changes.db, original), changes.add_person(person_id, None)
     files = [records.image(changes.db, key) for key in case.keys]
     keys = [
         changes.add_specimen(person, sigedge.Status.ACTIVE, hashlib.sha256(file).hexdigest(), file)
         for file in files
     ]
-    memory.store_cases(changes.db, person, [replace(case, keys=keys)])
+    index.store_cases(changes.db, person, [replace(case, keys=keys)])
 
 
 def _missing(size: int, home: Path) -> range:
@@ -90,4 +90,4 @@ def _add(home: Path, seeds: range) -> None:
             for file, features in specimens:
                 digest = hashlib.sha256(file).hexdigest()
                 known[changes.add_specimen(person, sigedge.Status.ACTIVE, digest, file)] = features
-            memory.revise(db, person, known)
+            index.revise(db, person, known)

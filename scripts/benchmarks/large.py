@@ -18,7 +18,7 @@ from sqlite_utils import Database
 
 import sigedge
 from sigedge.imaging.decoding import encode_png
-from sigedge.store import clock, database, events, identity, projection
+from sigedge.store import clock, database, identity, log, projection
 from sigedge.synthetic import Writer
 
 REAL_PEOPLE = range(1, 6)
@@ -123,14 +123,14 @@ class _Log:
         file: bytes | None = None,
     ) -> None:
         self.rank += 1
-        counter, previous = events.head(self._db, self._device)
+        counter, previous = log.head(self._db, self._device)
         time = (self._start + _SPAN * min(self.rank / self._entries, 1)).isoformat(timespec="seconds")
-        salt, content = (self._random.randbytes(16), events.canonical(personal)) if personal else (None, None)
-        hashed = events.salted(salt, content) if salt and content else None
-        said = (kind, subject, actor, time, 0, events.canonical(detail), hashed, previous)
-        event = events.Event(self._device, counter + 1, self.rank, *said)
-        entry = events.Entry(event, self._keys[self._device].sign(bytes.fromhex(event.hash())), salt, content)
-        projection.apply(self._db, events.insert(self._db, entry, file), entry, subject)
+        salt, content = (self._random.randbytes(16), log.canonical(personal)) if personal else (None, None)
+        hashed = log.salted(salt, content) if salt and content else None
+        said = (kind, subject, actor, time, 0, log.canonical(detail), hashed, previous)
+        event = log.Event(self._device, counter + 1, self.rank, *said)
+        entry = log.Entry(event, self._keys[self._device].sign(bytes.fromhex(event.hash())), salt, content)
+        projection.apply(self._db, log.insert(self._db, entry, file), entry, subject)
 
     def _key(self) -> str:
         return self._random.randbytes(16).hex()

@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterator
 
 from sigedge.audit.runs import Link, reading_leniently
-from sigedge.store import erasure, events
+from sigedge.store import erasure, log
 from sigedge.store.database import Store
 
 _ERASURES = f"""
@@ -39,7 +39,7 @@ def _fault(store: Store, link: Link) -> str | None:
         is_lost = link.entry.is_blanked and not link.is_erased and not link.is_set_aside
         return "has lost its personal details without an erasure" if is_lost else None
     is_well_formed = isinstance(salt, bytes) and isinstance(content, str)
-    if not is_well_formed or events.salted(salt or b"", content) != event.personal_hash:
+    if not is_well_formed or log.salted(salt or b"", content) != event.personal_hash:
         return "has had its personal details altered"
     if link.is_erased:
         return "still holds personal details, although they were erased"

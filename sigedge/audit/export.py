@@ -8,7 +8,8 @@ from sigedge.audit.search import Search
 from sigedge.casebase import CaseBase
 from sigedge.errors import InvalidInputError
 from sigedge.reports.spreadsheet import workbook
-from sigedge.staff.roles import Role, Staff
+from sigedge.roles import Permission, Staff
+from sigedge.store import events
 
 MOST_ENTRIES = 100_000  # a workbook is made in memory
 _AT_ONCE = 500  # checks wait for each read
@@ -20,7 +21,7 @@ _HEADER = (
 
 def spreadsheet(base: CaseBase, wanted: Search, by: Staff) -> bytes:
     """The earliest entry first."""
-    by.require(Role.SUPERVISOR, "exporting the audit trail")
+    by.require(Permission.EXPORT_AUDIT)
     with base.reading() as db:
         positions = search.positions(db, wanted, MOST_ENTRIES + 1)
     if len(positions) > MOST_ENTRIES:
@@ -28,8 +29,8 @@ def spreadsheet(base: CaseBase, wanted: Search, by: Staff) -> bytes:
     if not positions:
         raise InvalidInputError("no entry fits that search, so there is nothing to export")
     file = workbook({"Audit trail": _rows(base, positions[::-1])})
-    with base.acting_as(by.name).changing() as changes:
-        changes.record("audit.exported", "audit trail", {"count": len(positions), **_impersonal(wanted)})
+    with base.changing(by) as changes:
+        changes.record("audit trail", _exported(wanted, len(positions)))
     return file
 
 
@@ -56,7 +57,13 @@ def _flag(is_so: bool) -> str | None:
     return "yes" if is_so else None
 
 
-def _impersonal(wanted: Search) -> dict[str, object]:
-    """What was typed into a search may name somebody, and the log keeps a detail for ever."""
-    days = {name: day and day.isoformat() for name, day in (("since", wanted.since), ("until", wanted.until))}
-    return {"by_person": bool(wanted.person), "by_staff": bool(wanted.staff), "topic": wanted.topic, **days}
+def _exported(wanted: Search, count: int) -> events.AuditExported:
+    since, until = (day.isoformat() if day else None for day in (wanted.since, wanted.until))
+    return events.AuditExported(
+        count=count,
+        by_person=bool(wanted.person),
+        by_staff=bool(wanted.staff),
+        topic=wanted.topic,
+        since=since,
+        until=until,
+    )

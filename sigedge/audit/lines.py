@@ -9,12 +9,12 @@ from typing import Any
 
 from sqlite_utils import Database
 
-from sigedge.audit import matters, wording
+from sigedge.audit import matters
 from sigedge.audit.search import REFERENCE
 from sigedge.language import _
+from sigedge.store import registry
 from sigedge.sync import freshness
 
-_TYPED = ("ruling_reason", "words")  # the fields in which staff give their reasons
 _LINES = """
     SELECT position, events.device, events.counter, events.hash, kind, subject, actor, time, clock_in_doubt,
         detail, content, events.counter > accepted_until AS is_set_aside,
@@ -60,14 +60,15 @@ def _line(
     db: Database, row: dict[str, Any], device: Callable[[str], str], matter: Callable[[str], str | None]
 ) -> Line:
     kind, subject = str(row["kind"]), str(row["subject"])
+    known = registry.KINDS.get(kind, registry.Payload)
     try:
         time = datetime.fromisoformat(row["time"]).astimezone()
         fields = {**json.loads(row["detail"]), **json.loads(row["content"] or "{}")}
-        words = wording.words(kind, device(subject) if kind.startswith("device.") else subject, fields)
+        words = registry.describe(kind, device(subject) if known.subject_is == "device" else subject, fields)
     except (ValueError, TypeError, ArithmeticError):
         time, fields, words = None, {}, _("This entry is damaged: run the doctor")
     person_id, name = (row["person_id"], row["name"]) if row["person_id"] else _listed(db, subject, fields)
-    key = matters.key_in(kind, subject, fields)
+    key = matters.key_in(fields) or (subject if known.subject_is == "record" else None)
     return Line(
         position=row["position"],
         time=time,
@@ -76,7 +77,10 @@ def _line(
         kind=kind,
         words=words,
         matter=matter(key) if key else None,
-        reason=_reason(kind, fields),
+        reason=next(
+            (str(fields[name]) for name, each in known.fields.items() if each.is_remark and fields.get(name)),
+            None,
+        ),
         person_id=person_id,
         name=name,
         erased=row["key"][:REFERENCE] if row["is_erased"] else None,
@@ -95,9 +99,3 @@ def _listed(db: Database, subject: str, fields: dict[str, Any]) -> tuple[str | N
     return (
         db.execute(_LISTED, [subject]).fetchone() or (None, None) if matters.is_key(subject) else (None, None)
     )
-
-
-def _reason(kind: str, fields: dict[str, Any]) -> str | None:
-    """A check's own `reason` is the device's, not something that staff typed."""
-    names = _TYPED if kind.startswith("check.") else (*_TYPED, "reason")
-    return next((str(fields[name]) for name in names if fields.get(name)), None)

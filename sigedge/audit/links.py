@@ -7,7 +7,7 @@ from contextlib import suppress
 from sigedge.audit import runs
 from sigedge.audit.runs import Head, Link, entries_are
 from sigedge.errors import StorageError
-from sigedge.store import events
+from sigedge.store import log
 from sigedge.store.database import Store
 
 
@@ -69,6 +69,4 @@ def _has_its_hash(link: Link) -> bool:
 
 def _is_signed(link: Link) -> bool:
     device, signature = link.entry.event.device, link.entry.signature
-    return isinstance(signature, bytes) and events.is_signed(
-        device, signature, bytes.fromhex(link.stored_hash)
-    )
+    return isinstance(signature, bytes) and log.is_signed(device, signature, bytes.fromhex(link.stored_hash))

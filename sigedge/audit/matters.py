@@ -10,7 +10,6 @@ from sigedge.language import N_, _
 
 _KEY = re.compile("[0-9a-f]{32}")
 _POINTERS = ("context", "sitting", "slip")
-_OWN_MATTER = ("sitting.", "register.", "evidence.", "mandate.", "signatory.", "slip.")
 _QUERIES = {
     N_("%(paper)s in %(room)s, %(start)s"): """
         SELECT paper, room, replace(substr(start, 1, 16), 'T', ' ') AS start FROM sittings WHERE key = ?
@@ -29,9 +28,8 @@ def is_key(value: object) -> bool:
     return isinstance(value, str) and _KEY.fullmatch(value) is not None
 
 
-def key_in(kind: str, subject: str, fields: Mapping[str, Any]) -> str | None:
-    pointed_at = (fields[name] for name in _POINTERS if is_key(fields.get(name)))
-    return next(pointed_at, subject if kind.startswith(_OWN_MATTER) else None)
+def key_in(fields: Mapping[str, Any]) -> str | None:
+    return next((fields[name] for name in _POINTERS if is_key(fields.get(name))), None)
 
 
 def named(db: Database, key: str) -> str | None:

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from sqlite_utils import Database
 
-from sigedge.store import events
+from sigedge.store import log
 from sigedge.store.database import Store
-from sigedge.store.events import Entry
+from sigedge.store.log import Entry
 from sigedge.sync import codes
 
 LENGTH = 2000
@@ -36,17 +36,16 @@ class Link(NamedTuple):
 
 
 def runs(store: Store, head: Head) -> Iterator[list[Link]]:
-    clause = "WHERE device = ? AND counter > ? AND counter <= ? ORDER BY counter LIMIT ?"
-    beside = f"""
+    beside = """
         SELECT hash, position IN (SELECT event FROM files), subject IN (SELECT subject FROM erased),
             counter > (SELECT coalesce(accepted_until, counter) FROM chains WHERE device = events.device)
-        FROM events {clause}
+        FROM events WHERE device = ? AND counter > ? AND counter <= ? ORDER BY counter LIMIT ?
     """
     reached = 0
     while True:
-        bounds = [head.device, reached, head.counter, LENGTH]
+        bounds = head.device, reached, head.counter, LENGTH
         with reading_leniently(store) as db:
-            found = zip(events.entries(db, clause, bounds), db.execute(beside, bounds), strict=True)
+            found = zip(log.of_chain(db, *bounds), db.execute(beside, bounds), strict=True)
             run = [Link(*placed, *rest) for placed, rest in found]
         # A damaged index may give rows that were not asked for.
         run = [link for link in run if _is_after(link.entry.event.counter, reached)]

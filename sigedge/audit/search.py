@@ -10,11 +10,12 @@ from datetime import UTC, date, datetime, time
 
 from sqlite_utils import Database
 
-from sigedge.audit.topics import Topic
 from sigedge.errors import InvalidInputError
 from sigedge.people import search as people
-from sigedge.store import aliases, erasure, records
+from sigedge.roles import names_in
+from sigedge.store import aliases, erasure, records, registry
 from sigedge.text import clean_name, folded
+from sigedge.topics import Topic
 
 MOST_PEOPLE = 100
 REFERENCE = 8  # how many characters of an erased person's key stand for them
@@ -46,9 +47,11 @@ def positions(db: Database, search: Search, most: int = -1, skipping: int = 0) -
     """A search by person reads their entries alone. Any other is at worst one pass over an index."""
     conditions: list[tuple[str, list[str]]] = []
     index = "events_for_search"
-    if search.topic:
+    if search.topic and search.topic != Topic.SET_ASIDE:
         conditions.append(
-            _among("kind", [kind for kind in _distinct(db, "kind") if search.topic.covers(kind)])
+            _among(
+                "kind", [kind for kind in _distinct(db, "kind") if search.topic in registry.topics_of(kind)]
+            )
         )
     if search.topic == Topic.OVERRIDES:
         index = "events_overriding"
@@ -56,7 +59,12 @@ def positions(db: Database, search: Search, most: int = -1, skipping: int = 0) -
     if search.topic == Topic.SET_ASIDE:
         conditions.append((_SET_ASIDE, []))
     if staff := clean_name(search.staff):
-        conditions.append(_among("actor", [name for name in actors(db) if folded(name) == folded(staff)]))
+        conditions.append(
+            _among(
+                "actor",
+                [each for each in _distinct(db, "actor") if folded(staff) in map(folded, names_in(each))],
+            )
+        )
     if search.since:
         conditions.append(("time >= ?", [_in_utc(search.since, time.min)]))
     if search.until:
@@ -76,7 +84,7 @@ def positions(db: Database, search: Search, most: int = -1, skipping: int = 0) -
 
 def actors(db: Database) -> list[str]:
     """Everybody who has an entry, on any device."""
-    return sorted(_distinct(db, "actor"), key=folded)
+    return sorted({name for each in _distinct(db, "actor") for name in names_in(each)}, key=folded)
 
 
 def _subjects(db: Database, text: str) -> list[str]:

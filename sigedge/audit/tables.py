@@ -9,7 +9,7 @@ from typing import Any
 from sqlite_utils import Database
 
 from sigedge.audit.runs import reading_leniently
-from sigedge.store import events, projection
+from sigedge.store import events, log, projection
 from sigedge.store.database import Store
 
 EVENTS_AT_ONCE = 2000
@@ -57,15 +57,7 @@ def _spans(store: Store) -> Iterator[Span]:
 
 def _replay(db: Database, scratch: Database, span: Span) -> None:
     people = dict(db.execute("SELECT alias, person FROM aliases WHERE person >= ? AND person < ?", span))
-    clause = """
-        WHERE position IN (
-            SELECT position FROM events
-            WHERE subject >= ?1 AND subject < ?2 AND subject NOT IN (SELECT alias FROM aliases)
-            UNION ALL SELECT position FROM aliases JOIN events ON subject = alias
-            WHERE person >= ?1 AND person < ?2
-        ) AND +kind IN (SELECT kind FROM kinds) ORDER BY rank, device
-    """
-    for position, entry in events.entries(db, clause, span, source="accepted_events"):
+    for position, entry in log.projected_between(db, *span):
         # An entry too damaged to follow has been reported already, and here its rows will differ.
         with suppress(ValueError, TypeError, sqlite3.DatabaseError):
             projection.apply(scratch, position, entry, people.get(entry.event.subject, entry.event.subject))
@@ -84,12 +76,12 @@ def _differing(db: Database, scratch: Database, table: str, column: str, span: S
 def _changed_settings(store: Store) -> Iterator[str]:
     query = """
         SELECT subject, detail, value, max(position) FROM events LEFT JOIN settings ON name = subject
-        WHERE kind = 'setting.changed' AND +device IN (SELECT device FROM identities)
+        WHERE kind = ? AND +device IN (SELECT device FROM identities)
             AND subject != 'source'  -- which is kept in a file, for the capture daemon
         GROUP BY subject
     """
     with reading_leniently(store) as db:
-        rows = db.execute(query).fetchall()
+        rows = db.execute(query, [events.SettingChanged.kind]).fetchall()
     for name, detail, value, _ in rows:
-        if detail != events.canonical({"value": str(value)}):
+        if detail != log.canonical({"value": str(value)}):
             yield f"the setting {name!r} is not as it was last set"

@@ -17,8 +17,8 @@ from sigedge.backup import copying, local
 from sigedge.casebase import CaseBase
 from sigedge.errors import InvalidInputError, StorageError
 from sigedge.files import replacing
-from sigedge.store.database import FILE_NAME, connect
-from sigedge.store.failures import failures_explained
+from sigedge.store import events
+from sigedge.store.database import FILE_NAME, connect, failures_explained
 from sigedge.text import clean_passphrase
 
 FORMAT = 1
@@ -29,7 +29,7 @@ _DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeErro
 
 def write(base: CaseBase, file: Path, passphrase: str) -> None:
     """While the device runs. A file that is there is replaced only if it is a backup, and only when whole."""
-    home, key = base.store.home, pyrage.x25519.Identity.generate()
+    home, key = base.home, pyrage.x25519.Identity.generate()
     if file.resolve().is_relative_to(home.resolve()):
         raise InvalidInputError(f"keep a backup outside the home folder {home}, such as on a stick")
     if file.is_dir():
@@ -53,7 +53,7 @@ def write(base: CaseBase, file: Path, passphrase: str) -> None:
         except (OSError, pyrage.EncryptError) as error:
             raise StorageError(f"cannot write {file}: {_cause(error)}") from error
     with base.changing() as changes:
-        changes.record("backup.made", "backup")
+        changes.record("backup", events.BackupMade())
 
 
 def is_in_use(home: Path) -> bool:
@@ -69,7 +69,7 @@ def restore(home: Path, file: Path, passphrase: str, actor: str, *, replace: boo
     with failures_explained(home), copying.scratch(home) as staged:
         _decrypt(file, passphrase, staged)
         copying.require_sound(staged, f"the backup {file}")
-        copying.install(home, staged, "backup.restored", actor)
+        copying.install(home, staged, events.BackupRestored(), actor)
         for backup in local.available(home):  # of the case base that was replaced
             backup.unlink()
     CaseBase(home).close()  # migrates it, and begins its ledger

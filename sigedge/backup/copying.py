@@ -11,10 +11,11 @@ from sqlite_utils import Database
 
 from sigedge.errors import DamagedError, StorageError
 from sigedge.files import UNFINISHED, flush, locked, put_in_place
-from sigedge.store import erasure, events, identity, sweeping
+from sigedge.store import erasure, identity, log, sweeping
 from sigedge.store.changes import Changes
 from sigedge.store.database import BACKUPS, FILE_NAME, connect, format_of, make_home
-from sigedge.store.turns import between_syncs
+from sigedge.store.locks import between_syncs
+from sigedge.store.registry import Payload
 
 REPLACED = "replaced.old"
 
@@ -52,8 +53,8 @@ def require_sound(path: Path, name: str) -> None:
             raise DamagedError(f"{name} is damaged")
 
 
-def install(home: Path, staged: Path, kind: str, actor: str) -> None:
-    """All at once, with an event of this kind. Programs that have it open follow at their next call."""
+def install(home: Path, staged: Path, event: Payload, actor: str) -> None:
+    """All at once, with this event. Programs that have it open follow at their next call."""
     live = home / FILE_NAME
     with between_syncs(home), locked(home):
         with connect(staged) as db:
@@ -62,7 +63,7 @@ def install(home: Path, staged: Path, kind: str, actor: str) -> None:
             if not _continues(live, db):
                 identity.give_up(db)
             with db.atomic():
-                Changes(db, actor).record(kind, "backup")
+                Changes(db, actor).record("backup", event)
                 Changes(db, actor).announce_erasures(erasure.subjects(db))
             db.enable_wal()
         if live.exists():
@@ -90,7 +91,7 @@ def _continues(live: Path, copied: Database) -> bool:
     """Whether this device has signed nothing since the copy was made, so that its chain cannot fork."""
     device = identity.peek(copied) or ""
     with suppress(sqlite3.DatabaseError), connect(live) as db:
-        return identity.peek(db) == device and events.head(db, device) == events.head(copied, device)
+        return identity.peek(db) == device and log.head(db, device) == log.head(copied, device)
     return False
 
 

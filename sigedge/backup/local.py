@@ -5,9 +5,8 @@ from pathlib import Path
 from sigedge.backup import copying
 from sigedge.errors import StorageError
 from sigedge.files import locked, put_in_place
-from sigedge.store import sweeping
-from sigedge.store.database import BACKUPS, FILE_NAME, connect
-from sigedge.store.failures import failures_explained
+from sigedge.store import events, sweeping
+from sigedge.store.database import BACKUPS, FILE_NAME, connect, failures_explained
 
 KEPT = 2
 
@@ -45,4 +44,4 @@ def recover(home: Path, backup: Path | None = None, *, actor: str = "upgrade") -
     with failures_explained(home), copying.scratch(home) as staged:
         copying.copy(backup, staged)
         copying.require_sound(staged, f"the local backup {backup}")
-        copying.install(home, staged, "backup.recovered", actor)
+        copying.install(home, staged, events.BackupRecovered(), actor)

@@ -9,11 +9,10 @@ from sqlite_utils import Database
 from sigedge.errors import InvalidInputError
 from sigedge.imaging.decoding import encode_png, read_grey
 from sigedge.imaging.ink import INK_LEVEL, Ink
-from sigedge.store import clock, records
+from sigedge.store import clock, events
 from sigedge.store.changes import Changes
+from sigedge.store.settings import PICTURE_DAYS
 
-USUAL_DAYS, MOST_DAYS = 30, 3650
-_SETTING = "picture_days"
 _MARGIN = 24
 _SHOWN_INK = 200  # how far below white the average ink is drawn
 
@@ -43,16 +42,6 @@ def drawn(ink: Ink) -> bytes:
     return encode_png((255 - darkness).astype(np.uint8))
 
 
-def days_kept(db: Database) -> int:
-    return int(records.setting(db, _SETTING, str(USUAL_DAYS)))
-
-
-def set_days_kept(changes: Changes, days: int) -> None:
-    if not 1 <= days <= MOST_DAYS:
-        raise InvalidInputError(f"pictures are kept for 1 to {MOST_DAYS} days, not {days}")
-    changes.set_setting(_SETTING, str(days))
-
-
 def purge(changes: Changes) -> int:
     """Delete the pictures whose time is up, unless the clock is in doubt. Returns how many."""
     db = changes.db
@@ -63,9 +52,9 @@ def purge(changes: Changes) -> int:
         "UPDATE pictures SET time = (SELECT time FROM events WHERE kind = ?1 AND position > checks.event"
         " AND device IN (SELECT device FROM identities) ORDER BY position LIMIT 1)"
         " FROM checks WHERE checks.key = check_key AND checks.clock_in_doubt",
-        [clock.CONFIRMED],
+        [events.ClockConfirmed.kind],
     )
-    oldest = (clock.now() - timedelta(days=days_kept(db))).isoformat(timespec="seconds")
+    oldest = (clock.now() - timedelta(days=PICTURE_DAYS.of(db))).isoformat(timespec="seconds")
     if purged := db.execute("DELETE FROM pictures WHERE time < ?", [oldest]).rowcount:
-        changes.record("pictures.purged", _SETTING, {"count": purged})
+        changes.record(PICTURE_DAYS.name, events.PicturesPurged(count=purged))
     return purged

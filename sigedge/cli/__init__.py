@@ -25,6 +25,7 @@ from sigedge.cli import (
     kiosk,
     paper,
     people,
+    review,
     settings,
     staff,
     sync,
@@ -110,5 +111,6 @@ main.add_command(people.note)
 main.add_command(people.suspend)
 main.add_command(people.export)
 main.add_command(people.erase)
+main.add_command(review.review)
 main.add_command(settings.settings)
 main.add_command(staff.staff)

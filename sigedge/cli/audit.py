@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 import click
 
 from sigedge import files
-from sigedge.audit.topics import Topic
 from sigedge.cli.home import at_the_terminal, open_base
 from sigedge.cli.output import echo_json, json_option, named
+from sigedge.topics import Topic
 
 if TYPE_CHECKING:
     from sigedge.audit.lines import Line

@@ -54,8 +54,8 @@ def recover(yes: bool) -> None:
 @click.command()
 def maintain() -> None:
     """Purge old pictures, check the case base and make a local backup. The appliance does it daily."""
-    from sigedge.health import maintenance
-    from sigedge.health.finding import Level
+    from sigedge.doctor import maintenance
+    from sigedge.doctor.finding import Level
 
     with open_base() as base:
         done = maintenance.maintain(base)

@@ -10,9 +10,9 @@ from typing import TypeVar
 
 import click
 
-from sigedge import files
-from sigedge.cli.home import open_base
+from sigedge.cli.home import at_the_terminal, open_base
 from sigedge.cli.output import complain, echo_json, json_option, named, show_progress
+from sigedge.cli.prompts import export_passphrase
 from sigedge.errors import UnreadableImageError
 from sigedge.results import Identification, Verification
 
@@ -74,11 +74,18 @@ def verify(person_id: str, images: tuple[str, ...], layout: str | None, as_json:
 @layout_option
 def explain(person_id: str, image: str, out: Path, layout: str | None) -> None:
     """Draw a signature over this person's nearest specimen, and mark where they differ."""
+    from sigedge.checks import service
+    from sigedge.exports import ToFile
+
     if os.path.realpath(out) == os.path.realpath(image):  # Path.resolve raises on a loop of links
         raise click.UsageError("--out would overwrite IMAGE.")
     with open_base() as base:
-        files.write(out, base.explain(person_id, image, layout=layout))
-    click.echo(f"Wrote {out}: the signature in black, the specimen in blue, and differences in amber.")
+        written = service.export_overlay(
+            base, at_the_terminal(), person_id, image, ToFile(out, export_passphrase), layout
+        )
+    click.echo(
+        f"Wrote {written.path}: the signature in black, the specimen in blue, and differences in amber."
+    )
 
 
 def check_each(

@@ -62,12 +62,12 @@ def batch(
 @json_option
 def report(files: tuple[Path, ...], day: str | None, as_json: bool) -> None:
     """Show the end-of-day report, or write it to files."""
-    from sigedge.counter.amounts import written
     from sigedge.counter.calendar import today
     from sigedge.counter.day import Day, is_exception
     from sigedge.counter.report import as_pdf, as_spreadsheet, labelled_totals
     from sigedge.files import write
     from sigedge.importing.dates import read_date
+    from sigedge.text import written_amount
 
     makers = {".pdf": as_pdf, ".xlsx": as_spreadsheet}
     if any(file.suffix.lower() not in makers for file in files):
@@ -83,18 +83,19 @@ def report(files: tuple[Path, ...], day: str | None, as_json: bool) -> None:
         if not as_json:
             click.echo(f"End of day, {chosen.date}")
             for label, total in labelled_totals(chosen).items():
-                click.echo(f"  {label}: {total.slips:,} for {written(total.amount)}")
+                click.echo(f"  {label}: {total.slips:,} for {written_amount(total.amount)}")
 
 
 @click.command()
 @click.argument("amount", required=False)
 def approval(amount: str | None) -> None:
     """Show or set the amount above which a second member of staff approves."""
-    from sigedge.counter.amounts import parse_amount, written
+    from sigedge.counter.amounts import parse_amount
     from sigedge.counter.approval import approval_above, set_approval_above
+    from sigedge.text import written_amount
 
     with open_base() as base:
         if amount is not None:
             set_approval_above(base, parse_amount(amount), at_the_terminal())
         with base.reading() as db:
-            click.echo(f"A second member of staff approves above {written(approval_above(db))}")
+            click.echo(f"A second member of staff approves above {written_amount(approval_above(db))}")

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 def tell(standing: "Standing", as_json: bool = False) -> None:
     from sigedge.counter import wording
-    from sigedge.counter.amounts import written
+    from sigedge.text import written_amount
 
     slip, grounds, summary = standing.slip, standing.grounds, wording.summary(standing)
     if as_json:
@@ -25,7 +25,7 @@ def tell(standing: "Standing", as_json: bool = False) -> None:
             }
             for each in grounds.tally.lines
         ]
-        amount = written(slip.amount).replace(",", "")
+        amount = written_amount(slip.amount).replace(",", "")
         typed = {"account": slip.account, "amount": amount, "reference": slip.reference}
         found = {
             "rule": grounds.rule,
@@ -35,7 +35,7 @@ def tell(standing: "Standing", as_json: bool = False) -> None:
         }
         echo_json(**typed, state=standing.state, summary=summary, **found, problem=slip.problem)
         return
-    what = f"{slip.reference} on {slip.account or 'no account'} for {written(slip.amount)}"
+    what = f"{slip.reference} on {slip.account or 'no account'} for {written_amount(slip.amount)}"
     click.echo(f"{what}: {wording.STATES[standing.state]}. {summary}")
     rule = [f"Rule: {grounds.rule} ({grounds.scope})"] if grounds.rule else []
     for line in (*rule, *wording.signatures(standing), *wording.remarks(standing)):

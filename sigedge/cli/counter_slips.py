@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from sigedge import CaseBase
     from sigedge.counter.standing import Standing
     from sigedge.counter.teller import Teller
-    from sigedge.staff.roles import Staff
+    from sigedge.roles import Staff
 
 layout_option = click.option(
     "--layout", metavar="NAME", help="The form that is signed: see 'sigedge layout'."

@@ -7,7 +7,7 @@ import click
 from sigedge import files
 from sigedge.cli.home import at_the_terminal, chosen_home, open_base
 from sigedge.cli.output import echo_json, json_option
-from sigedge.health.finding import Finding, Level, Topic
+from sigedge.doctor.finding import Finding, Level, Topic
 
 _COLOURS = {Level.OK: "green", Level.WARNING: "yellow", Level.FAULT: "red"}
 _INDENT = " " * 20
@@ -30,8 +30,8 @@ _INDENT = " " * 20
 @json_option
 def doctor(topics: tuple[str, ...], support_file: Path | None, as_json: bool) -> None:
     """Check the device and its records, and say what to do."""
-    from sigedge.health import support
-    from sigedge.health.doctor import examine
+    from sigedge.doctor import support
+    from sigedge.doctor.doctor import examine
 
     findings = []
     for finding in examine(chosen_home(), [Topic(topic) for topic in topics or Topic]):
@@ -51,7 +51,7 @@ def doctor(topics: tuple[str, ...], support_file: Path | None, as_json: bool) ->
 @click.option("--confirm", is_flag=True, help="Vouch that it is right, which ends a doubt.")
 def clock(confirm: bool) -> None:
     """Show the clock, and whether it is in doubt."""
-    from sigedge.health import device, timekeeping
+    from sigedge.doctor import device, timekeeping
 
     with open_base() as base:
         if confirm:

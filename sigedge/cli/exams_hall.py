@@ -22,15 +22,16 @@ if TYPE_CHECKING:
 def set_door(keys: tuple[str, ...], stop: bool) -> None:
     """Choose the sittings that this device checks in, and so set it to exams; or show them."""
     from sigedge.exams import door
-    from sigedge.jobs import Job, current_job, set_job
+    from sigedge.jobs import Job
+    from sigedge.store.settings import JOB
 
     if keys and stop:
         raise click.UsageError("Give sittings or --stop, not both.")
     with open_base() as base, base.changing() as changes:
         if keys or stop:
             door.set_sittings(changes, keys)
-        if keys and current_job(changes.db) != Job.EXAMS:
-            set_job(changes, Job.EXAMS)
+        if keys and JOB.of(changes.db) != Job.EXAMS:
+            changes.set_setting(JOB, Job.EXAMS)
         chosen = door.sittings_at(changes.db)
     click.echo("\n".join(f"Checking in {sitting}" for sitting in chosen) or "Check-in is not open.")
 
@@ -41,11 +42,11 @@ def set_door(keys: tuple[str, ...], stop: bool) -> None:
 @json_option
 def check_in(image: str, person_id: str | None, as_json: bool) -> None:
     """Check somebody in from a picture of their signature, as the public screen does."""
-    from sigedge.checks import Desk
+    from sigedge.checks import service
     from sigedge.exams import door
 
     with open_base() as base:
-        admission = door.check_in(base, Desk(base).examine_discreetly(image, person_id))
+        admission = service.check_unattended(base, image, person_id, door.check_in, keeps_going=True)
     sitting, seat, late = admission.sitting, admission.seat, admission.minutes_late
     if as_json:
         return echo_json(**{**asdict(admission), "sitting": sitting and sitting.key})

@@ -7,7 +7,7 @@ import click
 
 import sigedge
 from sigedge.cli.output import show_progress
-from sigedge.staff.roles import Role, Staff
+from sigedge.roles import Role, Staff
 
 
 def chosen_home() -> Path:

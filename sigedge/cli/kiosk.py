@@ -4,7 +4,7 @@ import logging
 import signal
 import threading
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from wsgiref.types import WSGIApplication
@@ -32,8 +32,9 @@ _port_option = click.option(
 def serve(port: int, demo_folder: Path | None) -> None:
     """Run the kiosk, for a browser on this machine."""
     with _until_stopped():
+        from sigedge import tasks
         from sigedge.capture.client import CaptureClient
-        from sigedge.sync.sticks import plugged_in
+        from sigedge.folders import plugged_in_sticks
         from sigedge_web import create_app, server, upkeep
         from sigedge_web.health.rescue import create_rescue
         from sigedge_web.health.switch import Switch
@@ -43,9 +44,11 @@ def serve(port: int, demo_folder: Path | None) -> None:
         @contextmanager
         def kiosk(base: "sigedge.CaseBase") -> Iterator[WSGIApplication]:
             with upkeep.purging(base):
-                yield create_app(base, CaptureClient(home), sticks=plugged_in, demo_folder=demo_folder)
+                yield create_app(base, CaptureClient(home), sticks=plugged_in_sticks, demo_folder=demo_folder)
 
-        with closing(Switch(home, kiosk, partial(create_rescue, sticks=plugged_in), show_progress)) as app:
+        switch = Switch(home, kiosk, partial(create_rescue, sticks=plugged_in_sticks), show_progress)
+        with closing(switch) as app, ExitStack() as on_exit:
+            on_exit.callback(tasks.stop_all)
             server.serve(
                 app, port, lambda address: click.echo(f"The kiosk is at {address} (Ctrl-C stops it)")
             )

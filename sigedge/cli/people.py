@@ -5,9 +5,9 @@ from pathlib import Path
 
 import click
 
-from sigedge.cli.home import open_base
+from sigedge.cli.home import at_the_terminal, open_base
 from sigedge.cli.output import counted, echo_json, json_option, named
-from sigedge.cli.prompts import passphrase, yes_option
+from sigedge.cli.prompts import export_passphrase, yes_option
 from sigedge.people.among import Among
 from sigedge.results import Person
 from sigedge.text import clean_id
@@ -84,12 +84,19 @@ def suspend(person_id: str, lift: bool) -> None:
 @click.option("--unencrypted", is_flag=True, help="Write a plain zip, on the case base's own disk.")
 def export(person_id: str, file: Path, unencrypted: bool) -> None:
     """Write all that is held on one person, as a zip encrypted with age."""
-    from sigedge.people.export_file import write_export
+    from sigedge import exports
+    from sigedge.people.export import export_person
+
+    def refuse() -> str:
+        raise click.ClickException(f"{file} is not on this machine's own disk, so it must be encrypted")
 
     with open_base() as base:
-        secret = None if unencrypted else passphrase("Passphrase for the export", twice=True)
-        write_export(base, person_id, file, secret)
-    click.echo(f"{click.format_filename(file)}: all that is held on {person_id}")
+        document = exports.Document(file.name, export_person(base, person_id), [], has_signatures=True)
+        to = exports.ToFile(
+            file, refuse if unencrypted else export_passphrase, encrypt=not unencrypted, overwrite=False
+        )
+        [written] = exports.deliver(base, at_the_terminal(), to, document)
+    click.echo(f"{click.format_filename(written.path)}: all that is held on {person_id}")
 
 
 @click.command()

@@ -10,3 +10,7 @@ yes_option = click.option("--yes", is_flag=True, help="Do not ask first.")
 def passphrase(prompt: str, *, twice: bool = False) -> str:
     given = os.environ.get("SIGEDGE_PASSPHRASE")
     return given or str(click.prompt(prompt, hide_input=True, confirmation_prompt=twice, err=True))
+
+
+def export_passphrase() -> str:
+    return passphrase("Passphrase to encrypt the signatures with", twice=True)

@@ -25,6 +25,6 @@ def settings(name: str | None, value: str | None) -> None:
 
     with open_base() as base:
         if name and value is not None:
-            change(base, {name: value}, at_the_terminal())
+            change(base, at_the_terminal(), {name: value})
         values = current(base)
     click.echo(values[name] if name else "\n".join(f"{each:<14}{values[each]}" for each in _NAMES))

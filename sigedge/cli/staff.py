@@ -9,7 +9,7 @@ import click
 from sigedge.cli.home import at_the_terminal, open_base
 from sigedge.cli.output import echo_json, json_option
 from sigedge.cli.prompts import passphrase
-from sigedge.staff.roles import Role
+from sigedge.roles import Role
 
 if TYPE_CHECKING:
     from sigedge.staff.accounts import Accounts

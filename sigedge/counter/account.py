@@ -25,7 +25,7 @@ class Account:
         if not history.current:
             return None
         ids = history.current[0].mandate.person_ids
-        people = records.select_people(db, f"WHERE person_id IN ({', '.join('?' * len(ids))})", ids)
+        people = records.people_with_ids(db, ids)
         return cls(history, {person.person_id: person for person in people}, day)
 
     @property

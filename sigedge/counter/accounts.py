@@ -9,7 +9,7 @@ from sigedge.counter.mandate import Mandate
 from sigedge.counter.names import clean_account, squeezed
 from sigedge.counter.versions import History
 from sigedge.errors import InvalidInputError
-from sigedge.staff.roles import Role, Staff
+from sigedge.roles import Permission, Staff
 from sigedge.text import clean_id
 
 _FOUND = """
@@ -59,9 +59,9 @@ class Accounts:
 
     def set(self, number: str, mandate: Mandate, by: Staff, *, replacing: str | None = None) -> Account:
         """`replacing` is the version that was being corrected, lest somebody else's correction be undone."""
-        by.require(Role.SUPERVISOR, "setting a mandate")
+        by.require(Permission.SET_MANDATE)
         mandate.require_sound()
-        with self._base.acting_as(by.name).changing() as changes:
+        with self._base.changing(by) as changes:
             history = History.of(changes.db, clean_account(number))
             if replacing and replacing not in [version.key for version in history.current]:
                 raise InvalidInputError("the mandate has changed meanwhile: open the account again")
@@ -75,8 +75,8 @@ class Accounts:
 
     def suspend(self, number: str, person_id: str, by: Staff, suspended: bool = True) -> Account:
         """On this account alone. It outlasts any import or correction."""
-        by.require(Role.SUPERVISOR, "suspending or reinstating a signatory")
-        with self._base.acting_as(by.name).changing() as changes:
+        by.require(Permission.SUSPEND_SIGNATORY)
+        with self._base.changing(by) as changes:
             history, person_id = self.get(number).history, clean_id(person_id)
             if person_id not in history.keys_by_id:
                 raise InvalidInputError(f"{person_id} is not a signatory of account {history.number}")

@@ -7,6 +7,7 @@ from decimal import Decimal
 from enum import StrEnum
 
 from sigedge.errors import InvalidInputError
+from sigedge.text import written_amount
 
 STEP = Decimal("0.001")  # some currencies have three decimal places
 LARGEST = Decimal(10**15) - STEP
@@ -46,7 +47,7 @@ def parse_amount(text: str, mark: DecimalMark | None = None) -> Decimal:
         raise InvalidInputError(f"{text!r} cannot be read with a decimal {mark}")
     readings = sorted({Decimal(re.sub(r"\D", "", each[1]) + "." + (each[2] or "0")) for _, each in spelt})
     if len(readings) > 1:
-        either = " or ".join(map(written, readings[::-1]))
+        either = " or ".join(map(written_amount, readings[::-1]))
         raise AmbiguousAmountError(f"{text!r} could be {either}: say which", readings[::-1])
     if not readings:
         raise InvalidInputError(f"{text[:_LONGEST]!r} is not an amount: write it in figures, such as 1250.50")
@@ -55,11 +56,6 @@ def parse_amount(text: str, mark: DecimalMark | None = None) -> Decimal:
     if amount != amount.quantize(STEP):
         raise InvalidInputError(f"{text!r} has more than three decimal places")
     return amount.quantize(STEP)
-
-
-def written(amount: Decimal) -> str:
-    """With two decimal places or four, never three, so that it can be read in one way only."""
-    return f"{amount:,.2f}" if amount == round(amount, 2) else f"{amount:,.4f}"
 
 
 def _figures(text: str) -> str:

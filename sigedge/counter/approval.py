@@ -5,17 +5,15 @@ from decimal import Decimal
 from sqlite_utils import Database
 
 from sigedge.casebase import CaseBase
-from sigedge.staff.roles import Role, Staff
-from sigedge.store import records
-
-_SETTING, _USUAL = "approval_above", "1000"
+from sigedge.roles import Permission, Staff
+from sigedge.store.settings import APPROVAL_ABOVE
 
 
 def approval_above(db: Database) -> Decimal:
-    return Decimal(records.setting(db, _SETTING, _USUAL))
+    return APPROVAL_ABOVE.of(db)
 
 
 def set_approval_above(base: CaseBase, amount: Decimal, by: Staff) -> None:
-    by.require(Role.ADMIN, "setting the amount that takes a second approval")
-    with base.acting_as(by.name).changing() as changes:
-        changes.set_setting(_SETTING, str(amount))
+    by.require(Permission.SET_APPROVAL_AMOUNT)
+    with base.changing(by) as changes:
+        changes.set_setting(APPROVAL_ABOVE, str(amount))

@@ -18,8 +18,8 @@ from sigedge.errors import InvalidInputError, NoSignatureError, UnreadableImageE
 from sigedge.imaging.decoding import ImageSource, count_pages, read_file, read_pages
 from sigedge.language import N_
 from sigedge.progress import Progress, silently
-from sigedge.staff.roles import Staff
-from sigedge.store import events
+from sigedge.roles import Staff
+from sigedge.store import log
 
 Scan = tuple[str, Path | bytes]  # a file of one or more pages, after its name
 
@@ -32,7 +32,7 @@ class Batch:
     def __init__(
         self, entries: Sequence[Entry], layout: str | None = None, *, has_backs: bool = False
     ) -> None:
-        self.key, self._entries, self._layout = events.new_key(), entries, layout
+        self.key, self._entries, self._layout = log.new_key(), entries, layout
         self._sides = 2 if has_backs else 1
         self._examined: list[Examined] = []
         self.pages_added, self.pages_wanted = 0, len(entries) * self._sides

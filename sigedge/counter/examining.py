@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from sigedge.casebase import CaseBase
-from sigedge.checks import Desk, Finding
+from sigedge.checks import findings
+from sigedge.checks.findings import Finding
 from sigedge.counter.accounts import Accounts
 from sigedge.counter.signers import Mark, find_marks, writings_on
 from sigedge.counter.slips import Entry
@@ -57,7 +58,7 @@ def _unrecognised(marks: list[Mark], unsigned: set[str], missing: int) -> list[t
 
 
 def _finding(base: CaseBase, person_id: str, mark: Mark) -> Finding:
-    finding = Desk(base).examine(mark.query, person_id)
+    finding = findings.examine(base, mark.query, person_id)
     ink = replace(finding.ink, pixels=finding.ink.pixels.copy())  # a stack must not hold on to its pages
     if finding.decision == Decision.MATCH and not mark.is_sure:
         return replace(finding, ink=ink, decision=Decision.REVIEW, reason=Reason.SEVERAL_SIGNATORIES)

@@ -11,7 +11,7 @@ from sigedge.counter.versions import History
 from sigedge.importing.headings import listed
 from sigedge.language import N_
 from sigedge.progress import Progress, silently
-from sigedge.staff.roles import Role, Staff
+from sigedge.roles import Permission, Staff
 from sigedge.store import records
 from sigedge.store.changes import Changes
 
@@ -33,10 +33,10 @@ def import_mandates(
     base: CaseBase, file: MandateFile, by: Staff, *, dry_run: bool = False, progress: Progress = silently
 ) -> Imported:
     """Each account goes in whole or not at all, so it is safe to run again after any interruption."""
-    by.require(Role.SUPERVISOR, "importing mandates")
+    by.require(Permission.IMPORT_MANDATES)
     imported, unenrolled, numbers = Imported(dry_run, file.errors), set(), list(file.mandates)
     for start in progress(range(0, len(numbers), _AT_ONCE), N_("Checking") if dry_run else N_("Importing")):
-        with base.acting_as(by.name).changing() as changes:
+        with base.changing(by) as changes:
             day = today(changes.db)
             for number in numbers[start : start + _AT_ONCE]:
                 mandate = file.mandates[number]

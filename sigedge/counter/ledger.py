@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import timedelta
 
 from sigedge.casebase import CaseBase
-from sigedge.checks import Check, Desk, Ruling
+from sigedge.checks.records import Check, Ruling, in_context
 from sigedge.counter import slips
 from sigedge.counter.account import Account
 from sigedge.counter.approval import approval_above
@@ -23,7 +23,7 @@ _LATEST = 10
 
 class Ledger:
     def __init__(self, base: CaseBase) -> None:
-        self._base, self._desk = base, Desk(base)
+        self._base = base
 
     def get(self, key: str) -> Standing:
         with self._base.reading() as db:
@@ -60,10 +60,10 @@ class Ledger:
     def of(self, slip: Slip) -> Standing:
         with self._base.reading() as db:
             account = Account.of(db, slip.account, today(db)) if slip.account else None
-            checks, copies = self._desk.in_context(slip.key), slips.sharing_a_picture(db, slip)
+            checks, copies = in_context(db, slip.key), slips.sharing_a_picture(db, slip)
             others = slips.under_reference(db, slip.account or "", slip.reference)
             others = [other for other in others if other.key != slip.key]
-            earlier = [check for other in others for check in self._desk.in_context(other.key)]
+            earlier = [check for other in others for check in in_context(db, other.key)]
             flags = (
                 *_paper_flags(slip, others, copies, checks + earlier),
                 *_mandate_flags(account, clock.doubt(db)),

@@ -6,9 +6,10 @@ from datetime import date
 from decimal import Decimal
 from itertools import combinations
 
-from sigedge.counter.amounts import LARGEST, STEP, written
+from sigedge.counter.amounts import LARGEST, STEP
 from sigedge.counter.rules import Rule
 from sigedge.errors import InvalidInputError
+from sigedge.text import written_amount
 
 MOST_TERMS = 50
 MOST_SIGNATORIES = 50
@@ -30,10 +31,10 @@ class Band:
         return self.lowest <= amount <= self.highest
 
     def __str__(self) -> str:
-        start = f"from {written(self.lowest)}" if self.lowest else ""
-        end = f"up to {written(self.highest)}" if self.highest < LARGEST else ""
-        start = start if self.above is None else f"over {written(self.above)}"
-        end = end if self.below is None else f"under {written(self.below)}"
+        start = f"from {written_amount(self.lowest)}" if self.lowest else ""
+        end = f"up to {written_amount(self.highest)}" if self.highest < LARGEST else ""
+        start = start if self.above is None else f"over {written_amount(self.above)}"
+        end = end if self.below is None else f"under {written_amount(self.below)}"
         return ", ".join(filter(None, (start, end))) or "any amount"
 
     @property
@@ -130,7 +131,7 @@ class Mandate:
                 )
         for one, other in combinations(self.terms, 2):
             if one.band.overlaps(other.band) and one.period.overlaps(other.period):
-                shared = written(max(one.band.lowest, other.band.lowest))
+                shared = written_amount(max(one.band.lowest, other.band.lowest))
                 raise InvalidInputError(
                     f"its bands overlap: {shared} comes under both '{one.spelt_rule}' ({one.scope})"
                     f" and '{other.spelt_rule}' ({other.scope})"

@@ -1,4 +1,4 @@
-"""The columns in which mandates are written, and what one row of them grants."""
+"""The columns in which mandates are written_amount, and what one row of them grants."""
 
 import re
 from collections import defaultdict
@@ -7,14 +7,14 @@ from datetime import date
 from decimal import Decimal
 from functools import lru_cache
 
-from sigedge.counter.amounts import LARGEST, STEP, DecimalMark, parse_amount, written
+from sigedge.counter.amounts import LARGEST, STEP, DecimalMark, parse_amount
 from sigedge.counter.drafting import Grant
 from sigedge.counter.mandate import Band, Mandate, Period, Signatory
 from sigedge.counter.rules import parse_rule
 from sigedge.errors import InvalidInputError
 from sigedge.importing.dates import DateOrder, read_date
 from sigedge.importing.tables import Column
-from sigedge.text import clean_id
+from sigedge.text import clean_id, written_amount
 
 _WHO, _SUM = "(signatory|signatories|signer|customer|person|member|holder)", "(amount|amt|band)"
 ACCOUNT = Column("Account", "(account|acct|acc|ac)(no|nr|number|id)?", "iban", required=True)
@@ -91,8 +91,8 @@ def _bound(
 
 
 def _bounds(band: Band) -> dict[Column, str]:
-    lowest = written(band.lowest) if band.above is None else f"over {written(band.above)}"
-    highest = written(band.highest) if band.below is None else f"under {written(band.below)}"
+    lowest = written_amount(band.lowest) if band.above is None else f"over {written_amount(band.above)}"
+    highest = written_amount(band.highest) if band.below is None else f"under {written_amount(band.below)}"
     return {LOWEST: lowest, HIGHEST: highest if band.highest < LARGEST else ""}
 
 

@@ -4,7 +4,9 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from sigedge.casebase import CaseBase
-from sigedge.checks import Desk, Finding, pictures
+from sigedge.checks import pictures
+from sigedge.checks import service as check_service
+from sigedge.checks.findings import Finding
 from sigedge.counter import copies, slips
 from sigedge.counter.account import Account
 from sigedge.counter.calendar import today
@@ -16,8 +18,8 @@ from sigedge.counter.slips import State
 from sigedge.features.query import Query
 from sigedge.reasons import Reason
 from sigedge.results import Decision
-from sigedge.staff.roles import Staff
-from sigedge.store import events, records
+from sigedge.roles import Staff
+from sigedge.store import events, log, records
 
 
 class Place(NamedTuple):
@@ -28,7 +30,7 @@ class Place(NamedTuple):
 
 def record(base: CaseBase, examined: Examined, by: Staff, place: Place | None = None) -> str:
     """Returns the slip's key. It replaces any undecided capture under the same account and reference."""
-    base, entry, key = base.acting_as(by.name), examined.entry, events.new_key()
+    base, entry, key = base.acting_as(by.name), examined.entry, log.new_key()
     with base.reading() as db:
         recaptures = {slip.key for slip in slips.under_reference(db, entry.account, entry.reference)}
     signatures = [(finding, Query(finding.ink)) for finding in examined.findings]
@@ -38,19 +40,21 @@ def record(base: CaseBase, examined: Examined, by: Staff, place: Place | None = 
         for earlier in slips.under_reference(changes.db, entry.account, entry.reference):
             if not earlier.outcome:
                 settle(base, Ledger(base).of(earlier), State.REPLACED, by)
-        detail = {
-            "mandate": account and account.version.key,
-            "day": day.isoformat(),
-            "problem": examined.problem,
-            "other_marks": examined.other_marks,
-            "copy_of": sorted(set().union(*copied)) or None,
+        checked = events.SlipChecked(
+            mandate=account.version.key if account else None,
+            day=day.isoformat(),
+            problem=examined.problem,
+            other_marks=examined.other_marks,
+            copy_of=sorted(set().union(*copied)) or None,
+            amount=str(entry.amount),
+            reference=entry.reference,
+            plain_reference=plain_reference(entry.reference),
             **(place._asdict() if place else {}),
-        }
-        typed = {"reference": entry.reference, "plain_reference": plain_reference(entry.reference)}
-        changes.record("slip.checked", key, detail, {"amount": str(entry.amount), **typed})
+        )
+        changes.record(key, checked)
         for (finding, query), is_copy in zip(signatures, copied, strict=True):
             if account and finding.person_id in account.people:  # they may have been erased meanwhile
-                check = Desk(base).record(_as_copy(finding) if is_copy else finding, key)
+                check = check_service.record(base, _as_copy(finding) if is_copy else finding, key)
                 copies.keep_print(changes.db, check.key, copies.print_of(query))
                 if finding.decision != Decision.MATCH:  # it may be another signatory's, or several together
                     keys = [records.key_of(changes.db, each) for each in account.people]

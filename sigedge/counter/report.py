@@ -1,14 +1,14 @@
 """The end-of-day report, as a PDF to sign off and as a spreadsheet."""
 
 from sigedge.counter import wording
-from sigedge.counter.amounts import written
 from sigedge.counter.day import Day, Total, is_exception
 from sigedge.counter.slips import State
 from sigedge.counter.standing import Standing
 from sigedge.reports.pdf import PdfReport
 from sigedge.reports.spreadsheet import workbook
-from sigedge.store import clock
+from sigedge.store import clock, events
 from sigedge.sync import codes
+from sigedge.text import written_amount
 
 _COLUMNS = ("Captured", "Account", "Reference", "Amount", "Outcome", "Signatures", "Remarks")
 _WIDTHS = (2.3, 2.6, 2.1, 2.3, 3.6, 4.6, 6)
@@ -21,7 +21,9 @@ _SHEET = (
 def as_pdf(day: Day) -> bytes:
     totals, slips = _exported(day, "pdf")
     report = PdfReport("End of day", f"{day.date:%A} {day.date.day} {day.date:%B %Y}", wide=True)
-    report.facts({label: f"{total.slips:,} for {written(total.amount)}" for label, total in totals.items()})
+    report.facts(
+        {label: f"{total.slips:,} for {written_amount(total.amount)}" for label, total in totals.items()}
+    )
     for heading, wanted in (("Exceptions", True), ("All other slips", False)):
         report.heading(heading)
         if rows := [_printed(each) for each in slips if is_exception(each) == wanted]:
@@ -47,7 +49,7 @@ def labelled_totals(day: Day) -> dict[str, Total]:
 
 def _exported(day: Day, kind: str) -> tuple[dict[str, Total], list[Standing]]:
     with day.base.changing() as changes:
-        changes.record("counter_report.exported", day.date.isoformat(), {"format": kind})
+        changes.record(day.date.isoformat(), events.CounterReportExported(format=kind))
     with day.base.reading():  # one view, so that the totals are those of the slips
         return labelled_totals(day), day.slips()
 
@@ -58,7 +60,7 @@ def _printed(standing: Standing) -> list[object]:
         f"{slip.time.astimezone():%d %b %H:%M}",
         slip.account,
         slip.reference,
-        written(slip.amount),
+        written_amount(slip.amount),
         f"{wording.STATES[standing.state]}. {wording.summary(standing)}",
         (f"{rule.capitalize()}. " if rule else "") + "; ".join(wording.signatures(standing)),
         " ".join(wording.remarks(standing)),

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from sigedge.checks import Check
+from sigedge.checks.records import Check
 from sigedge.counter.account import Account
 from sigedge.counter.grounds import Flag, Grounds
 from sigedge.counter.slips import Slip, State

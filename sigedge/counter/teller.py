@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from sigedge.casebase import CaseBase
-from sigedge.checks import Desk
+from sigedge.checks import service as check_service
 from sigedge.counter import wording
 from sigedge.counter.accounts import Accounts
 from sigedge.counter.examining import Examined, examine
@@ -15,7 +15,7 @@ from sigedge.counter.slips import Entry, State
 from sigedge.counter.standing import Standing
 from sigedge.errors import InvalidInputError, NotAllowedError
 from sigedge.imaging.decoding import ImageSource
-from sigedge.staff.roles import Role, Staff
+from sigedge.roles import Permission, Role, Staff
 from sigedge.text import clean_id, clean_note, clean_reason, folded
 
 _NOT_CAPTURED = "No paper was captured."
@@ -38,14 +38,14 @@ class Teller:
 
     def vouch(self, key: str, person_id: str, means: str) -> Standing:
         """A signatory has agreed to this slip, and was checked by other means. It is an override."""
-        self._by.require(Role.SUPERVISOR, "counting a signatory without a matching signature")
+        self._by.require(Permission.COUNT_BY_OTHER_MEANS)
         with self._base.changing():
             lines = {line.person_id: line for line in self._undecided(key).grounds.tally.lines}
             if not (line := lines.get(person_id := clean_id(person_id))):
                 raise InvalidInputError(f"{person_id} is not a signatory for this amount")
             if line.bar:
                 raise NotAllowedError(f"{person_id} cannot count, even by override: {line.bar}")
-            Desk(self._base).by_other_means(person_id, means, self._by, key)
+            check_service.by_other_means(self._base, self._by, person_id, means, key)
             return self._ledger.get(key)
 
     def pass_slip(
@@ -92,4 +92,4 @@ class Teller:
         elif folded(approver.name) == folded(self._by.name):
             raise NotAllowedError("the second member of staff must be somebody else")
         elif grounds.flags and not self._by.is_at_least(Role.SUPERVISOR):
-            approver.require(Role.SUPERVISOR, "overriding a flag")
+            approver.require(Permission.OVERRIDE_FLAG)

@@ -12,7 +12,7 @@ from sqlite_utils import Database
 from sigedge.counter.mandate import ALWAYS, Band, Mandate, Period, Signatory, Term
 from sigedge.counter.names import squeezed
 from sigedge.counter.rules import Rule
-from sigedge.store import events
+from sigedge.store import events, log
 from sigedge.store.changes import Changes
 
 
@@ -60,22 +60,22 @@ class History:
         return {version.mandate for version in self.current} == {mandate}
 
     def add(self, changes: Changes, mandate: Mandate) -> None:
-        version, keys = events.new_key(), self.keys_by_id
+        version, keys = log.new_key(), self.keys_by_id
         for person_id in mandate.person_ids:
             if person_id not in keys:
-                keys[person_id] = key = events.new_key()
-                changes.record("signatory.listed", key, {"mandate": version}, {"person_id": person_id})
+                keys[person_id] = key = log.new_key()
+                changes.record(key, events.SignatoryListed(mandate=version, person_id=person_id))
         # Where the bank knows a customer by their account number, that number is theirs to have erased.
         holder = next(({"person_id": each} for each in keys if squeezed(each) == self.number), {})
         terms = [_stored(term, keys) for term in mandate.terms]
-        changes.record("mandate.set", version, {"terms": terms}, {"account": self.number, **holder})
+        changes.record(version, events.MandateSet(terms=terms, account=self.number, **holder))
         for old in self.current:
-            changes.record("mandate.replaced", old.key, {"replaced": True})
+            changes.record(old.key, events.MandateReplaced(replaced=True))
 
     def suspend(self, changes: Changes, person_id: str, suspended: bool) -> None:
-        kind = "signatory.suspended" if suspended else "signatory.reinstated"
+        kind = events.SignatorySuspended if suspended else events.SignatoryReinstated
         for key in (key for key, listed in self.listings.items() if listed == person_id):
-            changes.record(kind, key, {"suspended": suspended})
+            changes.record(key, kind(suspended=suspended))
 
 
 def _stored(term: Term, keys: Mapping[str, str]) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from sqlite_utils import Database
 
 from sigedge.exams import sittings
 from sigedge.exams.sittings import Sitting
-from sigedge.store import events
+from sigedge.store import events, log
 from sigedge.store.changes import Changes
 
 
@@ -64,12 +64,18 @@ def by_keys(db: Database, keys: Iterable[str]) -> dict[str, Candidate]:
 
 
 def put(changes: Changes, sitting: str, candidate: Candidate, replacing: Candidate | None) -> None:
-    key, revision = (replacing.key, replacing.revision + 1) if replacing else (events.new_key(), 1)
+    key, revision = (replacing.key, replacing.revision + 1) if replacing else (log.new_key(), 1)
+    kind = events.CandidateWithdrawn if candidate.withdrawn else events.CandidateListed
     changes.record(
-        "candidate.withdrawn" if candidate.withdrawn else "candidate.listed",
         key,
-        {"sitting": sitting, "withdrawn": candidate.withdrawn, "revision": revision},
-        {"person_id": candidate.person_id, "name": candidate.name, "seat": candidate.seat},
+        kind(
+            sitting=sitting,
+            withdrawn=candidate.withdrawn,
+            revision=revision,
+            person_id=candidate.person_id,
+            name=candidate.name,
+            seat=candidate.seat,
+        ),
     )
 
 

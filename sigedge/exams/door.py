@@ -8,7 +8,9 @@ from enum import StrEnum
 from sqlite_utils import Database
 
 from sigedge.casebase import CaseBase
-from sigedge.checks import Check, Desk, Finding, Ruling
+from sigedge.checks import service as check_service
+from sigedge.checks.findings import Finding, examine
+from sigedge.checks.records import Check, Ruling
 from sigedge.errors import InvalidInputError
 from sigedge.exams import candidates, entries, register, sittings, tries
 from sigedge.exams.entries import Way
@@ -16,11 +18,11 @@ from sigedge.exams.line import MOST_TRIES, Flag, Line
 from sigedge.exams.sittings import Sitting
 from sigedge.language import N_
 from sigedge.results import Decision
-from sigedge.store import clock, records
+from sigedge.store import clock
 from sigedge.store.changes import Changes
+from sigedge.store.settings import EXAM_DOOR
 
 INVITATION = timedelta(minutes=3)  # for the second signature
-_SETTING = "exam_door"
 
 
 class Outcome(StrEnum):
@@ -46,7 +48,7 @@ class Admission:
 
 def sittings_at(db: Database) -> list[Sitting]:
     """Those that this device is checking in."""
-    chosen = (sittings.lookup(db, key) for key in records.setting(db, _SETTING, "").split())
+    chosen = (sittings.lookup(db, key) for key in EXAM_DOOR.of(db))
     return [sitting for sitting in chosen if sitting and sitting.is_open]
 
 
@@ -55,7 +57,7 @@ def set_sittings(changes: Changes, keys: Iterable[str]) -> None:
     chosen = [sittings.get(changes.db, key) for key in keys]
     if closed := [sitting for sitting in chosen if not sitting.is_open]:
         raise InvalidInputError(f"{closed[0]} is closed")
-    changes.set_setting(_SETTING, " ".join(dict.fromkeys(sitting.key for sitting in chosen)))
+    changes.set_setting(EXAM_DOOR, " ".join(dict.fromkeys(sitting.key for sitting in chosen)))
 
 
 def alongside(db: Database, sitting: Sitting) -> list[Sitting]:
@@ -66,18 +68,18 @@ def alongside(db: Database, sitting: Sitting) -> list[Sitting]:
 
 
 def check_in(base: CaseBase, finding: Finding) -> Admission:
-    """For what `Desk.examine_discreetly` found.
+    """For what `examine_discreetly` found.
 
     That compares a signature with everybody enrolled, not with the list: otherwise somebody from the next
     room could be taken for the nearest candidate of this one.
     """
     with base.changing() as changes:
-        return _Door(Desk(base), changes).admit(tries.for_a_candidate(finding))
+        return _Door(base, changes).admit(tries.for_a_candidate(finding))
 
 
 class _Door:
-    def __init__(self, desk: Desk, changes: Changes) -> None:
-        self._desk, self._changes, self._db = desk, changes, changes.db
+    def __init__(self, base: CaseBase, changes: Changes) -> None:
+        self._base, self._changes, self._db = base, changes, changes.db
         self._sittings = sittings_at(self._db)
         if not self._sittings:
             raise InvalidInputError(N_("Check-in is not open. Please wait for the invigilator."))
@@ -91,27 +93,27 @@ class _Door:
         doubted = _invited_after(line)
         if finding.resembles and (doubted or (line.candidate.withdrawn and not line.elsewhere)):
             # The ID's owner has walked on and this is the next in the queue, or the ID was mistyped.
-            return self.admit(self._desk.examine(finding.ink))
-        if doubted and tries.repeats(self._desk, finding, doubted):
+            return self.admit(examine(self._base, finding.ink))
+        if doubted and tries.repeats(self._base, finding, doubted):
             self._pass_over(finding, sitting, "The same paper was captured again.")
             return self._admission(sitting, line)
         if doubted:
-            tries.set_aside(self._desk, doubted, "A second signature was given.")
+            tries.set_aside(self._base, doubted, "A second signature was given.")
         return self._enter(finding, sitting, line, is_invited=bool(doubted))
 
     def _enter(self, finding: Finding, sitting: Sitting, before: Line, is_invited: bool) -> Admission:
-        person_id, check = before.candidate.person_id, self._desk.record(finding, sitting.key)
+        person_id, check = before.candidate.person_id, check_service.record(self._base, finding, sitting.key)
         last = before.signings[-1].check if before.signings else None
         if is_invited or (last and last.ruling == Ruling.TRY_AGAIN):
             entries.add(self._changes, sitting, person_id, Way.AGAIN, check)
             return self._admission(sitting, register.line_of(self._db, sitting, person_id))
-        same = [each for each in before.failed_tries[-1:] if tries.repeats(self._desk, finding, each)]
+        same = [each for each in before.failed_tries[-1:] if tries.repeats(self._base, finding, each)]
         late = self._minutes_late(sitting)
         entries.add(self._changes, sitting, person_id, Way.DOOR, check, minutes_late=late, settles=same)
         return self._admission(sitting, register.line_of(self._db, sitting, person_id))
 
     def _pass_over(self, finding: Finding, sitting: Sitting, why: str) -> None:
-        tries.set_aside(self._desk, self._desk.record(finding, sitting.key), why)
+        tries.set_aside(self._base, check_service.record(self._base, finding, sitting.key), why)
 
     def _admission(self, sitting: Sitting, line: Line) -> Admission:
         candidate = line.candidate

@@ -9,9 +9,9 @@ from typing import Any
 
 from sqlite_utils import Database
 
-from sigedge.checks import Check
+from sigedge.checks.records import Check
 from sigedge.exams.sittings import Sitting
-from sigedge.store import events
+from sigedge.store import events, log
 from sigedge.store.changes import Changes
 
 
@@ -62,16 +62,18 @@ def add(
 
     A check-in settles an earlier check of the very same signing, which is then no separate try.
     """
-    detail = {
-        "sitting": sitting.key,
-        "way": way,
-        "minutes_late": minutes_late,
-        "settles": [each.key for each in settles],
-        "after_closing": sitting.closing is not None,
-    }
-    personal = {"person_id": person_id, "check_key": check and check.key, "reason": reason}
-    kind = "attendance.corrected" if way.is_correction else "attendance.entered"
-    changes.record(kind, events.new_key(), detail, personal)
+    kind = events.AttendanceCorrected if way.is_correction else events.AttendanceEntered
+    noted = kind(
+        sitting=sitting.key,
+        way=way,
+        minutes_late=minutes_late,
+        settles=[each.key for each in settles],
+        after_closing=sitting.closing is not None,
+        person_id=person_id,
+        check_key=check.key if check else None,
+        reason=reason,
+    )
+    changes.record(log.new_key(), noted)
 
 
 def exist(db: Database, sitting: str) -> bool:

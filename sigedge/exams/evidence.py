@@ -5,7 +5,9 @@ import io
 from PIL import Image
 
 from sigedge.casebase import CaseBase
-from sigedge.checks import Check, Desk, evidence, pictures
+from sigedge.checks import pictures
+from sigedge.checks import service as check_service
+from sigedge.checks.records import Check
 from sigedge.errors import InvalidInputError
 from sigedge.exams import register, wording
 from sigedge.exams.line import Line
@@ -13,22 +15,22 @@ from sigedge.imaging.ink import read_ink
 from sigedge.language import _
 from sigedge.reports.pdf import PdfReport
 from sigedge.results import Status
-from sigedge.staff.roles import Role, Staff
-from sigedge.store import records
+from sigedge.roles import Permission, Staff
+from sigedge.store import events, records
 
 _ACROSS, _HEIGHT = 3, 30  # pictures in a row, and millimetres
 _LARGEST = (700, 400)  # pixels
 
 
 def evidence_pdf(base: CaseBase, sitting_key: str, by: Staff) -> bytes:
-    by.require(Role.SUPERVISOR, "exporting evidence")
+    by.require(Permission.EXPORT_EVIDENCE)
     base = base.acting_as(by.name)
     with base.reading() as db:
         found = register.of(db, sitting_key)
     if not found.flagged:
         raise InvalidInputError(f"nobody is flagged in {found.sitting}")
     with base.changing() as changes:
-        changes.record("evidence.exported", found.sitting.key, {"count": len(found.flagged)})
+        changes.record(found.sitting.key, events.EvidenceExported(count=len(found.flagged)))
     report = PdfReport(_("Flagged cases"), str(found.sitting))
     report.text(
         _("A flag is a doubt, not a finding: most flagged signatures are genuine. Keep these pages private.")
@@ -73,7 +75,9 @@ def _illustrate(report: PdfReport, base: CaseBase, line: Line) -> None:
     kept = [check for check in signed if check.has_picture][-_ACROSS:]
     if signed:
         report.heading(_("Signed in this sitting"))
-        shown = [(_caption(check), _picture(pictures.drawn(Desk(base).ink(check.key)))) for check in kept]
+        shown = [
+            (_caption(check), _picture(pictures.drawn(check_service.ink(base, check.key)))) for check in kept
+        ]
         report.pictures(shown, _ACROSS, _HEIGHT)
     if not all(check.has_picture for check in signed):
         report.text(
@@ -89,7 +93,7 @@ def _specimens(base: CaseBase, person_id: str) -> list[tuple[str, Image.Image]]:
     with base.changing() as changes:
         if not (person := records.find_key(changes.db, person_id)):
             return []
-        changes.record(evidence.VIEWED, person)
+        changes.record(person, events.SpecimensViewed())
         latest = [each for each in records.specimens(changes.db, person) if each.status == Status.ACTIVE]
     return [
         (

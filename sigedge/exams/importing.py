@@ -14,7 +14,8 @@ from sigedge.exams import candidates, entries, sittings
 from sigedge.exams.candidates import Candidate
 from sigedge.exams.lists import Lists
 from sigedge.exams.sittings import Sitting
-from sigedge.staff.roles import Role, Staff
+from sigedge.roles import Permission, Staff
+from sigedge.store import events
 from sigedge.store.changes import Changes
 
 _AT_ONCE = 250  # candidates to a transaction, for which the door waits
@@ -77,7 +78,7 @@ def carry_out(base: CaseBase, lists: Lists, by: Staff, others: Others | None = N
 
     Each sitting goes in whole or not at all, so it is safe to run again after any interruption.
     """
-    by.require(Role.SUPERVISOR, "importing a candidate list")
+    by.require(Permission.IMPORT_CANDIDATES)
     with base.reading() as db:
         planned = plan(db, lists, others)
     for revision in planned.revisions:
@@ -87,7 +88,7 @@ def carry_out(base: CaseBase, lists: Lists, by: Staff, others: Others | None = N
                 "say whether to withdraw the others or to keep them"
             )
     for batch in _batches(planned.revisions):
-        with base.acting_as(by.name).changing() as changes:
+        with base.changing(by) as changes:
             for revision in batch:
                 _revise(changes, revision)
     return planned
@@ -131,10 +132,10 @@ def _revise(changes: Changes, revision: Revision) -> None:
     if (known := sittings.lookup(changes.db, sitting.key)) and known.closing:
         raise InvalidInputError(f"{sitting} has just been closed: import the file again for the others")
     if revision.is_new:
-        detail = {"paper": sitting.paper, "room": sitting.room, "start": sitting.start.isoformat()}
-        changes.record("sitting.added", sitting.key, detail)
+        added = events.SittingAdded(paper=sitting.paper, room=sitting.room, start=sitting.start.isoformat())
+        changes.record(sitting.key, added)
     old = candidates.ever_listed(changes.db, sitting.key)
     for candidate in revision.edits:
         candidates.put(changes, sitting.key, candidate, old.get(candidate.person_id))
     if revision.is_moved_from and not revision.unchanged and not entries.exist(changes.db, sitting.key):
-        changes.record("sitting.removed", sitting.key, {"removed": True})
+        changes.record(sitting.key, events.SittingRemoved(removed=True))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
 
-from sigedge.checks import Check, Ruling
+from sigedge.checks.records import Check, Ruling
 from sigedge.exams.candidates import Candidate
 from sigedge.exams.entries import Entry, Way
 from sigedge.exams.sittings import Sitting

@@ -7,7 +7,7 @@ from sqlite_utils import Database
 
 from sigedge.exams import candidates, printing
 from sigedge.exams.candidates import Candidate
-from sigedge.store import events
+from sigedge.store import events, log
 from sigedge.store.changes import Changes
 
 
@@ -20,10 +20,8 @@ class Missing:
 def note_as_read(changes: Changes, sitting: str, printed: str | None, keys: list[str]) -> bool:
     """`keys` are the page's candidates'. Says whether it had been read before."""
     query = "SELECT 1 FROM sheets_read WHERE sitting = ? AND printing IS ? AND candidates = ?"
-    before = changes.db.execute(query, [sitting, printed, events.canonical(keys)]).fetchone()
-    changes.record(
-        "sheet.read", events.new_key(), {"sitting": sitting, "printing": printed, "candidates": keys}
-    )
+    before = changes.db.execute(query, [sitting, printed, log.canonical(keys)]).fetchone()
+    changes.record(log.new_key(), events.SheetRead(sitting=sitting, printing=printed, candidates=keys))
     return before is not None
 
 

@@ -12,7 +12,8 @@ from sigedge.exams import candidates, sittings
 from sigedge.exams.candidates import Candidate
 from sigedge.exams.sittings import Sitting
 from sigedge.forms.attendance import RowLabel, ScannedAttendance, SheetLayout, attendance_sheets
-from sigedge.store.events import canonical
+from sigedge.store import events
+from sigedge.store.log import canonical
 
 _IN_CODE = 12  # characters of a printing's key, which keep the code coarse enough for a camera
 
@@ -38,9 +39,11 @@ def print_sheets(base: CaseBase, sitting_key: str, layout: SheetLayout = SheetLa
         sitting = sittings.get(changes.db, sitting_key)
         if not (listed := candidates.listed(changes.db, sitting.key)):
             raise InvalidInputError(f"nobody is listed for {sitting}")
-        detail = {"sitting": sitting.key, "layout": layout, "candidates": [each.key for each in listed]}
-        key = hashlib.sha256(canonical(detail).encode()).hexdigest()[:32]
-        changes.record("sheets.printed", key, detail)
+        printed = events.SheetsPrinted(
+            sitting=sitting.key, layout=layout, candidates=[each.key for each in listed]
+        )
+        key = hashlib.sha256(canonical(vars(printed)).encode()).hexdigest()[:32]
+        changes.record(key, printed)
     labels = [RowLabel(each.seat or "", each.name or "", each.person_id) for each in listed]
     return attendance_sheets(key[:_IN_CODE], sitting.paper, f"{sitting.room}, {sitting.when}", labels, layout)
 

@@ -1,6 +1,5 @@
 """Before the day: whose signature could not be checked, or not well."""
 
-import json
 from enum import StrEnum
 
 from sqlite_utils import Database
@@ -26,8 +25,8 @@ class Lack(StrEnum):
 def unready(db: Database, sitting: str) -> list[tuple[Candidate, Lack]]:
     """The worst first, then in order of seat."""
     listed = candidates.listed(db, sitting)
-    ids = json.dumps([each.person_id for each in listed])
-    enrolled = records.select_people(db, "WHERE person_id IN (SELECT value FROM json_each(?))", [ids])
+    ids = [each.person_id for each in listed]
+    enrolled = records.people_with_ids(db, ids)
     people = {person.person_id: person for person in enrolled}
     lacking = [(each, lack) for each in listed if (lack := _lack(people.get(each.person_id)))]
     return sorted(lacking, key=lambda pair: list(Lack).index(pair[1]))

@@ -6,8 +6,7 @@ from functools import cached_property
 
 from sqlite_utils import Database
 
-from sigedge.checks import Check
-from sigedge.checks.check import select as select_checks
+from sigedge.checks.records import Check, in_context
 from sigedge.errors import InvalidInputError
 from sigedge.exams import candidates, entries, sittings, strays
 from sigedge.exams.candidates import Candidate
@@ -56,7 +55,7 @@ class Register:
 def of(db: Database, sitting_key: str) -> Register:
     sitting = sittings.get(db, sitting_key)
     people = candidates.ever_listed(db, sitting.key)
-    checks = {check.key: check for check in select_checks(db, "WHERE context = ?", [sitting.key])}
+    checks = {check.key: check for check in in_context(db, sitting.key)}
     entered, checked = defaultdict(list), defaultdict(list)
     for entry in entries.select(db, checks, "sitting = ?", sitting.key):
         entered[entry.person_id].append(entry)
@@ -75,8 +74,7 @@ def of(db: Database, sitting_key: str) -> Register:
 def line_of(db: Database, sitting: Sitting, person_id: str) -> Line:
     """Anybody's, listed or not."""
     person_id = clean_id(person_id)
-    theirs = "WHERE context = ? AND coalesce(people.person_id, checks.person_id) = ?"
-    checks = {check.key: check for check in select_checks(db, theirs, [sitting.key, person_id])}
+    checks = {check.key: check for check in in_context(db, sitting.key, person_id)}
     entered = entries.select(db, checks, "sitting = ? AND person_id = ?", sitting.key, person_id)
     listings = {place.key: candidate for place, candidate in candidates.timetable(db, person_id)}
     candidate = listings.get(sitting.key) or candidates.ever_listed(db, sitting.key).get(person_id)

@@ -15,7 +15,7 @@ from sigedge.exams.sittings import Sitting
 from sigedge.language import _
 from sigedge.reports.pdf import PdfReport
 from sigedge.reports.spreadsheet import workbook
-from sigedge.store import clock
+from sigedge.store import clock, events
 
 
 def file_name(sitting: Sitting, what: str, ending: str) -> str:
@@ -64,7 +64,7 @@ def _taken(
         found = register.of(db, sitting_key)
         facts, later = _facts(db, found), sorted(_changes_after_closing(db, found))
     with base.changing() as changes:
-        changes.record("register.exported", found.sitting.key, {"form": form})
+        changes.record(found.sitting.key, events.RegisterExported(form=form))
     return found, facts, later
 
 
@@ -122,8 +122,8 @@ def _change_header() -> list[str]:
 def _changes_after_closing(db: Database, found: Register) -> Iterator[list[str]]:
     if not (closing := found.sitting.closing):
         return
-    ruled = "SELECT detail ->> 'key', time FROM events WHERE kind = 'check.ruled' AND rank > ? ORDER BY rank"
-    ruled_at = dict(db.execute(ruled, [closing.rank]))
+    ruled = "SELECT detail ->> 'key', time FROM events WHERE kind = ? AND rank > ? ORDER BY rank"
+    ruled_at = dict(db.execute(ruled, [events.CheckRuled.kind, closing.rank]))
     for line in found.lines:
         for entry in line.entries:
             if entry.after_closing:

@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 
 from sigedge.arrays import Pixels
-from sigedge.checks import Desk, Finding
+from sigedge.casebase import CaseBase
+from sigedge.checks.findings import Finding, examine_discreetly
 from sigedge.errors import NoSignatureError
 from sigedge.exams import tries
 from sigedge.imaging.absent_words import is_written_in, means_absent
@@ -24,14 +25,14 @@ class Reading:
     is_marked_absent: bool = False
 
 
-def read_row(desk: Desk, person_id: str, boxes: list[Pixels]) -> Reading:
+def read_row(base: CaseBase, person_id: str, boxes: list[Pixels]) -> Reading:
     """A second box is looked at only if the first is empty or in doubt."""
     reading = Reading()
     for box in boxes:
         if reading.findings and not tries.deserves_another(reading.findings[-1]):
             break
         try:
-            finding = tries.for_a_candidate(desk.examine_discreetly(find_inks(box)[0], person_id))
+            finding = tries.for_a_candidate(examine_discreetly(base, find_inks(box)[0], person_id))
         except NoSignatureError as advice:
             if advice.reason_code not in _NO_SIGNATURE:
                 reading.advice = str(advice)

@@ -9,7 +9,7 @@ from sqlite_utils import Database
 
 from sigedge.errors import InvalidInputError
 from sigedge.store import clock
-from sigedge.store.events import canonical
+from sigedge.store.log import canonical
 
 SHORT_KEY = 6  # characters, which commands show and accept
 

@@ -6,7 +6,8 @@ from enum import StrEnum
 
 from sigedge.arrays import Pixels
 from sigedge.casebase import CaseBase
-from sigedge.checks import Desk, Ruling
+from sigedge.checks import service as check_service
+from sigedge.checks.records import Ruling
 from sigedge.errors import NoSignatureError, SheetError, UnreadableImageError
 from sigedge.exams import candidates, entries, missing, printing, register, tries
 from sigedge.exams.candidates import Candidate
@@ -17,7 +18,7 @@ from sigedge.exams.rows import Reading, read_row
 from sigedge.exams.sittings import Sitting
 from sigedge.forms.attendance import ScannedAttendance
 from sigedge.imaging.decoding import ImageSource, read_pages
-from sigedge.staff.roles import Staff
+from sigedge.roles import Staff
 from sigedge.store.changes import Changes
 
 _NO_MARKS = (
@@ -55,7 +56,6 @@ class Stack:
 
     def __init__(self, base: CaseBase, sitting_key: str, by: Staff, own: OwnSheet | None = None) -> None:
         self._base, self._by = base.acting_as(by.name), by
-        self._desk = Desk(self._base)
         with amending(base, sitting_key, by) as (changes, self.sitting):
             self._own = own and OwnSheetReader(
                 base, own, candidates.ever_listed(changes.db, self.sitting.key)
@@ -86,7 +86,7 @@ class Stack:
         return Page(place, None, *self._enter_page(None, readings))
 
     def _read_rows(self, rows: Iterable[tuple[Candidate, list[Pixels]]]) -> list[tuple[Candidate, Reading]]:
-        return [(who, read_row(self._desk, who.person_id, boxes)) for who, boxes in rows]
+        return [(who, read_row(self._base, who.person_id, boxes)) for who, boxes in rows]
 
     def _enter_page(
         self, printed: str | None, readings: list[tuple[Candidate, Reading]]
@@ -107,11 +107,11 @@ class Stack:
         if is_checked or (before and reading.advice and not reading.findings):
             return Result.READ_BEFORE
         for finding in reading.findings:
-            check = self._desk.record(finding, sitting.key)
+            check = check_service.record(self._base, finding, sitting.key)
             entries.add(changes, sitting, person_id, Way.PAPER, check)
             if finding is reading.findings[-1]:
                 return Result(finding.decision)
-            tries.set_aside(self._desk, check, "The second box was signed too.")
+            tries.set_aside(self._base, check, "The second box was signed too.")
         if reading.advice:
             entries.add(changes, sitting, person_id, Way.PAPER, reason=reading.advice)
             return Result.RETRY

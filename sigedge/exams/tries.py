@@ -2,11 +2,14 @@
 
 from dataclasses import replace
 
-from sigedge.checks import Check, Desk, Finding, Ruling
+from sigedge.casebase import CaseBase
+from sigedge.checks import service as check_service
+from sigedge.checks.findings import Finding
+from sigedge.checks.records import Check, Ruling
 from sigedge.features.query import Query
 from sigedge.matching.one_to_one import is_copy
 from sigedge.results import Decision
-from sigedge.staff.roles import Role, Staff
+from sigedge.roles import Role, Staff
 
 _DEVICE = Staff("the device", Role.SUPERVISOR)  # sheets may be read after closing
 
@@ -22,12 +25,12 @@ def deserves_another(first: Check | Finding) -> bool:
     return first.decision != Decision.MATCH and first.score is not None
 
 
-def repeats(desk: Desk, finding: Finding, earlier: Check) -> bool:
+def repeats(base: CaseBase, finding: Finding, earlier: Check) -> bool:
     """The same paper has been captured again."""
-    return earlier.has_picture and is_copy(Query(finding.ink), Query(desk.ink(earlier.key)))
+    return earlier.has_picture and is_copy(Query(finding.ink), Query(check_service.ink(base, earlier.key)))
 
 
-def set_aside(desk: Desk, check: Check, why: str) -> None:
+def set_aside(base: CaseBase, check: Check, why: str) -> None:
     """It stays on the record, but leaves the review queue. Somebody else's signature never does."""
     if check.is_waiting and not check.resembles:
-        desk.rule(check.key, Ruling.TRY_AGAIN, why, _DEVICE)
+        check_service.rule(base, _DEVICE, check.key, Ruling.TRY_AGAIN, why)

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from sigedge.checks import Check, Ruling
+from sigedge.checks.records import Check, Ruling
 from sigedge.exams.entries import Entry, Way
 from sigedge.exams.line import Attendance, Flag, Line
 from sigedge.exams.missing import Missing

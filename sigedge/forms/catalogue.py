@@ -1,44 +1,39 @@
 """The layouts that a case base keeps, by name."""
 
-import copy
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import astuple
-from typing import Self
 
 from sqlite_utils import Database
 
 from sigedge.errors import InvalidInputError
 from sigedge.forms.layout import Area, Layout
 from sigedge.imaging.decoding import ImageSource, encode_png, read_grey
+from sigedge.store import events
 from sigedge.store.changes import Changes
 from sigedge.store.database import Store
 from sigedge.text import clean_layout_name
 
 
 class Layouts:
-    def __init__(self, store: Store, actor: str) -> None:
-        self._store, self._actor = store, actor
+    def __init__(self, store: Store, changing: Callable[[], AbstractContextManager[Changes]]) -> None:
+        self._store, self._changing = store, changing
         self._last: dict[tuple[str, int], Layout] = {}  # finding a blank's landmarks takes a while
-
-    def acting_as(self, actor: str) -> Self:
-        other = copy.copy(self)
-        other._actor = actor
-        return other
 
     def add(self, name: str, blank: ImageSource, areas: Sequence[Area], *, replace: bool = False) -> None:
         name, file = clean_layout_name(name), encode_png(Layout.of(blank, areas).blank)
-        with self._store.writing() as db:
-            if not replace and db.table("layouts").count_where("name = ?", [name]):
+        with self._changing() as changes:
+            if not replace and changes.db.table("layouts").count_where("name = ?", [name]):
                 raise InvalidInputError(f"there is already a layout named {name!r}")
             edges = [astuple(area) for area in areas]
-            Changes(db, self._actor).record("layout.set", name, {"areas": edges}, file=file)
+            changes.record(name, events.LayoutSet(areas=edges), file)
 
     def remove(self, name: str) -> None:
         name = clean_layout_name(name)
-        with self._store.writing() as db:
-            _described(db, name)
-            Changes(db, self._actor).record("layout.removed", name)
+        with self._changing() as changes:
+            _described(changes.db, name)
+            changes.record(name, events.LayoutRemoved())
 
     def areas(self) -> dict[str, tuple[Area, ...]]:
         """Of every layout, in the order of their names."""

@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 from sqlite_utils import Database
 
 from sigedge.casebase import CaseBase
+from sigedge.cases.measuring import Offer, Offers, digest_of
 from sigedge.errors import InvalidInputError, NoSignatureError, UnreadableImageError
 from sigedge.importing.planning import Entry
 from sigedge.importing.remarks import Remark
 from sigedge.language import N_
 from sigedge.people.consent import Means, consent_of, record_consent
-from sigedge.reasoning.offers import Offer, Offers, digest_of
 from sigedge.results import Concern, Enrolment, Person, Status
-from sigedge.store import records
+from sigedge.store import events, records
 from sigedge.store.changes import Changes
 from sigedge.text import folded_words
 
@@ -121,6 +121,6 @@ def _fill_in(changes: Changes, entry: Entry, consent: Means | None) -> None:
     if not (person := records.find_key(changes.db, entry.person_id)):
         return  # erased while the files were being read
     if entry.name and not records.person(changes.db, person).name:
-        changes.edit_person(person, name=entry.name)
+        changes.record(person, events.PersonEdited(name=entry.name))
     if consent and not consent_of(changes.db, person):
         record_consent(changes, person, consent)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import PurePath
 
 from sigedge import folders
+from sigedge.cases.measuring import MOST_IMAGES
 from sigedge.errors import InvalidInputError
 from sigedge.imaging.limits import MAX_BYTES
 from sigedge.importing import spreadsheets
@@ -14,7 +15,6 @@ from sigedge.importing.remarks import Remark
 from sigedge.importing.roster import Roster
 from sigedge.importing.sources import Item
 from sigedge.language import N_
-from sigedge.reasoning.offers import MOST_IMAGES
 from sigedge.text import clean_id
 
 MOST_BYTES_EACH = 5 * MAX_BYTES  # one person's pictures are in memory together

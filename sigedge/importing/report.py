@@ -4,6 +4,7 @@ from sigedge.casebase import CaseBase
 from sigedge.importing.tally import Tally
 from sigedge.language import _
 from sigedge.reports.spreadsheet import workbook
+from sigedge.store import events
 
 
 def export_problems(base: CaseBase, tally: Tally) -> bytes:
@@ -13,5 +14,5 @@ def export_problems(base: CaseBase, tally: Tally) -> bytes:
         for remark in tally.remarks
     ]
     with base.changing() as changes:
-        changes.record("import.exported", "import", {"count": len(rows)})
+        changes.record("import", events.ImportExported(count=len(rows)))
     return workbook({_("Problems"): [header, *rows]})

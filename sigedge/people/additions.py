@@ -6,10 +6,10 @@ from datetime import datetime
 
 from sqlite_utils import Database
 
+from sigedge.cases.enrolling import set_statuses
 from sigedge.errors import InvalidInputError
-from sigedge.reasoning.enrolling import set_statuses
 from sigedge.results import Status
-from sigedge.store import records
+from sigedge.store import events, records
 from sigedge.store.changes import Changes
 
 
@@ -55,4 +55,4 @@ def undo_addition(changes: Changes, person: str, key: str | None = None) -> None
         if now.get(specimen) == Status.RETIRED and specimen not in unwanted
     }
     set_statuses(changes, person, restored | dict.fromkeys(addition.specimens, Status.RETIRED))
-    changes.record("addition.undone", person, {"key": addition.key, "undone": True})
+    changes.record(person, events.AdditionUndone(key=addition.key, undone=True))

@@ -5,6 +5,8 @@ from datetime import datetime
 from enum import StrEnum
 from typing import TYPE_CHECKING
 
+from sigedge.store import events
+
 if TYPE_CHECKING:  # the command line lists the means in its help, which must not wait for the store
     from sqlite_utils import Database
 
@@ -24,7 +26,7 @@ class Consent:
 
 
 def record_consent(changes: "Changes", person: str, means: Means) -> None:
-    changes.record("consent.recorded", person, personal={"means": means})
+    changes.record(person, events.ConsentRecorded(means=means))
 
 
 def consent_of(db: "Database", person: str) -> Consent | None:

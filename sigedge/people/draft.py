@@ -3,14 +3,14 @@
 from itertools import count
 
 from sigedge.casebase import CaseBase
+from sigedge.cases.measuring import Offer
 from sigedge.errors import InvalidInputError
 from sigedge.imaging.decoding import ImageSource
 from sigedge.language import _
 from sigedge.people.consent import Means, record_consent
 from sigedge.people.signings import signings_in
-from sigedge.reasoning.offers import Offer
 from sigedge.results import Enrolment, Status
-from sigedge.staff.roles import Role, Staff
+from sigedge.roles import Permission, Staff
 from sigedge.store import records
 from sigedge.text import clean_id, clean_name
 
@@ -21,14 +21,18 @@ class Draft:
     """`by` answers for it, and must be a supervisor where the ID is already enrolled, or on a mandate."""
 
     def __init__(self, base: CaseBase, person_id: str, name: str | None, by: Staff) -> None:
-        self._base, self.person_id, self.name = base.acting_as(by.name), clean_id(person_id), clean_name(name)
+        self._base, self.person_id, self.name = (
+            base.acting_as(by.actor),
+            clean_id(person_id),
+            clean_name(name),
+        )
         with base.reading() as db:
             self.key = records.find_key(db, self.person_id) and records.undisputed_key_of(db, self.person_id)
             if self.key:
-                by.require(Role.SUPERVISOR, "adding to somebody who is enrolled")
+                by.require(Permission.ADD_SPECIMENS)
                 self.name = records.person(db, self.key).name
-            elif records.is_signatory(db, self.person_id):  # whoever signs now could draw on the account
-                by.require(Role.SUPERVISOR, "enrolling somebody who is on a mandate")
+            elif records.is_guarded(db, self.person_id):  # whoever signs now could draw on the account
+                by.require(Permission.ENROL_SIGNATORY)
         self.offers: dict[int, Offer] = {}  # by numbers that are never used again
         self._numbers = count(1)
         self.appraisal = Enrolment({}, {})  # what saving would return

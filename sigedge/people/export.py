@@ -13,8 +13,8 @@ from sigedge.casebase import CaseBase
 from sigedge.checks import pictures
 from sigedge.people.holdings import Holdings, holdings
 from sigedge.reports.spreadsheet import workbook
-from sigedge.store import clock, events, records
-from sigedge.store.events import Entry
+from sigedge.store import clock, events, log, records
+from sigedge.store.log import Entry
 from sigedge.text import clean_id
 
 # A file's name is not kept, so its ending is told from its first bytes.
@@ -39,9 +39,9 @@ def export_person(base: CaseBase, person_id: str) -> bytes:
         held = holdings(db, person_id)
         enrolled = [asdict(records.person(db, key)) for key in records.keys_of(db, person_id)]
         theirs = [at for at, entry in held.entries if entry.fields().get("specimen") not in held.doubted]
-        files = {position: file for position in theirs if (file := events.file_of(db, position))}
+        files = {position: file for position in theirs if (file := log.file_of(db, position))}
         inks = {check: pictures.ink_of(db, check) for check in held.pictures}
-        changes.record("person.exported", held.subjects[0])
+        changes.record(held.subjects[0], events.PersonExported())
 
     names = {position: f"files/{n:03}{_ending(file)}" for n, (position, file) in enumerate(files.items(), 1)}
     record = {"person_id": person_id, "exported_at": _now(), "enrolled": enrolled, **_described(held, names)}

@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, islice
 
 from sqlite_utils import Database
 
 from sigedge.people.additions import additions
 from sigedge.results import Status
-from sigedge.store import aliases, erasure, events, records
-from sigedge.store.events import Entry
+from sigedge.store import aliases, erasure, log, records
+from sigedge.store.log import Entry
 
 _KEY = re.compile("[0-9a-f]{32}")
 
@@ -41,7 +41,7 @@ def holdings(db: Database, person_id: str) -> Holdings:
         (
             (position, entry)
             for subject in subjects
-            for position, entry in events.entries(db, "WHERE subject = ?", [subject])
+            for position, entry in log.about(db, subject)
             if entry.fields().get("person_id", person_id) == person_id  # a listing may name several people
         ),
         key=lambda found: (found[1].event.rank, found[1].event.device),
@@ -68,7 +68,7 @@ def _doubted(db: Database, person: str, entries: list[Entry]) -> set[str]:
 def _context(db: Database, keys: Iterable[str]) -> Iterator[Entry]:
     """Never another person, nor a listing, which names one."""
     for key in filter(_KEY.fullmatch, keys):
-        for _, first in events.entries(db, "WHERE subject = ? ORDER BY rank, device LIMIT 1", [key]):
+        for _, first in islice(log.about(db, key), 1):
             if not first.is_blanked and not _names_anybody(db, first):
                 yield first
 

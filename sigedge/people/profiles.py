@@ -30,9 +30,9 @@ class Profile:
 
 def profile(db: Database, key: str) -> Profile:
     key = aliases.resolve(db, key)
-    if not (found := records.select_people(db, "WHERE key = ?", [key])):
+    if not records.exists(db, key):
         raise UnknownPersonError(_GONE)
-    return Profile(key, found[0], consent_of(db, key), renewal.due_at(db, key))
+    return Profile(key, records.person(db, key), consent_of(db, key), renewal.due_at(db, key))
 
 
 def profile_by_id(db: Database, person_id: str) -> Profile | None:

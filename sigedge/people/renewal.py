@@ -4,23 +4,19 @@ from datetime import datetime, timedelta
 
 from sqlite_utils import Database
 
-from sigedge.errors import InvalidInputError
-from sigedge.store import clock, records
+from sigedge.store import clock
 from sigedge.store.changes import Changes
+from sigedge.store.settings import RENEWAL_YEARS
 
-USUAL_YEARS, MOST_YEARS = 3, 50
-_SETTING = "renewal_years"
 _YEAR = timedelta(days=365, hours=6)
 
 
 def years(db: Database) -> int:
-    return int(records.setting(db, _SETTING, str(USUAL_YEARS)))
+    return RENEWAL_YEARS.of(db)
 
 
 def set_years(changes: Changes, count: int) -> None:
-    if not 1 <= count <= MOST_YEARS:
-        raise InvalidInputError(f"specimens are renewed after 1 to {MOST_YEARS} years, not {count}")
-    changes.set_setting(_SETTING, str(count))
+    changes.set_setting(RENEWAL_YEARS, str(count))
 
 
 def due_at(db: Database, person: str) -> datetime | None:

@@ -1,11 +1,11 @@
 """The signatures that one picture brings to an enrolment: a slip has one, and a sheet one in each box."""
 
+from sigedge.cases.measuring import Offer
 from sigedge.errors import InvalidInputError, NoSignatureError, SheetError
 from sigedge.forms import markers
 from sigedge.forms.sheets import Sheet, read_sheet
 from sigedge.imaging.decoding import ImageSource, read_file, read_picture
 from sigedge.language import _
-from sigedge.reasoning.offers import Offer
 from sigedge.reasons import Reason
 
 _LABEL = "A signature"

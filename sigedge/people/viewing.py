@@ -1,8 +1,8 @@
 """Show staff a person's specimens. Whoever sees one can practise it, so each viewing is on the record."""
 
 from sigedge.casebase import CaseBase
-from sigedge.checks.evidence import record_viewing
 from sigedge.checks.pictures import drawn
+from sigedge.checks.service import record_viewing
 from sigedge.errors import InvalidInputError, NoSignatureError
 from sigedge.imaging.decoding import encode_png, read_picture
 from sigedge.imaging.ink import find_ink

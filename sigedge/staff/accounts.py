@@ -6,8 +6,9 @@ from sqlite_utils import Database
 
 from sigedge.casebase import CaseBase
 from sigedge.errors import InvalidInputError, NotAllowedError
+from sigedge.roles import Permission, Role, Staff
 from sigedge.staff import guessing, passwords
-from sigedge.staff.roles import Role, Staff
+from sigedge.store import events
 from sigedge.store.changes import Changes
 from sigedge.text import clean_name, folded
 
@@ -51,43 +52,43 @@ class Accounts:
     def add_first_admin(self, name: str, password: str) -> Staff:
         admin = Staff(_clean(name), Role.ADMIN)
         password_hash = passwords.hashed(password, admin.name)
-        with self._base.acting_as(admin.name).changing() as changes:
+        with self._base.changing(admin) as changes:
             if not self.is_unclaimed():
                 raise NotAllowedError("this device is in use, so only an admin can add an account")
             self._insert(changes, admin, password_hash)
         return admin
 
     def add(self, name: str, role: Role, password: str, by: Staff) -> Staff:
-        by.require(Role.ADMIN, "adding an account")
+        by.require(Permission.MANAGE_STAFF)
         staff = Staff(_clean(name), role)
         password_hash = passwords.hashed(password, staff.name)
-        with self._base.acting_as(by.name).changing() as changes:
+        with self._base.changing(by) as changes:
             self._insert(changes, staff, password_hash)
         return staff
 
     def remove(self, name: str, by: Staff) -> None:
-        by.require(Role.ADMIN, "removing an account")
-        with self._base.acting_as(by.name).changing() as changes:
+        by.require(Permission.MANAGE_STAFF)
+        with self._base.changing(by) as changes:
             staff = self.get(name).staff
             _keep_an_admin(changes.db, staff)
             changes.db.execute("DELETE FROM staff WHERE name_folded = ?", [_key(name)])
             guessing.forgive(changes.db, _key(name))
-            changes.record("staff.removed", staff.name)
+            changes.record(staff.name, events.StaffRemoved())
 
     def set_role(self, name: str, role: Role, by: Staff) -> None:
-        by.require(Role.ADMIN, "changing a role")
-        with self._base.acting_as(by.name).changing() as changes:
+        by.require(Permission.MANAGE_STAFF)
+        with self._base.changing(by) as changes:
             if (staff := self.get(name).staff).role != role:
                 _keep_an_admin(changes.db, staff)
                 changes.db.execute("UPDATE staff SET role = ? WHERE name_folded = ?", [role, _key(name)])
-                changes.record("staff.role_changed", staff.name, {"role": role})
+                changes.record(staff.name, events.RoleChanged(role=role))
 
     def set_password(self, name: str, password: str, by: Staff) -> None:
         if _key(name) != _key(by.name):
-            by.require(Role.ADMIN, "changing somebody else's password")
+            by.require(Permission.MANAGE_STAFF)
         password_hash = passwords.hashed(password, name)
-        with self._base.acting_as(by.name).changing() as changes:
-            changes.record("staff.password_changed", self.get(name).staff.name)
+        with self._base.changing(by) as changes:
+            changes.record(self.get(name).staff.name, events.PasswordChanged())
             query = "UPDATE staff SET password_hash = ? WHERE name_folded = ?"
             changes.db.execute(query, [password_hash, _key(name)])
             guessing.forgive(changes.db, _key(name))
@@ -104,7 +105,7 @@ class Accounts:
                 guessing.forgive(changes.db, target)
                 return account
             if account and failures <= _FAILURES_LOGGED:
-                changes.record("staff.password_refused", account.staff.name, {"in_a_row": failures})
+                changes.record(account.staff.name, events.PasswordRefused(in_a_row=failures))
         raise NotAllowedError("the name or the password is wrong")
 
     def _insert(self, changes: Changes, staff: Staff, password_hash: str) -> None:
@@ -112,7 +113,7 @@ class Accounts:
             raise InvalidInputError(f"there is already a staff account called {staff.name!r}")
         row = [_key(staff.name), staff.name, staff.role, password_hash]
         changes.db.execute("INSERT INTO staff VALUES (?, ?, ?, ?)", row)
-        changes.record("staff.added", staff.name, {"role": staff.role})
+        changes.record(staff.name, events.StaffAdded(role=staff.role))
 
 
 def _key(name: str) -> str:

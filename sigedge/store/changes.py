@@ -2,7 +2,7 @@
 
 import hashlib
 import itertools
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,7 +10,9 @@ from sqlite_utils import Database
 
 from sigedge.errors import UnknownPersonError
 from sigedge.results import Status
-from sigedge.store import aliases, erasure, events, projection, records
+from sigedge.store import aliases, erasure, events, log, projection, records
+from sigedge.store.registry import Payload
+from sigedge.store.settings import Setting
 
 
 @dataclass(frozen=True)
@@ -20,43 +22,35 @@ class Changes:
     db: Database
     actor: str
 
-    def record(
-        self,
-        kind: str,
-        subject: str,
-        detail: Mapping[str, Any] | None = None,
-        personal: Mapping[str, Any] | None = None,
-        file: bytes | None = None,
-    ) -> None:
-        """`detail` is kept for ever. `personal` and `file` go when the subject is erased.
+    def record(self, subject: str, payload: Payload, file: bytes | None = None) -> None:
+        """A personal field `person_id` makes the subject a listing.
 
-        Names, IDs and whatever staff type are personal. A personal field `person_id` makes the subject a
-        listing, which is erased whole along with that ID, or with the person who has it now.
+        That is erased whole along with the ID, or with the person who has the ID now.
         """
-        if personal and events.is_listing(kind, personal):
-            holders = records.keys_of(self.db, personal["person_id"])
+        kind, (detail, personal) = payload.kind, payload.parts()
+        if payload.has_file != bool(file):
+            raise TypeError(f"{kind} takes {'a' if payload.has_file else 'no'} file")
+        if personal and log.is_listing(kind, personal):
+            holders = records.keys_of(self.db, str(personal["person_id"]))
             personal = {**personal, "holder": holders[0]} if len(holders) == 1 else personal
         if file:
-            personal = {**(personal or {}), "file": hashlib.sha256(file).hexdigest()}
+            personal = {**personal, "file": hashlib.sha256(file).hexdigest()}
         if (is_erased := projection.is_erased(self.db, subject)) and personal:
             raise UnknownPersonError("this person has just been erased")
-        entry = events.compose(self.db, self.actor, kind, subject, detail or {}, personal or {})
-        position = events.insert(self.db, entry, file)
+        entry = log.compose(self.db, self.actor, kind, subject, detail, personal)
+        position = log.insert(self.db, entry, file)
         if not is_erased:
             projection.apply(self.db, position, entry, aliases.resolve(self.db, subject))
 
     def add_person(self, person_id: str, name: str | None) -> str:
-        person = events.new_key()
-        self.record("person.added", person, personal={"person_id": person_id, "name": name})
+        person = log.new_key()
+        self.record(person, events.PersonAdded(person_id=person_id, name=name))
         return person
 
-    def edit_person(self, person: str, **fields: object) -> None:
-        self.record("person.edited", person, personal=fields)
-
-    def erase(self, subject: str, kind: str = "person.erased", specimens: Sequence[str] = ()) -> None:
+    def erase(self, subject: str, *, is_listing: bool = False, specimens: Sequence[str] = ()) -> None:
         """Follow the transaction with `erasing.finish`, which reaches the copies outside the tables."""
         for key in aliases.group(self.db, subject):
-            self.record(kind, key, {"specimens": specimens} if specimens else None)
+            self.record(key, _erased(is_listing, specimens))
         erasure.forget(self.db, subject)
         erasure.forget_specimens(self.db, specimens)
 
@@ -66,26 +60,24 @@ class Changes:
             query = "SELECT DISTINCT kind FROM accepted_events WHERE subject = ?"
             kinds = {kind for (kind,) in self.db.execute(query, [subject])}
             if kinds.isdisjoint(erasure.KINDS):
-                is_listing = kinds and not any(kind.startswith(("person.", "specimen.")) for kind in kinds)
-                specimens = erasure.forgotten_specimens(self.db, subject)
-                Changes(self.db, "erasure").record(
-                    "listing.erased" if is_listing else "person.erased",
-                    subject,
-                    {"specimens": specimens} if specimens else None,
+                is_listing = bool(kinds) and not any(
+                    kind.startswith(("person.", "specimen.")) for kind in kinds
                 )
+                specimens = erasure.forgotten_specimens(self.db, subject)
+                Changes(self.db, "erasure").record(subject, _erased(is_listing, specimens))
 
     def add_specimen(self, person: str, status: Status, digest: str, file: bytes) -> str:
         specimen = self._specimen_key(records.person(self.db, person).person_id, digest)
-        detail = {"specimen": specimen, "status": status}
-        self.record("specimen.added", person, detail, {"digest": digest}, file)
+        self.record(person, events.SpecimenAdded(specimen=specimen, status=status, digest=digest), file)
         return specimen
 
     def set_status(self, person: str, specimen: str, status: Status) -> None:
-        self.record("specimen.status", person, {"specimen": specimen, "status": status})
+        self.record(person, events.SpecimenStatusChanged(specimen=specimen, status=status))
 
-    def set_setting(self, name: str, value: str) -> None:
-        self.record("setting.changed", name, {"value": value})
-        self.db.execute("REPLACE INTO settings VALUES (?, ?)", [name, value])
+    def set_setting(self, setting: Setting[Any], value: str) -> None:
+        setting.check(value)
+        self.record(setting.name, events.SettingChanged(value=value))
+        self.db.execute("REPLACE INTO settings VALUES (?, ?)", [setting.name, value])
 
     def _specimen_key(self, person_id: str, digest: str) -> str:
         """The same on every device for one file under one ID, until that is erased and enrolled afresh."""
@@ -94,3 +86,8 @@ class Changes:
         )
         query = "SELECT 1 FROM erased_specimens WHERE key = ?"
         return next(key for key in keys if not self.db.execute(query, [key]).fetchone())
+
+
+def _erased(is_listing: bool, specimens: Sequence[str]) -> events.Erased:
+    kind = events.ListingErased if is_listing else events.PersonErased
+    return kind(specimens=list(specimens)) if specimens else kind()

@@ -4,7 +4,6 @@ from datetime import UTC, datetime, timedelta
 
 from sqlite_utils import Database
 
-CONFIRMED = "clock.confirmed"  # the kind of event by which staff vouch for the clock, which ends a doubt
 _SLACK = timedelta(minutes=1)
 _LONGEST_SILENCE = timedelta(days=180)
 

@@ -1,22 +1,26 @@
 """Open the database in a home folder, migrate it, and share it between threads and processes."""
 
+import errno
 import os
+import shutil
 import sqlite3
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from importlib.resources import files
 from pathlib import Path
 
 from sqlite_utils import Database
 
-from sigedge.errors import DamagedError, StorageError
-from sigedge.store.failures import UNDECODABLE, WAY_BACK, failures_explained
-from sigedge.store.fairness import ThreadTurns, turn_at
+from sigedge.errors import DamagedError, DiskFullError, StorageError
+from sigedge.store.locks import ThreadTurns, turn_at
+from sigedge.store.projection import replaying_what_is_new
 
 FILE_NAME = "casebase.sqlite"
 LEDGER = "erased"  # made with the case base, so it also shows that there has been one
 BACKUPS = "backups"
 MIGRATIONS = sorted(files(__package__).joinpath("migrations").iterdir(), key=lambda script: script.name)
+WAY_BACK = "use 'sigedge recover' or 'sigedge restore'"
+UNDECODABLE = "Could not decode"  # how Python's sqlite3 begins to complain of text that is not UTF-8
 _BUSY_SECONDS = 30
 
 
@@ -27,6 +31,7 @@ class Store:
         self.home = home
         self._threads = ThreadTurns()
         self._is_writer = False
+        self.actor: str | None = None  # whom the write transaction under way names; only its thread may look
         self._db, self._opened_file = Database(memory=True, execute_plugins=False), 0  # until `_connect`
         with failures_explained(home), ExitStack() as opened:
             make_home(home)
@@ -89,10 +94,11 @@ class Store:
     def _migrate(self) -> None:
         with self.sole_writer():
             self._db.enable_wal()
-            for number in range(self._format(), len(MIGRATIONS)):
-                with self._db.atomic():
-                    self._db.executescript(MIGRATIONS[number].read_text(encoding="utf-8"))
-                    self._db.execute(f"PRAGMA user_version = {number + 1}")
+            found = self._format()
+            with self._db.atomic(), replaying_what_is_new(self._db) if found else nullcontext():
+                for script in MIGRATIONS[found:]:
+                    self._db.executescript(script.read_text(encoding="utf-8"))
+                self._db.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
 
     def _format(self) -> int:
         return format_of(self._db, f"the case base in {self.home}")
@@ -145,3 +151,25 @@ def format_of(db: Database, name: str) -> int:
             f"(format {found}; this one reads up to {len(MIGRATIONS)}): upgrade sigedge"
         )
     return found
+
+
+@contextmanager
+def failures_explained(home: Path) -> Iterator[None]:
+    """Say in one line why the home folder or its database cannot be used."""
+    try:
+        yield
+    except FileExistsError as error:
+        raise StorageError(f"cannot use the case base in {home}: it is not a folder") from error
+    except OSError as error:
+        kind = DiskFullError if error.errno == errno.ENOSPC else StorageError
+        raise kind(f"cannot use the case base in {home}: {error.strerror}") from error
+    except sqlite3.DatabaseError as error:
+        if str(error).startswith(UNDECODABLE):  # it goes on to quote the text, which may be a name
+            raise DamagedError(f"the case base in {home} holds damaged text; {WAY_BACK}") from None
+        cause = f"cannot use the case base in {home}: {error}"
+        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+            raise DamagedError(f"{cause}; {WAY_BACK}") from error
+        may_be_full = code in (sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN)
+        is_full = code == sqlite3.SQLITE_FULL or (may_be_full and not shutil.disk_usage(home).free)
+        raise (DiskFullError if is_full else StorageError)(cause) from error

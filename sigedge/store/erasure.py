@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 from sqlite_utils import Database
 
-from sigedge.store import aliases, projection, records
+from sigedge.store import aliases, events, projection, records
 
-KINDS = ("person.erased", "listing.erased")
+KINDS = (events.PersonErased.kind, events.ListingErased.kind)
 
 
 def forget(db: Database, subject: str) -> None:
@@ -29,9 +29,9 @@ def forget_specimens(db: Database, keys: Iterable[str]) -> None:
 def forgotten_specimens(db: Database, subject: str) -> list[str]:
     query = """
         SELECT key FROM events CROSS JOIN erased_specimens ON key = json_extract(detail, '$.specimen')
-        WHERE subject = ? AND +kind = 'specimen.added'
+        WHERE subject = ? AND +kind = ?
     """
-    return [key for (key,) in db.execute(query, [subject])]
+    return [key for (key,) in db.execute(query, [subject, events.SpecimenAdded.kind])]
 
 
 def subjects(db: Database) -> set[str]:
@@ -42,13 +42,22 @@ def listings(db: Database, person_id: str) -> list[str]:
     """The subjects, other than people, that name an ID."""
     query = "SELECT DISTINCT subject FROM listings JOIN events ON event = position WHERE person_id = ?"
     listed = [subject for (subject,) in db.execute(query, [person_id])]
-    return listed + set_aside_records(
-        db, "person.added", "json_extract(content, '$.person_id') = ?", person_id
-    )
+    has_the_id = "json_extract(content, '$.person_id') = ?"
+    return listed + _set_aside(db, events.PersonAdded.kind, has_the_id, person_id)
 
 
-def set_aside_records(db: Database, kind: str, condition: str = "TRUE", *parameters: str) -> list[str]:
-    """Those whom a revoked device enrolled too late to count, by one of their events. `condition` is SQL."""
+def set_aside_people(db: Database) -> list[str]:
+    """Those whom a revoked device enrolled too late to count."""
+    return _set_aside(db, events.PersonAdded.kind, "TRUE")
+
+
+def set_aside_twins(db: Database) -> list[str]:
+    """Those among them who were enrolled from an erased person's files."""
+    is_erased = "json_extract(detail, '$.specimen') IN (SELECT key FROM erased_specimens)"
+    return _set_aside(db, events.SpecimenAdded.kind, is_erased)
+
+
+def _set_aside(db: Database, kind: str, condition: str, *parameters: str) -> list[str]:
     query = f"""
         SELECT DISTINCT subject FROM chains CROSS JOIN events USING (device)
         CROSS JOIN personal ON event = position

@@ -1,155 +1,713 @@
-"""The event log: a signed hash chain for each device, with what is personal kept in erasable rows."""
+"""Every kind of event. A released kind keeps its name and its fields, and may gain fields with defaults.
 
-import hashlib
-import json
-import secrets
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+Which table a kind writes, if any, is in the migrations: see `projection`.
+"""
 
-from cryptography.exceptions import InvalidSignature
-from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
-from sqlite_utils import Database
+from collections.abc import Sequence
+from datetime import datetime
+from decimal import Decimal
+from typing import Any
 
-from sigedge.store import clock, identity
+from sigedge.language import N_, _
+from sigedge.store import settings
+from sigedge.store.registry import Fields, Payload, Personal, Remark, by_field
+from sigedge.text import written_amount
+from sigedge.topics import Topic
 
-
-class Event(NamedTuple):
-    """What a device signs. None of it is personal: a subject is a random key, never an ID."""
-
-    device: str
-    counter: int
-    rank: int  # above that of every event the device had seen, so that a later edit wins without a clock
-    kind: str
-    subject: str
-    actor: str
-    time: str
-    clock_in_doubt: int
-    detail: str  # JSON
-    personal_hash: str | None
-    previous_hash: str | None
-
-    def hash(self) -> str:
-        return hashlib.sha256(canonical(self).encode()).hexdigest()
+_ENROLMENT, _ERASURES, _EXPORTS = [Topic.ENROLMENT], [Topic.ERASURES], [Topic.EXPORTS]
+_EXAMS, _COUNTER, _STAFF, _FLEET = [Topic.EXAMS], [Topic.COUNTER], [Topic.STAFF], [Topic.FLEET]
 
 
-class Entry(NamedTuple):
-    """An event as it is kept. An erasure takes the salt and the personal content away."""
-
-    event: Event
-    signature: bytes
-    salt: bytes | None
-    personal: str | None  # JSON
-
-    @property
-    def is_blanked(self) -> bool:
-        return self.event.personal_hash is not None and self.personal is None
-
-    def fields(self) -> dict[str, Any]:
-        return {**json.loads(self.event.detail), **json.loads(self.personal or "{}")}
-
-    def fault(self, file: bytes | None) -> str | None:
-        """Why this is not what its device signed, if it is not."""
-        if not is_signed(self.event.device, self.signature, bytes.fromhex(self.event.hash())):
-            return "it is not as it was signed"
-        if self.personal is not None and salted(self.salt or b"", self.personal) != self.event.personal_hash:
-            return "its personal content is not as it was signed"
-        if json.loads(self.personal or "{}").get("file") != (file and hashlib.sha256(file).hexdigest()):
-            return "its picture is missing, or is not the one that was signed"
-        return None
+# People. The subject is the person's key.
 
 
-def new_key() -> str:
-    return secrets.token_hex(16)
+class PersonAdded(Payload, kind="person.added", topics=_ENROLMENT, words=N_("Enrolled"), steers_sync=True):
+    person_id: Personal[str]
+    name: Personal[str | None] = None
 
 
-def canonical(value: object) -> str:
-    return json.dumps(value, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
+def _edited(fields: Fields) -> str:
+    if "suspended" in fields:
+        return N_("Suspended") if fields["suspended"] else N_("Lifted the suspension")
+    if "name" in fields:
+        return N_("Changed the name to %(name)s") if fields["name"] else N_("Removed the name")
+    if fields.get("always_review"):
+        return N_("Changed the note, and asked that staff always review")
+    return N_("Changed the note") if "note" in fields else N_("Edited the record")
 
 
-def is_signed(public_key: str, signature: bytes, message: bytes) -> bool:
-    try:
-        Ed25519PublicKey.from_public_bytes(bytes.fromhex(public_key)).verify(signature, message)
-    except (InvalidSignature, ValueError):
-        return False
-    return True
+class PersonEdited(Payload, kind="person.edited", topics=_ENROLMENT, words=_edited):
+    name: Personal[str | None] = None
+    note: Personal[str | None] = None
+    always_review: Personal[bool] = False
+    suspended: Personal[bool] = False
 
 
-def compose(
-    db: Database, actor: str, kind: str, subject: str, detail: Mapping[str, Any], personal: Mapping[str, Any]
-) -> Entry:
-    """The next entry of this device's chain."""
-    device, private_key = identity.current(db)
-    counter, previous_hash = head(db, device)
-    [rank] = db.execute("SELECT coalesce(max(rank), 0) FROM chains").fetchone()
-    salt, content = (secrets.token_bytes(16), canonical(personal)) if personal else (None, None)
-    event = Event(
-        device,
-        counter + 1,
-        rank + 1,
-        kind,
-        subject,
-        actor,
-        clock.now().isoformat(timespec="seconds"),
-        int(kind != clock.CONFIRMED and clock.doubt(db) is not None),
-        canonical(detail),
-        salted(salt, content) if salt and content else None,
-        previous_hash,
+class PersonMerged(
+    Payload,
+    kind="person.merged",
+    topics=_ENROLMENT,
+    words=N_("Joined two records of one person"),
+    steers_sync=True,
+):
+    into: str
+    overrules: Sequence[str] = ()  # the hashes of the events which said that they are two
+
+
+class PersonRenumbered(
+    Payload,
+    kind="person.renumbered",
+    topics=_ENROLMENT,
+    words=N_("Gave a new ID, to settle a dispute"),
+    steers_sync=True,
+):
+    apart: list[str]
+    person_id: Personal[str]
+
+
+class PersonExported(
+    Payload,
+    kind="person.exported",
+    topics=[Topic.VIEWINGS, Topic.EXPORTS],
+    words=N_("Exported all that is held on this person"),
+):
+    pass
+
+
+class Erased(Payload):
+    specimens: Sequence[str] = ()
+
+
+class PersonErased(
+    Erased, kind="person.erased", topics=_ERASURES, words=N_("Erased this person"), steers_sync=True
+):
+    pass
+
+
+class ListingErased(
+    Erased,
+    kind="listing.erased",
+    topics=_ERASURES,
+    words=N_("Erased this person from a list"),
+    steers_sync=True,
+):
+    pass
+
+
+class SpecimenAdded(
+    Payload,
+    kind="specimen.added",
+    topics=_ENROLMENT,
+    words=by_field(
+        "status",
+        {
+            "active": N_("Added a specimen"),
+            "held": N_("Added a specimen, which is held because it looks like another hand"),
+            "retired": N_("Added a specimen, which is not compared"),
+        },
+    ),
+    has_file=True,
+    steers_sync=True,
+):
+    specimen: str
+    status: str
+    digest: Personal[str]
+
+
+class SpecimenStatusChanged(
+    Payload,
+    kind="specimen.status",
+    topics=_ENROLMENT,
+    words=by_field(
+        "status",
+        {
+            "active": N_("Put a specimen to use"),
+            "held": N_("Held a specimen"),
+            "retired": N_("Retired a specimen"),
+        },
+    ),
+):
+    specimen: str
+    status: str
+
+
+class SpecimensViewed(
+    Payload, kind="specimens.viewed", topics=[Topic.VIEWINGS], words=N_("Viewed the specimens")
+):
+    check: str | None = None
+
+
+class OverlayExported(
+    Payload,
+    kind="overlay.exported",
+    topics=[Topic.VIEWINGS, Topic.EXPORTS],
+    words=N_("Exported a signature drawn over a specimen"),
+):
+    pass
+
+
+class AdditionMade(
+    Payload,
+    kind="addition.made",
+    topics=_ENROLMENT,
+    words=N_("Added to the specimens of somebody already enrolled"),
+):
+    key: str
+    specimens: list[str]
+    displaced: dict[str, str]  # the statuses of those retired to make room
+
+
+class AdditionUndone(
+    Payload, kind="addition.undone", topics=_ENROLMENT, words=N_("Undid an addition of specimens")
+):
+    key: str
+    undone: bool
+
+
+class ConsentRecorded(
+    Payload,
+    kind="consent.recorded",
+    topics=_ENROLMENT,
+    words=by_field(
+        "means",
+        {
+            "in_person": N_("Recorded consent, given in person"),
+            "in_writing": N_("Recorded consent, given in writing"),
+            None: N_("Recorded consent"),
+        },
+    ),
+):
+    means: Personal[str]
+
+
+class ImportExported(
+    Payload,
+    kind="import.exported",
+    topics=_EXPORTS,
+    words=N_("Exported an import's list of problems: %(count)s"),
+):
+    count: int
+
+
+# Checks. The subject is the person whom the check concerns or, where there is none, the check's own key.
+
+_ADVICE = {
+    (True, "match"): N_("Checked a signature against the ID given: a match"),
+    (True, "review"): N_("Checked a signature against the ID given: for review"),
+    (True, "no_match"): N_("Checked a signature against the ID given: no match"),
+    (False, "match"): N_("Identified a signature: a match"),
+    (False, "review"): N_("Identified a signature: for review"),
+    (False, "no_match"): N_("Checked a signature, which was like nobody's"),
+}
+_ACCEPTED = {
+    "match": N_("Accepted a signature that matched"),
+    "review": N_("Accepted a signature after review"),
+    "no_match": N_("Overrode no match, and accepted the signature"),
+    None: N_("Accepted a check by other means"),
+}
+
+
+def _advised(fields: Fields) -> str:
+    decision = fields.get("decision")
+    return _ADVICE[fields["claimed"], decision] if decision else N_("Checked by other means")
+
+
+def _ruled(fields: Fields) -> str:
+    if fields["ruling"] == "accepted":
+        return _ACCEPTED[fields["decision"]]
+    if fields["ruling"] != "rejected":
+        return N_("Asked for another signature")
+    return (
+        N_("Rejected a signature that matched") if fields["decision"] == "match" else N_("Rejected a check")
     )
-    return Entry(event, private_key.sign(bytes.fromhex(event.hash())), salt, content)
 
 
-def insert(db: Database, entry: Entry, file: bytes | None) -> int:
-    """Put an entry at the end of its chain, and return its position in this device's copy of the log."""
-    event, digest = entry.event, entry.event.hash()
-    position = db.execute(
-        f"INSERT INTO events VALUES (NULL, {'?, ' * len(event)}?, ?)", [*event, digest, entry.signature]
-    ).lastrowid
-    assert position is not None
-    db.execute(
-        "INSERT INTO chains (device, counter, rank, hash) VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE"
-        " SET counter = excluded.counter, rank = excluded.rank, hash = excluded.hash",
-        [event.device, event.counter, event.rank, digest],
-    )
-    if entry.personal is None:
-        return position
-    db.execute("INSERT INTO personal VALUES (?, ?, ?)", [position, entry.salt, entry.personal])
-    if is_listing(event.kind, fields := entry.fields()):
-        db.execute(
-            "INSERT INTO listings VALUES (?, ?, ?)", [position, fields["person_id"], fields.get("holder")]
-        )
-    if file:  # written in place, because SQLite would hold a bound file in memory twice more
-        db.execute("INSERT INTO files VALUES (?, zeroblob(?))", [position, len(file)])
-        with db.conn.blobopen("files", "file", position) as blob:
-            blob.write(file)
-    return position
+class CheckMade(Payload, kind="check.made", topics=[Topic.CHECKS, Topic.OVERRIDES], words=_advised):
+    key: str
+    claimed: bool
+    context: str | None
+    reason: Personal[str]
+    reason_code: Personal[str | None] = None
+    person_id: Personal[str | None] = None  # where nobody is enrolled with it
+    decision: str | None = None
+    score: Personal[float | None] = None
+    resembles: Personal[str | None] = None
+    # A check by other means is ruled on as it is made.
+    ruling: str | None = None
+    ruled_by: str | None = None
+    ruling_reason: Remark[str | None] = None
 
 
-def is_listing(kind: str, fields: Mapping[str, Any]) -> bool:
-    return not kind.startswith("person.") and bool(fields.get("person_id"))
+class CheckRuled(Payload, kind="check.ruled", topics=[Topic.RULINGS, Topic.OVERRIDES], words=_ruled):
+    key: str
+    decision: str | None
+    ruling: str
+    ruled_by: str
+    ruling_reason: Remark[str]
 
 
-def head(db: Database, device: str) -> tuple[int, str | None]:
-    """The counter and the hash of a device's last event."""
-    return db.execute("SELECT counter, hash FROM chains WHERE device = ?", [device]).fetchone() or (0, None)
+class PicturesPurged(
+    Payload, kind="pictures.purged", topics=_ERASURES, words=N_("Deleted pictures of old checks: %(count)s")
+):
+    count: int
 
 
-def entries(
-    db: Database, clause: str, parameters: Sequence[object] = (), *, source: str = "events"
-) -> Iterator[tuple[int, Entry]]:
-    """With their positions. `clause` is SQL, from WHERE or ORDER BY on."""
-    rows = db.execute(
-        f"SELECT position, {', '.join(Event._fields)}, signature, salt, content"
-        f" FROM {source} LEFT JOIN personal ON event = position {clause}",
-        parameters,
-    )
-    for position, *fields, signature, salt, content in rows:
-        yield position, Entry(Event(*fields), signature, salt, content)
+class ScreenResumed(
+    Payload, kind="screen.resumed", words=N_("Started the public screen again after it had called for staff")
+):
+    pass
 
 
-def file_of(db: Database, position: int) -> bytes | None:
-    row = db.execute("SELECT file FROM files WHERE event = ?", [position]).fetchone()
-    return row[0] if row else None
+# Exams
 
 
-def salted(salt: bytes, content: str) -> str:
-    return hashlib.sha256(salt + content.encode()).hexdigest()
+class SittingAdded(
+    Payload, kind="sitting.added", topics=_EXAMS, words=N_("Added a sitting"), subject_is="record"
+):
+    paper: str
+    room: str
+    start: str
+
+
+class SittingRemoved(
+    Payload, kind="sitting.removed", topics=_EXAMS, words=N_("Removed a sitting"), subject_is="record"
+):
+    removed: bool
+
+
+class SittingClosed(
+    Payload,
+    kind="sitting.closed",
+    topics=_EXAMS,
+    words=N_("Closed the register: %(present)s present, %(absent)s absent, %(flagged)s flagged"),
+    subject_is="record",
+):
+    present: int
+    absent: int
+    flagged: int
+
+
+class SittingReopened(
+    Payload, kind="sitting.reopened", topics=_EXAMS, words=N_("Reopened the register"), subject_is="record"
+):
+    pass
+
+
+class CandidateRevised(Payload):
+    sitting: str
+    withdrawn: bool
+    revision: int
+    person_id: Personal[str]
+    name: Personal[str | None]
+    seat: Personal[str | None]
+
+
+def _listed(fields: Fields) -> str:
+    return N_("Listed a candidate, in seat %(seat)s") if fields.get("seat") else N_("Listed a candidate")
+
+
+class CandidateListed(CandidateRevised, kind="candidate.listed", topics=_EXAMS, words=_listed):
+    pass
+
+
+class CandidateWithdrawn(
+    CandidateRevised, kind="candidate.withdrawn", topics=_EXAMS, words=N_("Withdrew a candidate")
+):
+    pass
+
+
+class AttendanceNoted(Payload):
+    sitting: str
+    way: str
+    minutes_late: int | None
+    settles: list[str]
+    after_closing: bool
+    person_id: Personal[str]
+    check_key: Personal[str | None]
+    reason: Remark[str | None]
+
+
+class AttendanceEntered(
+    AttendanceNoted,
+    kind="attendance.entered",
+    topics=_EXAMS,
+    words=by_field(
+        "way",
+        {
+            "door": N_("Checked a candidate in at the door"),
+            "again": N_("Took a further signature at the door"),
+            "paper": N_("Entered a candidate from an attendance sheet"),
+        },
+    ),
+):
+    pass
+
+
+class AttendanceCorrected(
+    AttendanceNoted,
+    kind="attendance.corrected",
+    topics=_EXAMS,
+    words=by_field(
+        "way",
+        {
+            "present": N_("Marked a candidate present"),
+            "absent": N_("Marked a candidate absent"),
+            "cleared": N_("Cleared a candidate's flags"),
+        },
+    ),
+):
+    pass
+
+
+class SheetsPrinted(
+    Payload, kind="sheets.printed", topics=[Topic.EXAMS, Topic.EXPORTS], words=N_("Printed attendance sheets")
+):
+    sitting: str
+    layout: str
+    candidates: list[str]
+
+
+class SheetRead(Payload, kind="sheet.read", topics=_EXAMS, words=N_("Read an attendance sheet")):
+    sitting: str
+    printing: str | None
+    candidates: list[str]
+
+
+class RegisterExported(
+    Payload,
+    kind="register.exported",
+    topics=[Topic.EXAMS, Topic.EXPORTS],
+    words=N_("Exported the register"),
+    subject_is="record",
+):
+    form: str
+
+
+class EvidenceExported(
+    Payload,
+    kind="evidence.exported",
+    topics=[Topic.EXAMS, Topic.VIEWINGS, Topic.EXPORTS],
+    words=N_("Exported the flagged cases, with their specimens: %(count)s"),
+    subject_is="record",
+):
+    count: int
+
+
+# The counter
+
+
+class MandateSet(
+    Payload, kind="mandate.set", topics=_COUNTER, words=N_("Set a mandate"), subject_is="record"
+):
+    terms: list[dict[str, Any]]
+    account: Personal[str]
+    person_id: Personal[str | None] = None  # of a signatory who is known by the account's number
+
+
+class MandateReplaced(
+    Payload,
+    kind="mandate.replaced",
+    topics=_COUNTER,
+    words=N_("Replaced an earlier mandate"),
+    subject_is="record",
+):
+    replaced: bool
+
+
+class SignatoryListed(
+    Payload, kind="signatory.listed", topics=_COUNTER, words=N_("Listed a signatory"), subject_is="record"
+):
+    mandate: str
+    person_id: Personal[str]
+
+
+class SignatorySuspended(
+    Payload,
+    kind="signatory.suspended",
+    topics=_COUNTER,
+    words=N_("Suspended a signatory"),
+    subject_is="record",
+):
+    suspended: bool
+
+
+class SignatoryReinstated(
+    Payload,
+    kind="signatory.reinstated",
+    topics=_COUNTER,
+    words=N_("Reinstated a signatory"),
+    subject_is="record",
+):
+    suspended: bool
+
+
+class SlipChecked(
+    Payload,
+    kind="slip.checked",
+    topics=_COUNTER,
+    words=N_("Checked a slip for %(amount)s"),
+    subject_is="record",
+):
+    mandate: str | None
+    day: str
+    problem: str | None
+    other_marks: int
+    copy_of: list[str] | None
+    amount: Personal[str]
+    reference: Personal[str]
+    plain_reference: Personal[str]
+    batch: str | None = None
+    page: int | None = None
+    pages: int | None = None
+
+    @classmethod
+    def describe(cls, fields: Fields) -> str:
+        return super().describe({**fields, "amount": written_amount(Decimal(fields["amount"]))})
+
+
+class SlipSettled(Payload):
+    outcome: str
+    day: str
+    grounds: dict[str, Any]
+    approver: str | None
+    note: str | None  # its key
+
+
+def _passed(fields: Fields) -> str:
+    return N_("Passed a slip, approved by %(approver)s") if fields.get("approver") else N_("Passed a slip")
+
+
+class SlipPassed(SlipSettled, kind="slip.passed", topics=_COUNTER, words=_passed, subject_is="record"):
+    pass
+
+
+class SlipRefused(
+    SlipSettled, kind="slip.refused", topics=_COUNTER, words=N_("Refused a slip"), subject_is="record"
+):
+    pass
+
+
+class SlipReplaced(
+    SlipSettled,
+    kind="slip.replaced",
+    topics=_COUNTER,
+    words=N_("Replaced a slip by a new capture"),
+    subject_is="record",
+):
+    pass
+
+
+class SlipNoted(
+    Payload, kind="slip.noted", topics=_COUNTER, words=N_("Wrote a note on a slip"), subject_is="record"
+):
+    words: Remark[str]
+
+
+class SlipNoteListed(
+    Payload,
+    kind="slip.note_listed",
+    topics=_COUNTER,
+    words=N_("Filed a note on a slip under this signatory"),
+    subject_is="record",
+):
+    person_id: Personal[str]
+
+
+class CounterReportExported(
+    Payload,
+    kind="counter_report.exported",
+    topics=[Topic.COUNTER, Topic.EXPORTS],
+    words=N_("Exported the counter's report for %(subject)s"),
+):
+    format: str
+
+
+# Staff. The subject is the account's name.
+
+
+class StaffAdded(
+    Payload, kind="staff.added", topics=_STAFF, words=N_("Added the staff account %(subject)s, as %(role)s")
+):
+    role: str
+
+
+class StaffRemoved(
+    Payload, kind="staff.removed", topics=_STAFF, words=N_("Removed the staff account %(subject)s")
+):
+    pass
+
+
+class RoleChanged(
+    Payload, kind="staff.role_changed", topics=_STAFF, words=N_("Changed the role of %(subject)s to %(role)s")
+):
+    role: str
+
+
+class PasswordChanged(
+    Payload, kind="staff.password_changed", topics=_STAFF, words=N_("Changed the password of %(subject)s")
+):
+    pass
+
+
+class PasswordRefused(
+    Payload,
+    kind="staff.password_refused",
+    topics=_STAFF,
+    words=N_("Refused a wrong password for %(subject)s (%(in_a_row)s in a row)"),
+):
+    in_a_row: int
+
+
+class SignedIn(Payload, kind="staff.signed_in", topics=_STAFF, words=N_("Signed in")):
+    pass
+
+
+class SignedOut(
+    Payload,
+    kind="staff.signed_out",
+    topics=_STAFF,
+    words=by_field(
+        "cause",
+        {
+            "idle": N_("Was signed out when idle"),
+            "account changed": N_("Was signed out because the account had changed"),
+            None: N_("Signed out"),
+        },
+    ),
+):
+    cause: str
+
+
+# The fleet
+
+
+class FleetCreated(Payload, kind="fleet.created", topics=_FLEET, words=N_("Started a fleet")):
+    pass
+
+
+class FleetJoined(Payload, kind="fleet.joined", topics=_FLEET, words=N_("Joined a fleet")):
+    pass
+
+
+class FleetLeft(Payload, kind="fleet.left", topics=_FLEET, words=N_("Left its fleet")):
+    pass
+
+
+class DeviceApproved(
+    Payload,
+    kind="device.approved",
+    topics=_FLEET,
+    words=N_("Admitted the device %(subject)s to the fleet"),
+    subject_is="device",
+):
+    pass
+
+
+class DeviceRevoked(
+    Payload,
+    kind="device.revoked",
+    topics=_FLEET,
+    words=N_("Revoked the device %(subject)s, after its entry %(last)s"),
+    subject_is="device",
+):
+    last: int
+
+
+class DeviceNamed(
+    Payload, kind="device.named", topics=_FLEET, words=N_("Named a device %(name)s"), subject_is="device"
+):
+    name: str
+
+
+class SyncMade(Payload, kind="sync.made", topics=_FLEET, words=N_("Synced with a stick"), steers_sync=True):
+    holds: dict[str, int]  # the last counter of each chain
+
+
+# This device
+
+
+class SettingChanged(Payload, kind="setting.changed", words=N_("Set %(subject)s to %(value)s")):
+    value: str
+
+    @classmethod
+    def describe(cls, fields: Fields) -> str:
+        if setting := settings.BY_NAME.get(fields["subject"]):
+            return _(setting.words, value=setting.shown(fields["value"]))
+        return super().describe(fields)
+
+
+class LayoutSet(
+    Payload, kind="layout.set", words=N_("Saved the form layout %(subject)s"), has_file=True, steers_sync=True
+):
+    areas: list[Any]
+
+
+class LayoutRemoved(Payload, kind="layout.removed", words=N_("Removed the form layout %(subject)s")):
+    pass
+
+
+class ClockConfirmed(Payload, kind="clock.confirmed", words=N_("Confirmed the clock")):
+    was: str | None = None
+
+    @classmethod
+    def describe(cls, fields: Fields) -> str:
+        if "was" not in fields:
+            return super().describe(fields)
+        was = datetime.fromisoformat(fields["was"]).astimezone()
+        return _("Set the clock, which had said %(was)s", was=f"{was:%Y-%m-%d %H:%M}")
+
+
+class AuditExported(
+    Payload,
+    kind="audit.exported",
+    topics=_EXPORTS,
+    words=N_("Exported entries of the audit trail: %(count)s"),
+):
+    """What was typed into the search may name somebody, so it is not kept."""
+
+    count: int
+    by_person: bool
+    by_staff: bool
+    topic: str | None
+    since: str | None
+    until: str | None
+
+
+class BackupMade(Payload, kind="backup.made", topics=_EXPORTS, words=N_("Wrote an encrypted backup")):
+    pass
+
+
+class BackupRestored(Payload, kind="backup.restored", words=N_("Restored the device from a backup file")):
+    pass
+
+
+class BackupRecovered(Payload, kind="backup.recovered", words=N_("Went back to a local backup")):
+    pass
+
+
+class BackupForgone(
+    Payload,
+    kind="backup.forgone",
+    words=N_("Started an empty case base, because the old one was damaged and had no backup"),
+):
+    pass
+
+
+class BoxChanged(
+    Payload,
+    kind="box.changed",
+    words=by_field(
+        "what",
+        {
+            "trust_key": N_("Trusted a new key for upgrades"),
+            "key_stick": N_("Replaced the box's key stick"),
+            "passphrase": N_("Changed the box's passphrase"),
+            "time_zone": N_("Changed the time zone"),
+            "upgrade": N_("Began an upgrade to version %(version)s"),
+            "restart": N_("Restarted the box"),
+            "switch_off": N_("Switched the box off"),
+        },
+    ),
+):
+    what: str
+    version: str | None = None

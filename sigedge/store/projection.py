@@ -12,16 +12,22 @@ NAME_folded follows NAME. A subject's rows depend on its own events alone, taken
 that hold the same events hold the same tables.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 from sqlite_utils import Database
 
-from sigedge.store import aliases, events
-from sigedge.store.events import Entry
+from sigedge.store import aliases, log
+from sigedge.store.log import Entry
 from sigedge.text import folded
 
 _ENVELOPE = ("device", "rank", "actor", "time", "clock_in_doubt")
+_HOLDING = """
+    SELECT DISTINCT subject FROM events LEFT JOIN personal ON event = position
+    WHERE kind = ?1 AND (?2 IS NULL OR instr(detail || coalesce(content, ''), '"' || ?2 || '":'))
+"""
 
 
 class _Rule(NamedTuple):
@@ -70,10 +76,24 @@ def replay(db: Database, subject: str) -> None:
         clear(db, key)
     if is_erased(db, subject):
         return
-    among = ", ".join("?" * len(group))
-    clause = f"WHERE subject IN ({among}) AND +kind IN (SELECT kind FROM kinds) ORDER BY rank, device"
-    for position, entry in list(events.entries(db, clause, group, source="accepted_events")):
+    for position, entry in list(log.projected_about(db, group)):
         apply(db, position, entry, group[0])
+
+
+@contextmanager
+def replaying_what_is_new(db: Database) -> Iterator[None]:
+    """Around migrations. A later release may have sent events, or fields, for which there was no column."""
+    before = _read_rules(db)
+    yield
+    _rules.cache_clear()
+    subjects = set()
+    for kind, rule in _rules(db).items():
+        known = before[kind].columns if kind in before else None
+        for column in [None] if known is None else set(rule.columns) - set(known):
+            subjects |= {aliases.resolve(db, each) for (each,) in db.execute(_HOLDING, [kind, column])}
+    for subject in subjects:
+        replay(db, subject)
+        db.execute("INSERT OR IGNORE INTO unmeasured SELECT key FROM people WHERE key = ?", [subject])
 
 
 def is_erased(db: Database, subject: str) -> bool:
@@ -95,7 +115,7 @@ def _row(rule: _Rule, position: int, entry: Entry, subject: str) -> dict[str, An
     for column in rule.columns:
         if column in fields:
             value = fields[column]
-            row[column] = events.canonical(value) if isinstance(value, list | dict) else value
+            row[column] = log.canonical(value) if isinstance(value, list | dict) else value
         elif (source := column.removesuffix("_folded")) in fields:
             row[column] = fields[source] and folded(fields[source])
     return row
@@ -103,6 +123,10 @@ def _row(rule: _Rule, position: int, entry: Entry, subject: str) -> dict[str, An
 
 @lru_cache(maxsize=16)
 def _rules(db: Database) -> dict[str, _Rule]:
+    return _read_rules(db)
+
+
+def _read_rules(db: Database) -> dict[str, _Rule]:
     rules = {}
     for kind, action, table, subject_column in db.execute("SELECT * FROM kinds").fetchall():
         columns = db.execute("SELECT name, pk FROM pragma_table_info(?)", [table]).fetchall()

@@ -1,6 +1,7 @@
-"""Read people, specimens and settings."""
+"""Read people and their specimens."""
 
-from collections.abc import Sequence
+import json
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 
 from sqlite_utils import Database
@@ -41,8 +42,9 @@ def undisputed_key_of(db: Database, person_id: str) -> str:
     return key_of(db, person_id)
 
 
-def is_signatory(db: Database, person_id: str) -> bool:
-    return db.execute("SELECT 1 FROM signatories WHERE person_id = ?", [person_id]).fetchone() is not None
+def is_guarded(db: Database, person_id: str) -> bool:
+    """Whether a job asks that only a supervisor enrol this ID."""
+    return db.execute("SELECT 1 FROM guarded_ids WHERE person_id = ?", [person_id]).fetchone() is not None
 
 
 def exists(db: Database, key: str) -> bool:
@@ -50,11 +52,15 @@ def exists(db: Database, key: str) -> bool:
 
 
 def person(db: Database, key: str) -> Person:
-    return select_people(db, "WHERE key = ?", [key])[0]
+    return _select_people(db, "WHERE key = ?", [key])[0]
+
+
+def people_with_ids(db: Database, ids: Iterable[str]) -> list[Person]:
+    return _select_people(db, "WHERE person_id IN (SELECT value FROM json_each(?))", [json.dumps(list(ids))])
 
 
 def people(db: Database) -> list[Person]:
-    return select_people(db, "ORDER BY person_id, key", [])
+    return _select_people(db, "ORDER BY person_id, key", [])
 
 
 def head_count(db: Database) -> int:
@@ -89,13 +95,7 @@ def image(db: Database, specimen: str) -> bytes:
     raise InvalidInputError(f"there is no specimen {specimen!r}")
 
 
-def setting(db: Database, name: str, default: str) -> str:
-    row = db.execute("SELECT value FROM settings WHERE name = ?", [name]).fetchone()
-    return row[0] if row else default
-
-
-def select_people(db: Database, clause: str, parameters: Sequence[object]) -> list[Person]:
-    """`clause` is SQL, from WHERE or ORDER BY on."""
+def _select_people(db: Database, clause: str, parameters: Sequence[object]) -> list[Person]:
     return [
         Person(person_id, name, specimens, held, note, *map(bool, flags))
         for person_id, name, specimens, held, note, *flags in db.execute(_PEOPLE + clause, parameters)

@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import pyrage
 
-from sigedge.store.events import Entry, Event, canonical
-from sigedge.sync import envelope, shapes
+from sigedge.store.log import Entry, Event, canonical
+from sigedge.sync import envelope, validation
 from sigedge.sync.errors import SpoiledError
 from sigedge.sync.membership import Keys
 from sigedge.sync.roll import Roll
@@ -91,7 +91,7 @@ class Bundle:
             event = entry.event
             if (event.device, event.counter, event.previous_hash) != (self.chain, counter, previous_hash):
                 raise SpoiledError(f"event {counter} is out of place")
-            if not shapes.is_well_formed(entry):
+            if not validation.is_well_formed(entry):
                 raise SpoiledError(f"event {counter} is malformed")
             if fault := entry.fault(file):
                 raise SpoiledError(f"event {counter}: {fault}")

@@ -3,12 +3,12 @@
 from sqlite_utils import Database
 
 from sigedge.casebase import CaseBase
+from sigedge.cases import erasing, rebuilding
 from sigedge.errors import InvalidInputError
 from sigedge.progress import silently
-from sigedge.reasoning import erasing, measuring
-from sigedge.store import events, identity
+from sigedge.store import events, identity, log
 from sigedge.store.changes import Changes
-from sigedge.store.turns import between_syncs
+from sigedge.store.locks import between_syncs
 from sigedge.sync import codes, fleet, freshness, listings, membership, merging
 from sigedge.sync.errors import FleetError
 from sigedge.sync.roll import Roll
@@ -23,26 +23,26 @@ def proposal(base: CaseBase, code: str, last: int | None = None) -> tuple[str, i
 
 def revoke(base: CaseBase, code: str, last: int | None = None) -> int:
     """Set aside a device's events after `last`, by default the last one held here, which is returned."""
-    with between_syncs(base.store.home), base.changing() as changes:
+    with between_syncs(base.home), base.changing() as changes:
         device, last = _terms(changes, code, last)
         authority, roll = fleet.as_admin(changes)
-        found = events.entries(changes.db, "WHERE device = ? AND counter = ?", [device, last])
+        found = log.of_chain(changes.db, device, last - 1, last)
         last_hash = next((entry.event.hash() for _, entry in found), None)
         merging.adopt(changes, roll.revoking(authority, device, last, last_hash))
-        changes.record("device.revoked", device, {"last": last})
+        changes.record(device, events.DeviceRevoked(last=last))
         listings.suspend_strays(changes)
     erasing.finish_if_interrupted(base.store)
-    measuring.finish_if_interrupted(base.store, silently)
+    rebuilding.finish_if_interrupted(base.store, silently)
     return last
 
 
 def leave(base: CaseBase) -> None:
     """The device keeps all that it holds, and brings that to the next fleet that it starts or joins."""
-    with between_syncs(base.store.home), base.changing() as changes:
+    with between_syncs(base.home), base.changing() as changes:
         if not (roll := membership.roll(changes.db)):
             raise FleetError("this device is not in a fleet")
         membership.forget_fleet(changes.db)
-        changes.record("fleet.left", roll.fleet)
+        changes.record(roll.fleet, events.FleetLeft())
 
 
 def _terms(changes: Changes, code: str, last: int | None) -> tuple[str, int]:
@@ -52,7 +52,7 @@ def _terms(changes: Changes, code: str, last: int | None) -> tuple[str, int]:
         raise InvalidInputError(f"no device of this fleet has the code {code!r}: see 'sigedge fleet status'")
     if device == identity.peek(db):
         raise FleetError("the admin's device cannot revoke itself")
-    held = events.head(db, device)[0]
+    held = log.head(db, device)[0]
     if last is not None:
         if not 0 <= last <= held:
             raise InvalidInputError(f"this device holds that one's events up to {held}, not {last}")

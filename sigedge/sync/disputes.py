@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from sqlite_utils import Database
 
 from sigedge.casebase import CaseBase
+from sigedge.cases import rebuilding
 from sigedge.errors import InvalidInputError
 from sigedge.progress import silently
-from sigedge.reasoning import measuring
 from sigedge.results import Specimen
-from sigedge.store import aliases, records
+from sigedge.store import aliases, events, records
 from sigedge.sync import freshness, listings, pooling
 from sigedge.text import clean_id
 
@@ -49,7 +49,7 @@ def one_person(base: CaseBase, person_id: str, seen: Sequence[str]) -> None:
             raise InvalidInputError("a sync has changed the records of this ID: look at them again")
         for other in others:
             pooling.merge(changes, aliases.resolve(changes.db, first), other)
-    measuring.finish_if_interrupted(base.store, silently)
+    rebuilding.finish_if_interrupted(base.store, silently)
 
 
 def two_people(base: CaseBase, person_id: str, key: str, new_id: str) -> int:
@@ -65,7 +65,7 @@ def two_people(base: CaseBase, person_id: str, key: str, new_id: str) -> int:
 
 
 def _record(db: Database, key: str) -> Record:
-    query = "SELECT device, actor FROM events WHERE subject = ? AND +kind = 'person.added'"
-    device, actor = db.execute(query, [key]).fetchone() or ("", "")
+    query = "SELECT device, actor FROM events WHERE subject = ? AND +kind = ?"
+    device, actor = db.execute(query, [key, events.PersonAdded.kind]).fetchone() or ("", "")
     name = records.person(db, key).name
     return Record(key, name, records.specimens(db, key), freshness.name_of(db, device), actor)

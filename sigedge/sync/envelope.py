@@ -7,8 +7,8 @@ from typing import Any, BinaryIO
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-from sigedge.store.events import canonical, is_signed
 from sigedge.store.identity import public_hex
+from sigedge.store.log import canonical, is_signed
 from sigedge.sync.errors import RefusedError, SpoiledError
 
 FORMAT = 1

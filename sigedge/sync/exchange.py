@@ -1,9 +1,10 @@
 """A sync: take in what a stick holds, settle what that leaves open, and write what this device holds."""
 
 from sigedge.casebase import CaseBase
+from sigedge.cases import erasing, rebuilding
 from sigedge.progress import Progress, silently
-from sigedge.reasoning import erasing, measuring
-from sigedge.store.turns import between_syncs
+from sigedge.store import events
+from sigedge.store.locks import between_syncs
 from sigedge.sync import (
     disputes,
     fleet,
@@ -50,7 +51,7 @@ def sync(base: CaseBase, stick: Stick, progress: Progress = silently) -> Tally:
 
     Once it returns, the stick is safe to pull.
     """
-    with between_syncs(base.store.home), stick.failures_explained():
+    with between_syncs(base.home), stick.failures_explained():
         keys, survey, tally = _begin(base, stick)
         try:
             with base.changing() as changes:
@@ -60,7 +61,7 @@ def sync(base: CaseBase, stick: Stick, progress: Progress = silently) -> Tally:
             _settle(base, tally)
         finally:  # what has gone in must take effect, even if the stick has been pulled
             erasing.finish_if_interrupted(base.store)
-            measuring.catch_up(base.store, progress)
+            rebuilding.catch_up(base.store, progress)
         stick.require_plugged_in()
         _write(base, stick, survey, keys, tally, progress)
     return tally
@@ -89,7 +90,7 @@ def _write(
     base: CaseBase, stick: Stick, survey: Survey, keys: Keys, tally: Tally, progress: Progress
 ) -> None:
     with base.changing() as changes:
-        changes.record("sync.made", keys.device, {"holds": membership.heads(changes.db)})
+        changes.record(keys.device, events.SyncMade(holds=membership.heads(changes.db)))
     try:
         with stick.failures_explained():
             with base.reading() as db:

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from sigedge.casebase import CaseBase
-from sigedge.reasoning import erasing
-from sigedge.store import identity
+from sigedge.cases import erasing
+from sigedge.store import events, identity
 from sigedge.store.changes import Changes
-from sigedge.store.turns import between_syncs
+from sigedge.store.locks import between_syncs
 from sigedge.sync import codes, freshness, membership, merging, requests
 from sigedge.sync.bundle import Bundle
 from sigedge.sync.errors import FleetError, RefusedError
@@ -39,7 +39,7 @@ def create(base: CaseBase, name: str | None = None) -> None:
         authority = Ed25519PrivateKey.generate()
         fleet = identity.public_hex(authority)
         changes.db.execute("INSERT INTO fleet VALUES (?, ?)", [fleet, authority.private_bytes_raw()])
-        changes.record("fleet.created", fleet)
+        changes.record(fleet, events.FleetCreated())
         _name(changes, standing(changes)[0].device, name)
 
 
@@ -73,11 +73,11 @@ def waiting(base: CaseBase, stick: Stick) -> tuple[list[Request], dict[str, str]
 def approve(base: CaseBase, request: Request) -> str:
     """Returns the code that the new device will show. A sync then tells it, and gives it the case base."""
     device = request.asking.device
-    with between_syncs(base.store.home), base.changing() as changes:
+    with between_syncs(base.home), base.changing() as changes:
         authority, roll = as_admin(changes)
         if device not in roll.admissions:
             merging.adopt(changes, roll.admitting(authority, request.asking))
-            changes.record("device.approved", device)
+            changes.record(device, events.DeviceApproved())
     return codes.of(roll.fleet, device)
 
 
@@ -99,12 +99,12 @@ def welcome(base: CaseBase, stick: Stick) -> Welcome | None:
 
 
 def trust(base: CaseBase, welcomed: Welcome) -> None:
-    with between_syncs(base.store.home), base.changing() as changes:
+    with between_syncs(base.home), base.changing() as changes:
         known = membership.roll(changes.db) or welcomed.roll
         if known.fleet != welcomed.roll.fleet:
             raise FleetError(_IN_A_FLEET)
         merging.adopt(changes, known.joined(welcomed.roll.signatures))
-        changes.record("fleet.joined", known.fleet)
+        changes.record(known.fleet, events.FleetJoined())
     erasing.finish_if_interrupted(base.store)
 
 
@@ -116,7 +116,7 @@ def standing(changes: Changes) -> tuple[Keys, Roll]:
     if authority and keys.device not in roll.admissions:
         roll = roll.admitting(authority, membership.introduction(changes.db))
         merging.adopt(changes, roll)
-        changes.record("device.approved", keys.device)
+        changes.record(keys.device, events.DeviceApproved())
         _name(changes, keys.device, None)
     return keys, roll
 
@@ -154,4 +154,4 @@ def _name(changes: Changes, device: str, name: str | None) -> None:
     query = "SELECT name FROM identities JOIN device_names ON subject = device ORDER BY number DESC"
     [had] = changes.db.execute(query).fetchone() or [None]
     if name := clean_name(name) or had:
-        changes.record("device.named", device, {"name": name})
+        changes.record(device, events.DeviceNamed(name=name))

@@ -16,7 +16,7 @@ def forget(changes: Changes, subject: str) -> set[str]:
         return set()
     if records.exists(db, keys[0]):
         for listing in listings.made_here_for(db, keys[0]):
-            changes.erase(listing, "listing.erased")
+            changes.erase(listing, is_listing=True)
     erasure.forget(db, subject)
     return set(keys)
 
@@ -30,7 +30,6 @@ def twins(db: Database, specimens: Iterable[str]) -> set[str]:
 def forget_leftovers(changes: Changes) -> None:
     """The lists that other devices made for erased people, and the twins that are set aside."""
     for listing in listings.of_the_erased(changes.db):
-        changes.erase(listing, "listing.erased")
-    is_erased = "json_extract(detail, '$.specimen') IN (SELECT key FROM erased_specimens)"
-    for twin in erasure.set_aside_records(changes.db, "specimen.added", is_erased):
+        changes.erase(listing, is_listing=True)
+    for twin in erasure.set_aside_twins(changes.db):
         changes.erase(twin)

@@ -4,7 +4,7 @@ from sqlite_utils import Database
 
 from sigedge.casebase import CaseBase
 from sigedge.progress import Progress
-from sigedge.store import events
+from sigedge.store import log
 from sigedge.sync import codes, merging
 from sigedge.sync.bundle import Bundle
 from sigedge.sync.membership import Keys
@@ -17,7 +17,7 @@ def read(
 ) -> None:
     roll = survey.roll
     with base.reading() as db:
-        heads = {chain: events.head(db, chain) for chain in roll.limits}
+        heads = {chain: log.head(db, chain) for chain in roll.limits}
         wanted = [each for each in survey.bundles if not is_held(db, each.chain, each.last, each.last_hash)]
     for bundle in progress(wanted, "Reading the stick") if wanted else ():
         with survey.refusing(bundle.path):

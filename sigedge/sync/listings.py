@@ -2,11 +2,9 @@
 
 from sqlite_utils import Database
 
-from sigedge.store import aliases, erasure, records
+from sigedge.store import aliases, erasure, events, records
 from sigedge.store.changes import Changes
 
-RENUMBERED = "person.renumbered"
-_SUSPENDED = "signatory.suspended"
 # The places on accounts that were made for a person, or that waited on the device which enrolled them.
 _NEVER_SUSPENDED = """
     WITH theirs AS (
@@ -15,7 +13,7 @@ _NEVER_SUSPENDED = """
         SELECT listings.event FROM events AS added CROSS JOIN personal ON personal.event = added.position
         CROSS JOIN listings ON person_id = json_extract(content, '$.person_id') AND +holder IS NULL
         CROSS JOIN events AS listed ON listed.position = listings.event
-        WHERE added.subject = ?1 AND +added.kind = 'person.added'
+        WHERE added.subject = ?1 AND +added.kind = ?3
         AND listed.device = added.device AND listed.counter < added.counter
     )
     SELECT key, person_id FROM theirs CROSS JOIN events ON event = position
@@ -52,15 +50,19 @@ def suspend_strays(changes: Changes) -> int:
     Only a supervisor can tell whether the account meant them, or whoever has the ID now.
     """
     db, strays = changes.db, set()
-    for holder in _renumbered(db).union(erasure.set_aside_records(db, "person.added")):
-        for place, person_id in db.execute(_NEVER_SUSPENDED, [holder, _SUSPENDED]).fetchall():
+    for holder in _renumbered(db).union(erasure.set_aside_people(db)):
+        for place, person_id in db.execute(
+            _NEVER_SUSPENDED, [holder, events.SignatorySuspended.kind, events.PersonAdded.kind]
+        ).fetchall():
             if aliases.resolve(db, holder) not in records.keys_of(db, person_id):
                 strays.add(place)
     for place in sorted(strays):
-        changes.record(_SUSPENDED, place, {"suspended": True})
+        changes.record(place, events.SignatorySuspended(suspended=True))
     return len(strays)
 
 
 def _renumbered(db: Database) -> set[str]:
-    found = db.execute("SELECT subject FROM accepted_events WHERE kind = ?", [RENUMBERED]).fetchall()
+    found = db.execute(
+        "SELECT subject FROM accepted_events WHERE kind = ?", [events.PersonRenumbered.kind]
+    ).fetchall()
     return {key for (person,) in found for key in aliases.group(db, person)}

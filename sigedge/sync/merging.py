@@ -4,16 +4,16 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Sequence
 
-from sigedge.reasoning import measuring
-from sigedge.store import aliases, clock, erasure, events, identity, projection
+from sigedge.cases import rebuilding
+from sigedge.store import aliases, clock, erasure, events, identity, log, projection
 from sigedge.store.changes import Changes
-from sigedge.store.events import Entry
+from sigedge.store.log import Entry
 from sigedge.sync import forgetting, membership, pooling
 from sigedge.sync.bundle import Parcel
 from sigedge.sync.errors import RefusedError
 from sigedge.sync.roll import Roll
 
-_SHAPING_A_CASE = ("person.added", "specimen.added", "specimen.status")
+_SHAPING_A_CASE = (events.PersonAdded.kind, events.SpecimenAdded.kind, events.SpecimenStatusChanged.kind)
 
 
 def take_in(changes: Changes, parcels: Sequence[Parcel], roll: Roll) -> None:
@@ -30,7 +30,7 @@ def _take_in(changes: Changes, parcels: Sequence[Parcel], roll: Roll) -> None:
         event = entry.event
         if projection.is_erased(db, event.subject):
             entry = entry._replace(salt=None, personal=None)
-        position = events.insert(db, entry, file)
+        position = log.insert(db, entry, file)
         if not roll.sets_aside(event.device, event.counter):
             accepted[event.subject].append((position, entry))
     for subject, arrivals in accepted.items():
@@ -53,8 +53,7 @@ def adopt(changes: Changes, roll: Roll) -> None:
             query = "INSERT INTO chains (device, accepted_until) VALUES (?1, ?2)"
             db.execute(f"{query} ON CONFLICT DO UPDATE SET accepted_until = ?2", [device, limit])
             start = min(each for each in (limit, before.get(device)) if each is not None)
-            clause = "WHERE device = ? AND counter > ? ORDER BY counter"
-            moved += [entry for _, entry in events.entries(db, clause, [device, start])]
+            moved += [entry for _, entry in log.of_chain(db, device, start)]
     settlings = [entry for entry in moved if entry.event.kind in pooling.KINDS]
     named = {entry.event.subject for entry in moved}.union(*map(pooling.named_in, settlings))
     subjects = {key for subject in named for key in aliases.group(db, subject)}
@@ -62,7 +61,7 @@ def adopt(changes: Changes, roll: Roll) -> None:
         pooling.link_afresh(db, subjects)
     for subject in subjects:
         projection.replay(db, subject)
-        measuring.put_off(db, subject)
+        rebuilding.put_off(db, subject)
     erased = {key for each in subjects if projection.is_erased(db, each) for key in aliases.group(db, each)}
     for subject in erased:
         erasure.forget(db, subject)
@@ -85,10 +84,10 @@ def _act_on(changes: Changes, entries: Sequence[Entry]) -> None:
             erasure.forget_specimens(db, keys)
         elif kind in pooling.KINDS:
             forgotten |= pooling.follow(changes, entry)
-        elif kind == "specimen.added":
+        elif kind == events.SpecimenAdded.kind:
             specimens.append(entry.fields()["specimen"])
     for twin in forgetting.twins(db, specimens):
         forgotten |= forgetting.forget(changes, twin)
     changes.announce_erasures(forgotten)
     for subject in {entry.event.subject for entry in entries if entry.event.kind in _SHAPING_A_CASE}:
-        measuring.put_off(db, subject)
+        rebuilding.put_off(db, subject)

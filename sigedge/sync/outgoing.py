@@ -9,7 +9,7 @@ from sqlite_utils import Database
 
 from sigedge.files import UNFINISHED
 from sigedge.progress import Progress
-from sigedge.store import erasure, events
+from sigedge.store import erasure, log
 from sigedge.store.database import Store
 from sigedge.sync import bundle, codes, membership, requests
 from sigedge.sync.bundle import Bundle, Parcel
@@ -102,9 +102,9 @@ def _gaps(bundles: list[Bundle], chain: str, after: int, last: int) -> Iterator[
 
 
 def _parcels(db: Database, chain: str, counters: range) -> Iterator[Parcel]:
-    size, clause = 0, "WHERE device = ? AND counter BETWEEN ? AND ? ORDER BY counter"
-    for position, entry in list(events.entries(db, clause, [chain, counters[0], counters[-1]])):
-        file = events.file_of(db, position)
+    size = 0
+    for position, entry in list(log.of_chain(db, chain, counters[0] - 1, counters[-1])):
+        file = log.file_of(db, position)
         yield Parcel(entry, file)
         if (size := size + len(file or b"")) >= USUAL_BYTES:
             return

@@ -4,14 +4,13 @@ from collections.abc import Iterable
 
 from sqlite_utils import Database
 
-from sigedge.reasoning import measuring
-from sigedge.store import aliases, events, projection, records
+from sigedge.cases import rebuilding
+from sigedge.store import aliases, events, log, projection, records
 from sigedge.store.changes import Changes
-from sigedge.store.events import Entry
+from sigedge.store.log import Entry
 from sigedge.sync import forgetting
-from sigedge.sync.listings import RENUMBERED
 
-MERGED = "person.merged"
+MERGED, RENUMBERED = events.PersonMerged.kind, events.PersonRenumbered.kind
 KINDS = (MERGED, RENUMBERED)
 
 
@@ -19,15 +18,15 @@ def merge(changes: Changes, person: str, other: str) -> None:
     db = changes.db
     name = records.person(db, person).name or records.person(db, other).name
     overruled = sorted(_partings(db, person, other))
-    changes.record(MERGED, other, {"into": person, **({"overrules": overruled} if overruled else {})})
+    changes.record(other, events.PersonMerged(into=person, overrules=overruled))
     _link(changes, person, other)
     if records.person(db, person := aliases.resolve(db, person)).name != name:
-        changes.edit_person(person, name=name)
+        changes.record(person, events.PersonEdited(name=name))
 
 
 def part(changes: Changes, person: str, others: Iterable[str], new_id: str) -> None:
     apart = sorted(key for other in others for key in aliases.group(changes.db, other))
-    changes.record(RENUMBERED, person, {"apart": apart}, {"person_id": new_id})
+    changes.record(person, events.PersonRenumbered(apart=apart, person_id=new_id))
 
 
 def follow(changes: Changes, entry: Entry) -> set[str]:
@@ -39,7 +38,7 @@ def follow(changes: Changes, entry: Entry) -> set[str]:
         link_afresh(db, group)
         for key in group:
             projection.replay(db, key)
-            measuring.put_off(db, key)
+            rebuilding.put_off(db, key)
     return set()
 
 
@@ -75,8 +74,7 @@ def _partings(db: Database, one: str, other: str) -> set[str]:
 
 
 def _accepted(db: Database, subject: str, kind: str) -> list[Entry]:
-    found = events.entries(db, "WHERE subject = ? AND +kind = ?", [subject, kind], source="accepted_events")
-    return [entry for _, entry in found]
+    return [entry for _, entry in log.accepted_about(db, subject, kind)]
 
 
 def _link(changes: Changes, one: str, other: str) -> set[str]:
@@ -86,5 +84,5 @@ def _link(changes: Changes, one: str, other: str) -> set[str]:
         forgotten = forgetting.forget(changes, one) | forgetting.forget(changes, other)
     aliases.link(changes.db, one, other)
     projection.replay(changes.db, one)
-    measuring.put_off(changes.db, one)
+    rebuilding.put_off(changes.db, one)
     return forgotten

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pyrage
 
-from sigedge.sync import codes, envelope, shapes
+from sigedge.sync import codes, envelope, validation
 from sigedge.sync.errors import SpoiledError
 from sigedge.sync.membership import Keys
 from sigedge.sync.roll import Introduction
@@ -27,7 +27,7 @@ class Request:
         with path.open("rb") as file:
             fields = envelope.opened(_KIND, file)
         envelope.require_types(fields, recipient=str, was=(list, str), brings=(dict, int))
-        if not all(map(shapes.is_count, fields["brings"].values())):
+        if not all(map(validation.is_count, fields["brings"].values())):
             raise SpoiledError("its counters are malformed")
         try:
             pyrage.x25519.Recipient.from_str(fields["recipient"])

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-from sigedge.store.events import canonical, is_signed
+from sigedge.store.log import canonical, is_signed
 
 
 class Introduction(NamedTuple):

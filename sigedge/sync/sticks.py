@@ -1,4 +1,4 @@
-"""The sticks that are plugged in, and sigedge's own folder on one. Nothing else there is touched."""
+"""Sigedge's own folder on a stick. Nothing else there is touched."""
 
 import errno
 import os
@@ -11,11 +11,6 @@ from sigedge.sync.errors import StickError
 
 FOLDER = "sigedge"
 _CAUSES = {errno.ENOSPC: "it is full", errno.EROFS: "it is read-only", errno.ENODEV: "it was pulled out"}
-
-
-def plugged_in() -> list[Path]:
-    mounts = Path(os.environ.get("SIGEDGE_STICKS", "/run/sigedge/sticks"))
-    return sorted(path for path in mounts.glob("*") if os.path.isdir(path))  # noqa: PTH112 (Path.is_dir can raise)
 
 
 class Stick:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from sqlite_utils import Database
 
-from sigedge.store import events
+from sigedge.store import log
 from sigedge.sync import codes
 from sigedge.sync.bundle import Bundle, Parcel
 from sigedge.sync.errors import RefusedError, SpoiledError
@@ -79,7 +79,7 @@ def is_held(db: Database, chain: str, counter: int, digest: str | None) -> bool:
 
 
 def is_forked(db: Database, chain: str, counter: int, digest: str | None) -> bool:
-    return 0 < counter <= events.head(db, chain)[0] and not is_held(db, chain, counter, digest)
+    return 0 < counter <= log.head(db, chain)[0] and not is_held(db, chain, counter, digest)
 
 
 def fork_advice(chain: str, counter: int) -> str:

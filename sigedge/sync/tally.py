@@ -7,18 +7,18 @@ from dataclasses import dataclass, field
 
 from sqlite_utils import Database
 
-from sigedge.store import aliases, projection, records
-from sigedge.store.events import Entry
+from sigedge.store import aliases, events, projection, records
+from sigedge.store.log import Entry
 from sigedge.sync.bundle import Parcel
 from sigedge.sync.roll import Roll
 
 _HEADINGS = {
-    "person.added": "people",
-    "specimen.added": "specimens",
-    "person.edited": "edits",
-    "person.renumbered": "edits",
-    "specimen.status": "edits",
-    "check.made": "checks",
+    events.PersonAdded.kind: "people",
+    events.SpecimenAdded.kind: "specimens",
+    events.PersonEdited.kind: "edits",
+    events.PersonRenumbered.kind: "edits",
+    events.SpecimenStatusChanged.kind: "edits",
+    events.CheckMade.kind: "checks",
 }
 
 
@@ -53,7 +53,7 @@ class Tally:
     def _heading(self, db: Database, entry: Entry, erased: set[str]) -> str:
         if entry.is_blanked or projection.is_erased(db, entry.event.subject):
             return "other"
-        if entry.event.kind == "person.added":
+        if entry.event.kind == events.PersonAdded.kind:
             person_id = entry.fields()["person_id"]
             is_here = (
                 records.find_key(db, person_id) and person_id not in erased and person_id not in self.erased
@@ -67,7 +67,7 @@ class Tally:
 def _erased_by(db: Database, entry: Entry) -> set[str]:
     """With those who were enrolled here from the same files."""
     people = {aliases.resolve(db, entry.event.subject)} if entry.is_blanked else set()
-    if entry.event.kind == "person.erased":
+    if entry.event.kind == events.PersonErased.kind:
         people.add(aliases.resolve(db, entry.event.subject))
         for specimen in entry.fields().get("specimens", []):
             people |= {

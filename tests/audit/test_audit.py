@@ -1,24 +1,23 @@
 import io
 import json
-import re
 from datetime import date, datetime, timedelta
-from pathlib import Path
 from unittest.mock import ANY
 
 import openpyxl
 import pytest
 
 import sigedge
-from sigedge.audit import export, lines, search, wording
+from sigedge.audit import export, lines, search
 from sigedge.audit.search import Search
-from sigedge.audit.topics import Topic
 from sigedge.exams import importing
 from sigedge.exams.candidates import Candidate
 from sigedge.exams.lists import Lists
 from sigedge.exams.sittings import Sitting
-from sigedge.staff.roles import Role, Staff
-from sigedge.store import aliases, clock, events, projection
+from sigedge.roles import Role, Staff
+from sigedge.store import aliases, clock, log, projection
+from sigedge.topics import Topic
 from support import bank
+from support.events import Undeclared
 
 SUPERVISOR = Staff("supervisor1", Role.SUPERVISOR)
 
@@ -155,27 +154,11 @@ def test_entries_of_the_jobs_name_their_sitting_account_or_slip(base):
 
 def test_unknown_and_damaged_entries_can_be_read(found, base, tamper):
     with base.changing() as changes:
-        changes.record("visa.stamp_checked", events.new_key(), {"level": [1]})
-        changes.record("staff.added", "operator2")
+        changes.record(log.new_key(), Undeclared("visa.stamp_checked", {"level": [1]}))
+        changes.record("operator2", Undeclared("staff.added"))
     tamper("UPDATE events SET detail = '{' WHERE position = 1")
     assert said(found())[:2] == ["Staff added", "Visa stamp checked"]
     assert said(found())[-1] == "This entry is damaged: run the doctor"
-
-
-def test_every_kind_that_the_product_records_has_words_of_its_own(base):
-    root = Path(sigedge.__file__).parents[1]
-    code = "".join(
-        file.read_text() for folder in ("sigedge", "web") for file in (root / folder).rglob("*.py")
-    )
-    with base.reading() as db:
-        kinds = {kind for (kind,) in db.execute("SELECT kind FROM kinds")}
-    kinds |= set(
-        re.findall(
-            r'(?:\.record\(\s*|^(?:VIEWED|MERGED|CONFIRMED) = )"([a-z_]+\.[a-z_]+)"', code, re.MULTILINE
-        )
-    )
-    assert len(kinds) > 40
-    assert kinds - wording.KINDS == set()
 
 
 def test_an_export_keeps_text_as_text_and_is_itself_an_entry(found, base):
@@ -189,7 +172,7 @@ def test_an_export_keeps_text_as_text_and_is_itself_an_entry(found, base):
         ("supervisor1", "Exported entries of the audit trail: 7")
     ]
     base.erase("ID-002")
-    assert b"ID-002" not in b"".join(file.read_bytes() for file in base.store.home.glob("casebase*"))
+    assert b"ID-002" not in b"".join(file.read_bytes() for file in base.home.glob("casebase*"))
 
 
 def test_an_export_is_refused_to_operators_and_past_its_limit(found, base, monkeypatch):

@@ -9,8 +9,8 @@ import pytest
 import sigedge
 from sigedge import settings
 from sigedge.audit import chain, runs, tables
-from sigedge.staff.roles import Role, Staff
-from sigedge.store import aliases, events, projection
+from sigedge.roles import Role, Staff
+from sigedge.store import aliases, log, projection
 from sigedge.store.database import Store
 
 LAST = "(SELECT max(position) FROM events)"
@@ -45,7 +45,7 @@ def test_a_new_case_base_and_one_with_an_erasure_verify(worked, tmp_path):
 
 def test_changed_settings_verify(base):
     wanted = {"job": "exams", "source": "usb", "picture-days": "7", "sound": "on"}
-    settings.change(base, wanted, Staff("admin1", Role.ADMIN))
+    settings.change(base, Staff("admin1", Role.ADMIN), wanted)
     assert list(chain.faults(base.store)) == []
 
 
@@ -125,7 +125,7 @@ def test_tampering_is_found_even_in_runs_that_were_verified_before(worked, tampe
 
 def test_an_entry_altered_with_its_hash_fails_its_signature(worked, tamper):
     with closing(Store(worked)) as store, store.reading() as db:
-        [(_, entry)] = events.entries(db, f"WHERE position = {LAST}")
+        [(_, entry)] = log._select(db, f"WHERE position = {LAST}", [])
     forged = entry.event._replace(actor="operator2").hash()
     tamper(f"""
         UPDATE events SET actor = 'operator2', hash = '{forged}' WHERE position = {LAST};
@@ -148,7 +148,7 @@ def test_any_changed_byte_of_an_entry_is_found(worked):
     with closing(Store(worked)) as store, closing(sqlite3.connect(worked / "casebase.sqlite")) as other:
         other.isolation_level = None
         other.execute("PRAGMA synchronous = OFF")
-        for column in (*events.Event._fields, "hash", "signature"):
+        for column in (*log.Event._fields, "hash", "signature"):
             position = rng.randrange(2, 13)
             [value] = other.execute(f"SELECT {column} FROM events WHERE position = ?", [position]).fetchone()
             changed = bytearray(value if isinstance(value, bytes) else str(value).encode())

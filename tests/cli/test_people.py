@@ -4,7 +4,8 @@ import zipfile
 import pyrage
 import pytest
 
-from sigedge.store import events
+from sigedge.store import log
+from support.events import Undeclared
 from support.fleet import PASSPHRASE
 
 pytestmark = pytest.mark.usefixtures("two_people")
@@ -53,6 +54,6 @@ def test_a_plain_export_is_private_and_never_on_a_stick(run, tmp_path, monkeypat
 
 def test_an_id_that_is_only_on_a_list_is_erased(run, base):
     with base.changing() as changes:
-        changes.record("hall.seated", events.new_key(), personal={"person_id": "9"})
+        changes.record(log.new_key(), Undeclared("hall.seated", personal={"person_id": "9"}))
     assert "from the lists" in run("erase", "9", "--yes").stdout
     assert "nobody is enrolled" in run("erase", "9", "--yes", status=1).stderr

@@ -4,8 +4,9 @@ from datetime import timedelta
 import pytest
 
 import sigedge
-from sigedge.jobs import Job, set_job
+from sigedge.jobs import Job
 from sigedge.store import clock
+from sigedge.store.settings import JOB
 from support.bank import IDS, MANDATES, load, signature
 
 
@@ -19,7 +20,7 @@ def branch(tmp_path_factory):
             )
         load(base, *MANDATES)
         with base.changing() as changes:
-            set_job(changes, Job.COUNTER)
+            changes.set_setting(JOB, Job.COUNTER)
     return home
 
 

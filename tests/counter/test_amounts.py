@@ -6,7 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sigedge import InvalidInputError
-from sigedge.counter.amounts import AmbiguousAmountError, DecimalMark, parse_amount, written
+from sigedge.counter.amounts import AmbiguousAmountError, DecimalMark, parse_amount
+from sigedge.text import written_amount
 
 
 @pytest.mark.parametrize(
@@ -75,7 +76,7 @@ def test_any_spelling_gives_the_exact_amount_or_a_question_that_offers_it(figure
     except AmbiguousAmountError as doubt:
         readings = doubt.readings
     assert amount in readings, text
-    assert parse_amount(written(amount)) == amount
+    assert parse_amount(written_amount(amount)) == amount
 
 
 def test_no_text_raises_anything_else():

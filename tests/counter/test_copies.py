@@ -1,9 +1,11 @@
 import numpy as np
 
-from sigedge.checks import Desk, pictures
+from sigedge.checks import pictures
+from sigedge.checks import service as check_service
 from sigedge.counter.grounds import Flag
 from sigedge.counter.slips import Entry
 from sigedge.counter.teller import Teller
+from sigedge.store.settings import PICTURE_DAYS
 from support import scenes
 from support.bank import CLERK, SUPERVISOR, A, B, accept_all, check, now, signature
 
@@ -15,7 +17,7 @@ def test_the_same_picture_under_another_reference_flags_both_slips(base):
     copy = Teller(base, CLERK).check(Entry.of("200", "100", "R10"), photograph)
     assert [each.key for each in copy.copies] == [first.slip.key]
     assert (copy.state, now(base, first).state) == ("waiting", "flagged")
-    assert "very same picture" in Desk(base).waiting()[0].reason
+    assert "very same picture" in check_service.waiting(base)[0].reason
     accept_all(base)
     assert (now(base, copy).state, now(base, copy).grounds.flags) == ("flagged", (Flag.COPY,))
 
@@ -33,7 +35,7 @@ def test_capturing_a_slip_again_is_no_copy(base):
 
 def test_a_purged_picture_is_no_longer_compared_but_its_reference_is_still_known(base, days_later):
     Teller(base, CLERK).pass_slip(check(base, "100", A).slip.key)
-    days_later(pictures.USUAL_DAYS + 1)
+    days_later(int(PICTURE_DAYS.default) + 1)
     with base.changing() as changes:
         pictures.purge(changes)
         assert changes.db.table("ink_prints").count == 0

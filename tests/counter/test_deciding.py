@@ -2,13 +2,14 @@ import pytest
 
 from sigedge import InvalidInputError, NotAllowedError
 from sigedge.audit.chain import faults
-from sigedge.checks import Desk, Ruling
+from sigedge.checks import service as check_service
+from sigedge.checks.records import Ruling
 from sigedge.counter.amounts import parse_amount
 from sigedge.counter.approval import set_approval_above
 from sigedge.counter.grounds import Flag
 from sigedge.counter.slips import Entry
 from sigedge.counter.teller import Teller
-from sigedge.staff.roles import Role, Staff
+from sigedge.roles import Role, Staff
 from support.bank import (
     ADMIN,
     CLERK,
@@ -79,7 +80,7 @@ def test_a_reference_that_was_passed_takes_a_supervisors_override_with_a_reason(
 
 def test_trying_again_does_not_wash_out_a_rejection_or_a_refusal(base):
     [doubted] = check(base, "100", STRANGER).checks
-    Desk(base).rule(doubted.key, Ruling.REJECTED, "Another hand", CLERK)
+    check_service.rule(base, CLERK, doubted.key, Ruling.REJECTED, "Another hand")
     second = check(base, "100", A)
     assert second.grounds.flags == (Flag.REJECTED,)
     Teller(base, CLERK).refuse(second.slip.key, "Sent to the manager")
@@ -90,7 +91,7 @@ def test_trying_again_does_not_wash_out_a_rejection_or_a_refusal(base):
 def test_what_was_decided_stays_and_what_comes_to_light_is_added(base):
     passed = Teller(base, CLERK).pass_slip(check(base, "200", B).slip.key)
     load(base, f"200,{A},any")
-    Desk(base).rule(passed.checks[0].key, Ruling.REJECTED, "The customer denies it", SUPERVISOR)
+    check_service.rule(base, SUPERVISOR, passed.checks[0].key, Ruling.REJECTED, "The customer denies it")
     later = now(base, passed)
     assert (later.state, later.grounds, counted(later)) == ("passed", passed.grounds, [B])
     assert later.flags_since == [Flag.REJECTED]
@@ -100,7 +101,7 @@ def test_what_was_decided_stays_and_what_comes_to_light_is_added(base):
 def test_a_doubtful_picture_goes_with_any_signatory_who_may_have_written_it(base):
     [doubted] = check(base, "200", STRANGER).checks
     base.erase(({A, B} - {doubted.person_id}).pop())
-    assert not Desk(base).get(doubted.key).has_picture
+    assert not check_service.get(base, doubted.key).has_picture
 
 
 def test_erasing_a_signatory_leaves_neither_id_nor_name(base, home):

@@ -2,7 +2,7 @@ import pytest
 
 from sigedge import NotAllowedError
 from sigedge.people.draft import Draft
-from sigedge.staff.roles import Role, Staff
+from sigedge.roles import Role, Staff
 from support.bank import load
 
 

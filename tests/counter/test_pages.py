@@ -3,15 +3,16 @@ import re
 import numpy as np
 import pytest
 
+from sigedge import tasks
 from sigedge.counter.accounts import Accounts
 from sigedge.counter.ledger import Ledger
 from sigedge.counter.slips import Entry
 from sigedge.counter.teller import Teller
 from sigedge.counter.wording import summary
 from sigedge.imaging.decoding import encode_png
-from sigedge.jobs import Job, set_job
+from sigedge.jobs import Job
+from sigedge.store.settings import JOB
 from sigedge.synthetic import Writer
-from sigedge_web import tasks
 from sigedge_web.counter.demo import CONTENT
 from sigedge_web.demo.paper import photograph
 from support import scenes
@@ -24,7 +25,7 @@ LIST = (csv("100,10,1", "200,20,2", header="Account,Amount,Reference"), "list.cs
 
 @pytest.fixture(autouse=True)
 def patience(monkeypatch):
-    monkeypatch.setattr(tasks, "_PATIENCE_SECONDS", 60)
+    monkeypatch.setattr(tasks, "PATIENCE_SECONDS", 60)
 
 
 def address_of(base, number):
@@ -43,7 +44,7 @@ def test_only_a_counter_has_these_pages_and_only_supervisors_change_mandates(bas
     assert staff("supervisor").post(f"{ACCOUNTS}/approval", amount="5").status_code == 403
     assert "5.00" in staff("admin").post(f"{ACCOUNTS}/approval", amount="5").text
     with base.changing() as changes:
-        set_job(changes, Job.EXAMS)
+        changes.set_setting(JOB, Job.EXAMS)
     assert {clerk.get(path).status_code for path in (SLIPS, BATCHES, ACCOUNTS, DAY)} == {404}
 
 

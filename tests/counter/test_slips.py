@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from sigedge import NoSignatureError, NotAllowedError
-from sigedge.checks import Desk
+from sigedge.checks import service as check_service
 from sigedge.counter import wording
 from sigedge.counter.accounts import Accounts, UnknownAccountError
 from sigedge.counter.grounds import Flag
@@ -90,12 +90,12 @@ def test_a_layout_leaves_out_the_writing_outside_its_areas(base):
 
 def test_a_strange_hand_goes_to_the_queue_only_where_a_signature_is_missing(base):
     assert check(base, "200", A, STRANGER).slip.other_marks == 1
-    assert Desk(base).waiting() == []
+    assert check_service.waiting(base) == []
     waiting = check(base, "200", A, STRANGER, amount="600", reference="R2", number=11)
     assert waiting.state == "waiting"
-    assert [(each.person_id, each.decision) for each in Desk(base).waiting()] == [(B, "no_match")]
+    assert [(each.person_id, each.decision) for each in check_service.waiting(base)] == [(B, "no_match")]
     Teller(base, CLERK).refuse(waiting.slip.key, "Not the customer's hand")
-    assert Desk(base).waiting() == []
+    assert check_service.waiting(base) == []
 
 
 def test_blank_paper_and_an_unknown_account_record_nothing(base):

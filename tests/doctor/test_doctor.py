@@ -10,8 +10,8 @@ import pytest
 
 import sigedge
 from sigedge.backup import local
-from sigedge.health import device, integrity, last_report, self_test
-from sigedge.health.finding import Finding, Level, Topic
+from sigedge.doctor import device, integrity, last_report, self_test
+from sigedge.doctor.finding import Finding, Level, Topic
 from sigedge.language import N_
 from sigedge.store import clock
 from sigedge.store.database import Store

@@ -4,8 +4,8 @@ from datetime import datetime, timedelta
 import numpy as np
 import pytest
 
-from sigedge.health import doctor, self_test, timekeeping
-from sigedge.health.finding import Finding, Level, Topic
+from sigedge.doctor import doctor, self_test, timekeeping
+from sigedge.doctor.finding import Finding, Level, Topic
 from sigedge.store import clock
 from sigedge.synthetic import Writer
 from support.rig import slip, until
@@ -56,11 +56,11 @@ def test_a_fault_found_at_night_shows_on_supervisors_pages(staff, home, tamper, 
 
 def test_a_test_capture_without_a_signature_says_so_and_records_nothing(staff, camera, base):
     operator = staff("operator")
-    before = base.store.home.joinpath("casebase.sqlite-wal").stat().st_size
+    before = base.home.joinpath("casebase.sqlite-wal").stat().st_size
     assert operator.post("/staff/status/capture", np.full((300, 500), 255, np.uint8)).status_code == 400
     assert "A signature was found" in operator.post("/staff/status/capture", Writer(5).sign(0)).text
     assert [operator.get("/staff/status/capture.png").status_code for _ in range(2)] == [200, 404]
-    assert base.store.home.joinpath("casebase.sqlite-wal").stat().st_size == before
+    assert base.home.joinpath("casebase.sqlite-wal").stat().st_size == before
 
 
 def test_whoever_is_there_can_set_a_doubtful_clock(accounts, slow_clock, staff):

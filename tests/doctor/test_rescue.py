@@ -11,10 +11,10 @@ import sigedge
 from sigedge.audit import chain
 from sigedge.backup import archive, local
 from sigedge.capture.client import CaptureClient
-from sigedge.health import room, wardens
+from sigedge.doctor import room, wardens
+from sigedge.roles import Role, Staff
 from sigedge.staff import passwords
 from sigedge.staff.accounts import Accounts
-from sigedge.staff.roles import Role, Staff
 from sigedge.store import database
 from sigedge_web import create_app
 from sigedge_web.health.rescue import create_rescue

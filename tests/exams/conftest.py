@@ -4,7 +4,8 @@ import pytest
 
 import sigedge
 from sigedge.audit.chain import faults
-from sigedge.jobs import Job, set_job
+from sigedge.jobs import Job
+from sigedge.store.settings import JOB
 from support.hall import ENROLLED, HERE, USUAL, id_of, import_rows, open_door, signed
 
 
@@ -14,7 +15,7 @@ def enrolled_home(tmp_path_factory):
         for writer in ENROLLED:
             base.enrol(id_of(writer), [signed(writer, number) for number in range(4)])
         with base.changing() as changes:
-            set_job(changes, Job.EXAMS)
+            changes.set_setting(JOB, Job.EXAMS)
     return home
 
 

@@ -3,7 +3,8 @@ from datetime import timedelta
 import pytest
 
 from sigedge import InvalidInputError
-from sigedge.checks import Desk, Ruling
+from sigedge.checks import service as check_service
+from sigedge.checks.records import Ruling
 from sigedge.errors import NotAllowedError
 from sigedge.exams import corrections, door, wording
 from sigedge.exams.door import Admission, Outcome
@@ -45,7 +46,7 @@ def test_a_doubt_admits_and_flags_and_gets_one_more_try(hall, writer):
     assert arrive(hall, imitated(writer), writer) == Admission(Outcome.ONCE_MORE, HERE, seat)
     assert line(hall, writer).attendance == "flagged"
     assert arrive(hall, imitated(writer, 1), writer) == Admission(Outcome.FLAGGED, HERE, seat)
-    assert (line(hall, writer).flags, Desk(hall).waiting_count()) == (["signature"], 1)
+    assert (line(hall, writer).flags, check_service.calls(hall).waiting) == (["signature"], 1)
     assert arrive(hall, signed(writer), writer) == Admission(Outcome.ALREADY_IN, HERE, seat)
     assert line(hall, writer).flags == ["signature", "second_check_in"]
 
@@ -53,7 +54,7 @@ def test_a_doubt_admits_and_flags_and_gets_one_more_try(hall, writer):
 def test_a_second_signature_that_matches_lifts_the_flag_but_the_same_paper_does_not_use_up_the_try(hall):
     assert [arrive(hall, imitated(1), 1).outcome for _ in range(2)] == ["once_more"] * 2
     assert arrive(hall, signed(1), 1).outcome == "seated"
-    assert (line(hall, 1).attendance, Desk(hall).waiting_count()) == ("present", 0)
+    assert (line(hall, 1).attendance, check_service.calls(hall).waiting) == ("present", 0)
 
 
 def test_whoever_comes_later_cannot_lift_a_flag(hall, monkeypatch):
@@ -71,7 +72,7 @@ def test_the_next_in_the_queue_is_not_taken_for_whoever_was_asked_to_sign_again(
 
 def test_an_unrecognised_signature_checks_nobody_in_and_the_same_slip_with_an_id_is_one_try(hall):
     assert arrive(hall, imitated(1)) == arrive(hall, imitated(3)) == Admission(Outcome.GIVE_ID)
-    assert (attendance(hall), Desk(hall).waiting_count()) == (["absent"] * 4, 0)
+    assert (attendance(hall), check_service.calls(hall).waiting) == (["absent"] * 4, 0)
     assert arrive(hall, imitated(1), 1).outcome == "once_more"
 
 
@@ -113,7 +114,9 @@ def test_somebody_elses_signature_for_an_unenrolled_candidate_is_not_for_an_oper
     import_rows(hall, *USUAL, row(9))
     arrive(hall, signed(6), claiming=9)
     with pytest.raises(NotAllowedError):
-        Desk(hall).rule(Desk(hall).waiting()[0].key, Ruling.ACCEPTED, "Known to staff", OPERATOR)
+        check_service.rule(
+            hall, OPERATOR, check_service.waiting(hall)[0].key, Ruling.ACCEPTED, "Known to staff"
+        )
 
 
 def test_a_mistyped_id_does_not_hide_a_good_signature(hall):
@@ -125,14 +128,14 @@ def test_a_candidate_who_was_never_enrolled_is_for_an_operator_to_accept(hall):
     import_rows(hall, *USUAL, row(9))
     assert arrive(hall, signed(9), 9) == Admission(Outcome.FLAGGED, HERE, "A9")
     assert line(hall, 9).flags == ["no_specimens"]
-    Desk(hall).rule(line(hall, 9).checks[0].key, Ruling.ACCEPTED, "Passport", OPERATOR)
+    check_service.rule(hall, OPERATOR, line(hall, 9).checks[0].key, Ruling.ACCEPTED, "Passport")
     assert line(hall, 9).attendance == "present"
 
 
 def test_staff_may_ask_for_another_signature(hall):
     for number in range(2):
         arrive(hall, imitated(1, number), 1)
-    Desk(hall).rule(Desk(hall).waiting()[0].key, Ruling.TRY_AGAIN, "Bad pen", OPERATOR)
+    check_service.rule(hall, OPERATOR, check_service.waiting(hall)[0].key, Ruling.TRY_AGAIN, "Bad pen")
     assert line(hall, 1).attendance == "flagged"
     assert arrive(hall, signed(1), 1).outcome == "seated"
 

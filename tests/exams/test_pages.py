@@ -3,7 +3,8 @@ import signal
 import subprocess
 import sys
 
-from sigedge.jobs import Job, set_job
+from sigedge.jobs import Job
+from sigedge.store.settings import JOB
 from sigedge_web.demo.paper import photograph
 from sigedge_web.exams import demo
 from support.client import PASSWORD
@@ -99,12 +100,12 @@ def test_a_supervisor_can_be_called_over_to_correct_a_closed_register(hall, staf
     operator.post(
         address, way="present", reason="Passport", second_name="supervisor1", second_password=PASSWORD
     )
-    assert [entry.actor for entry in line(hall, 1).entries] == ["supervisor1"]
+    assert [entry.actor for entry in line(hall, 1).entries] == ["operator1 (approved by supervisor1)"]
 
 
 def test_the_pages_belong_to_this_job_alone(hall, staff):
     with hall.changing() as changes:
-        set_job(changes, Job.COUNTER)
+        changes.set_setting(JOB, Job.COUNTER)
     assert staff().get(SITTING).status_code == 404
 
 

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from sigedge import NoSignatureError
-from sigedge.checks import Desk
+from sigedge.checks import service as check_service
 from sigedge.exams.importing import Others
 from sigedge.exams.missing import missing
 from sigedge.exams.own_sheets import OwnSheet, OwnSheetReader
@@ -70,7 +70,7 @@ def test_a_photographed_sheet_gives_each_row_a_decision_or_leaves_it_unsigned(ha
     expected = ["match", "match", "no_match", "unsigned", "marked_absent", "unsigned", "review"]
     assert [result for _, result in page.rows] == expected
     assert attendance(hall) == ["present", "present", "flagged", "absent", "absent", "absent", "flagged"]
-    assert (line(hall, 3).resembles, Desk(hall).waiting_count()) == ([id_of(5)], 2)
+    assert (line(hall, 3).resembles, check_service.calls(hall).waiting) == ([id_of(5)], 2)
 
 
 def test_a_page_read_again_adds_only_new_signatures_and_a_missing_one_is_reported(hall):
@@ -151,7 +151,7 @@ def test_an_own_sheet_that_is_out_of_step_with_the_list_enters_nobody(hall):
     )
     listed = [each.candidate for each in register_of(hall).listed]
     readings = [
-        (who, read_row(Desk(hall), who.person_id, [signed(writer)]))
+        (who, read_row(hall, who.person_id, [signed(writer)]))
         for who, writer in zip(listed[1:], (1, 2, 3), strict=True)
     ]
     reader.require_in_step(readings[:2])
@@ -162,7 +162,7 @@ def test_an_own_sheet_that_is_out_of_step_with_the_list_enters_nobody(hall):
 def test_a_row_that_is_scribbled_out_is_not_taken_for_unsigned(hall):
     zigzag = np.column_stack([np.linspace(100, 400, 120), np.tile([60, 240], 60)]).astype(np.int32)
     scribble = cv2.polylines(np.full((300, 500), 255, np.uint8), [zigzag], False, 40, 1)
-    assert read_row(Desk(hall), id_of(1), [scribble]).advice
+    assert read_row(hall, id_of(1), [scribble]).advice
 
 
 def test_writing_too_neat_for_a_signature_is_still_writing():

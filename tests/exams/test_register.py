@@ -7,7 +7,8 @@ import pytest
 import sigedge
 from sigedge import InvalidInputError
 from sigedge.audit.chain import faults
-from sigedge.checks import Desk, Ruling
+from sigedge.checks import service as check_service
+from sigedge.checks.records import Ruling
 from sigedge.errors import NotAllowedError
 from sigedge.exams import corrections, printing, reports, wording
 from sigedge.exams.entries import Way
@@ -48,21 +49,21 @@ def sheets(base):
 
 def test_the_register_follows_rulings(hall):
     arrive(hall, imitated(1), 1)
-    [check] = Desk(hall).waiting()
+    [check] = check_service.waiting(hall)
     with pytest.raises(InvalidInputError, match="review queue"):
         correct(hall, 1, Way.CLEARED)
-    Desk(hall).rule(check.key, Ruling.REJECTED, "Not the person on the card", OPERATOR)
+    check_service.rule(hall, OPERATOR, check.key, Ruling.REJECTED, "Not the person on the card")
     assert line(hall, 1).flags == ["rejected"]
-    Desk(hall).rule(check.key, Ruling.ACCEPTED, "Passport", SUPERVISOR)
+    check_service.rule(hall, SUPERVISOR, check.key, Ruling.ACCEPTED, "Passport")
     assert line(hall, 1).attendance == "present"
 
 
 @pytest.mark.parametrize("is_set_aside", [True, False])
 def test_an_operator_cannot_get_round_a_no_match_by_marking_present(hall, is_set_aside):
     arrive(hall, signed(6), 1)
-    [check] = Desk(hall).waiting()
+    [check] = check_service.waiting(hall)
     if is_set_aside:
-        Desk(hall).rule(check.key, Ruling.TRY_AGAIN, "Poor picture", OPERATOR)
+        check_service.rule(hall, OPERATOR, check.key, Ruling.TRY_AGAIN, "Poor picture")
     else:
         correct(hall, 1, Way.ABSENT)
     with pytest.raises(NotAllowedError, match="takes a supervisor"):
@@ -77,7 +78,7 @@ def test_corrections_are_new_entries_and_settle_only_what_came_before(hall):
     assert correct(hall, 1, Way.CLEARED).attendance == "present"
     arrive(hall, imitated(1), 1)
     assert line(hall, 1).flags == ["signature", "second_check_in"]
-    assert (correct(hall, 1, Way.ABSENT).attendance, Desk(hall).waiting_count()) == ("absent", 0)
+    assert (correct(hall, 1, Way.ABSENT).attendance, check_service.calls(hall).waiting) == ("absent", 0)
     assert arrive(hall, signed(1, 12)).outcome == "seated"
     assert [entry.way for entry in line(hall, 1).entries] == [
         "door",
@@ -97,12 +98,14 @@ def test_after_closing_a_change_takes_a_supervisor_and_is_listed_apart(hall):
     for refused in (
         lambda: correct(hall, 2, Way.PRESENT),
         lambda: corrections.reopen(hall, HERE.key, OPERATOR),
-        lambda: Desk(hall).rule(Desk(hall).waiting()[0].key, Ruling.REJECTED, "No card", OPERATOR),
+        lambda: check_service.rule(
+            hall, OPERATOR, check_service.waiting(hall)[0].key, Ruling.REJECTED, "No card"
+        ),
     ):
         with pytest.raises(NotAllowedError):
             refused()
     correct(hall, 2, Way.PRESENT, SUPERVISOR, "=Script handed in")
-    Desk(hall).rule(Desk(hall).waiting()[0].key, Ruling.ACCEPTED, "Passport", SUPERVISOR)
+    check_service.rule(hall, SUPERVISOR, check_service.waiting(hall)[0].key, Ruling.ACCEPTED, "Passport")
     book = sheets(hall)
     assert [cells[3] for cells in book["Register"]] == ["Present", "Present", "Absent", "Absent"]
     assert "with 0 present, 1 flagged and 3 absent" in dict(book["Summary"])["Closed"]

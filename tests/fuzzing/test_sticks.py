@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 
 from sigedge import CaseBase
 from sigedge.errors import SigedgeError
-from sigedge.store import events
-from sigedge.store.events import Event
+from sigedge.store import events, log
 from sigedge.store.identity import public_hex
+from sigedge.store.log import Event
 from sigedge.sync import departures, envelope, exchange, fleet, freshness, membership
 from sigedge.sync.errors import RefusedError
 from sigedge.sync.membership import Keys
@@ -58,19 +58,19 @@ class _Pair:
             json.dumps(spoil(each) if at == spoilt else each) for at, each in enumerate(parts)
         )
         with self.admin.changing() as changes:
-            own = events.compose(changes.db, "fuzz", kind, f"{subject:032}", {}, {}).event
-            (counter, last), roll = events.head(changes.db, self.keys.device), fleet.standing(changes)[1]
+            own = log.compose(changes.db, "fuzz", kind, f"{subject:032}", {}, {}).event
+            (counter, last), roll = log.head(changes.db, self.keys.device), fleet.standing(changes)[1]
         changed = {
             "device": self.keys.device,
             "counter": counter + 1,
             "previous_hash": last,
             "detail": detail,
         }
-        fields = own._asdict() | changed | {"personal_hash": events.salted(b"salt", personal)}
+        fields = own._asdict() | changed | {"personal_hash": log.salted(b"salt", personal)}
         if kind in ("device.named", "sync.made"):
             fields["subject"] = self.keys.device
         event = Event(**fields | (spoil(fields) if spoilt >= len(parts) else {}))
-        digest = hashlib.sha256(events.canonical(event).encode(errors="replace")).hexdigest()
+        digest = hashlib.sha256(log.canonical(event).encode(errors="replace")).hexdigest()
         file = _FILE if _DIGEST in personal else b""
         line = [
             event,
@@ -94,7 +94,7 @@ class _Pair:
             refused = exchange.sync(self.admin, self.stick).refused
             with self.admin.changing() as changes:
                 freshness.devices(changes.db)
-                changes.record("screen.resumed", "public screen")
+                changes.record("public screen", events.ScreenResumed())
         except SigedgeError as error:
             raise AssertionError(f"the sync has stopped: {error}") from error
         if refused:

@@ -11,7 +11,7 @@ from sigedge.people.additions import additions, undo_addition
 from sigedge.people.consent import Means
 from sigedge.people.draft import Draft
 from sigedge.people.search import search
-from sigedge.staff.roles import Role, Staff
+from sigedge.roles import Role, Staff
 from sigedge.store import records
 from sigedge.synthetic import Writer
 

@@ -69,7 +69,10 @@ def test_adding_to_somebody_takes_a_supervisors_password(base, key, staff, actor
     operator.post(adding, second_name="supervisor1", second_password=PASSWORD)
     operator.post("/staff/enrol/signatures", *map(OWNER.sign, range(5, 8)))
     operator.post("/staff/enrol/consent", consent="in_writing")
-    assert (base.person("ID-7301").specimens, actors("addition.made")) == (7, ["supervisor1"])
+    assert (base.person("ID-7301").specimens, actors("addition.made")) == (
+        7,
+        ["operator1 (approved by supervisor1)"],
+    )
 
 
 def test_the_camera_enrols_hands_free(base, accounts, camera, one_browser):

@@ -5,12 +5,14 @@ import zipfile
 import pytest
 
 from sigedge import UnknownPersonError
-from sigedge.checks import Desk
+from sigedge.checks import service as check_service
+from sigedge.checks.findings import examine
 from sigedge.imaging.decoding import encode_png
 from sigedge.people.additions import undo_addition
 from sigedge.people.export import export_person
-from sigedge.store import aliases, events, projection, records
+from sigedge.store import aliases, log, projection, records
 from sigedge.synthetic import Writer
+from support.events import Undeclared
 
 OWNER, OTHER = Writer(2), Writer(8)
 
@@ -25,16 +27,17 @@ def test_it_holds_their_files_checks_and_places_and_nobody_elses(base):
     base.enrol("ID-7301", map(OWNER.sign, range(5)), "Synthetic writer 2")
     base.enrol("ID-9944", OTHER.sign(0), "Synthetic writer 8")
     base.set_note("ID-7301", "Left hand")
-    desk, hall, shared = Desk(base), events.new_key(), events.new_key()
-    own = desk.record(desk.examine(OWNER.sign(50), "ID-7301"))
-    desk.record(desk.examine(OWNER.sign(51), "ID-9944"))
+    hall, shared = log.new_key(), log.new_key()
+    own = check_service.record(base, examine(base, OWNER.sign(50), "ID-7301"))
+    check_service.record(base, examine(base, OWNER.sign(51), "ID-9944"))
     with base.changing() as changes:
-        changes.record("hall.made", hall, personal={"room": "Hall A"})
+        changes.record(hall, Undeclared("hall.made", personal={"room": "Hall A"}))
         for person_id in ("ID-7301", "ID-9944"):
             changes.record(
-                "hall.seated", events.new_key(), {"hall": hall}, {"person_id": person_id, "seat": "A1"}
+                log.new_key(),
+                Undeclared("hall.seated", {"hall": hall}, {"person_id": person_id, "seat": "A1"}),
             )
-            changes.record("hall.noted", shared, personal={"person_id": person_id})
+            changes.record(shared, Undeclared("hall.noted", personal={"person_id": person_id}))
 
     record, files = exported(base, "ID-7301")
     kinds = [entry["kind"] for entry in record["entries"]]
@@ -91,7 +94,7 @@ def test_it_is_on_the_record_and_reaches_every_key_of_the_person(base):
 
 def test_an_id_that_is_only_on_a_list_can_be_exported_until_it_is_erased(base):
     with base.changing() as changes:
-        changes.record("hall.seated", events.new_key(), personal={"person_id": "7", "seat": "A1"})
+        changes.record(log.new_key(), Undeclared("hall.seated", personal={"person_id": "7", "seat": "A1"}))
     record, _ = exported(base, "7")
     assert (record["enrolled"], record["entries"][0]["fields"]["seat"]) == ([], "A1")
     base.erase("7")

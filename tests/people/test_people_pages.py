@@ -6,8 +6,9 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from sigedge.store import events
+from sigedge.store import log
 from sigedge.synthetic import Writer
+from support.events import Undeclared
 
 PEOPLE = "/staff/people"
 
@@ -94,7 +95,7 @@ def test_an_export_is_downloaded_but_takes_a_passphrase_for_a_stick(key, staff, 
 
 def test_an_id_that_is_only_on_a_list_is_found_and_erased(base, staff, actors):
     with base.changing() as changes:
-        changes.record("hall.seated", listing := events.new_key(), personal={"person_id": "ID-9944"})
+        changes.record(listing := log.new_key(), Undeclared("hall.seated", personal={"person_id": "ID-9944"}))
     admin, erase = staff("admin"), f"{PEOPLE}/{listing}/erase"
     assert f"{listing}/privacy" in admin.post(PEOPLE, words="ID-9944").text
     assert "Tick the box" in admin.post(erase).text

@@ -5,9 +5,9 @@ import pytest
 
 import sigedge
 from sigedge.errors import InvalidInputError, NotAllowedError
+from sigedge.roles import Role, Staff
 from sigedge.staff import guessing
 from sigedge.staff.accounts import Accounts
-from sigedge.staff.roles import Role, Staff
 from sigedge.store import clock
 from sigedge.synthetic import Writer
 from support.client import PASSWORD

@@ -5,7 +5,7 @@ import pytest
 
 import sigedge
 from sigedge.files import locked
-from sigedge.store import fairness
+from sigedge.store import locks
 
 
 @pytest.mark.parametrize("is_shared", [True, False], ids=["threads", "connections"])
@@ -19,7 +19,7 @@ def test_a_loop_of_transactions_lets_a_waiting_one_in(base, home, is_shared):
     def is_waiting():
         if is_shared:
             return base.store._threads._gate.locked()
-        with locked(home / fairness.GATE, wait=False) as is_free:
+        with locked(home / locks.GATE, wait=False) as is_free:
             return not is_free
 
     with sigedge.CaseBase(home) as own:

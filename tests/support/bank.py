@@ -2,14 +2,15 @@
 
 from functools import cache
 
-from sigedge.checks import Desk, Ruling
+from sigedge.checks import service as check_service
+from sigedge.checks.records import Ruling
 from sigedge.counter.importing import import_mandates
 from sigedge.counter.ledger import Ledger
 from sigedge.counter.mandate_file import read_mandates
 from sigedge.counter.slips import Entry
 from sigedge.counter.teller import Teller
 from sigedge.importing.tables import File
-from sigedge.staff.roles import Role, Staff
+from sigedge.roles import Role, Staff
 from sigedge.synthetic import Writer
 from sigedge_web.counter.demo import one_above_another
 
@@ -62,8 +63,8 @@ def now(base, standing):
 
 
 def accept_all(base):
-    for waiting in Desk(base).waiting():
-        Desk(base).rule(waiting.key, Ruling.ACCEPTED, "Known to the branch", SUPERVISOR)
+    for waiting in check_service.waiting(base):
+        check_service.rule(base, SUPERVISOR, waiting.key, Ruling.ACCEPTED, "Known to the branch")
 
 
 def counted(standing):

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from http.client import HTTPException
 
 from sigedge import CaseBase
-from sigedge.checks import Desk
+from sigedge.checks import service as check_service
 from sigedge.errors import InvalidInputError
 from sigedge.imaging.ink import read_ink
 from support.processes import PATIENCE, found, upload
@@ -74,7 +74,7 @@ class Clerks:
     def require_sound_records(self):
         """Each answer is on the record once, as its own request's, and the doctor finds no fault."""
         with CaseBase(self.site.home) as base:
-            assert not Counter(filter(None, (_fault(Desk(base), receipt) for receipt in self.receipts)))
+            assert not Counter(filter(None, (_fault(base, receipt) for receipt in self.receipts)))
         assert len({receipt.key for receipt in self.receipts}) == len(self.receipts) > 0
         self.site.run("doctor")
 
@@ -96,9 +96,9 @@ def id_of(clerk):
     return f"OWN-{clerk}"
 
 
-def _fault(desk, receipt):
+def _fault(base, receipt):
     try:
-        check, ink = desk.get(receipt.key), desk.ink(receipt.key)
+        check, ink = check_service.get(base, receipt.key), check_service.ink(base, receipt.key)
     except InvalidInputError:
         return "lost"
     if check.actor != f"operator{receipt.clerk}":

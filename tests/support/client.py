@@ -1,5 +1,6 @@
 """Use the kiosk as a browser without script would."""
 
+import html
 import io
 import re
 
@@ -24,8 +25,20 @@ class Client:
         data = {name: _uploadable(value) for name, value in form.items()}
         return self.http.post(path, data=data, follow_redirects=True)
 
+    def shown(self, path, **query):
+        """What the page's confirmation would carry."""
+        return shown_on(self.get(path, **query))
+
+    def confirm(self, path, /, *pictures, page=None, **fields):
+        """Open the page, which is by default at the same address, and post with what it showed."""
+        return self.post(path, *pictures, shown=self.shown(page or path), **fields)
+
     def sign_in(self, name, password=PASSWORD):
         return self.post("/staff/sign-in", name=name, password=password)
+
+
+def shown_on(page):
+    return html.unescape(re.search(r'name="shown" value="(.*?)"', page.text)[1])
 
 
 def _uploadable(value):

@@ -8,8 +8,10 @@ from contextlib import closing
 import pytest
 
 import sigedge
-from sigedge.checks import Desk, Ruling
-from sigedge.staff.roles import Role, Staff
+from sigedge.checks import service as check_service
+from sigedge.checks.findings import examine
+from sigedge.checks.records import Ruling
+from sigedge.roles import Role, Staff
 from sigedge.store import identity
 from sigedge.synthetic import Writer
 
@@ -25,12 +27,11 @@ def days_work(tmp_path_factory):
             base.enrol(f"ID-00{seed}", map(Writer(seed).sign, range(3)), f"Synthetic writer {seed}")
         with base.changing() as changes:
             identity.give_up(changes.db)
-        desk = Desk(base)
         for seed in (1, 3):
-            desk.record(desk.examine(Writer(seed).sign(10)))
-        mistaken = desk.record(desk.examine(Writer(1).sign(11), "ID-002"))
-        desk.rule(mistaken.key, Ruling.ACCEPTED, "Passport seen", SUPERVISOR)
-        desk.by_other_means("ID-404", "Student card", SUPERVISOR)
+            check_service.record(base, examine(base, Writer(seed).sign(10)))
+        mistaken = check_service.record(base, examine(base, Writer(1).sign(11), "ID-002"))
+        check_service.rule(base, SUPERVISOR, mistaken.key, Ruling.ACCEPTED, "Passport seen")
+        check_service.by_other_means(base, SUPERVISOR, "ID-404", "Student card")
         base.set_note("ID-001", "Broken wrist")
         base.erase("ID-003")
         base.set_strictness("strict")

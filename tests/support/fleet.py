@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from sigedge import CaseBase
+from sigedge.cases import index
 from sigedge.counter.accounts import Accounts
 from sigedge.counter.mandate import ALWAYS, Band, Mandate, Signatory, Term
 from sigedge.counter.rules import ANY_ONE
 from sigedge.exams import candidates
-from sigedge.reasoning import memory
-from sigedge.staff.roles import Role, Staff
+from sigedge.roles import Role, Staff
 from sigedge.store import identity
 from sigedge.sync import codes, exchange, fleet, membership
 from sigedge.sync.bundle import Bundle
@@ -72,7 +72,7 @@ def shared_state(base: CaseBase) -> dict[str, object]:
             state[name] = sorted(map(repr, rows))
         people = [key for (key,) in db.execute("SELECT key FROM people UNION SELECT person FROM cases")]
         state["cases"] = {
-            key: sorted((case.held, case.keys) for case in memory.cases_of(db, key)) for key in people
+            key: sorted((case.held, case.keys) for case in index.cases_of(db, key)) for key in people
         }
         state["log"] = sorted(db.execute("SELECT hash FROM accepted_events WHERE kind != 'sync.made'"))
     return state

@@ -3,13 +3,13 @@
 from datetime import datetime, timedelta
 from functools import cache
 
-from sigedge.checks import Desk
+from sigedge.checks.findings import examine_discreetly
 from sigedge.exams import door, importing, register
 from sigedge.exams.lists import Given, read_lists
 from sigedge.exams.sittings import Sitting
 from sigedge.imaging.ink import find_ink
 from sigedge.importing.tables import File
-from sigedge.staff.roles import Role, Staff
+from sigedge.roles import Role, Staff
 from sigedge.synthetic import Writer
 
 OPERATOR, SUPERVISOR = Staff("operator1", Role.OPERATOR), Staff("supervisor1", Role.SUPERVISOR)
@@ -56,7 +56,7 @@ def imitated(writer, number=0):
 
 
 def arrive(base, picture, claiming=None):
-    return door.check_in(base, Desk(base).examine_discreetly(find_ink(picture), claiming and id_of(claiming)))
+    return door.check_in(base, examine_discreetly(base, find_ink(picture), claiming and id_of(claiming)))
 
 
 def register_of(base, sitting=HERE):

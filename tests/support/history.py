@@ -16,10 +16,10 @@ import pyrage
 from sigedge import CaseBase, InvalidInputError
 from sigedge.audit import chain
 from sigedge.backup import archive
-from sigedge.checks import Desk
+from sigedge.checks import service as check_service
 from sigedge.counter.accounts import UnknownAccountError
-from sigedge.staff.roles import Role, Staff
-from sigedge.store import clock, events, identity
+from sigedge.roles import Role, Staff
+from sigedge.store import clock, identity, log
 from sigedge.sync import codes, departures, disputes, exchange, fleet, membership
 from sigedge.sync.errors import FleetError, StickError
 from sigedge.sync.sticks import Stick
@@ -108,14 +108,14 @@ class _History:
 
     def _back_up(self, base: CaseBase) -> None:
         if base in self._trusted:
-            archive.write(base, base.store.home.with_suffix(".backup"), _PASSPHRASE)
+            archive.write(base, base.home.with_suffix(".backup"), _PASSPHRASE)
             self._backups[base] = set(self._heard[base])
 
     def _restore(self, _: CaseBase) -> None:
         if not self._backups:
             return
         base = self._chance.choice(list(self._backups))
-        home = base.store.home
+        home = base.home
         if self._chance.random() < 0.5:  # on a replacement, which has only the backup to go by
             shutil.rmtree(home / "backups")
             for file in home.iterdir():
@@ -152,7 +152,7 @@ class _History:
         assert not differing, f"they differ in {differing}"
         for base in members:
             on_the_stick = readable_on(stick, base) if base is self._admin else b""
-            self._diary.require_kept_by(base, bytes_in(base.store.home) + on_the_stick)
+            self._diary.require_kept_by(base, bytes_in(base.home) + on_the_stick)
         self._diary.require_lists_on(anyone := self._chance.choice(members))
         assert not list(chain.faults(anyone.store))
 
@@ -179,7 +179,7 @@ class Diary:
     def acknowledge(self, base: CaseBase, writer: int) -> None:
         with base.reading() as db:
             device = identity.peek(db) or ""
-            self._deeds.append((writer, device, events.head(db, device)[0]))
+            self._deeds.append((writer, device, log.head(db, device)[0]))
 
     def doubt_the_work_of(self, base: CaseBase) -> None:
         with base.reading() as db:
@@ -264,8 +264,8 @@ class Work:
 
     def _check(self, base: CaseBase) -> None:
         if writer := self._someone(base):
-            Desk(base).by_other_means(
-                self._diary.ids[writer], name_of(writer), Staff("operator1", Role.OPERATOR)
+            check_service.by_other_means(
+                base, Staff("operator1", Role.OPERATOR), self._diary.ids[writer], name_of(writer)
             )
 
     def _list(self, base: CaseBase) -> None:

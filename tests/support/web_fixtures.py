@@ -11,9 +11,9 @@ from werkzeug.serving import make_server
 from sigedge.capture.client import CaptureClient
 from sigedge.capture.sources.choice import opener
 from sigedge.capture.status import CaptureState
+from sigedge.roles import Role, Staff
 from sigedge.staff import passwords
 from sigedge.staff.accounts import Accounts
-from sigedge.staff.roles import Role, Staff
 from sigedge_web import create_app
 from sigedge_web.demo.paper import lay
 from support.browser import OTHER_WALKS, WALKS, Browser, start_chromium

@@ -1,7 +1,8 @@
 import pytest
 
 import sigedge
-from sigedge.checks import Desk
+from sigedge.checks import service as check_service
+from sigedge.checks.findings import examine
 from sigedge.sync import disputes
 from support.fleet import agree, decision, enrol, ids, sync
 from support.writers import picture
@@ -103,10 +104,9 @@ def test_records_that_were_parted_can_be_pooled_knowingly(disputed, stick):
 
 def test_a_picture_taken_during_a_dispute_goes_with_either_person(disputed):
     a, _ = disputed
-    desk = Desk(a)
-    checks = [desk.record(desk.examine(picture(writer, 10), "7")) for writer in (1, 2)]
+    checks = [check_service.record(a, examine(a, picture(writer, 10), "7")) for writer in (1, 2)]
     disputes.two_people(a, "7", keys(a)[1], "8")
     a.erase("8")
     for check in checks:
         with pytest.raises(sigedge.InvalidInputError, match="no picture"):
-            desk.ink(check.key)
+            check_service.ink(a, check.key)

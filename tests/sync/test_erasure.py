@@ -4,8 +4,9 @@ import pytest
 
 from sigedge.audit import chain
 from sigedge.backup import local
-from sigedge.checks import Desk
-from sigedge.staff.roles import Role, Staff
+from sigedge.checks import service as check_service
+from sigedge.checks.findings import examine
+from sigedge.roles import Role, Staff
 from sigedge.store.database import Store
 from support.fleet import admit, agree, bytes_in, decision, enrol, ids, readable_on, sync
 from support.writers import picture
@@ -22,7 +23,7 @@ def test_it_reaches_every_device_and_stick_and_no_old_stick_undoes_it(trio, stic
     enrol(a, "TO-ERASE", 2)
     sync(stick, a, b)
     old = shutil.copytree(stick, tmp_path / "old")
-    Desk(b).record(Desk(b).examine(picture(2, 10)))
+    check_service.record(b, examine(b, picture(2, 10)))
     b.set_note("TO-ERASE", "Written before B heard TO-ERASE")
     local.take(b.store.home)
     sync(old, b)
@@ -32,7 +33,7 @@ def test_it_reaches_every_device_and_stick_and_no_old_stick_undoes_it(trio, stic
     sync(old, c, a, b)
     for base in trio:
         assert ids(base) == []
-        assert is_clean(bytes_in(base.store.home) + readable_on(stick, base) + readable_on(old, base))
+        assert is_clean(bytes_in(base.home) + readable_on(stick, base) + readable_on(old, base))
         assert list(chain.faults(base.store)) == []
 
 
@@ -60,7 +61,7 @@ def test_the_id_can_be_enrolled_afresh_even_from_the_same_files(trio, stick):
 
 def test_a_list_made_where_the_erasure_was_not_known_loses_the_id(trio, stick):
     a, b, _ = trio
-    Desk(b).by_other_means("TO-ERASE", "Card seen", Staff("operator1", Role.OPERATOR))
+    check_service.by_other_means(b, Staff("operator1", Role.OPERATOR), "TO-ERASE", "Card seen")
     enrol(a, "TO-ERASE", 2)
     sync(stick, a)
     (elsewhere := stick.with_name("elsewhere")).mkdir()

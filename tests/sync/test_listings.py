@@ -3,7 +3,7 @@
 import pytest
 
 from sigedge.counter.accounts import Accounts
-from sigedge.staff.roles import Role, Staff
+from sigedge.roles import Role, Staff
 from sigedge.store import records
 from sigedge.sync import departures, disputes
 from support.fleet import admit, agree, appoint, bytes_in, code_of, enrol, seat, signatories, sync

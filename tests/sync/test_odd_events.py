@@ -6,9 +6,9 @@ import json
 import pytest
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-from sigedge.store import events
-from sigedge.store.events import Entry
+from sigedge.store import log
 from sigedge.store.identity import public_hex
+from sigedge.store.log import Entry
 from sigedge.sync import envelope, membership
 from sigedge.sync.errors import SpoiledError
 from support.fleet import ids, sync
@@ -16,10 +16,10 @@ from support.fleet import ids, sync
 
 def sign_oddly(base, kind, detail, personal, **odd):
     with base.changing() as changes:
-        good = events.compose(changes.db, "library", kind, events.new_key(), detail, personal)
+        good = log.compose(changes.db, "library", kind, log.new_key(), detail, personal)
         event = good.event._replace(**odd)
         signature = membership.keys(changes.db).signing.sign(bytes.fromhex(event.hash()))
-        events.insert(changes.db, Entry(event, signature, good.salt, good.personal), None)
+        log.insert(changes.db, Entry(event, signature, good.salt, good.personal), None)
         changes.db.execute("UPDATE chains SET rank = ? WHERE device = ?", [good.event.rank, event.device])
 
 

@@ -3,9 +3,10 @@ from datetime import UTC, datetime
 
 import pytest
 
-from sigedge.checks import Desk
+from sigedge.cases import rebuilding
+from sigedge.checks import service as check_service
+from sigedge.checks.findings import examine
 from sigedge.progress import silently
-from sigedge.reasoning import measuring
 from sigedge.store import clock
 from sigedge.sync import exchange, freshness
 from sigedge.sync.sticks import Stick
@@ -23,7 +24,7 @@ def test_a_random_history_converges(seed, tmp_path):
 def test_a_device_relays_the_others_changes_on_a_blank_stick(trio, stick, tmp_path):
     a, b, c = trio
     enrol(a, "0042", 2)
-    Desk(a).record(Desk(a).examine(picture(2, 10)))
+    check_service.record(a, examine(a, picture(2, 10)))
     sync(stick, a, b)
     (blank := tmp_path / "blank").mkdir()
     receipt = sync(blank, b, c)
@@ -95,7 +96,7 @@ def test_specimens_that_a_crash_left_unmeasured_are_measured_on_opening(trio, st
     enrol(a, "2", 2)
     sync(stick, a)
     with monkeypatch.context() as crash:
-        crash.setattr(measuring, "catch_up", lambda *_: None)
+        crash.setattr(rebuilding, "catch_up", lambda *_: None)
         exchange.sync(b, Stick(stick), silently)
     assert decision(b, "2", 2) == "review"
     assert decision(device("b"), "2", 2) == "match"

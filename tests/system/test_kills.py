@@ -16,8 +16,8 @@ import pyrage
 import pytest
 
 from sigedge import CaseBase
+from sigedge.cases import index
 from sigedge.cli import main as sigedge
-from sigedge.reasoning import memory
 from sigedge.store import records
 from support.fleet import bytes_in, shared_state
 from support.processes import PASSWORD, Site
@@ -125,8 +125,8 @@ class Trial:
     def _require_whole(self, home):
         with CaseBase(home) as base, base.reading() as db:
             for person_id in self._enrolled.get(home, ()):
-                cases = memory.cases_of(db, records.key_of(db, person_id))
-                assert len(memory.features_of(cases)) == _SPECIMENS, person_id
+                cases = index.cases_of(db, records.key_of(db, person_id))
+                assert len(index.features_of(cases)) == _SPECIMENS, person_id
             assert not {person.person_id for person in base.people()} & self._erased
 
     def _pictures(self, folder):

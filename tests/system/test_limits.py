@@ -32,6 +32,7 @@ from sigedge.imaging.decoding import encode_png
 from sigedge.importing.opening import on_disk, planned
 from sigedge.importing.roster import read_roster
 from sigedge.reports.spreadsheet import workbook
+from sigedge.store import events
 from sigedge.synthetic import Writer
 from sigedge_web import create_app
 from support.client import Client
@@ -125,7 +126,7 @@ def _read_every_mandate(file):
 def _trail(folder, entries):
     with CaseBase(folder / "home") as base, base.changing() as changes:
         for _ in range(entries):
-            changes.record("screen.resumed", "public screen")
+            changes.record("public screen", events.ScreenResumed())
     return folder / "home"
 
 

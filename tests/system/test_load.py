@@ -16,9 +16,9 @@ import pytest
 from sigedge import CaseBase
 from sigedge.capture.client import CaptureClient
 from sigedge.capture.status import CaptureState
-from sigedge.checks import Desk
+from sigedge.checks import service
 from sigedge.imaging.decoding import encode_png
-from sigedge.staff.roles import Role, Staff
+from sigedge.roles import Role, Staff
 from sigedge_web.demo.paper import lay
 from support.clerks import CLERKS, Clerks
 from support.processes import Site, confirm_import, found, intake, preview_import, resident_mb
@@ -159,7 +159,7 @@ def _fill_stick(site, people, checks):
     other.run("import", zipped)
     with CaseBase(other.home) as base, base.changing():
         for _ in range(checks):
-            Desk(base).by_other_means("100000", "Known to staff", Staff("admin1", Role.ADMIN))
+            service.by_other_means(base, Staff("admin1", Role.ADMIN), "100000", "Known to staff")
     other.run("sync", site.stick, "--yes")
 
 

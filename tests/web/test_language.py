@@ -10,7 +10,7 @@ from babel.messages.pofile import read_po
 
 from sigedge import settings
 from sigedge.language import CATALOGUES
-from sigedge.staff.roles import Role, Staff
+from sigedge.roles import Role, Staff
 from sigedge_web import language
 from sigedge_web.demo.paper import photograph
 
@@ -19,7 +19,7 @@ NAME = "نویسندهٔ ساختگی 1"
 
 
 def speak(base, code):
-    settings.change(base, {"language": code}, Staff("admin1", Role.ADMIN))
+    settings.change(base, Staff("admin1", Role.ADMIN), {"language": code})
 
 
 @pytest.fixture(scope="module")

@@ -5,10 +5,13 @@ import pytest
 
 import sigedge
 from sigedge.capture.client import CaptureClient
-from sigedge.checks import Desk, Ruling, vigil
+from sigedge.checks import lockout
+from sigedge.checks import service as check_service
+from sigedge.checks.records import Ruling
 from sigedge.imaging.decoding import read_grey
-from sigedge.staff.roles import Role, Staff
+from sigedge.roles import Role, Staff
 from sigedge.store.database import FILE_NAME
+from sigedge.store.settings import SOUND
 from sigedge_web import create_app
 from sigedge_web.demo.paper import photograph
 from support.client import Client
@@ -41,7 +44,7 @@ def test_every_kind_of_failure_looks_the_same(base, signer, slips, present):
     assert all(without_token(other) == without_token(first) for other in others)
     assert "Please see staff" in first.text
     assert "Synthetic" not in first.text
-    unknown, *known = Desk(base).waiting()
+    unknown, *known = check_service.waiting(base)
     assert [check.decision for check in known] == ["no_match", "review", "no_match"]
     assert (unknown.person_id, unknown.resembles) == ("ID-9999", "ID-7301")
 
@@ -56,24 +59,26 @@ def test_blank_paper_gets_advice_whatever_the_id_and_is_not_recorded(signer, pre
 def test_repeated_failures_bar_an_id_until_staff_rule_even_after_a_restart(
     base, home, signer, slips, present
 ):
-    for _ in range(vigil.FAILURES_FOR_ONE_ID):
+    for _ in range(lockout.FAILURES_FOR_ONE_ID):
         failure = present(slips.strangers, "ID-7301")
     with sigedge.CaseBase(home) as restarted:
         client = Client(create_app(restarted, CaptureClient(home)))
         assert "Please see staff" in present(slips.own, client=client).text
     assert without_token(present(slips.own, "ID-7301")) == without_token(failure)
-    Desk(base).rule(Desk(base).waiting()[0].key, Ruling.ACCEPTED, "Known", Staff("operator1", Role.OPERATOR))
+    check_service.rule(
+        base, Staff("operator1", Role.OPERATOR), check_service.waiting(base)[0].key, Ruling.ACCEPTED, "Known"
+    )
     assert "Signature matches" in present(slips.own, "ID-7301").text
 
 
 def test_repeated_failures_pause_the_device_until_staff_resume_it(base, home, slips, present, staff, logged):
-    for number in range(vigil.FAILURES_ON_THE_DEVICE):
+    for number in range(lockout.FAILURES_ON_THE_DEVICE):
         assert "Please see staff" in present(slips.strangers, str(number)).text
     with sigedge.CaseBase(home) as restarted:
         client = Client(create_app(restarted, CaptureClient(home)))
         assert client.post("/watch").json["state"] == "paused"
         assert "call a member of staff" in client.post("/check").text
-        assert len(logged("check.made")) == vigil.FAILURES_ON_THE_DEVICE
+        assert len(logged("check.made")) == lockout.FAILURES_ON_THE_DEVICE
         operator = staff()
         assert operator.get("/staff/pulse").json["is_paused"]
         operator.post("/staff/resume")
@@ -83,7 +88,7 @@ def test_repeated_failures_pause_the_device_until_staff_resume_it(base, home, sl
 def test_even_matches_cannot_fill_the_disk_with_no_staff_by(
     signer, slips, present, visitor, staff, monkeypatch
 ):
-    monkeypatch.setattr(vigil, "MOST_UNATTENDED", 1)
+    monkeypatch.setattr(lockout, "MOST_UNATTENDED", 1)
     present(slips.own)
     assert visitor.post("/check").status_code == 409
     staff()
@@ -113,7 +118,7 @@ def test_paper_that_staff_leave_behind_is_neither_shown_nor_checked(slips, camer
 def test_the_sound_is_optional(base, slips, present):
     assert "data-sound" not in present(slips.strangers).text
     with base.changing() as changes:
-        changes.set_setting("sound", "on")
+        changes.set_setting(SOUND, "on")
     assert 'data-sound="staff"' in present(slips.strangers).text
 
 

@@ -2,8 +2,9 @@ import re
 
 import pytest
 
-from sigedge.jobs import Job, set_job
-from sigedge.staff.roles import Role
+from sigedge.jobs import Job
+from sigedge.roles import Role
+from sigedge.store.settings import JOB
 from sigedge_web import access, menu
 from support.client import PASSWORD
 
@@ -48,7 +49,7 @@ def test_a_route_refuses_a_lower_role(app, staff, role):
 @pytest.mark.parametrize("job", Job)
 def test_the_menu_offers_each_role_only_what_it_can_open(app, base, staff, job):
     with base.changing() as changes:
-        set_job(changes, job)
+        changes.set_setting(JOB, job)
     for role in Role:
         client = staff(role)
         links = re.findall(r'class="tile[^"]*" href="(.+?)"', client.get("/staff").text)

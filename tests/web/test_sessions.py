@@ -1,7 +1,7 @@
 import pytest
 
 from sigedge.capture.client import CaptureClient
-from sigedge.staff.roles import Role, Staff
+from sigedge.roles import Role, Staff
 from sigedge_web import create_app, sessions
 from support.client import PASSWORD
 

@@ -3,7 +3,8 @@
 from selenium.webdriver import Keys
 
 from sigedge import settings
-from sigedge.checks import Desk
+from sigedge.checks import service as check_service
+from sigedge.store.settings import SOUND
 from sigedge_web.demo.paper import photograph
 from support.client import PASSWORD
 
@@ -111,7 +112,7 @@ def test_a_barcode_gives_an_id_that_outlasts_a_retry_and_rules_on_nothing(
 ):
     browser = one_browser
     with base.changing() as changes:
-        changes.set_setting("sound", "on")
+        changes.set_setting(SOUND, "on")
     browser.open("/")
     browser.ask("preview.matches('.live')")
     browser.keys("ID-7301" + Keys.ENTER)
@@ -120,7 +121,7 @@ def test_a_barcode_gives_an_id_that_outlasts_a_retry_and_rules_on_nothing(
     browser.audit("retry")
     camera.lay(slips.copied)
     browser.see("Please see staff")
-    [check] = Desk(base).waiting()
+    [check] = check_service.waiting(base)
     assert check.claimed
 
     browser.sign_in("operator1")
@@ -133,4 +134,4 @@ def test_a_barcode_gives_an_id_that_outlasts_a_retry_and_rules_on_nothing(
     browser.audit("reasons")
     browser.keys("2")
     browser.see("Nothing is waiting")
-    assert Desk(base).get(check.key).ruling_reason == "No other proof"
+    assert check_service.get(base, check.key).ruling_reason == "No other proof"

@@ -1,18 +1,22 @@
 """Who may reach a route. Each is closed to all but signed-in staff, unless it is listed here."""
 
+import json
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar
 
 from flask import Blueprint, Flask, current_app, g, request, session
 from werkzeug.exceptions import NotFound, Unauthorized
 
 from sigedge import CaseBase
-from sigedge.errors import NotAllowedError
+from sigedge.confirming import Shown
+from sigedge.errors import NotAllowedError, StaleError
 from sigedge.jobs import Job
+from sigedge.language import _
+from sigedge.roles import Permission, Role, Staff
 from sigedge.staff.accounts import Account, Accounts
-from sigedge.staff.roles import Role, Staff
 from sigedge_web.sessions import Visit
-from sigedge_web.shell import shell
+from sigedge_web.state import case_base, kiosk
 
 PUBLIC = {
     "static",
@@ -35,9 +39,9 @@ MOST_FILES = 1000
 View = TypeVar("View", bound=Callable[..., Any])
 
 
-def requires(role: Role) -> Callable[[View], View]:
-    """Raise the least role from operator. Like the two below, it goes under the route's decorator."""
-    return lambda view: _marked(view, least_role=role)
+def requires(needed: Permission | Role) -> Callable[[View], View]:
+    """Refuse before the request's body is read. Like the two below, it goes under the route's decorator."""
+    return lambda view: _marked(view, least_role=needed.role if isinstance(needed, Permission) else needed)
 
 
 def polling(view: View) -> View:
@@ -54,7 +58,7 @@ def only_for(job: Job, blueprint: Blueprint) -> Blueprint:
 
     @blueprint.before_request
     def require_job() -> None:
-        if shell().job() != job:
+        if kiosk().job() != job:
             raise NotFound
 
     return blueprint
@@ -66,7 +70,7 @@ def signed_in() -> Staff:
 
 def acting() -> CaseBase:
     """The case base, with the signed-in member of staff's name on its changes."""
-    return shell().base.acting_as(signed_in().name)
+    return case_base().acting_as(signed_in().name)
 
 
 def scratch() -> dict[str, Any]:
@@ -74,21 +78,26 @@ def scratch() -> dict[str, Any]:
     return visit().scratch
 
 
-def second_member(role: Role = Role.OPERATOR) -> Staff:
-    """Whoever filled in the fields of the macro `second_member`. Call it outside `changing()`."""
+def with_colleague() -> Staff:
+    """Whoever is signed in, approved by whoever filled in the macro `second_member`."""
     name, password = request.form.get("second_name", ""), request.form.get("second_password", "")
     if not name.strip():
         raise NotAllowedError("a second member of staff must give their name and password")
-    second = Accounts(shell().base).authenticate(name, password).staff
-    if second.name == signed_in().name:
-        raise NotAllowedError("the second member of staff must be somebody else")
-    second.require(role, "approving this")
-    return second
+    return signed_in().approved_by(Accounts(case_base()).authenticate(name, password).staff)
 
 
-def supervising() -> Staff:
-    """Whoever is signed in or, where `second_member` is filled in, the supervisor whom they called over."""
-    return second_member(Role.SUPERVISOR) if request.form.get("second_name") else signed_in()
+def acting_staff() -> Staff:
+    """Whoever is signed in, with any colleague whom they called over."""
+    return with_colleague() if request.form.get("second_name") else signed_in()
+
+
+def shown() -> Shown:
+    """The facts that the page gave to the macro `shown`."""
+    with suppress(ValueError):
+        facts = json.loads(request.form.get("shown", ""))
+        if isinstance(facts, dict) and all(isinstance(each, str) for each in facts.values()):
+            return facts
+    raise StaleError(_("This page was out of date, so nothing was done. Look at it again."))
 
 
 def visit() -> Visit:
@@ -100,7 +109,7 @@ def visit() -> Visit:
 
 def sign_in(account: Account) -> None:
     sign_out("signed in again")
-    session["visit"] = shell().sessions.begin(account)
+    session["visit"] = kiosk().sessions.begin(account)
 
 
 def sign_out(cause: str) -> None:
@@ -108,8 +117,8 @@ def sign_out(cause: str) -> None:
     for name in set(session) - {"csrf_token"}:
         del session[name]
     if token:
-        shell().staff_at_camera.release()
-        shell().sessions.end(token, cause)
+        kiosk().staff_at_camera.release()
+        kiosk().sessions.end(token, cause)
 
 
 def is_staff_display() -> bool:
@@ -131,11 +140,12 @@ def guard(app: Flask) -> None:
 def _admit() -> None:
     if request.endpoint in PUBLIC:
         return
-    g.visit = shell().sessions.find(session.get("visit", ""))
+    g.visit = kiosk().sessions.find(session.get("visit", ""))
     if request.endpoint is None:
         return
     view = current_app.view_functions[request.endpoint]
-    signed_in().require(least_role(request.endpoint), "this page")
+    if not signed_in().is_at_least(role := least_role(request.endpoint)):
+        raise NotAllowedError(f"this page takes {role.with_article}")
     request.max_content_length = getattr(view, "most_bytes", MOST_UPLOAD_BYTES)
     if not (getattr(view, "is_polling", False) or "polling" in request.args):
         visit().renew()

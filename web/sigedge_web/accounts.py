@@ -6,8 +6,8 @@ from werkzeug.exceptions import BadRequest
 
 from sigedge import CaseBase
 from sigedge.language import _
+from sigedge.roles import Role
 from sigedge.staff.accounts import Accounts
-from sigedge.staff.roles import Role
 from sigedge_web import access, problems
 from sigedge_web.access import requires, signed_in
 from sigedge_web.signing_in import new_password

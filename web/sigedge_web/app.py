@@ -31,7 +31,7 @@ from sigedge_web.demo import tray
 from sigedge_web.health import status
 from sigedge_web.public import screen
 from sigedge_web.sessions import Sessions
-from sigedge_web.shell import Shell
+from sigedge_web.state import KioskState
 from sigedge_web.sync import backups, disputes, fleet
 
 
@@ -45,7 +45,7 @@ def create_app(
     """`sticks` lists the USB sticks that are plugged in. `demo_folder` brings the demo's buttons."""
     app = Flask("sigedge_web")
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
-    app.extensions["sigedge"] = Shell(base, capture, sticks, Sessions(base))
+    app.extensions["sigedge"] = KioskState(base, capture, sticks, Sessions(base))
     templating.furnish(app)
     access.guard(app)
     safety.protect(app)

@@ -12,7 +12,7 @@ from sigedge.language import _, public
 from sigedge_web import files
 from sigedge_web.access import polling
 from sigedge_web.language import sentence
-from sigedge_web.shell import shell
+from sigedge_web.state import kiosk
 
 _WHERE_PAPER_GOES = {
     Kind.CAMERA: public("Put the signed paper under the camera."),
@@ -32,9 +32,9 @@ def routes() -> Blueprint:
     @camera.post("/watch")  # not a GET, because it sets a feeder going
     @polling
     def watch() -> dict[str, str | None]:
-        shell().staff_at_camera.renew()
-        status = shell().capture.watch()
-        shell().has_staffs_paper = (status.kind, status.state) == (Kind.CAMERA, CaptureState.ARRIVED)
+        kiosk().staff_at_camera.renew()
+        status = kiosk().capture.watch()
+        kiosk().has_staffs_paper = (status.kind, status.state) == (Kind.CAMERA, CaptureState.ARRIVED)
         return described(status)
 
     @camera.get("/preview.jpg")
@@ -49,10 +49,10 @@ def pictures() -> list[Picture]:
     """What the macro `capture_panel` sent: the chosen files, or else one capture."""
     if chosen := files.chosen("picture"):
         return [file.read() for file in chosen]
-    shell().staff_at_camera.renew()
-    picture = shell().capture.capture()
-    shell().staff_at_camera.renew()  # a scan can outlast the hold
-    shell().has_staffs_paper = False
+    kiosk().staff_at_camera.renew()
+    picture = kiosk().capture.capture()
+    kiosk().staff_at_camera.renew()  # a scan can outlast the hold
+    kiosk().has_staffs_paper = False
     return [picture]
 
 
@@ -63,7 +63,7 @@ def retaking() -> Iterator[None]:
         yield
     except NoSignatureError:
         if not files.chosen("picture"):
-            shell().capture.withdraw()
+            kiosk().capture.withdraw()
         raise
 
 
@@ -76,6 +76,6 @@ def described(status: CaptureStatus) -> dict[str, str | None]:
 
 def frame(*, veiled: bool = False) -> Response:
     try:
-        return Response(shell().capture.preview(veiled=veiled), mimetype="image/jpeg")
+        return Response(kiosk().capture.preview(veiled=veiled), mimetype="image/jpeg")
     except CaptureError as fault:
         return Response(str(fault), 503, mimetype="text/plain")

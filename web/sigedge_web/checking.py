@@ -4,11 +4,13 @@ from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from sigedge import InvalidInputError
-from sigedge.checks import Check, Desk
+from sigedge.checks import service
+from sigedge.checks.records import Check
 from sigedge.jobs import Job
 from sigedge.language import _
 from sigedge_web import camera, problems
-from sigedge_web.access import acting, only_for, signed_in
+from sigedge_web.access import only_for, signed_in
+from sigedge_web.state import case_base
 
 
 def routes() -> Blueprint:
@@ -16,19 +18,19 @@ def routes() -> Blueprint:
 
     @checking.get("")
     def form() -> str:
-        last = Desk(acting()).get(key) if (key := request.args.get("last")) else None
+        last = service.get(case_base(), key) if (key := request.args.get("last")) else None
         return render_template("checking/form.html", last=last)
 
     @checking.post("")
     def check() -> ResponseReturnValue:
-        desk, person_id = Desk(acting()), request.form.get("person_id", "").strip() or None
+        person_id = request.form.get("person_id", "").strip() or None
         with problems.shown(), camera.retaking():
             if person_id:
-                acting().person(person_id)  # before the paper is used up on a mistyped ID
+                case_base().person(person_id)  # before the paper is used up on a mistyped ID
             picture, *others = camera.pictures()
             if others:
                 raise InvalidInputError(_("Choose one file."))
-            return _onwards(desk.record(desk.examine(picture, person_id)))
+            return _onwards(service.check(case_base(), signed_in(), picture, person_id))
         return form()
 
     @checking.get("/other-means")
@@ -39,7 +41,9 @@ def routes() -> Blueprint:
     def record_other_means() -> ResponseReturnValue:
         means = request.form.get("own_words", "").strip() or request.form.get("means", "")
         with problems.shown():
-            return _onwards(Desk(acting()).by_other_means(request.form["person_id"], means, signed_in()))
+            return _onwards(
+                service.by_other_means(case_base(), signed_in(), request.form["person_id"], means)
+            )
         return other_means()
 
     return only_for(Job.GENERAL, checking)

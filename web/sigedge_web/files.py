@@ -3,7 +3,6 @@
 import io
 import itertools
 import os
-import re
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
@@ -11,18 +10,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
-import pyrage
 from flask import flash, redirect, request, send_file, url_for
 from werkzeug.exceptions import RequestEntityTooLarge
 from werkzeug.wrappers import Response
 
-from sigedge import InvalidInputError
-from sigedge.appliance.asking import is_appliance
-from sigedge.files import replacing
+from sigedge import InvalidInputError, exports
 from sigedge.language import _
-from sigedge.text import clean_passphrase
+from sigedge.roles import Role, Staff
 from sigedge_web.access import MOST_FILES
-from sigedge_web.shell import shell
+from sigedge_web.state import kiosk
 
 _MOST_LISTED, _MOST_LOOKED_AT = 300, 3000
 
@@ -63,7 +59,7 @@ def one_chosen(field: str) -> Chosen:
 def on_sticks(endings: str, folders: bool = False) -> list[str]:
     """The files with these endings, as in ".csv,.xlsx", each as STICK/PATH. The least deep come first."""
     wanted, names = tuple(endings.lower().split(",")), []
-    for stick in shell().sticks():
+    for stick in kiosk().sticks():
         names += [f"{stick.name}/"] * folders
         for entry in itertools.islice(_breadth_first(stick), _MOST_LOOKED_AT):
             if folders if entry.is_dir() else entry.name.lower().endswith(wanted):
@@ -71,31 +67,32 @@ def on_sticks(endings: str, folders: bool = False) -> list[str]:
     return names[:_MOST_LISTED]
 
 
-def hand_out(name: str, content: bytes, *, holds_specimens: bool = False) -> Response:
-    """Answer the macro `hand_out`: a download, or a file on the stick and a return to the page."""
-    name = re.sub(r'[\x00-\x1f<>:"/\\|?*]', "-", name).lstrip(".")
+def destination() -> exports.Destination:
+    """What the macro `hand_out` chose. Pass it to a service, and what that returns to `handed_out`."""
     if not (stick := request.form.get("stick")):
-        if holds_specimens and is_appliance():  # there, a download can only land on a stick
-            raise InvalidInputError(_("Plug in a USB stick."))
-        return send_file(io.BytesIO(content), as_attachment=True, download_name=name)
-    folder = _on_a_stick(stick)
-    if holds_specimens:
-        passphrase = clean_passphrase(request.form.get("passphrase", ""))
-        name, content = f"{name}.age", pyrage.passphrase.encrypt(content, passphrase)
-    file = unused(folder, name)
-    try:
-        with replacing(file) as output:
-            output.write(content)
-    except OSError as error:
-        raise InvalidInputError(_("The stick cannot be written: %(cause)s.", cause=error.strerror)) from error
-    flash(_("Saved as %(name)s on %(stick)s.", name=file.name, stick=folder.name), "done")
+        return exports.ToBrowser()
+    passphrase = request.form.get("passphrase", "")
+    return exports.ToFolder(_on_a_stick(stick), lambda: passphrase, overwrite=False, is_stick=True)
+
+
+def handed_out(delivery: exports.Delivery) -> Response:
+    """A download, or a notice of the file on the stick and a return to the page."""
+    file = delivery.path
+    if delivery.content is not None:
+        return send_file(io.BytesIO(delivery.content), as_attachment=True, download_name=file.name)
+    flash(_("Saved as %(name)s on %(stick)s.", name=file.name, stick=file.parent.name), "done")
     back = request.referrer or ""
     return redirect(back if back.startswith(request.host_url) else url_for("home.menu"), 303)
 
 
+def hand_out(name: str, content: bytes, *, holds_specimens: bool = False) -> Response:
+    document = exports.Document(name, content, [], holds_specimens)
+    return handed_out(exports.deliver(None, Staff("kiosk", Role.OPERATOR), destination(), document)[0])
+
+
 def _on_a_stick(name: str) -> Path:
     stick_name, _slash, rest = name.partition("/")
-    for stick in shell().sticks():
+    for stick in kiosk().sticks():
         if stick.name == stick_name:
             with suppress(OSError, ValueError):
                 if (path := (stick / rest).resolve(strict=True)).is_relative_to(stick.resolve()):

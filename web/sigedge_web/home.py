@@ -1,24 +1,16 @@
 """The staff's first page, and the pulse by which every staff page learns what needs them."""
 
-from typing import NamedTuple
-
 from flask import Blueprint, flash, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 
-from sigedge.checks import Desk, vigil
+from sigedge.checks import service
 from sigedge.language import _
-from sigedge_web.access import acting, polling, visit
-from sigedge_web.shell import shell
+from sigedge_web.access import polling, signed_in, visit
+from sigedge_web.state import case_base
 
 
-class Calls(NamedTuple):
-    waiting: int
-    is_paused: bool
-
-
-def calls() -> Calls:
-    with shell().base.reading() as db:
-        return Calls(Desk(shell().base).waiting_count(), vigil.is_failing(db) or vigil.is_left_alone(db))
+def calls() -> service.Calls:
+    return service.calls(case_base())
 
 
 def routes() -> Blueprint:
@@ -40,8 +32,7 @@ def routes() -> Blueprint:
 
     @home.post("/resume")
     def resume() -> ResponseReturnValue:
-        with acting().changing() as changes:
-            vigil.resume(changes)
+        service.resume_screen(case_base(), signed_in())
         flash(_("The public screen is working again."), "done")
         return redirect(url_for(".menu"), 303)
 

@@ -15,7 +15,7 @@ from flask import Flask, g, has_request_context, request
 
 from sigedge import SigedgeError, settings
 from sigedge.language import CATALOGUES, ENGLISH, _, catalogue, codes
-from sigedge_web.shell import shell
+from sigedge_web.state import case_base
 
 
 class Language(NamedTuple):
@@ -39,8 +39,7 @@ def current() -> Language:
         return loaded(ENGLISH, "public")
     if "language" not in g:
         g.language = loaded(ENGLISH, "public")  # for the page that says the case base has failed
-        with shell().base.reading() as db:
-            code = settings.language_code(db)
+        code = settings.language_code(case_base())
         g.language = loaded(code, "staff" if request.path.startswith("/staff") else "public")
     language: Language = g.language
     return language

@@ -5,9 +5,9 @@ from typing import NamedTuple
 from sigedge.appliance.asking import is_appliance
 from sigedge.jobs import Job
 from sigedge.language import N_
-from sigedge.staff.roles import Role
+from sigedge.roles import Role
 from sigedge_web.access import signed_in
-from sigedge_web.shell import shell
+from sigedge_web.state import kiosk
 
 
 class Item(NamedTuple):
@@ -45,6 +45,6 @@ ITEMS: list[Item] = [
 
 
 def items() -> list[Item]:
-    staff, job = signed_in(), shell().job()
+    staff, job = signed_in(), kiosk().job()
     offered = (item for item in ITEMS if item.blueprint != "box" or is_appliance())
     return [item for item in offered if staff.is_at_least(item.role) and item.job in (None, job)]

@@ -10,7 +10,8 @@ from werkzeug.exceptions import HTTPException, RequestEntityTooLarge, SecurityEr
 
 from sigedge import SigedgeError, StorageError
 from sigedge.capture.status import CaptureError
-from sigedge.errors import NotAllowedError
+from sigedge.checks.lockout import PausedError
+from sigedge.errors import NotAllowedError, StaleError
 from sigedge.language import _, public
 from sigedge_web import access, language
 from sigedge_web.health.switch import IN_ENVIRON
@@ -46,7 +47,13 @@ def _with_status_of_refusal(response: Response) -> Response:
 
 
 def _status(error: SigedgeError) -> int:
-    return 403 if isinstance(error, NotAllowedError) else 409 if isinstance(error, CaptureError) else 400
+    return (
+        403
+        if isinstance(error, NotAllowedError)
+        else 409
+        if isinstance(error, CaptureError | PausedError | StaleError)
+        else 400
+    )
 
 
 def _refused(error: SigedgeError) -> ResponseReturnValue:

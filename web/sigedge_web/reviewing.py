@@ -1,15 +1,18 @@
 """The review queue: a signature beside and over the specimens, for staff to rule on."""
 
+from functools import partial
+
 from flask import Blueprint, Response, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import BadRequest
 
-from sigedge.checks import Desk, Ruling, evidence, pictures
+from sigedge.checks import service
+from sigedge.checks.records import Ruling
 from sigedge.language import _
-from sigedge.staff.roles import Role
 from sigedge_web import problems
-from sigedge_web.access import acting, signed_in, supervising
+from sigedge_web.access import acting_staff, shown, signed_in
 from sigedge_web.paging import page_of
+from sigedge_web.state import case_base
 
 
 def routes() -> Blueprint:
@@ -17,16 +20,15 @@ def routes() -> Blueprint:
 
     @reviewing.get("")
     def queue() -> str:
-        return render_template("reviewing/queue.html", page=page_of(Desk(acting()).waiting))
+        return render_template("reviewing/queue.html", page=page_of(partial(service.waiting, case_base())))
 
     @reviewing.get("/<key>")
     def case(key: str) -> str:
-        check = Desk(acting()).get(key)
+        check = service.get(case_base(), key)
         return render_template(
             "reviewing/case.html",
             check=check,
-            evidence=evidence.open_for(acting(), check),
-            is_supervisor=signed_in().is_at_least(Role.SUPERVISOR),
+            evidence=service.view_evidence(case_base(), signed_in(), key),
             then=_then(),
         )
 
@@ -34,10 +36,9 @@ def routes() -> Blueprint:
     def rule(key: str) -> ResponseReturnValue:
         if (ruling := request.form["ruling"]) not in list(Ruling):
             raise BadRequest
-        desk = Desk(acting())
         with problems.shown():
             reason = request.form.get("other_reason", "").strip() or request.form.get("reason", "")
-            desk.rule(key, Ruling(ruling), reason, supervising())
+            service.rule(case_base(), acting_staff(), key, Ruling(ruling), reason, shown())
             if not _then():  # the page that sent them shows the ruling itself
                 flash(_("The ruling is on the record."), "done")
             return redirect(_then() or url_for(".queue"), 303)
@@ -46,20 +47,20 @@ def routes() -> Blueprint:
     @reviewing.post("/<key>/again")
     def check_again(key: str) -> ResponseReturnValue:
         with problems.shown():
-            key = Desk(acting()).check_again(key, request.form["person_id"], signed_in()).key
+            key = service.check_again(case_base(), signed_in(), key, request.form["person_id"]).key
         return redirect(url_for(".case", key=key, then=_then()), 303)
 
     @reviewing.get("/<key>/signature.png")
     def signature(key: str) -> Response:
-        return _png(pictures.drawn(Desk(acting()).ink(key)))
+        return _png(service.signature_picture(case_base(), key))
 
     @reviewing.get("/<key>/overlay.png")
     def overlay(key: str) -> Response:
-        return _png(evidence.overlay(acting(), Desk(acting()).get(key)))
+        return _png(service.overlay_picture(case_base(), signed_in(), key))
 
     @reviewing.get("/<key>/specimen-<int:place>.png")
     def specimen(key: str, place: int) -> Response:
-        return _png(evidence.specimen(acting(), Desk(acting()).get(key), place))
+        return _png(service.specimen_picture(case_base(), signed_in(), key, place))
 
     return reviewing
 

@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from sigedge import CaseBase
-from sigedge.checks import vigil
+from sigedge.checks import lockout
 from sigedge.staff.accounts import Account, Accounts
+from sigedge.store import events
 
 IDLE_SECONDS = 300
 
@@ -32,8 +33,8 @@ class Sessions:
 
     def begin(self, account: Account) -> str:
         with self._base.acting_as(account.staff.name).changing() as changes:
-            changes.record("staff.signed_in", account.staff.name)
-            vigil.attend(changes)
+            changes.record(account.staff.name, events.SignedIn())
+            lockout.attend(changes)
         token = secrets.token_urlsafe()
         with self._lock:
             self._visits[token] = Visit(account)
@@ -57,7 +58,7 @@ class Sessions:
         if visit:
             name = visit.account.staff.name
             with self._base.acting_as(name).changing() as changes:
-                changes.record("staff.signed_out", name, {"cause": cause})
+                changes.record(name, events.SignedOut(cause=cause))
 
     def end_idle(self) -> None:
         with self._lock:

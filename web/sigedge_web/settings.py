@@ -5,7 +5,7 @@ from flask.typing import ResponseReturnValue
 
 from sigedge import settings
 from sigedge.language import _
-from sigedge.staff.roles import Role
+from sigedge.roles import Role
 from sigedge_web import language, problems
 from sigedge_web.access import acting, requires, signed_in
 
@@ -25,7 +25,7 @@ def routes() -> Blueprint:
         before = settings.current(acting())
         wanted = {name: request.form[name].strip() for name in before} | {"source": _source(before["source"])}
         with problems.shown():
-            settings.change(acting(), wanted, signed_in())
+            settings.change(acting(), signed_in(), wanted)
             g.pop("language", None)
             flash(_("The settings are saved."), "done")
             return redirect(url_for(".form"), 303)

@@ -9,18 +9,20 @@ from sigedge.appliance.asking import is_appliance
 from sigedge.folders import PICTURE_SUFFIXES
 from sigedge.jobs import JOB_NAMES
 from sigedge.language import _
+from sigedge.roles import Permission
 from sigedge_web import access, files, home, language, menu
-from sigedge_web.shell import shell
+from sigedge_web.state import kiosk
 
 
 def furnish(app: Flask) -> None:
     language.translate(app)
     app.jinja_env.globals.update(
         signed_in=access.signed_in,
+        Permission=Permission,
         is_staff_display=access.is_staff_display,
         menu_items=menu.items,
         calls=home.calls,
-        sticks=lambda: [stick.name for stick in shell().sticks()],
+        sticks=lambda: [stick.name for stick in kiosk().sticks()],
         on_sticks=files.on_sticks,
         is_appliance=is_appliance,
         job_names=lambda: {job: _(name) for job, name in JOB_NAMES.items()},

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from sigedge import CaseBase, StorageError
-from sigedge.checks import pictures
+from sigedge.checks import service
 
 _EVERY_SECONDS = 3600
 
@@ -27,8 +27,7 @@ def purging(base: CaseBase) -> Iterator[None]:
 def _keep_purging(base: CaseBase, stop: threading.Event) -> None:
     while True:
         try:
-            with base.changing() as changes:
-                pictures.purge(changes)
+            service.purge_pictures(base)
         except StorageError as error:
             logging.getLogger(__name__).error("old pictures were not deleted: %s", error)
         if stop.wait(_EVERY_SECONDS):

@@ -14,11 +14,11 @@ from urllib.parse import parse_qs, urlsplit
 
 from selenium.webdriver import Keys
 from selenium.webdriver.support.wait import WebDriverWait
+from sigedge.audit.topics import Topic
 from werkzeug.test import TestResponse
 
 from benchmarks.latency.timing import Plan, Timing
 from sigedge import CaseBase
-from sigedge.audit.topics import Topic
 from sigedge.capture.client import CaptureClient
 from sigedge.imaging.decoding import encode_png
 from sigedge.progress import silently

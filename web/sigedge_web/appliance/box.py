@@ -10,11 +10,12 @@ from werkzeug.exceptions import NotFound
 from sigedge.appliance import candidate, disk, luks, time_zone, trust, upgrade
 from sigedge.appliance.asking import ask, is_appliance
 from sigedge.language import _
-from sigedge.staff.roles import Role
+from sigedge.roles import Role
+from sigedge.store import events
 from sigedge_web import files, problems
 from sigedge_web.access import acting, requires
 from sigedge_web.appliance.forms import new_passphrase
-from sigedge_web.shell import shell
+from sigedge_web.state import kiosk
 
 _MOST_KEYS = 5
 
@@ -96,7 +97,7 @@ def _change(what: str) -> str:
 
 def _record(what: str, **detail: str) -> None:
     with acting().changing() as changes:
-        changes.record("box.changed", "box", {"what": what, **detail})
+        changes.record("box", events.BoxChanged(what=what, **detail))
 
 
 def _waiting(heading: str, action: str, advice: str = "") -> str:
@@ -105,6 +106,6 @@ def _waiting(heading: str, action: str, advice: str = "") -> str:
 
 def _keys_on_sticks() -> list[str]:
     with suppress(OSError):  # a stick that is being pulled out
-        found = [file for stick in shell().sticks() for file in stick.glob("*.pub") if file.is_file()]
+        found = [file for stick in kiosk().sticks() for file in stick.glob("*.pub") if file.is_file()]
         return sorted({key for file in found if (key := trust.key_in(file))})[:_MOST_KEYS]
     return []

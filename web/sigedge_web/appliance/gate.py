@@ -9,7 +9,7 @@ from flask_wtf.csrf import generate_csrf
 from sigedge import SigedgeError
 from sigedge.appliance import luks, places, time_zone
 from sigedge.appliance.asking import ask
-from sigedge.sync.sticks import plugged_in
+from sigedge.folders import plugged_in_sticks
 from sigedge_web import safety
 from sigedge_web.appliance.forms import new_passphrase
 
@@ -29,7 +29,7 @@ def create_gate() -> Flask:
     @app.get("/gate")
     def status() -> ResponseReturnValue:
         state = places.VOLUME_STATE.read_text() if places.VOLUME_STATE.exists() else state_at_start()
-        sticks = [stick.name for stick in plugged_in()]
+        sticks = [stick.name for stick in plugged_in_sticks()]
         return {"state": state, "sticks": sticks, "token": generate_csrf()}
 
     @app.post("/gate/set-up")

@@ -9,10 +9,10 @@ from werkzeug.datastructures import MultiDict
 
 from sigedge import InvalidInputError
 from sigedge.audit import export, lines, search
-from sigedge.audit.topics import LABELS, Topic
 from sigedge.language import _
 from sigedge.people.profiles import id_behind
-from sigedge.staff.roles import Role
+from sigedge.roles import Role
+from sigedge.topics import LABELS, Topic
 from sigedge_web import files, problems
 from sigedge_web.access import acting, requires, scratch, signed_in
 from sigedge_web.paging import Page, page_of

@@ -2,15 +2,16 @@
 
 from flask import Blueprint
 
-from sigedge.counter import amounts, wording
+from sigedge.counter import wording
 from sigedge.jobs import Job
+from sigedge.text import written_amount
 from sigedge_web.access import only_for
 from sigedge_web.counter import accounts, batches, corrections, days, imports, papers, queue, slips
 
 
 def routes() -> Blueprint:
     counter = Blueprint("counter", __name__, url_prefix="/staff/counter")
-    counter.add_app_template_filter(amounts.written, "amount")
+    counter.add_app_template_filter(written_amount, "amount")
     counter.add_app_template_global(lambda: wording, "counter_wording")
     counter.add_app_template_global(queue.held_slips)
     counter.add_app_template_global(queue.slip_of)

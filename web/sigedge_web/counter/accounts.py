@@ -10,7 +10,7 @@ from sigedge.counter.amounts import parse_amount
 from sigedge.counter.approval import approval_above, set_approval_above
 from sigedge.counter.ledger import Ledger
 from sigedge.language import _
-from sigedge.staff.roles import Role
+from sigedge.roles import Role
 from sigedge_web import problems
 from sigedge_web.access import acting, requires, scratch, signed_in
 from sigedge_web.counter import typed

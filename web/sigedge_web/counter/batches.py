@@ -16,22 +16,22 @@ from sigedge.counter.teller import Teller
 from sigedge.importing.tables import File
 from sigedge.language import _
 from sigedge.progress import Progress
+from sigedge.tasks import Runner
 from sigedge_web import camera, files, problems
 from sigedge_web.access import acting, bulk_uploads, scratch, signed_in
 from sigedge_web.counter import typed
-from sigedge_web.tasks import Slot
 
 _FEEDING = "counter.feeding"
 
 
 def routes() -> Blueprint:
     batches = Blueprint("batches", __name__, url_prefix="/batches")
-    slot: Slot[None] = Slot()
+    runner: Runner[None] = Runner()
 
     @batches.get("")
     def form() -> str:
         recent = Ledger(acting()).recent_batches()
-        return render_template("counter/stack.html", layouts=typed.layouts(), recent=recent, task=slot.task)
+        return render_template("counter/stack.html", layouts=typed.layouts(), recent=recent, task=runner.task)
 
     @batches.post("")
     @bulk_uploads
@@ -39,7 +39,7 @@ def routes() -> Blueprint:
         with problems.shown():
             stack = Batch(_entries(), typed.layout(), has_backs="backs" in request.form)
             if scans := _scans():
-                return _start(slot, stack, scans)
+                return _start(runner, stack, scans)
             scratch()[_FEEDING] = stack
             return redirect(url_for(".feed"), 303)
         return form()
@@ -59,12 +59,12 @@ def routes() -> Blueprint:
         with problems.shown():
             if stack := scratch().get(_FEEDING):
                 stack.require_pages(stack.pages_added)
-                return _start(slot, stack, [])
+                return _start(runner, stack, [])
         return redirect(url_for(".feed"), 303)
 
     @batches.get("/<key>")
     def batch(key: str) -> str:
-        if (task := slot.task) and task.name == key and (task.is_running or task.error):
+        if (task := runner.task) and task.name == key and (task.is_running or task.error):
             return render_template("counter/batch.html", task=task)
         if not (slips := Ledger(acting()).in_batch(key)):
             raise NotFound
@@ -99,7 +99,7 @@ def _scans() -> list[Scan]:
     return scans
 
 
-def _start(slot: Slot[None], stack: Batch, scans: list[Scan]) -> ResponseReturnValue:
+def _start(runner: Runner[None], stack: Batch, scans: list[Scan]) -> ResponseReturnValue:
     by = signed_in()
 
     def work(base: CaseBase, progress: Progress) -> None:
@@ -107,6 +107,6 @@ def _start(slot: Slot[None], stack: Batch, scans: list[Scan]) -> ResponseReturnV
             stack.add_scans(base, scans, progress)
         stack.record(base, by, progress)
 
-    slot.start(stack.key, acting(), work)
+    runner.start(stack.key, acting(), work)
     scratch().pop(_FEEDING, None)
     return redirect(url_for(".batch", key=stack.key), 303)

@@ -10,7 +10,7 @@ from sigedge.counter.drafting import draft
 from sigedge.counter.mandate import Mandate
 from sigedge.errors import InvalidInputError
 from sigedge.language import _
-from sigedge.staff.roles import Role
+from sigedge.roles import Role
 from sigedge_web import problems
 from sigedge_web.access import acting, requires, signed_in
 

@@ -15,7 +15,7 @@ from sigedge.counter.rules import ALL, ANY_ONE, Rule
 from sigedge.counter.slips import Entry
 from sigedge.counter.teller import Teller
 from sigedge.language import N_
-from sigedge.staff.roles import Role, Staff
+from sigedge.roles import Role, Staff
 from sigedge.synthetic import Writer
 from sigedge_web.demo.content import Content, Paper
 from sigedge_web.demo.paper import SPECIMENS, photograph

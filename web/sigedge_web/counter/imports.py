@@ -12,12 +12,12 @@ from sigedge.counter.mandate_file import read_mandates
 from sigedge.importing.dates import AmbiguousDateError, DateOrder
 from sigedge.importing.tables import File
 from sigedge.progress import Progress
-from sigedge.staff.roles import Role
-from sigedge.store import events
+from sigedge.roles import Role
+from sigedge.store import log
+from sigedge.tasks import Runner
 from sigedge_web import files, problems
 from sigedge_web.access import acting, requires, scratch, signed_in
 from sigedge_web.counter import typed
-from sigedge_web.tasks import Slot
 
 _CHOICE = "counter.mandates"
 _QUESTIONS: dict[type, str] = {AmbiguousDateError: "order", AmbiguousAmountError: "decimal"}
@@ -31,25 +31,25 @@ class _Choice(NamedTuple):
 
 
 def add_to(accounts: Blueprint) -> None:
-    slot: Slot[Imported] = Slot()
+    runner: Runner[Imported] = Runner()
 
     @accounts.get("/import")
     @requires(Role.SUPERVISOR)
     def choose_file() -> str:
-        return render_template("counter/import.html", task=slot.task)
+        return render_template("counter/import.html", task=runner.task)
 
     @accounts.post("/import")
     @requires(Role.SUPERVISOR)
     def preview() -> ResponseReturnValue:
         with problems.shown():
             chosen = files.one_chosen("file")
-            return _start(slot, _Choice(events.new_key(), File(chosen.name, chosen.read())), dry_run=True)
+            return _start(runner, _Choice(log.new_key(), File(chosen.name, chosen.read())), dry_run=True)
         return choose_file()
 
     @accounts.get("/import/outcome")
     @requires(Role.SUPERVISOR)
     def imported() -> ResponseReturnValue:
-        if not (task := slot.task):
+        if not (task := runner.task):
             return redirect(url_for(".choose_file"), 303)
         return render_template("counter/imported.html", task=task, question=_QUESTIONS.get(type(task.error)))
 
@@ -61,19 +61,19 @@ def add_to(accounts: Blueprint) -> None:
         if not choice or choice.key != request.form["choice"]:
             return redirect(url_for(".choose_file"), 303)
         if (order := request.form.get("order", "")) in list(DateOrder):
-            return _start(slot, choice._replace(order=DateOrder(order)), dry_run=True)
+            return _start(runner, choice._replace(order=DateOrder(order)), dry_run=True)
         if mark := typed.decimal_mark():
-            return _start(slot, choice._replace(mark=mark), dry_run=True)
-        return _start(slot, choice, dry_run="importing" not in request.form)
+            return _start(runner, choice._replace(mark=mark), dry_run=True)
+        return _start(runner, choice, dry_run="importing" not in request.form)
 
 
-def _start(slot: Slot[Imported], choice: _Choice, *, dry_run: bool) -> ResponseReturnValue:
+def _start(runner: Runner[Imported], choice: _Choice, *, dry_run: bool) -> ResponseReturnValue:
     by = signed_in()
 
     def work(base: CaseBase, progress: Progress) -> Imported:
         file = read_mandates(choice.file, choice.order, choice.mark)
         return import_mandates(base, file, by, dry_run=dry_run, progress=progress)
 
-    slot.start(choice.key, acting(), work)
+    runner.start(choice.key, acting(), work)
     scratch()[_CHOICE] = choice if dry_run else None
     return redirect(url_for(".imported"), 303)

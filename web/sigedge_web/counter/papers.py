@@ -8,7 +8,7 @@ from sigedge.forms.layout import Area, Layout, preview
 from sigedge.imaging.decoding import encode_png
 from sigedge.imaging.tone import reduced
 from sigedge.language import _
-from sigedge.staff.roles import Role
+from sigedge.roles import Role
 from sigedge_web import files, problems
 from sigedge_web.access import acting, requires, scratch
 

@@ -4,16 +4,16 @@ from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from sigedge.counter.accounts import Accounts
-from sigedge.counter.amounts import written
 from sigedge.counter.grounds import Flag
 from sigedge.counter.ledger import Ledger
 from sigedge.counter.slips import Entry
 from sigedge.counter.standing import Standing
 from sigedge.counter.teller import Teller
 from sigedge.language import _
-from sigedge.staff.roles import Role
+from sigedge.roles import Role
+from sigedge.text import written_amount
 from sigedge_web import camera, problems
-from sigedge_web.access import acting, second_member, signed_in, supervising
+from sigedge_web.access import acting, acting_staff, signed_in, with_colleague
 from sigedge_web.counter import typed
 from sigedge_web.paging import page_of
 
@@ -43,7 +43,7 @@ def routes() -> Blueprint:
     @slips.post("/<key>/pass")
     def pass_slip(key: str) -> ResponseReturnValue:
         with problems.shown():
-            approver = second_member() if "second_name" in request.form else None
+            approver = with_colleague().approver if "second_name" in request.form else None
             seen = [flag for flag in Flag if flag in request.form.getlist("flag")]
             passed = _teller().pass_slip(key, approver, seen, request.form.get("reason", ""))
             return _onward(passed, _("%(reference)s is passed for %(amount)s."))
@@ -59,7 +59,7 @@ def routes() -> Blueprint:
     @slips.post("/<key>/vouch")
     def vouch(key: str) -> ResponseReturnValue:
         with problems.shown():
-            Teller(acting(), supervising()).vouch(key, request.form["person_id"], request.form["means"])
+            Teller(acting(), acting_staff()).vouch(key, request.form["person_id"], request.form["means"])
             return redirect(url_for(".slip", key=key), 303)
         return slip(key)
 
@@ -82,7 +82,7 @@ def _checked() -> Standing:
 def _onward(standing: Standing, words: str) -> ResponseReturnValue:
     slip = standing.slip
     flash(
-        words % {"reference": slip.reference, "amount": written(slip.amount)},
+        words % {"reference": slip.reference, "amount": written_amount(slip.amount)},
         "done" if slip.passes else "info",
     )
     return redirect(url_for("counter.batches.batch", key=slip.batch) if slip.batch else url_for(".form"), 303)

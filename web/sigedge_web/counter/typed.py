@@ -2,9 +2,10 @@
 
 from flask import g, request
 
-from sigedge.counter.amounts import AmbiguousAmountError, DecimalMark, parse_amount, written
+from sigedge.counter.amounts import AmbiguousAmountError, DecimalMark, parse_amount
 from sigedge.errors import InvalidInputError
 from sigedge.language import _
+from sigedge.text import written_amount
 from sigedge_web.access import acting, scratch
 
 _LAYOUT = "counter.layout"
@@ -13,9 +14,9 @@ _LAYOUT = "counter.layout"
 def amount() -> str:
     """One that could be two sums is refused, and the form then offers both as `reading`."""
     try:
-        return written(parse_amount(request.form["amount"]))
+        return written_amount(parse_amount(request.form["amount"]))
     except AmbiguousAmountError as doubt:
-        g.readings = {words: words for words in map(written, doubt.readings)}
+        g.readings = {words: words for words in map(written_amount, doubt.readings)}
         if request.form.get("reading") in g.readings:
             return request.form["reading"]
         raise InvalidInputError(_("That amount can be read in two ways. Choose which.")) from doubt

@@ -10,10 +10,11 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from sigedge import CaseBase
-from sigedge.jobs import Job, set_job
+from sigedge.jobs import Job
 from sigedge.progress import Progress
+from sigedge.roles import Role, Staff
 from sigedge.staff.accounts import Accounts
-from sigedge.staff.roles import Role, Staff
+from sigedge.store.settings import JOB
 from sigedge_web.demo.jobs import CONTENT
 from sigedge_web.demo.paper import enrol_people
 
@@ -45,7 +46,7 @@ def prepare(base: CaseBase, folder: Path, job: Job, progress: Progress) -> None:
     for content in CONTENT.values():
         content.prepare(base)
     with base.changing() as changes:
-        set_job(changes, job)
+        changes.set_setting(JOB, job)
 
 
 @contextmanager

@@ -11,14 +11,15 @@ from werkzeug.exceptions import NotFound
 
 from sigedge import CaseBase
 from sigedge.arrays import Pixels
-from sigedge.jobs import Job, set_job
+from sigedge.jobs import Job
 from sigedge.language import public
+from sigedge.store.settings import JOB
 from sigedge.synthetic import Writer
 from sigedge_web.demo.content import Paper
 from sigedge_web.demo.jobs import CONTENT
 from sigedge_web.demo.paper import ENROLLED, SPECIMENS, lay, photograph
 from sigedge_web.demo.processes import ACCOUNTS, PASSWORD, REPLAYED
-from sigedge_web.shell import shell
+from sigedge_web.state import case_base, kiosk
 
 _NEWCOMERS, _STRANGERS = 1_000, 1_000_000  # where their seeds start
 
@@ -30,7 +31,7 @@ def routes(base: CaseBase, folder: Path) -> Blueprint:
 
     @tray.app_context_processor
     def offer() -> dict[str, Any]:
-        return {"demo": {"papers": _offered, "accounts": ACCOUNTS, "password": password, "job": shell().job}}
+        return {"demo": {"papers": _offered, "accounts": ACCOUNTS, "password": password, "job": kiosk().job}}
 
     @tray.post("/paper/<int:place>")
     def put_down(place: int) -> tuple[str, int]:
@@ -45,7 +46,7 @@ def routes(base: CaseBase, folder: Path) -> Blueprint:
         if (job := request.form["job"]) not in list(Job):
             raise NotFound
         with base.acting_as("demo").changing() as changes:
-            set_job(changes, Job(job))
+            changes.set_setting(JOB, Job(job))
         return redirect(url_for("signing_in.form" if job == Job.COUNTER else "public.start"), 303)
 
     return tray
@@ -61,7 +62,7 @@ def _writer(number: int) -> Writer:
 def _newcomer(number: int) -> Pixels:
     """The same writer until somebody has been enrolled, and on a page that checks, the one who just was."""
     if request.form.get("blueprint") == "enrolling":
-        session["newcomer"] = _NEWCOMERS + shell().base.head_count()
+        session["newcomer"] = _NEWCOMERS + case_base().head_count()
     return photograph(Writer(session.get("newcomer", _NEWCOMERS)).sign(number), number)
 
 
@@ -76,7 +77,7 @@ _USUAL = [
 
 
 def _papers() -> list[Paper]:
-    content = CONTENT.get(shell().job())
+    content = CONTENT.get(kiosk().job())
     return [*_USUAL, *(content.papers if content else ())]
 
 

@@ -10,10 +10,10 @@ from sigedge.forms.sheets import enrolment_sheets
 from sigedge.language import _
 from sigedge.people.draft import FEWEST, MOST, Draft
 from sigedge.people.profiles import profile_by_id
-from sigedge.staff.roles import Role
+from sigedge.roles import Role
 from sigedge.text import LONGEST_ID, LONGEST_NAME
 from sigedge_web import camera, files, problems
-from sigedge_web.access import acting, scratch, second_member, signed_in
+from sigedge_web.access import acting, scratch, signed_in, with_colleague
 from sigedge_web.language import sentence
 from sigedge_web.people.forms import given_consent, whose
 from sigedge_web.people.wording import means_of_consent
@@ -49,7 +49,7 @@ def routes() -> Blueprint:
     @enrolling.post("/adding/<key>")
     def begin_adding(key: str) -> ResponseReturnValue:
         with problems.shown():
-            by = signed_in() if signed_in().is_at_least(Role.SUPERVISOR) else second_member(Role.SUPERVISOR)
+            by = signed_in() if signed_in().is_at_least(Role.SUPERVISOR) else with_colleague()
             scratch()[_DRAFT] = Draft(acting(), whose(key).person.person_id, None, by)
             return _to("signatures")
         return adding(key)

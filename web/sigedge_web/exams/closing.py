@@ -7,7 +7,7 @@ from sigedge.exams import corrections, register, reports, sittings
 from sigedge.exams.evidence import evidence_pdf
 from sigedge.exams.missing import missing
 from sigedge.language import _
-from sigedge.staff.roles import Role
+from sigedge.roles import Role
 from sigedge_web import files, problems
 from sigedge_web.access import acting, requires, signed_in
 

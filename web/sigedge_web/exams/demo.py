@@ -16,10 +16,10 @@ from sigedge.forms import markers
 from sigedge.forms.attendance import SheetCell, SheetLayout
 from sigedge.imaging.decoding import read_grey
 from sigedge.language import N_
-from sigedge.staff.roles import Role, Staff
+from sigedge.roles import Role, Staff
 from sigedge.synthetic import Writer
 from sigedge_web.demo.content import Content, Paper
-from sigedge_web.shell import shell
+from sigedge_web.state import case_base
 
 _PAPER = "Mathematics 1"
 _HALL_A, _HALL_B = (1, 2, 3, 4, 5, 7), (6,)  # writer 7 is not enrolled
@@ -44,9 +44,9 @@ def _listed(seeds: tuple[int, ...], block: str) -> dict[str, Candidate]:
 
 
 def _signed_sheet(number: int) -> Pixels:
-    with shell().base.reading() as db:
+    with case_base().reading() as db:
         key = next((each.key for each in sittings.every(db) if each.paper == _PAPER), "")
-    printed = read_grey(printing.print_sheets(shell().base, key))
+    printed = read_grey(printing.print_sheets(case_base(), key))
     page = cv2.resize(
         printed, [side * _PIXELS_A_MILLIMETRE for side in markers.PAGE], interpolation=cv2.INTER_AREA
     )

@@ -1,15 +1,14 @@
 """Scans are read beside the requests, and more may be sent while the first are still being read."""
 
-import threading
 from collections.abc import Callable
 
 from sigedge import CaseBase, SigedgeError
 from sigedge.exams.stack import Page, Stack
 from sigedge.imaging.decoding import ImageSource
 from sigedge.progress import Progress
-from sigedge_web.tasks import Task
+from sigedge.tasks import Runner, Task
 
-_ONE_AT_A_TIME = threading.Lock()
+_RUNNER = Runner[None]()
 
 Scan = tuple[str, ImageSource]  # with the name of its file
 
@@ -32,11 +31,10 @@ class Feed:
 
     def add(self, base: CaseBase, open_stack: Callable[[CaseBase], Stack], scans: list[Scan]) -> None:
         def read(own: CaseBase, progress: Progress) -> None:
-            with _ONE_AT_A_TIME:
-                stack = open_stack(own)
-                for name, scan in scans:
-                    for page in stack.read(scan):
-                        self.pages.append((name, page))
+            stack = open_stack(own)
+            for name, scan in scans:
+                for page in stack.read(scan):
+                    self.pages.append((name, page))
 
         self._tasks = [task for task in self._tasks if task.is_running]
-        self._tasks.append(Task("Reading attendance sheets", base, read))
+        self._tasks.append(_RUNNER.start("Reading attendance sheets", base, read, queue=True))

@@ -10,7 +10,7 @@ from sigedge.exams.lists import Given, read_lists
 from sigedge.importing.dates import DateOrder
 from sigedge.importing.tables import File
 from sigedge.language import _, ngettext
-from sigedge.staff.roles import Role
+from sigedge.roles import Role
 from sigedge_web import files, problems
 from sigedge_web.access import acting, requires, scratch, signed_in
 

@@ -1,7 +1,7 @@
 """Check-in on the public screen. Whatever the signature, a candidate is shown their seat."""
 
 from sigedge import CaseBase
-from sigedge.checks import Finding
+from sigedge.checks.findings import Finding
 from sigedge.exams import door
 from sigedge.exams.door import Admission
 from sigedge.language import _

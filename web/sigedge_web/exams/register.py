@@ -4,7 +4,7 @@ from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import BadRequest
 
-from sigedge.checks import Check
+from sigedge.checks.records import Check
 from sigedge.exams import corrections, door, sittings
 from sigedge.exams import register as registers
 from sigedge.exams.entries import Way
@@ -14,16 +14,16 @@ from sigedge.exams.sittings import Sitting
 from sigedge.jobs import Job
 from sigedge.language import _
 from sigedge_web import problems
-from sigedge_web.access import acting, scratch, supervising
+from sigedge_web.access import acting, acting_staff, scratch
 from sigedge_web.paging import page_of
-from sigedge_web.shell import shell
+from sigedge_web.state import kiosk
 
 _SOUGHT = "exams.sought"  # kept out of the address, and so out of the browser's history
 
 
 def place_of(check: Check) -> tuple[Sitting, Line] | None:
     """For the review page: the line that a check belongs to, if this device shows registers."""
-    if not (check.context and check.person_id and shell().job() == Job.EXAMS):
+    if not (check.context and check.person_id and kiosk().job() == Job.EXAMS):
         return None
     with acting().reading() as db:
         sitting = sittings.lookup(db, check.context)
@@ -75,7 +75,7 @@ def add_routes(exams: Blueprint) -> None:
             with acting().reading() as db:
                 person_id = registers.line_at(db, sittings.get(db, key), line_key).candidate.person_id
             corrections.correct(
-                acting(), key, person_id, Way(way), request.form.get("reason", ""), supervising()
+                acting(), key, person_id, Way(way), request.form.get("reason", ""), acting_staff()
             )
             flash(_("The correction is on the register."), "done")
             return redirect(url_for(".line", key=key, line_key=line_key), 303)

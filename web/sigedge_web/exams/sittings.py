@@ -6,7 +6,7 @@ from flask.typing import ResponseReturnValue
 from sigedge.exams import candidates, corrections, door, sittings
 from sigedge.exams.readiness import unready
 from sigedge.language import _
-from sigedge.staff.roles import Role
+from sigedge.roles import Role
 from sigedge_web import problems
 from sigedge_web.access import acting, requires, signed_in
 from sigedge_web.paging import page_of

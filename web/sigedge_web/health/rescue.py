@@ -13,12 +13,12 @@ from flask_wtf.csrf import CSRFError
 from sigedge import InvalidInputError, SigedgeError
 from sigedge.appliance.asking import is_appliance
 from sigedge.backup import archive, local
+from sigedge.doctor import afresh, backups, device, room
+from sigedge.doctor.finding import Level, size
+from sigedge.doctor.wardens import Wardens, in_each_copy
 from sigedge.errors import DiskFullError
-from sigedge.health import afresh, backups, device, room
-from sigedge.health.finding import Level, size
-from sigedge.health.wardens import Wardens, in_each_copy
 from sigedge.language import ENGLISH, _
-from sigedge.staff.roles import Staff
+from sigedge.roles import Staff
 from sigedge_web import language, safety, templating
 from sigedge_web.health.switch import Switch
 

@@ -6,21 +6,21 @@ from flask import Blueprint, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 
 from sigedge import CaseBase
+from sigedge.doctor import backups, device, last_report, support
+from sigedge.doctor.finding import Finding, Level, size
 from sigedge.errors import DamagedError
-from sigedge.health import backups, device, last_report, support
-from sigedge.health.finding import Finding, Level, size
-from sigedge.staff.roles import Role
+from sigedge.roles import Role
 from sigedge.store import clock, records
 from sigedge.sync import freshness, membership
 from sigedge_web import files, problems
 from sigedge_web.access import requires, signed_in
 from sigedge_web.health import timekeeping, trying_out
 from sigedge_web.health.errands import Errands
-from sigedge_web.shell import shell
+from sigedge_web.state import kiosk
 
 
 def routes(base: CaseBase) -> Blueprint:
-    status, errands = Blueprint("status", __name__, url_prefix="/staff/status"), Errands(base.store.home)
+    status, errands = Blueprint("status", __name__, url_prefix="/staff/status"), Errands(base.home)
     timekeeping.add_routes(status)
     trying_out.add_routes(status)
 
@@ -36,8 +36,8 @@ def routes(base: CaseBase) -> Blueprint:
         return render_template(
             "health/status.html",
             findings={finding.topic: finding for finding in _at_a_glance(base)},
-            report=last_report.read(base.store.home),
-            size=size(device.case_base_bytes(base.store.home)),
+            report=last_report.read(base.home),
+            size=size(device.case_base_bytes(base.home)),
             running=running,
             failure=failure,
             **facts,
@@ -61,11 +61,9 @@ def routes(base: CaseBase) -> Blueprint:
     @status.post("/support-file")
     @requires(Role.SUPERVISOR)
     def support_file() -> ResponseReturnValue:
-        report = last_report.read(base.store.home)
+        report = last_report.read(base.home)
         findings = [*_at_a_glance(base), *(report.findings if report else ())]
-        return files.hand_out(
-            f"sigedge-support-{date.today()}.json", support.report(base.store.home, findings)
-        )
+        return files.hand_out(f"sigedge-support-{date.today()}.json", support.report(base.home, findings))
 
     @status.post("/go-back")
     @requires(Role.ADMIN)
@@ -76,12 +74,12 @@ def routes(base: CaseBase) -> Blueprint:
     @status.app_template_global()
     def health_alarms() -> dict[str, bool]:
         """For the notices on every staff page."""
-        report = last_report.read(base.store.home) if signed_in().is_at_least(Role.SUPERVISOR) else None
+        report = last_report.read(base.home) if signed_in().is_at_least(Role.SUPERVISOR) else None
         with base.reading() as db:
             is_in_doubt = clock.doubt(db) is not None
         return {
             "clock": is_in_doubt,
-            "disk": device.disk(base.store.home).level != Level.OK,
+            "disk": device.disk(base.home).level != Level.OK,
             "fault": report is not None and report.has_fault,
         }
 
@@ -91,7 +89,7 @@ def routes(base: CaseBase) -> Blueprint:
 def _at_a_glance(base: CaseBase) -> list[Finding]:
     store = base.store
     return [
-        device.camera(shell().capture),
+        device.camera(kiosk().capture),
         device.disk(store.home),
         device.clock(store),
         backups.finding(store),

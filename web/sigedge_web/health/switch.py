@@ -8,8 +8,8 @@ from pathlib import Path
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from sigedge import CaseBase, StorageError
+from sigedge.doctor import room
 from sigedge.errors import DamagedError, DiskFullError
-from sigedge.health import room
 from sigedge.progress import Progress, silently
 
 IN_ENVIRON = "sigedge.switch"

@@ -7,7 +7,7 @@ from flask.typing import ResponseReturnValue
 
 from sigedge import InvalidInputError
 from sigedge.appliance import time_zone
-from sigedge.health import timekeeping
+from sigedge.doctor import timekeeping
 from sigedge.language import _
 from sigedge.store import clock as store_clock
 from sigedge_web import problems

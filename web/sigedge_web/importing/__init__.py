@@ -10,7 +10,7 @@ from sigedge.importing.background import BackgroundImport, Stage
 from sigedge.importing.report import export_problems
 from sigedge.language import _
 from sigedge.people.consent import Means
-from sigedge.staff.roles import Role
+from sigedge.roles import Role
 from sigedge_web import files, problems
 from sigedge_web.access import acting, bulk_uploads, requires
 from sigedge_web.importing.choice import chosen_plan

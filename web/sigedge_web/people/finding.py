@@ -10,7 +10,7 @@ from sigedge.people import renewal
 from sigedge.people import search as searching
 from sigedge.people.among import Among
 from sigedge.people.profiles import sole_listing
-from sigedge.staff.roles import Role
+from sigedge.roles import Role
 from sigedge.text import LONGEST_NAME, clean_name
 from sigedge_web import problems
 from sigedge_web.access import acting, requires, scratch

@@ -7,7 +7,7 @@ from sigedge import InvalidInputError
 from sigedge.language import _
 from sigedge.people.export import export_person
 from sigedge.people.profiles import id_behind, profile_by_id
-from sigedge.staff.roles import Role
+from sigedge.roles import Role
 from sigedge.text import clean_passphrase
 from sigedge_web import files, problems
 from sigedge_web.access import acting, requires

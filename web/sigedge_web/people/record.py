@@ -6,7 +6,7 @@ from flask.typing import ResponseReturnValue
 from sigedge.language import _
 from sigedge.people.consent import record_consent
 from sigedge.people.draft import FEWEST
-from sigedge.staff.roles import Role
+from sigedge.roles import Role
 from sigedge.text import LONGEST_NAME, LONGEST_NOTE, clean_name, clean_note
 from sigedge_web import problems
 from sigedge_web.access import acting, requires

@@ -6,7 +6,7 @@ from flask.typing import ResponseReturnValue
 from sigedge.language import _
 from sigedge.people.additions import additions, undo_addition
 from sigedge.people.viewing import specimen_picture, view_specimens
-from sigedge.staff.roles import Role
+from sigedge.roles import Role
 from sigedge_web import problems
 from sigedge_web.access import acting, requires
 from sigedge_web.paging import page_of

@@ -6,7 +6,7 @@ from typing import Literal
 from flask import render_template
 
 from sigedge import Decision
-from sigedge.checks import Check
+from sigedge.checks.records import Check
 from sigedge.language import _
 
 

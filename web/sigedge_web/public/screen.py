@@ -7,15 +7,19 @@ from flask.typing import ResponseReturnValue
 
 from sigedge import CaseBase, NoSignatureError, settings
 from sigedge.capture.status import CaptureError, CaptureState, CaptureStatus
-from sigedge.checks import Desk, vigil
-from sigedge.language import _
+from sigedge.checks import service
+from sigedge.checks.findings import Finding
+from sigedge.checks.lockout import CALL_STAFF, IdNeededError
+from sigedge.language import N_, _
 from sigedge.staff.accounts import Accounts
 from sigedge.text import LONGEST_ID, clean_id
 from sigedge_web import access, camera, language
 from sigedge_web.language import sentence
 from sigedge_web.public.outcome import Outcome, page
 from sigedge_web.public.takeover import in_charge
-from sigedge_web.shell import shell
+from sigedge_web.state import kiosk
+
+_TAKEN = N_("Staff are using the camera. Please wait.")
 
 
 def routes(base: CaseBase) -> Blueprint:
@@ -37,31 +41,30 @@ def routes(base: CaseBase) -> Blueprint:
 
     @public.post("/watch")  # not a GET, because it sets a feeder going
     def watch() -> dict[str, str | None]:
-        shell().sessions.end_idle()
+        kiosk().sessions.end_idle()
         if obstacle := _obstacle(base):
             return {"state": obstacle[0], "kind": None, "advice": obstacle[1]}
         return {**camera.described(_status()), "face": _face(base)}
 
     @public.get("/preview.jpg")
     def preview() -> Response:
-        return Response(status=204) if _obstacle(base) else camera.frame(veiled=shell().has_staffs_paper)
+        return Response(status=204) if _obstacle(base) else camera.frame(veiled=kiosk().has_staffs_paper)
 
     @public.post("/check")
     def check() -> str:
         outcome = _check(base, request.form.get("person_id", "").strip() or None)
         if outcome.then == "ask_for_id":
-            shell().capture.withdraw()
-        with base.reading() as db:
-            return page(outcome, has_sound=settings.has_sound(db))
+            kiosk().capture.withdraw()
+        return page(outcome, has_sound=settings.has_sound(base))
 
     return public
 
 
 def _status() -> CaptureStatus:
     """Paper that staff left behind may be a specimen, and is nobody's turn."""
-    status = shell().capture.watch()
-    shell().has_staffs_paper &= status.state == CaptureState.ARRIVED
-    return replace(status, state=CaptureState.USED) if shell().has_staffs_paper else status
+    status = kiosk().capture.watch()
+    kiosk().has_staffs_paper &= status.state == CaptureState.ARRIVED
+    return replace(status, state=CaptureState.USED) if kiosk().has_staffs_paper else status
 
 
 def _face(base: CaseBase) -> str:
@@ -71,28 +74,27 @@ def _face(base: CaseBase) -> str:
 
 def _obstacle(base: CaseBase) -> tuple[str, str] | None:
     """The state and the advice, while the public may not use the camera."""
-    if shell().staff_at_camera.is_waiting():
-        return "taken", _("Staff are using the camera. Please wait.")
-    with base.reading() as db:
-        is_paused = vigil.is_left_alone(db) or (vigil.is_failing(db) and not in_charge().never_pauses)
-    return ("paused", _("Please call a member of staff.")) if is_paused else None
+    if kiosk().staff_at_camera.is_waiting():
+        return "taken", _(_TAKEN)
+    is_paused = service.is_paused(base, keeps_going=in_charge().never_pauses)
+    return ("paused", _(CALL_STAFF)) if is_paused else None
 
 
 def _check(base: CaseBase, person_id: str | None) -> Outcome:
-    person_id = person_id and clean_id(person_id)
-    _require_no_obstacle(base)
-    try:
-        finding = Desk(base).examine_discreetly(shell().capture.capture(), person_id)
-    except NoSignatureError as advice:
-        shell().capture.withdraw()
-        return Outcome("retry", _("Try again"), sentence(advice), then="same_id")
-    with base.changing() as changes:
-        _require_no_obstacle(base)  # again: a capture takes time, and requests can come together
-        if person_id is None and vigil.is_failing(changes.db):
-            return Outcome("retry", _("Give your ID"), _("Then show your signature."), then="ask_for_id")
-        return in_charge().record(base, vigil.counted(changes.db, finding))
-
-
-def _require_no_obstacle(base: CaseBase) -> None:
+    person_id, job = person_id and clean_id(person_id), in_charge()
     if obstacle := _obstacle(base):
         raise CaptureError(obstacle[1])
+
+    def settle(base: CaseBase, finding: Finding) -> Outcome:
+        if kiosk().staff_at_camera.is_waiting():  # again, because a capture takes time
+            raise CaptureError(_(_TAKEN))
+        return job.record(base, finding)
+
+    try:
+        picture = kiosk().capture.capture()
+        return service.check_unattended(base, picture, person_id, settle, keeps_going=job.never_pauses)
+    except NoSignatureError as advice:
+        kiosk().capture.withdraw()
+        return Outcome("retry", _("Try again"), sentence(advice), then="same_id")
+    except IdNeededError:
+        return Outcome("retry", _("Give your ID"), _("Then show your signature."), then="ask_for_id")

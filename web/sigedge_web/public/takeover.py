@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from flask import Blueprint, current_app
 
 from sigedge import CaseBase
-from sigedge.checks import Desk, Finding
+from sigedge.checks import service
+from sigedge.checks.findings import Finding
 from sigedge.jobs import Job
 from sigedge_web.public.outcome import Outcome, of_check
-from sigedge_web.shell import shell
+from sigedge_web.state import kiosk
 
 
 @dataclass(frozen=True)
@@ -20,7 +21,7 @@ class Takeover:
 
 
 def record_plainly(base: CaseBase, finding: Finding) -> Outcome:
-    return of_check(Desk(base).record(finding))
+    return of_check(service.record(base, finding))
 
 
 def take_over(blueprint: Blueprint, job: Job, takeover: Takeover) -> None:
@@ -28,5 +29,5 @@ def take_over(blueprint: Blueprint, job: Job, takeover: Takeover) -> None:
 
 
 def in_charge() -> Takeover:
-    found: Takeover = current_app.extensions.get(f"sigedge.{shell().job()}", Takeover(record_plainly))
+    found: Takeover = current_app.extensions.get(f"sigedge.{kiosk().job()}", Takeover(record_plainly))
     return found

@@ -9,24 +9,24 @@ from sigedge import CaseBase, InvalidInputError
 from sigedge.backup import archive
 from sigedge.language import _
 from sigedge.progress import Progress
-from sigedge.staff.roles import Role
+from sigedge.roles import Role
 from sigedge.store import clock
+from sigedge.tasks import Runner
 from sigedge.text import SHORTEST_PASSPHRASE, clean_passphrase
 from sigedge_web import files, problems
 from sigedge_web.access import acting, requires
 from sigedge_web.sync.plugged import named_stick
-from sigedge_web.tasks import Slot
 
 
 def routes() -> Blueprint:
-    pages, slot = Blueprint("backups", __name__, url_prefix="/staff/backup"), Slot[str]()
+    pages, runner = Blueprint("backups", __name__, url_prefix="/staff/backup"), Runner[str]()
 
     @pages.get("")
     @requires(Role.ADMIN)
     def form() -> str:
         backups = {name: name for name in files.on_sticks(".backup")}
         return render_template(
-            "sync/backup.html", task=slot.task, backups=backups, shortest=SHORTEST_PASSPHRASE
+            "sync/backup.html", task=runner.task, backups=backups, shortest=SHORTEST_PASSPHRASE
         )
 
     @pages.post("")
@@ -42,7 +42,7 @@ def routes() -> Blueprint:
                 archive.write(base, file, passphrase)
                 return file.name
 
-            slot.start("backup", acting(), work)
+            runner.start("backup", acting(), work)
             return redirect(url_for(".form"), 303)
         return form()
 
@@ -55,10 +55,10 @@ def routes() -> Blueprint:
                 raise InvalidInputError(_("Choose a backup on a stick, and agree to replace what is here."))
 
             def work(base: CaseBase, progress: Progress) -> str:
-                archive.restore(base.store.home, file, passphrase, base.actor, replace=True)
+                archive.restore(base.home, file, passphrase, base.actor, replace=True)
                 return file.name
 
-            slot.start("restore", acting(), work)
+            runner.start("restore", acting(), work)
             return redirect(url_for(".form"), 303)
         return form()
 

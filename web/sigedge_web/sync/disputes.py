@@ -6,7 +6,7 @@ from werkzeug.exceptions import NotFound
 
 from sigedge.language import _, ngettext
 from sigedge.people import viewing
-from sigedge.staff.roles import Role
+from sigedge.roles import Role
 from sigedge.store import records
 from sigedge.sync import disputes
 from sigedge_web import problems

@@ -8,23 +8,23 @@ from flask.typing import ResponseReturnValue
 
 from sigedge import InvalidInputError
 from sigedge.language import _
-from sigedge.staff.roles import Role
+from sigedge.roles import Role
 from sigedge.sync import departures, disputes, exchange, fleet, freshness, membership
 from sigedge.sync.errors import StickError
 from sigedge.sync.requests import Request
 from sigedge.sync.sticks import Stick
 from sigedge.sync.tally import Tally
+from sigedge.tasks import Runner
 from sigedge_web import problems
 from sigedge_web.access import acting, requires
-from sigedge_web.shell import shell
+from sigedge_web.state import kiosk
 from sigedge_web.sync.plugged import named_stick
-from sigedge_web.tasks import Slot
 
 _MOST_DISPUTES = 50
 
 
 def routes() -> Blueprint:
-    pages, slot = Blueprint("fleet", __name__, url_prefix="/staff/fleet"), Slot[Tally]()
+    pages, runner = Blueprint("fleet", __name__, url_prefix="/staff/fleet"), Runner[Tally]()
 
     @pages.get("")
     @requires(Role.ADMIN)
@@ -39,7 +39,7 @@ def routes() -> Blueprint:
             is_admins=is_admins,
             must_join=needs_approval or not devices,
             asking=_asking() if is_admins else [],
-            task=slot.task,
+            task=runner.task,
         )
 
     @pages.post("/create")
@@ -105,13 +105,13 @@ def routes() -> Blueprint:
     @pages.get("/work")
     @requires(Role.ADMIN)
     def work() -> ResponseReturnValue:
-        if slot.task is None:
+        if runner.task is None:
             return redirect(url_for(".overview"), 303)
-        return render_template("sync/work.html", task=slot.task, stick=request.args.get("stick"))
+        return render_template("sync/work.html", task=runner.task, stick=request.args.get("stick"))
 
     def start(name: str, stick: Stick) -> ResponseReturnValue:
         step = partial(exchange.sync if name == "sync" else exchange.preview, stick=stick)
-        slot.start(name, acting(), lambda base, progress: step(base, progress=progress))
+        runner.start(name, acting(), lambda base, progress: step(base, progress=progress))
         return redirect(url_for(".work", stick=stick.root.name), 303)
 
     return pages
@@ -119,7 +119,7 @@ def routes() -> Blueprint:
 
 def _asking() -> list[tuple[str, Request]]:
     found = []
-    for stick in shell().sticks():
+    for stick in kiosk().sticks():
         with suppress(StickError):  # a sync would say what is wrong with it
             found += [(stick.name, asking) for asking in fleet.waiting(acting(), Stick(stick))[0]]
     return found

@@ -1,0 +1,67 @@
+"""Identify and verify. Nothing here changes the case base."""
+
+from itertools import islice
+
+from sqlite_utils import Database
+
+from sigedge.cases.index import Recall, cases_of
+from sigedge.errors import InvalidInputError
+from sigedge.features.query import Query
+from sigedge.imaging.decoding import encode_png
+from sigedge.imaging.ink import read_ink
+from sigedge.matching import decision
+from sigedge.matching.assessment import Assessment
+from sigedge.matching.one_to_many import Search
+from sigedge.matching.one_to_one import best_look, best_of
+from sigedge.matching.overlay import overlay
+from sigedge.reasons import Reason
+from sigedge.results import Candidate, Decision, Identification, Person, Verification
+from sigedge.store import records
+from sigedge.store.settings import STRICTNESS
+
+CANDIDATES = 5
+
+
+def identify(recall: Recall, query: Query) -> Identification:
+    if not (ranking := Search(query, recall).thorough()):
+        return Identification(*decision.NOBODY_ENROLLED)
+    people = {key: records.person(recall.db, key) for key in islice(ranking.scores, CANDIDATES)}
+    first = next(iter(people.values()))
+    verdict = decision.one_to_many(
+        ranking.leader, ranking.lead, STRICTNESS.of(recall.db), first.always_review
+    )
+    candidates = (Candidate(p.person_id, p.name, ranking.scores[key], p.note) for key, p in people.items())
+    return Identification(*_given_standing(verdict, first), tuple(candidates))
+
+
+def verify(db: Database, person_id: str, query: Query) -> Verification:
+    person = records.person(db, records.key_of(db, person_id))
+    if not (best := _assess(db, person_id, query)):
+        return Verification(*decision.NO_SPECIMEN, note=person.note)
+    verdict = decision.one_to_one(best, STRICTNESS.of(db), person.always_review)
+    return Verification(*_given_standing(verdict, person), best.score, person.note)
+
+
+def explain(db: Database, person_id: str, query: Query) -> bytes:
+    records.key_of(db, person_id)
+    if not (best := _assess(db, person_id, query)):
+        raise InvalidInputError("this person has no usable specimen")
+    specimen = read_ink(records.image(db, best.case.keys[best.resemblances.argmax()]))
+    return encode_png(overlay(query.ink_at(best.turn), specimen))
+
+
+def _assess(db: Database, person_id: str, query: Query) -> Assessment | None:
+    looks = [best_look(query, case) for key in records.keys_of(db, person_id) for case in cases_of(db, key)]
+    if len(looks) > 1:  # a held specimen that is nearer still must not spoil a match
+        level = STRICTNESS.of(db)
+        matches = [look for look in looks if decision.one_to_one(look, level, False)[0] == Decision.MATCH]
+        looks = matches + [look for look in looks if look.is_copy] or looks
+    return best_of(looks) if looks else None
+
+
+def _given_standing(verdict: decision.Verdict, person: Person) -> decision.Verdict:
+    if verdict[0] == Decision.MATCH and person.disputed:
+        return Decision.REVIEW, Reason.DISPUTED
+    if verdict[0] == Decision.MATCH and person.suspended:
+        return Decision.REVIEW, Reason.SUSPENDED
+    return verdict

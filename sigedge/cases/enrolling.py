@@ -1,0 +1,126 @@
+"""Retain new specimens: skip repeats, hold what looks like another hand, and retire the surplus."""
+
+from collections.abc import Container, Iterator, Mapping
+
+from sqlite_utils import Database
+
+from sigedge.cases import index
+from sigedge.cases.measuring import Offer, Offers
+from sigedge.errors import InvalidInputError
+from sigedge.features.extraction import Features
+from sigedge.matching import decision, upkeep
+from sigedge.matching.one_to_many import Search
+from sigedge.results import Caution, Concern, Enrolment, Status
+from sigedge.store import events, records
+from sigedge.store.changes import Changes
+
+
+def appraise(
+    db: Database, cases: index.CaseIndex, person_id: str, name: str | None, offers: Offers
+) -> Enrolment:
+    """What enrolling would do."""
+    person = records.find_key(db, person_id) and records.undisputed_key_of(db, person_id)
+    enrolment = Enrolment(_statuses(db, person, offers), offers.rejected)
+    if person is None:
+        _add_first_impressions(enrolment, cases.recall(db), list(offers.usable.values()))
+    elif name and (known_as := records.person(db, person).name) and name != known_as:
+        # More likely a mistyped ID than a new name.
+        words = f"This ID belongs to {known_as}, and keeps that name."
+        enrolment.append(Caution.of(Concern.OTHER_NAME, words))
+    enrolment.extend(_remarks_on_images(offers, enrolment.statuses))
+    return enrolment
+
+
+def enrol(
+    changes: Changes, cases: index.CaseIndex, person_id: str, name: str | None, offers: Offers
+) -> Enrolment:
+    db = changes.db
+    enrolment = appraise(db, cases, person_id, name, offers)
+    person = records.find_key(db, person_id)
+    if person is None:
+        _retain(changes, changes.add_person(person_id, name), offers, enrolment.statuses)
+        return enrolment
+    if name and not records.person(db, person).name:
+        changes.record(person, events.PersonEdited(name=name))
+    if enrolment.added:
+        before = _statuses_of(db, person)
+        added = _retain(changes, person, offers, enrolment.statuses)
+        after = _statuses_of(db, person)
+        displaced: dict[str, str] = {key: status for key, status in before.items() if after[key] != status}
+        # Named by a specimen, so that two devices that add the same files make one addition.
+        enrolment.addition = added[0]
+        changes.record(person, events.AdditionMade(key=added[0], specimens=added, displaced=displaced))
+    return enrolment
+
+
+def set_statuses(changes: Changes, person: str, wanted: Mapping[str, Status]) -> None:
+    statuses = _statuses_of(changes.db, person)
+    for specimen in wanted.keys() - statuses:
+        raise InvalidInputError(f"this person has no specimen {specimen!r}")
+    changed = {specimen: status for specimen, status in wanted.items() if statuses[specimen] != status}
+    if not changed:
+        return
+    if set((statuses | changed).values()) == {Status.RETIRED}:
+        raise InvalidInputError(
+            "a person's last specimen cannot be retired: enrol another first, or erase them"
+        )
+    for specimen, status in changed.items():
+        changes.set_status(person, specimen, status)
+    _keep_up(changes, person, {}, spared=changed)
+
+
+def _statuses_of(db: Database, person: str) -> dict[str, Status]:
+    return {specimen.key: specimen.status for specimen in records.specimens(db, person)}
+
+
+def _statuses(db: Database, person: str | None, offers: Offers) -> dict[int, Status]:
+    """By position, of the offers that repeat nothing."""
+    cases, digests = (index.cases_of(db, person), records.digests(db, person)) if person else ([], set())
+    statuses = offers.statuses_beside(cases).items()
+    return {
+        position: status for position, status in statuses if offers.usable[position].digest not in digests
+    }
+
+
+def _retain(changes: Changes, person: str, offers: Offers, statuses: Mapping[int, Status]) -> list[str]:
+    """Store the offers that have a status, and return their keys."""
+    added = {}
+    for position, status in statuses.items():
+        offer = offers.usable[position]
+        added[changes.add_specimen(person, status, offer.digest, offer.file)] = offer.features
+    _keep_up(changes, person, added)
+    return list(added)
+
+
+def _keep_up(changes: Changes, person: str, added: dict[str, Features], spared: Container[str] = ()) -> None:
+    """Rebuild a person's cases, retiring what is over the limit."""
+    known = index.features_of(index.cases_of(changes.db, person)) | added
+    surplus = [
+        key for case in index.revise(changes.db, person, known) for key in upkeep.surplus(case, spared)
+    ]
+    for key in surplus:
+        changes.set_status(person, key, Status.RETIRED)
+    if surplus:
+        index.revise(changes.db, person, known)
+
+
+def _add_first_impressions(enrolment: Enrolment, recall: index.Recall, offers: list[Offer]) -> None:
+    if all(offer.features["line_length"] < upkeep.SHORTEST_SAFE_LINE for offer in offers):
+        words = "This signature is so simple that it would be easy to imitate."
+        enrolment.append(Caution.of(Concern.TOO_SIMPLE, words))
+    ranking = Search(offers[0].query, recall).quick()
+    if ranking and decision.could_pass_for(ranking.leader):
+        enrolment.lookalike = records.person(recall.db, next(iter(ranking.scores))).person_id
+        words = f"This signature looks like that of {enrolment.lookalike}, who is already enrolled."
+        enrolment.append(Caution.of(Concern.LOOKALIKE, words))
+
+
+def _remarks_on_images(offers: Offers, statuses: Mapping[int, Status]) -> Iterator[Caution]:
+    for position, label in enumerate(offers.labels):
+        if position in offers.rejected:
+            yield Caution.of(Concern.UNUSABLE, f"{label} was not used: {offers.rejected[position]}")
+        elif position not in statuses:
+            yield Caution.of(Concern.REPEATED, f"{label} repeats a specimen, and was not added.")
+        elif statuses[position] == Status.HELD:
+            words = f"{label} disagrees with the other specimens, and is held until staff confirm it."
+            yield Caution.of(Concern.HELD, words)

@@ -1,0 +1,66 @@
+"""What the device advises about one signature, before it is recorded. Nothing here changes the case base."""
+
+from dataclasses import dataclass
+
+from sigedge.casebase import CaseBase, Signature
+from sigedge.errors import UnknownPersonError
+from sigedge.imaging.ink import Ink
+from sigedge.reasons import Reason
+from sigedge.results import Decision
+from sigedge.text import clean_id
+
+
+@dataclass(frozen=True)
+class Finding:
+    """It is never `retry`."""
+
+    ink: Ink
+    decision: Decision
+    reason: Reason
+    score: float | None = None
+    person_id: str | None = None  # whom it concerns: the one claimed, or the one found for a match or review
+    claimed: bool = False
+    resembles: str | None = None  # somebody other than the one claimed, whose specimens it matches
+    nearest: str | None = None  # the first candidate, however unlike
+
+
+def examine(
+    base: CaseBase, image: Signature, person_id: str | None = None, *, layout: str | None = None
+) -> Finding:
+    """Identify or, given an ID, verify. Raises NoSignatureError in place of `retry`."""
+    query = base.read(image, layout=layout)
+    ink = query.ink_at(0)
+    if person_id is None:
+        found = base.identify(query)
+        if not found.candidates:
+            return Finding(ink, found.decision, found.reason_code)
+        first = found.candidates[0]
+        concerned = None if found.decision == Decision.NO_MATCH else first.person_id
+        return Finding(
+            ink, found.decision, found.reason_code, first.score, concerned, nearest=first.person_id
+        )
+    person_id = clean_id(person_id)
+    checked = base.verify(person_id, query)
+    resembles = nearest = None
+    if checked.decision != Decision.MATCH and (found := base.identify(query)).candidates:
+        nearest = found.candidates[0].person_id
+        resembles = nearest if found.decision == Decision.MATCH and nearest != person_id else None
+    return Finding(
+        ink, checked.decision, checked.reason_code, checked.score, person_id, True, resembles, nearest
+    )
+
+
+def examine_discreetly(base: CaseBase, image: Signature, person_id: str | None = None) -> Finding:
+    """For the public: an ID that nobody has fails like any other, and takes as long."""
+    query = base.read(image)
+    try:
+        return examine(base, query, person_id)
+    except UnknownPersonError:
+        found = examine(base, query)
+        if found.nearest:
+            base.verify(found.nearest, query)
+        resembles = found.person_id if found.decision == Decision.MATCH else None
+        claimed = clean_id(person_id or "")
+        return Finding(
+            found.ink, Decision.NO_MATCH, Reason.UNKNOWN_ID, None, claimed, True, resembles, found.nearest
+        )

@@ -1,0 +1,136 @@
+"""Recorded checks, as the tables have them."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+from typing import Any
+
+from sqlite_utils import Database
+
+from sigedge.confirming import Shown
+from sigedge.errors import InvalidInputError
+from sigedge.language import N_, _
+from sigedge.results import Decision
+from sigedge.roles import Permission
+
+
+class Ruling(StrEnum):
+    ACCEPTED = "accepted"
+    REJECTED = "rejected"
+    TRY_AGAIN = "try_again"
+
+    @property
+    def words(self) -> str:
+        return _(
+            {"accepted": N_("Accepted"), "rejected": N_("Rejected"), "try_again": N_("Asked to try again")}[
+                self
+            ]
+        )
+
+
+_RULING = N_("ruling")
+UNRULED = {_RULING: ""}
+
+
+@dataclass(frozen=True)
+class Check:
+    key: str
+    subject: str  # the key of its person or, where there is none, its own
+    time: datetime
+    clock_in_doubt: bool
+    actor: str
+    context: str | None  # the key of the sitting or the slip that it belongs to
+    is_signed_off: bool  # its sitting is closed
+    claimed: bool  # an ID was given, rather than found
+    person_id: str | None
+    name: str | None
+    note: str | None
+    decision: Decision | None  # None where the person was checked by other means
+    reason: str
+    reason_code: str | None  # None for a check that an older release made
+    score: float | None
+    resembles: str | None  # the ID of somebody else, whose specimens it matches
+    ruling: Ruling | None
+    ruling_reason: str | None
+    ruled_by: str | None
+    has_picture: bool
+
+    @property
+    def is_waiting(self) -> bool:
+        return self.ruling is None and self.decision != Decision.MATCH
+
+    @property
+    def is_accepted(self) -> bool:
+        """Staff have the last word."""
+        return self.ruling == Ruling.ACCEPTED if self.ruling else self.decision == Decision.MATCH
+
+    @property
+    def is_override(self) -> bool:
+        """It stands on the word of staff, not on a match."""
+        return self.is_accepted and self.decision != Decision.MATCH
+
+    @property
+    def shown(self) -> Shown:
+        """What a ruling rests on. The words are not translated, so that a change of language is no change."""
+        ruling = (
+            f"{self.ruling.replace('_', ' ')} by {self.ruled_by}: {self.ruling_reason or ''}"
+            if self.ruling
+            else ""
+        )
+        return {N_("ID"): self.person_id or "", _RULING: ruling}
+
+    def permissions_to(self, ruling: Ruling) -> list[Permission]:
+        needed = {
+            Permission.CHANGE_RULING: self.ruling is not None,
+            Permission.CHANGE_CLOSED_REGISTER: self.is_signed_off,
+            Permission.OVERRIDE_NO_MATCH: ruling == Ruling.ACCEPTED and self.decision == Decision.NO_MATCH,
+        }
+        return [permission for permission, is_needed in needed.items() if is_needed]
+
+
+_WAITING = "WHERE ruling IS NULL AND decision != 'match' AND device IN (SELECT device FROM identities)"
+_CHECKS = """
+    SELECT checks.key, subject, time, clock_in_doubt, actor, context, claimed,
+        coalesce(people.person_id, checks.person_id) AS person_id, people.name, people.note,
+        decision, reason, reason_code, score, other.person_id AS resembles,
+        ruling, ruling_reason, ruled_by,
+        EXISTS (SELECT 1 FROM pictures WHERE check_key = checks.key) AS has_picture,
+        EXISTS (SELECT 1 FROM closed_contexts AS done WHERE done.context = checks.context) AS is_signed_off
+    FROM checks
+    LEFT JOIN people ON people.key = subject
+    LEFT JOIN aliases ON alias = checks.resembles
+    LEFT JOIN people AS other ON other.key = coalesce(aliases.person, checks.resembles)
+"""
+
+
+def get(db: Database, key: str) -> Check:
+    if found := _select(db, "WHERE checks.key = ?", key):
+        return found[0]
+    raise InvalidInputError("there is no such check: its person may have been erased")
+
+
+def in_context(db: Database, context: str, person_id: str | None = None) -> list[Check]:
+    """A sitting's or a slip's, or one person's among those, the earliest first."""
+    theirs = "(?2 IS NULL OR coalesce(people.person_id, checks.person_id) = ?2)"
+    return _select(db, f"WHERE context = ?1 AND {theirs} ORDER BY event", context, person_id)
+
+
+def waiting(db: Database, most: int, skipping: int) -> list[Check]:
+    return _select(db, f"{_WAITING} ORDER BY event DESC LIMIT ? OFFSET ?", most, skipping)
+
+
+def waiting_count(db: Database) -> int:
+    return int(db.execute(f"SELECT count(*) FROM checks {_WAITING}").fetchone()[0])
+
+
+def _select(db: Database, clause: str, *parameters: object) -> list[Check]:
+    return [_check(row) for row in db.query(_CHECKS + clause, parameters)]
+
+
+def _check(row: dict[str, Any]) -> Check:
+    row["time"] = datetime.fromisoformat(row["time"])
+    row["decision"] = row["decision"] and Decision(row["decision"])
+    row["ruling"] = row["ruling"] and Ruling(row["ruling"])
+    for flag in ("clock_in_doubt", "claimed", "has_picture", "is_signed_off"):
+        row[flag] = bool(row[flag])
+    return Check(**row)

@@ -1,0 +1,246 @@
+"""Put checks on the record, show staff the evidence, and take their rulings.
+
+Each change is one transaction, or part of the caller's.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any, NamedTuple, TypeVar
+
+from sqlite_utils import Database
+
+from sigedge import exports
+from sigedge.casebase import CaseBase, Signature
+from sigedge.checks import lockout, pictures, records
+from sigedge.checks.findings import Finding, examine, examine_discreetly
+from sigedge.checks.records import Check, Ruling
+from sigedge.confirming import Shown, require_unchanged
+from sigedge.errors import InvalidInputError
+from sigedge.imaging.ink import Ink, read_ink
+from sigedge.reasons import Reason
+from sigedge.results import Person, Specimen, Status
+from sigedge.roles import Staff
+from sigedge.store import clock, events, log
+from sigedge.store import records as people
+from sigedge.store.changes import Changes
+from sigedge.text import clean_id, clean_reason
+
+Outcome = TypeVar("Outcome")
+
+MOST_SPECIMENS_SHOWN = 6
+_ONE_VIEWING = timedelta(minutes=1)  # a page and its pictures
+
+
+class Calls(NamedTuple):
+    """What needs a member of staff."""
+
+    waiting: int
+    is_paused: bool
+
+
+@dataclass(frozen=True)
+class Evidence:
+    person: Person
+    specimens: list[Specimen]
+    is_locked_out: bool  # by repeated failures, from a match on the public screen
+
+
+def check(base: CaseBase, by: Staff, image: Signature, person_id: str | None = None) -> Check:
+    """One that staff make themselves."""
+    finding = examine(base, image, person_id)
+    with base.changing(by):
+        return record(base, finding)
+
+
+def check_unattended(
+    base: CaseBase,
+    image: Signature,
+    person_id: str | None,
+    settle: Callable[[CaseBase, Finding], Outcome],
+    *,
+    keeps_going: bool = False,
+) -> Outcome:
+    """One that the signer makes. `settle` records it, in the transaction that counts it towards a lockout.
+
+    After repeated failures it raises PausedError or, if the queue `keeps_going`, IdNeededError without an ID.
+    """
+    finding = examine_discreetly(base, image, person_id)
+    with base.changing() as changes:
+        lockout.admit(changes.db, person_id, keeps_going)
+        return settle(base, lockout.counted(changes.db, finding))
+
+
+def record(base: CaseBase, finding: Finding, context: str | None = None) -> Check:
+    """Anything but a match then waits in the queue. The ID need not be enrolled."""
+    key = log.new_key()
+    with base.changing() as changes:
+        subject, listed = _subject(changes.db, finding.person_id, key)
+        ids = filter(None, (finding.person_id, finding.resembles, finding.nearest))
+        writers = [person for each in ids for person in people.keys_of(changes.db, each)]
+        made = events.CheckMade(
+            key=key,
+            claimed=finding.claimed,
+            context=context,
+            decision=finding.decision,
+            reason=finding.reason.sentence,
+            reason_code=finding.reason,
+            score=finding.score,
+            resembles=finding.resembles and people.find_key(changes.db, finding.resembles),
+            **listed,
+        )
+        changes.record(subject, made)
+        pictures.keep(changes.db, key, finding.ink, [subject, *writers])
+        return records.get(changes.db, key)
+
+
+def by_other_means(
+    base: CaseBase, by: Staff, person_id: str, means: str, context: str | None = None
+) -> Check:
+    """For somebody who cannot sign. `means` says how staff made sure. The ID need not be enrolled."""
+    key, means = log.new_key(), clean_reason(means)
+    with base.changing(by) as changes:
+        subject, listed = _subject(changes.db, clean_id(person_id), key)
+        made = events.CheckMade(
+            key=key,
+            claimed=True,
+            context=context,
+            reason=Reason.OTHER_MEANS.sentence,
+            reason_code=Reason.OTHER_MEANS,
+            ruling=Ruling.ACCEPTED,
+            ruled_by=by.actor,
+            ruling_reason=means,
+            **listed,
+        )
+        changes.record(subject, made)
+        return records.get(changes.db, key)
+
+
+def rule(
+    base: CaseBase, by: Staff, key: str, ruling: Ruling, reason: str, shown: Shown | None = None
+) -> Check:
+    """A later ruling is a new entry, and the earlier one stays in the log. `shown` is `Check.shown`."""
+    reason = clean_reason(reason)
+    with base.changing(by) as changes:
+        check = records.get(changes.db, key)
+        require_unchanged(shown, check.shown)
+        if ruling == Ruling.ACCEPTED and check.person_id is None:
+            raise InvalidInputError("nobody was recognised, so there is nobody to accept: ask for an ID")
+        for permission in check.permissions_to(ruling):
+            by.require(permission)
+        ruled = events.CheckRuled(
+            key=key, decision=check.decision, ruling=ruling, ruled_by=by.actor, ruling_reason=reason
+        )
+        changes.record(check.subject, ruled)
+        return records.get(changes.db, key)
+
+
+def check_again(base: CaseBase, by: Staff, key: str, person_id: str) -> Check:
+    """Hold a waiting signature against an ID. The new check takes its place in the queue."""
+    finding = examine(base, ink(base, key), person_id)
+    with base.changing(by):
+        if (check := get(base, key)).context or not check.is_waiting:
+            raise InvalidInputError("that check is settled, or belongs to a sitting or a slip")
+        rule(base, by, key, Ruling.TRY_AGAIN, "Checked again, against an ID.")
+        return record(base, finding)
+
+
+def get(base: CaseBase, key: str) -> Check:
+    with base.reading() as db:
+        return records.get(db, key)
+
+
+def waiting(base: CaseBase, most: int = 50, skipping: int = 0) -> list[Check]:
+    """This device's review queue, the latest first: that person is still at the desk."""
+    with base.reading() as db:
+        return records.waiting(db, most, skipping)
+
+
+def calls(base: CaseBase) -> Calls:
+    with base.reading() as db:
+        return Calls(records.waiting_count(db), lockout.is_paused(db))
+
+
+def is_paused(base: CaseBase, *, keeps_going: bool = False) -> bool:
+    """Whether the public screen is calling for staff."""
+    with base.reading() as db:
+        return lockout.is_paused(db, keeps_going)
+
+
+def resume_screen(base: CaseBase, by: Staff) -> None:
+    with base.changing(by) as changes:
+        lockout.resume(changes)
+
+
+def purge_pictures(base: CaseBase) -> int:
+    with base.changing() as changes:
+        return pictures.purge(changes)
+
+
+def ink(base: CaseBase, key: str) -> Ink:
+    """What was signed. It is for staff's eyes only."""
+    with base.reading() as db:
+        return pictures.ink_of(db, key)
+
+
+def signature_picture(base: CaseBase, key: str) -> bytes:
+    return pictures.drawn(ink(base, key))
+
+
+def view_evidence(base: CaseBase, by: Staff, key: str) -> Evidence | None:
+    """What a check is compared with. None where it concerns nobody who is enrolled."""
+    with base.changing(by) as changes:
+        db = changes.db
+        check = records.get(db, key)
+        if not (person := check.person_id and people.find_key(db, check.person_id)):
+            return None
+        record_viewing(changes, person, check.key)
+        in_use = [each for each in people.specimens(db, person) if each.status != Status.RETIRED]
+        found = people.person(db, person)
+        return Evidence(
+            found, in_use[::-1][:MOST_SPECIMENS_SHOWN], lockout.is_locked_out(db, found.person_id)
+        )
+
+
+def specimen_picture(base: CaseBase, by: Staff, key: str, place: int) -> bytes:
+    """A PNG of one of `view_evidence`'s specimens, drawn as the check's own ink is."""
+    evidence = view_evidence(base, by, key)
+    if evidence is None or place >= len(evidence.specimens):
+        raise InvalidInputError("there is no such specimen")
+    return pictures.drawn(read_ink(base.specimen_image(evidence.specimens[place].key)))
+
+
+def overlay_picture(base: CaseBase, by: Staff, key: str) -> bytes:
+    if (evidence := view_evidence(base, by, key)) is None:
+        raise InvalidInputError("there is no specimen to compare it with")
+    return base.explain(evidence.person.person_id, ink(base, key))
+
+
+def export_overlay(
+    base: CaseBase,
+    by: Staff,
+    person_id: str,
+    image: Signature,
+    to: exports.Destination,
+    layout: str | None = None,
+) -> exports.Delivery:
+    picture = base.explain(person_id, image, layout=layout)
+    with base.reading() as db:
+        entries = [(person, events.OverlayExported()) for person in people.keys_of(db, clean_id(person_id))]
+    return exports.deliver(
+        base, by, to, exports.Document("Overlay.png", picture, entries, has_signatures=True)
+    )[0]
+
+
+def record_viewing(changes: Changes, person: str, check: str | None = None) -> None:
+    last = log.latest_time(changes.db, person, events.SpecimensViewed.kind, changes.actor)
+    if not last or abs(clock.now() - datetime.fromisoformat(last)) >= _ONE_VIEWING:
+        changes.record(person, events.SpecimensViewed(check=check) if check else events.SpecimensViewed())
+
+
+def _subject(db: Database, person_id: str | None, check: str) -> tuple[str, dict[str, Any]]:
+    """The person's key, or else the check's own and the ID, if any, that it lists."""
+    if person_id is None:
+        return check, {}
+    person = people.find_key(db, person_id)
+    return (person, {}) if person else (check, {"person_id": person_id})

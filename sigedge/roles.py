@@ -1,0 +1,99 @@
+"""Who is acting, and what each role may do."""
+
+import re
+from dataclasses import dataclass, replace
+from enum import Enum, StrEnum
+from typing import Self
+
+from sigedge.errors import NotAllowedError
+
+# The name of an account cannot hold brackets, so this can be read in one way only.
+_APPROVED = re.compile(r"(.*) \(approved by (.*)\)")
+
+
+class Role(StrEnum):
+    """Each may do all that the ones before it may."""
+
+    OPERATOR = "operator"
+    SUPERVISOR = "supervisor"
+    ADMIN = "admin"
+
+    @property
+    def with_article(self) -> str:
+        return f"{'a' if self == Role.SUPERVISOR else 'an'} {self}"
+
+
+class Permission(Enum):
+    """What an operator may not do. Services enforce these, and pages hide what would be refused."""
+
+    # Checks
+    CHANGE_RULING = Role.SUPERVISOR, "changing a ruling"
+    OVERRIDE_NO_MATCH = Role.SUPERVISOR, "accepting a signature that is not like the specimens"
+
+    # People
+    ADD_SPECIMENS = Role.SUPERVISOR, "adding to somebody who is enrolled"
+    ENROL_SIGNATORY = Role.SUPERVISOR, "enrolling somebody who is on a mandate"
+
+    # Imports
+    IMPORT_CANDIDATES = Role.SUPERVISOR, "importing a candidate list"
+    IMPORT_MANDATES = Role.SUPERVISOR, "importing mandates"
+
+    # Exams
+    CHANGE_CLOSED_REGISTER = Role.SUPERVISOR, "changing a closed register"
+    SEAT_REFUSED = Role.SUPERVISOR, "marking somebody present whose signature was refused"
+    REMOVE_SITTING = Role.SUPERVISOR, "removing a sitting"
+    EXPORT_EVIDENCE = Role.SUPERVISOR, "exporting evidence"
+
+    # The counter
+    SET_MANDATE = Role.SUPERVISOR, "setting a mandate"
+    SUSPEND_SIGNATORY = Role.SUPERVISOR, "suspending or reinstating a signatory"
+    COUNT_BY_OTHER_MEANS = Role.SUPERVISOR, "counting a signatory without a matching signature"
+    OVERRIDE_FLAG = Role.SUPERVISOR, "overriding a flag"
+    SET_APPROVAL_AMOUNT = Role.ADMIN, "setting the amount that takes a second approval"
+
+    # Staff and settings
+    MANAGE_STAFF = Role.ADMIN, "managing staff accounts"
+    CHANGE_SETTINGS = Role.ADMIN, "changing a setting"
+
+    # The audit trail and the doctor
+    EXPORT_AUDIT = Role.SUPERVISOR, "exporting the audit trail"
+    CHANGE_SOUND_CLOCK = Role.SUPERVISOR, "changing a clock that is not in doubt"
+
+    # Backups, the fleet and the box
+    START_AFRESH = Role.ADMIN, "starting afresh"
+
+    def __init__(self, role: Role, deed: str) -> None:
+        self.role, self.deed = role, deed
+
+
+@dataclass(frozen=True)
+class Staff:
+    name: str
+    role: Role
+    approver: "Staff | None" = None  # a colleague who gave their password for this one action
+
+    @property
+    def actor(self) -> str:
+        """Whom the audit trail names."""
+        return f"{self.name} (approved by {self.approver.name})" if self.approver else self.name
+
+    def approved_by(self, colleague: "Staff") -> Self:
+        if colleague.name == self.name:
+            raise NotAllowedError("the second member of staff must be somebody else")
+        return replace(self, approver=colleague)
+
+    def is_at_least(self, role: Role) -> bool:
+        roles = list(Role)
+        return any(roles.index(each.role) >= roles.index(role) for each in (self, self.approver) if each)
+
+    def may(self, permission: Permission) -> bool:
+        return self.is_at_least(permission.role)
+
+    def require(self, permission: Permission) -> None:
+        if not self.may(permission):
+            raise NotAllowedError(f"{permission.deed} takes {permission.role.with_article}")
+
+
+def names_in(actor: str) -> tuple[str, ...]:
+    """Whoever an entry of the audit trail names: who acted, and who approved."""
+    return both.groups() if (both := _APPROVED.fullmatch(actor)) else (actor,)

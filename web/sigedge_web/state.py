@@ -1,0 +1,35 @@
+"""What the running application holds, for the helpers that every page shares."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from flask import current_app
+
+from sigedge import CaseBase, settings
+from sigedge.capture.acquisition import WaitingClient
+from sigedge.capture.client import CaptureClient
+from sigedge.jobs import Job
+from sigedge_web.sessions import Sessions
+
+
+@dataclass
+class KioskState:
+    base: CaseBase
+    capture: CaptureClient
+    sticks: Callable[[], list[Path]]
+    sessions: Sessions
+    staff_at_camera: WaitingClient = field(default_factory=WaitingClient)
+    has_staffs_paper: bool = False  # they put it down, did not capture it, and it has not moved since
+
+    def job(self) -> Job:
+        return settings.job(self.base)
+
+
+def kiosk() -> KioskState:
+    held: KioskState = current_app.extensions["sigedge"]
+    return held
+
+
+def case_base() -> CaseBase:
+    return kiosk().base
