@@ -9,7 +9,6 @@ import click
 from sigedge.cli.home import open_base
 from sigedge.cli.output import complain, counted, echo_json, json_option, warn
 from sigedge.errors import UnknownPersonError, UnreadableImageError
-from sigedge.forms.layout import Area
 
 output_argument = click.argument("output", type=click.Path(path_type=Path))
 
@@ -33,6 +32,8 @@ def layout() -> None:
 @click.option("--replace", is_flag=True, help="Replace the layout that has this name.")
 def add_layout(name: str, blank: str, areas: tuple[str, ...], replace: bool) -> None:
     """Keep a scan of a blank form, and its signature areas."""
+    from sigedge.forms.layout import Area
+
     with open_base() as base:
         try:
             base.layouts.add(name, blank, [Area.parse(area) for area in areas], replace=replace)
