@@ -57,6 +57,7 @@ class Permission(Enum):
 
     # The audit trail and the doctor
     EXPORT_AUDIT = Role.SUPERVISOR, "exporting the audit trail"
+    EXPORT_EVALUATION = Role.SUPERVISOR, "exporting an evaluation"
     CHANGE_SOUND_CLOCK = Role.SUPERVISOR, "changing a clock that is not in doubt"
 
     # Backups, the fleet and the box

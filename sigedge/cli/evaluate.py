@@ -1,14 +1,15 @@
 """Measure accuracy: `evaluate`."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from sigedge.cli.home import open_base
+from sigedge.cli.home import at_the_terminal, open_base
 from sigedge.cli.output import complain, echo_json, json_option, show_progress, warn
+from sigedge.cli.prompts import export_passphrase
 from sigedge.errors import InvalidInputError, StorageError, UnreadableImageError
 
 if TYPE_CHECKING:
@@ -57,7 +58,7 @@ def evaluate(
 
     FOLDER holds WRITER/genuine/* and, if there are any, WRITER/forged/*. With no FOLDER, each specimen of
     the case base is left out in turn, and people who are easily confused or whose specimens disagree are
-    listed. Nothing is changed.
+    listed. No specimen is changed.
     """
     if folder and people:
         raise click.UsageError("--people is for the case base; a FOLDER is tested in full")
@@ -65,75 +66,51 @@ def evaluate(
         raise click.UsageError("--references needs a FOLDER")
     if html and (html.is_dir() or not html.parent.is_dir()):  # now, rather than after a long run
         raise StorageError(f"the report cannot be written to {html}: name a file in a folder that exists")
-    session = _Session(_chosen(methods), "all" in methods, html, not no_pictures, as_json)
-    if folder:
-        _evaluate_folder(session, folder, references or REFERENCES)
-    else:
-        _evaluate_case_base(session, people or MOST_PEOPLE)
+    from sigedge.evaluation import service
+    from sigedge.exports import ToFile
 
-
-@dataclass(frozen=True)
-class _Session:
-    methods: list[str]
-    skips_unsuitable: bool
-    html: Path | None
-    pictures: bool
-    as_json: bool
-
-    def run(self, try_method: Callable[[str], "Trial"], subject: str) -> None:
-        from sigedge.evaluation.report import write_report
-        from sigedge.evaluation.summary import summarise, table
-
-        trials, summaries = [], []
-        for method in self.methods:
-            try:
-                trials.append(try_method(method))
-            except InvalidInputError as error:
-                if not self.skips_unsuitable:
-                    raise
-                warn(f"skipped: {error}")
-                continue
-            summaries.append(summarise(trials[-1]))
-            if self.as_json:
-                echo_json(**summaries[-1])
-        if not self.as_json:
-            click.echo(table(summaries))
-        if self.html:
-            write_report(self.html, subject, trials, self.pictures)
-
-
-def _chosen(methods: Sequence[str]) -> list[str]:
-    from sigedge.evaluation.methods.catalogue import CHIEF_METHODS, method_named
-    from sigedge.evaluation.recognisers import DEFAULT
-
-    names = [
-        name for method in methods for name in ([DEFAULT, *CHIEF_METHODS] if method == "all" else [method])
-    ]
-    return [name if name == DEFAULT else method_named(name).name for name in dict.fromkeys(names)]
-
-
-def _evaluate_folder(session: _Session, folder: Path, references: int) -> None:
-    from sigedge.evaluation.dataset import read_folder, split
-    from sigedge.evaluation.held_out import try_on_split
-    from sigedge.evaluation.recognisers import FeatureCache
-
-    unreadable = []
+    chosen, unreadable = service.chosen_methods(methods), []
 
     def skip(path: Path, error: UnreadableImageError) -> None:
         unreadable.append(path)
-        if session.as_json:
+        if as_json:
             echo_json(image=str(path), error=str(error))
         else:
             complain(f"{click.format_filename(path)}: {error}")
 
-    signatures, cache = split(read_folder(folder, skip), references), FeatureCache()
-    session.run(lambda method: try_on_split(method, signatures, cache, show_progress), folder.resolve().name)
+    with ExitStack() as stack:
+        source = folder or stack.enter_context(open_base())
+        if isinstance(source, Path):
+            try_method = service.on_folder(source, references or REFERENCES, skip, show_progress)
+        else:
+            try_method = service.on_case_base(source, people or MOST_PEOPLE, show_progress)
+        trials = _try_each(try_method, chosen, "all" in methods, as_json)
+        if html:
+            to = ToFile(html, export_passphrase)
+            written = service.export_report(source, at_the_terminal(), trials, to, pictures=not no_pictures)
+            click.echo(f"Wrote {click.format_filename(written.path)}.", err=True)
     if unreadable:
         raise SystemExit(1)
 
 
-def _evaluate_case_base(session: _Session, most_people: int) -> None:
-    from sigedge.evaluation.case_base import LeaveOneOut
+def _try_each(
+    try_method: Callable[[str], "Trial"], methods: Sequence[str], skips_unsuitable: bool, as_json: bool
+) -> list["Trial"]:
+    """Prints a line of JSON as each method ends, or else one table after the last."""
+    from sigedge.evaluation.summary import summarise, table
 
-    with open_base() as base:
-        session.run(LeaveOneOut(base, most_people, show_progress).trial, "the case base")
+    trials, summaries = [], []
+    for method in methods:
+        try:
+            trials.append(try_method(method))
+        except InvalidInputError as error:
+            if not skips_unsuitable:
+                raise
+            warn(f"skipped: {error}")
+            continue
+        summaries.append(summarise(trials[-1]))
+        if as_json:
+            echo_json(**summaries[-1])
+    if not as_json:
+        click.echo(table(summaries))
+    return trials

@@ -3,13 +3,11 @@
 import base64
 from collections.abc import Sequence
 from functools import cache
-from pathlib import Path
 from typing import NamedTuple
 
 import cv2
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from sigedge import files
 from sigedge.evaluation import charts
 from sigedge.evaluation.dataset import SignatureFile
 from sigedge.evaluation.summary import HEADINGS, cells, findings, protocols, summarise
@@ -21,8 +19,7 @@ THUMBNAIL = (240, 140)  # width, height
 SHOWN = 4
 
 
-def write_report(file: Path, subject: str, trials: Sequence[Trial], pictures: bool) -> None:
-    """The file is private to its owner, as it shows specimens."""
+def render(subject: str, trials: Sequence[Trial], pictures: bool) -> bytes:
     templates = Environment(
         loader=PackageLoader(__package__, ""), autoescape=True, undefined=StrictUndefined, trim_blocks=True
     )
@@ -36,7 +33,16 @@ def write_report(file: Path, subject: str, trials: Sequence[Trial], pictures: bo
         sections=[(trial.method, _charts(trial, trials), worst_mistakes(trial)) for trial in trials],
         thumbnail=cache(_thumbnail) if pictures else None,
     )
-    files.write(file, page.encode(errors="replace"))  # a file's name can hold bytes that are not text
+    return page.encode(errors="replace")  # a file's name can hold bytes that are not text
+
+
+def people_shown(trials: Sequence[Trial]) -> list[str]:
+    """Whose specimens the report's pictures show."""
+    mistakes = (each for trial in trials for kind in worst_mistakes(trial).values() for each in kind)
+    shown = {picture for mistake in mistakes for _, picture in mistake.pictures}
+    return sorted(
+        {person for trial in trials for person, own in trial.specimens.items() if not shown.isdisjoint(own)}
+    )
 
 
 def _charts(trial: Trial, everyone: Sequence[Trial]) -> list[charts.Chart]:
@@ -51,9 +57,8 @@ def _thumbnail(picture: SignatureFile) -> str:
     small = cv2.resize(
         grey, (round(width * scale) or 1, round(height * scale) or 1), interpolation=cv2.INTER_AREA
     )
-    return (
-        "data:image/png;base64," + base64.b64encode(encode_png(small // 16 * 17)).decode()
-    )  # 16 greys pack well
+    file = encode_png(small // 16 * 17)  # 16 greys pack well
+    return "data:image/png;base64," + base64.b64encode(file).decode()
 
 
 class Mistake(NamedTuple):

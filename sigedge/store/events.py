@@ -146,6 +146,15 @@ class OverlayExported(
     pass
 
 
+class ShownInEvaluation(
+    Payload,
+    kind="evaluation.showed",
+    topics=[Topic.VIEWINGS, Topic.EXPORTS],
+    words=N_("Exported an evaluation that shows this person's specimens"),
+):
+    pass
+
+
 class AdditionMade(
     Payload,
     kind="addition.made",
@@ -655,6 +664,15 @@ class ClockConfirmed(Payload, kind="clock.confirmed", words=N_("Confirmed the cl
             return super().describe(fields)
         was = datetime.fromisoformat(fields["was"]).astimezone()
         return _("Set the clock, which had said %(was)s", was=f"{was:%Y-%m-%d %H:%M}")
+
+
+class EvaluationExported(
+    Payload,
+    kind="evaluation.exported",
+    topics=_EXPORTS,
+    words=N_("Exported an evaluation of the case base. People whose specimens it shows: %(count)s"),
+):
+    count: int
 
 
 class AuditExported(
