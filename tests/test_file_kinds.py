@@ -7,9 +7,9 @@ from PIL import Image
 
 from sigedge.capture.sources.files import decode_rgb, picture_files
 from sigedge.evaluation.dataset import read_folder
-from sigedge.importing.enrolling import preview
-from sigedge.importing.planning import plan_import
-from sigedge.importing.sources import OnDisk
+from sigedge.imports.enrolling import preview
+from sigedge.imports.planning import plan_import
+from sigedge.imports.sources import OnDisk
 from support.inks import loops
 
 ENDINGS = ["BMP", "gif", "HEIC", "heif", "jpeg", "JPG", "PDF", "pdf", "pgm", "png", "pnm", "TIF", "webp"]

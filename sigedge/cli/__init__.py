@@ -14,7 +14,6 @@ from sigedge.cli import (
     appliance,
     audit,
     backups,
-    bulk,
     checks,
     counter,
     doctor,
@@ -22,6 +21,7 @@ from sigedge.cli import (
     evaluate,
     exams,
     fleet,
+    imports,
     kiosk,
     paper,
     people,
@@ -78,13 +78,15 @@ def main(context: click.Context, home: str) -> None:
         raise click.ClickException(f"{home} begins with ~ and a user who does not exist") from error
 
 
+counter.counter.add_command(imports.import_mandates)
+exams.exam.add_command(imports.import_lists)
 main.add_command(appliance.appliance)
 main.add_command(audit.audit)
 main.add_command(backups.backup)
 main.add_command(backups.restore)
 main.add_command(backups.recover)
 main.add_command(backups.maintain)
-main.add_command(bulk.import_)
+main.add_command(imports.import_)
 main.add_command(checks.identify)
 main.add_command(checks.verify)
 main.add_command(checks.explain)

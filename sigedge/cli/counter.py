@@ -10,7 +10,6 @@ def counter() -> None:
     """Check slips and cheques against accounts' mandates."""
 
 
-counter.add_command(counter_accounts.import_)
 counter.add_command(counter_accounts.accounts)
 counter.add_command(counter_accounts.suspend)
 counter.add_command(counter_accounts.close)

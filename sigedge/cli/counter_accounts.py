@@ -1,51 +1,22 @@
-"""Accounts and their mandates: `counter import`, `accounts`, `suspend` and `close`."""
+"""Accounts and their mandates: `counter accounts`, `suspend` and `close`."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from sigedge.cli.home import at_the_terminal, open_base
-from sigedge.cli.output import complain, counted, echo_json, json_option, named, show_progress, warn
+from sigedge.cli.output import echo_json, json_option, named
 
 if TYPE_CHECKING:
     from sigedge.counter.account import Account
     from sigedge.counter.mandate import Term
+
 
 decimal_option = click.option(
     "--decimal",
     type=click.Choice(["point", "comma"]),
     help="The file's decimal mark, to read 1,234 or 1.234.",
 )
-
-
-@click.command("import")
-@click.argument("file", type=click.Path(path_type=Path, readable=False))
-@click.option("--dates", type=click.Choice(["day-first", "month-first"]), help="How to read 01/02/2027.")
-@decimal_option
-@click.option("--dry-run", is_flag=True, help="Say what would happen, and change nothing.")
-def import_(file: Path, dates: str | None, decimal: str | None, dry_run: bool) -> None:
-    """Take in the mandates in a CSV or xlsx file.
-
-    Each row has an Account, a Signatory and a Rule, and may have From amount, Up to, Start and End.
-    An account's rows replace its mandate. Importing again changes only what differs.
-    """
-    from sigedge.counter.amounts import DecimalMark
-    from sigedge.counter.importing import import_mandates
-    from sigedge.counter.mandate_file import read_mandates
-    from sigedge.importing.dates import DateOrder
-
-    read = read_mandates(file, DateOrder(dates) if dates else None, DecimalMark(decimal) if decimal else None)
-    with open_base() as base:
-        done = import_mandates(base, read, at_the_terminal(), dry_run=dry_run, progress=show_progress)
-    for warning in done.warnings:
-        warn(warning)
-    for error in read.errors:
-        complain(error)
-    facts = f"{counted(done.added, 'account')} added, {done.changed} changed, {done.unchanged} unchanged"
-    click.echo(f"{'Dry run: ' * dry_run}{facts}, {len(read.errors)} left out")
-    if read.errors:
-        raise SystemExit(1)
 
 
 @click.command()

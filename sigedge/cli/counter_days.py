@@ -66,7 +66,7 @@ def report(files: tuple[Path, ...], day: str | None, as_json: bool) -> None:
     from sigedge.counter.day import Day, is_exception
     from sigedge.counter.report import as_pdf, as_spreadsheet, labelled_totals
     from sigedge.files import write
-    from sigedge.importing.dates import read_date
+    from sigedge.spreadsheets.dates import read_date
     from sigedge.text import written_amount
 
     makers = {".pdf": as_pdf, ".xlsx": as_spreadsheet}

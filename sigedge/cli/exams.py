@@ -10,7 +10,6 @@ def exam() -> None:
     """Run the sittings of an exam hall. SITTING is the key that `exam list` shows."""
 
 
-exam.add_command(exams_lists.import_lists)
 exam.add_command(exams_lists.list_sittings)
 exam.add_command(exams_lists.readiness)
 exam.add_command(exams_lists.remove)

@@ -1,56 +1,11 @@
 """The commands of `exam` for the days before a sitting."""
 
-from pathlib import Path
-
 import click
 
 from sigedge.cli.home import at_the_terminal, open_base
-from sigedge.cli.output import counted, echo_json, json_option, named, warn
+from sigedge.cli.output import counted, echo_json, json_option, named
 
 sitting_argument = click.argument("sitting")
-
-
-@click.command("import")
-@click.argument("file", type=Path)
-@click.option("--paper", default="", help="For rows that name no paper.")
-@click.option("--room", default="", help="For rows that name no room.")
-@click.option("--date", default="", help="For rows that give no date.")
-@click.option("--time", default="", help="For rows that give no time.")
-@click.option("--dates", type=click.Choice(["day-first", "month-first"]), help="How to read 01/02/2027.")
-@click.option(
-    "--others",
-    type=click.Choice(["withdraw", "keep"]),
-    help="For candidates who are not in the file. They are withdrawn, unless they are most of a sitting.",
-)
-@click.option("--dry-run", is_flag=True, help="Say what would change, and change nothing.")
-def import_lists(
-    file: Path,
-    paper: str,
-    room: str,
-    date: str,
-    time: str,
-    dates: str | None,
-    others: str | None,
-    dry_run: bool,
-) -> None:
-    """Add or correct sittings and their candidates, from CSV or xlsx."""
-    from sigedge.exams import importing
-    from sigedge.exams.lists import Given, read_lists
-    from sigedge.importing.dates import DateOrder
-
-    lists = read_lists(file, Given(paper, room, date, time, DateOrder(dates) if dates else None))
-    fate = importing.Others(others) if others else None
-    with open_base() as base:
-        if dry_run:
-            with base.reading() as db:
-                plan = importing.plan(db, lists, fate)
-        else:
-            plan = importing.carry_out(base, lists, at_the_terminal(), fate)
-    for warning in plan.warnings:
-        warn(warning)
-    for each in plan.revisions:
-        counts = f"{len(each.added)} added, {len(each.changed)} changed, {len(each.withdrawn)} withdrawn"
-        click.echo(f"{each.sitting.short_key}  {each.sitting}: {counts}, {each.unchanged} unchanged")
 
 
 @click.command("list")

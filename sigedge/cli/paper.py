@@ -86,7 +86,7 @@ def sheets() -> None:
 def print_sheets(output: Path, person_ids: tuple[str, ...], roster: Path | None) -> None:
     """Write a PDF with a sheet for each ID, or for everybody on the roster."""
     from sigedge.forms.sheets import enrolment_sheets
-    from sigedge.importing.roster import Roster, read_roster
+    from sigedge.spreadsheets.roster import Roster, read_roster
     from sigedge.text import clean_id
 
     if not person_ids and not roster:

@@ -7,7 +7,7 @@ from sigedge.counter.mandate_rows import ACCOUNT
 from sigedge.counter.names import plain_reference
 from sigedge.counter.slips import Entry
 from sigedge.errors import InvalidInputError
-from sigedge.importing.tables import Column, File, Record, is_total, read_records
+from sigedge.spreadsheets.tables import Column, File, Record, is_total, read_records
 
 MOST_SLIPS = 1000
 AMOUNT = Column(

@@ -12,8 +12,8 @@ from sigedge.counter.drafting import Grant
 from sigedge.counter.mandate import Band, Mandate, Period, Signatory
 from sigedge.counter.rules import parse_rule
 from sigedge.errors import InvalidInputError
-from sigedge.importing.dates import DateOrder, read_date
-from sigedge.importing.tables import Column
+from sigedge.spreadsheets.dates import DateOrder, read_date
+from sigedge.spreadsheets.tables import Column
 from sigedge.text import clean_id, written_amount
 
 _WHO, _SUM = "(signatory|signatories|signer|customer|person|member|holder)", "(amount|amt|band)"

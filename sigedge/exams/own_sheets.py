@@ -8,13 +8,14 @@ from pathlib import Path
 from sigedge.arrays import Pixels
 from sigedge.casebase import CaseBase
 from sigedge.errors import InvalidInputError, NoSignatureError, SheetError
-from sigedge.exams import candidates, lists
+from sigedge.exams import candidates
 from sigedge.exams.candidates import Candidate
 from sigedge.exams.rows import Reading
 from sigedge.imaging.ink import find_inks
 from sigedge.imaging.tables import Grid, split_rows
-from sigedge.importing.tables import File
 from sigedge.results import Decision
+from sigedge.spreadsheets.roster import read_ids
+from sigedge.spreadsheets.tables import File
 from sigedge.text import folded
 
 MOST_CELLS = 1000
@@ -60,7 +61,7 @@ class OwnSheet:
                 return sorted(listed, key=lambda each: candidates.naturally(each.person_id))
             case RowOrder.NAME:
                 return sorted(listed, key=lambda each: (folded(each.name or ""), each.person_id))
-        ids = lists.read_ids(self.order)
+        ids = read_ids(self.order)
         if unknown := [person_id for person_id in ids if person_id not in known]:
             raise InvalidInputError(f"{self.order} has the ID {unknown[0]!r}, which this sitting does not")
         return [known[person_id] for person_id in ids]

@@ -9,10 +9,10 @@ import pytest
 import sigedge
 from sigedge.audit import export, lines, search
 from sigedge.audit.search import Search
-from sigedge.exams import importing
 from sigedge.exams.candidates import Candidate
-from sigedge.exams.lists import Lists
 from sigedge.exams.sittings import Sitting
+from sigedge.imports import candidates as importing
+from sigedge.imports.candidate_lists import Lists
 from sigedge.roles import Role, Staff
 from sigedge.store import aliases, clock, log, projection
 from sigedge.topics import Topic

@@ -5,11 +5,11 @@ import pytest
 
 from sigedge import InvalidInputError, NotAllowedError
 from sigedge.counter.accounts import Accounts
-from sigedge.counter.importing import import_mandates
-from sigedge.counter.mandate_file import read_mandates
-from sigedge.importing.dates import AmbiguousDateError, DateOrder
-from sigedge.importing.tables import File
+from sigedge.imports.mandate_file import read_mandates
+from sigedge.imports.mandates import import_mandates
 from sigedge.reports.spreadsheet import workbook
+from sigedge.spreadsheets.dates import AmbiguousDateError, DateOrder
+from sigedge.spreadsheets.tables import File
 from support.bank import CLERK, MANDATES, SUPERVISOR, A, B, load, read
 
 

@@ -9,14 +9,15 @@ from hypothesis import strategies as st
 
 from sigedge import InvalidInputError
 from sigedge.errors import NotAllowedError
-from sigedge.exams import candidates, corrections, importing, sittings
+from sigedge.exams import candidates, corrections, sittings
 from sigedge.exams.candidates import Candidate
-from sigedge.exams.importing import Others
-from sigedge.exams.lists import Given, read_lists
 from sigedge.exams.readiness import unready
 from sigedge.exams.sittings import Sitting
-from sigedge.importing.dates import DateOrder
-from sigedge.importing.tables import File
+from sigedge.imports import candidates as importing
+from sigedge.imports.candidate_lists import Given, read_lists
+from sigedge.imports.candidates import Others
+from sigedge.spreadsheets.dates import DateOrder
+from sigedge.spreadsheets.tables import File
 from support.hall import (
     HERE,
     NEXT_DOOR,

@@ -4,7 +4,6 @@ import pytest
 
 from sigedge import NoSignatureError
 from sigedge.checks import service as check_service
-from sigedge.exams.importing import Others
 from sigedge.exams.missing import missing
 from sigedge.exams.own_sheets import OwnSheet, OwnSheetReader
 from sigedge.exams.printing import print_sheets
@@ -15,7 +14,8 @@ from sigedge.forms.attendance import SheetLayout
 from sigedge.imaging.absent_words import is_written_in, means_absent
 from sigedge.imaging.ink import find_ink
 from sigedge.imaging.tables import split_rows
-from sigedge.importing.tables import File
+from sigedge.imports.candidates import Others
+from sigedge.spreadsheets.tables import File
 from sigedge.synthetic import Writer
 from support import paper
 from support.hall import (

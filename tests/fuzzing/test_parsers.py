@@ -16,15 +16,15 @@ from hypothesis import strategies as st
 from sigedge import text
 from sigedge.counter.amounts import DecimalMark, parse_amount
 from sigedge.counter.batch_list import read_list
-from sigedge.counter.mandate_file import read_mandates
 from sigedge.counter.rules import parse_rule
-from sigedge.exams.lists import Given, read_lists
 from sigedge.forms import markers
 from sigedge.forms.layout import Area
-from sigedge.importing import dates
-from sigedge.importing.roster import read_roster
-from sigedge.importing.spreadsheets import File
+from sigedge.imports.candidate_lists import Given, read_lists
+from sigedge.imports.mandate_file import read_mandates
 from sigedge.reports.spreadsheet import workbook
+from sigedge.spreadsheets import dates
+from sigedge.spreadsheets.formats import File
+from sigedge.spreadsheets.roster import read_roster
 from sigedge.sync import codes
 from support import odd
 

@@ -4,10 +4,10 @@ import pytest
 
 from sigedge import InvalidInputError
 from sigedge.imaging.decoding import encode_png
-from sigedge.importing import background
-from sigedge.importing.background import BackgroundImport
-from sigedge.importing.opening import planned
-from sigedge.importing.sources import Packed, tree
+from sigedge.imports import background
+from sigedge.imports.background import BackgroundImport
+from sigedge.imports.opening import planned
+from sigedge.imports.sources import Packed, tree
 from sigedge.synthetic import Writer
 
 PATIENCE = 60

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from sigedge.imaging.decoding import encode_png
-from sigedge.importing.enrolling import carry_out, preview
-from sigedge.importing.planning import Entry
-from sigedge.importing.sources import OnDisk
+from sigedge.imports.enrolling import carry_out, preview
+from sigedge.imports.planning import Entry
+from sigedge.imports.sources import OnDisk
 from sigedge.people.consent import Means
 from sigedge.people.search import search
 from sigedge.synthetic import Writer

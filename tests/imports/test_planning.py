@@ -1,9 +1,9 @@
 import pytest
 
 from sigedge import InvalidInputError
-from sigedge.importing.planning import plan_import
-from sigedge.importing.roster import Roster
-from sigedge.importing.sources import OnDisk
+from sigedge.imports.planning import plan_import
+from sigedge.imports.sources import OnDisk
+from sigedge.spreadsheets.roster import Roster
 
 
 @pytest.fixture

@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sigedge import InvalidInputError
-from sigedge.importing import spreadsheets
-from sigedge.importing.roster import read_roster
+from sigedge.spreadsheets import formats
+from sigedge.spreadsheets.roster import read_roster
 from support import odd
 
 
@@ -111,7 +111,7 @@ def test_another_format_is_refused(read, name, cause):
     [("MOST_BYTES", "larger than"), ("MOST_UNPACKED_BYTES", "unpacks to"), ("MOST_ROWS", "more than 1 rows")],
 )
 def test_each_limit_is_enforced(read, monkeypatch, limit, cause):
-    monkeypatch.setattr(spreadsheets, limit, 1)
+    monkeypatch.setattr(formats, limit, 1)
     with pytest.raises(InvalidInputError, match=cause):
         read(saved(workbook_of([["ID"], ["1"], ["2"]])), "r.xlsx")
 

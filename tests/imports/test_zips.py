@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 
 from sigedge import InvalidInputError, SigedgeError, UnreadableImageError
 from sigedge.imaging import limits
-from sigedge.importing import zips
-from sigedge.importing.opening import planned
-from sigedge.importing.roster import RosterError
-from sigedge.importing.sources import uploaded_folder
-from sigedge.importing.spreadsheets import File
+from sigedge.imports import zips
+from sigedge.imports.opening import planned
+from sigedge.imports.sources import uploaded_folder
+from sigedge.spreadsheets.formats import File
+from sigedge.spreadsheets.roster import RosterError
 
 ROSTER = b"ID,Name\n0042,Synthetic One\n7,Synthetic Two\n"
 

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sigedge import InvalidInputError
-from sigedge.importing.dates import AmbiguousDateError, DateOrder, order_of, read_date, read_time, time_in
+from sigedge.spreadsheets.dates import AmbiguousDateError, DateOrder, order_of, read_date, read_time, time_in
 
 PLAIN = ["%Y-%m-%d", "%Y/%m/%d", "%Y%m%d", "%d %B %Y", "%a, %d %b %Y", "%b %d, %Y", "%d-%b-%y", "%d%b%Y"]
 ORDERED = {

@@ -1,9 +1,9 @@
 import pytest
 
 from sigedge import InvalidInputError
-from sigedge.importing import spreadsheets
-from sigedge.importing.tables import ID, NAME, Column, File, read_records
 from sigedge.reports.spreadsheet import workbook
+from sigedge.spreadsheets import formats
+from sigedge.spreadsheets.tables import ID, NAME, Column, File, read_records
 
 SEAT, ROOM = Column("Seat", "desk(no)?", required=True), Column("Room", "hall")
 
@@ -29,13 +29,13 @@ def test_a_missing_column_is_named():
 
 
 def test_the_rows_of_all_sheets_count_together(monkeypatch):
-    monkeypatch.setattr(spreadsheets, "MOST_ROWS", 3)
+    monkeypatch.setattr(formats, "MOST_ROWS", 3)
     sheet = [["ID"], ["1"], ["2"]]
     with pytest.raises(InvalidInputError, match="more than 3 rows"):
         read_records(File("list.xlsx", workbook({"A": sheet, "B": sheet})), [ID])
 
 
 def test_a_row_number_that_no_worksheet_has_is_refused(monkeypatch):
-    monkeypatch.setattr(spreadsheets, "_LAST_ROW", 3)
+    monkeypatch.setattr(formats, "_LAST_ROW", 3)
     with pytest.raises(InvalidInputError, match="past row 3"):
         read_records(File("list.xlsx", workbook({"A": [["ID"], [], [], ["1"]]})), [ID])

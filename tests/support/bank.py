@@ -4,13 +4,13 @@ from functools import cache
 
 from sigedge.checks import service as check_service
 from sigedge.checks.records import Ruling
-from sigedge.counter.importing import import_mandates
 from sigedge.counter.ledger import Ledger
-from sigedge.counter.mandate_file import read_mandates
 from sigedge.counter.slips import Entry
 from sigedge.counter.teller import Teller
-from sigedge.importing.tables import File
+from sigedge.imports.mandate_file import read_mandates
+from sigedge.imports.mandates import import_mandates
 from sigedge.roles import Role, Staff
+from sigedge.spreadsheets.tables import File
 from sigedge.synthetic import Writer
 from sigedge_web.counter.demo import one_above_another
 

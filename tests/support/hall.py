@@ -4,12 +4,13 @@ from datetime import datetime, timedelta
 from functools import cache
 
 from sigedge.checks.findings import examine_discreetly
-from sigedge.exams import door, importing, register
-from sigedge.exams.lists import Given, read_lists
+from sigedge.exams import door, register
 from sigedge.exams.sittings import Sitting
 from sigedge.imaging.ink import find_ink
-from sigedge.importing.tables import File
+from sigedge.imports import candidates as importing
+from sigedge.imports.candidate_lists import Given, read_lists
 from sigedge.roles import Role, Staff
+from sigedge.spreadsheets.tables import File
 from sigedge.synthetic import Writer
 
 OPERATOR, SUPERVISOR = Staff("operator1", Role.OPERATOR), Staff("supervisor1", Role.SUPERVISOR)

@@ -23,15 +23,15 @@ from sigedge.capture.client import CaptureClient
 from sigedge.cli import main
 from sigedge.counter.amounts import parse_amount
 from sigedge.counter.batch_list import read_list
-from sigedge.counter.mandate_file import read_mandates
 from sigedge.errors import InvalidInputError
-from sigedge.exams.lists import Given, read_lists
 from sigedge.forms.layout import Area, Layout
 from sigedge.forms.sheets import enrolment_sheets
 from sigedge.imaging.decoding import encode_png
-from sigedge.importing.opening import on_disk, planned
-from sigedge.importing.roster import read_roster
+from sigedge.imports.candidate_lists import Given, read_lists
+from sigedge.imports.mandate_file import read_mandates
+from sigedge.imports.opening import on_disk, planned
 from sigedge.reports.spreadsheet import workbook
+from sigedge.spreadsheets.roster import read_roster
 from sigedge.store import events
 from sigedge.synthetic import Writer
 from sigedge_web import create_app

@@ -17,7 +17,7 @@ from sigedge_web import (
     enrolling,
     exams,
     home,
-    importing,
+    imports,
     people,
     problems,
     reviewing,
@@ -58,7 +58,7 @@ def create_app(
     app.register_blueprint(enrolling.routes())
     app.register_blueprint(exams.routes())
     app.register_blueprint(people.routes())
-    app.register_blueprint(importing.routes())
+    app.register_blueprint(imports.routes())
     app.register_blueprint(checking.routes())
     app.register_blueprint(accounts.routes(base))
     app.register_blueprint(accounts.own_routes(base))

@@ -32,7 +32,7 @@ ITEMS: list[Item] = [
     Item(N_("Review"), "reviewing.queue", "queue"),
     Item(N_("Enrol"), "enrolling.who", "enrol"),
     Item(N_("People"), "people.search", "people"),
-    Item(N_("Import"), "importing.choose", "upload", Role.ADMIN),
+    Item(N_("Import"), "imports.people.choose", "upload", Role.ADMIN),
     Item(N_("Fleet"), "fleet.overview", "sync", Role.ADMIN),
     Item(N_("Backup"), "backups.form", "stick", Role.ADMIN),
     Item(N_("Audit trail"), "audit.trail", "list", Role.SUPERVISOR),

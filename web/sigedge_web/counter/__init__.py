@@ -6,7 +6,7 @@ from sigedge.counter import wording
 from sigedge.jobs import Job
 from sigedge.text import written_amount
 from sigedge_web.access import only_for
-from sigedge_web.counter import accounts, batches, corrections, days, imports, papers, queue, slips
+from sigedge_web.counter import accounts, batches, corrections, days, papers, queue, slips
 
 
 def routes() -> Blueprint:
@@ -17,7 +17,6 @@ def routes() -> Blueprint:
     counter.add_app_template_global(queue.slip_of)
     mandates = accounts.routes()
     corrections.add_to(mandates)
-    imports.add_to(mandates)
     papers.add_to(mandates)
     for part in (slips.routes(), batches.routes(), days.routes(), mandates):
         counter.register_blueprint(part)

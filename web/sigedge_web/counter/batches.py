@@ -13,9 +13,9 @@ from sigedge.counter.batch_list import read_list
 from sigedge.counter.ledger import Ledger
 from sigedge.counter.slips import Entry
 from sigedge.counter.teller import Teller
-from sigedge.importing.tables import File
 from sigedge.language import _
 from sigedge.progress import Progress
+from sigedge.spreadsheets.tables import File
 from sigedge.tasks import Runner
 from sigedge_web import camera, files, problems
 from sigedge_web.access import acting, bulk_uploads, scratch, signed_in

@@ -8,7 +8,7 @@ from werkzeug.wrappers import Response
 from sigedge.counter import report
 from sigedge.counter.calendar import today
 from sigedge.counter.day import Day
-from sigedge.importing.dates import read_date
+from sigedge.spreadsheets.dates import read_date
 from sigedge_web import files
 from sigedge_web.access import acting
 from sigedge_web.paging import page_of

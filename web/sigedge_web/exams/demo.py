@@ -8,13 +8,14 @@ import numpy as np
 from sigedge import CaseBase
 from sigedge.arrays import Pixels
 from sigedge.capture.sources.files import MAT
-from sigedge.exams import door, importing, printing, sittings
+from sigedge.exams import door, printing, sittings
 from sigedge.exams.candidates import Candidate
-from sigedge.exams.lists import Lists
 from sigedge.exams.sittings import Sitting
 from sigedge.forms import markers
 from sigedge.forms.attendance import SheetCell, SheetLayout
 from sigedge.imaging.decoding import read_grey
+from sigedge.imports import candidates as importing
+from sigedge.imports.candidate_lists import Lists
 from sigedge.language import N_
 from sigedge.roles import Role, Staff
 from sigedge.synthetic import Writer

@@ -12,8 +12,8 @@ from sigedge.exams.missing import missing
 from sigedge.exams.own_sheets import OwnSheet, RowOrder
 from sigedge.exams.stack import Stack
 from sigedge.forms.attendance import SheetLayout
-from sigedge.importing.tables import File
 from sigedge.language import _
+from sigedge.spreadsheets.tables import File
 from sigedge_web import camera, files, problems
 from sigedge_web.access import acting, bulk_uploads, scratch, signed_in
 from sigedge_web.exams.closing import name_for

@@ -76,3 +76,11 @@ ID = Column(
     f"({_WHO}|account|roll|registration|matric)(id|no|number)|idno|idnumber|identifier",
     required=True,
 )
+_NUMBER = "(id|no|number)"
+CANDIDATE_ID = Column(
+    "ID",
+    f"(person|candidate){_NUMBER}",
+    f"(student|pupil|learner|roll|registration|reg|matric|matriculation|index|enrolment|exam|examination){_NUMBER}",
+    "idno|idnumber|identifier",
+    required=True,
+)

@@ -7,17 +7,16 @@ from flask.typing import ResponseReturnValue
 
 from sigedge import CaseBase
 from sigedge.counter.amounts import AmbiguousAmountError, DecimalMark
-from sigedge.counter.importing import Imported, import_mandates
-from sigedge.counter.mandate_file import read_mandates
-from sigedge.importing.dates import AmbiguousDateError, DateOrder
-from sigedge.importing.tables import File
+from sigedge.imports.mandate_file import read_mandates
+from sigedge.imports.mandates import Imported, import_mandates
 from sigedge.progress import Progress
 from sigedge.roles import Role
+from sigedge.spreadsheets.dates import AmbiguousDateError, DateOrder
+from sigedge.spreadsheets.tables import File
 from sigedge.store import log
 from sigedge.tasks import Runner
 from sigedge_web import files, problems
 from sigedge_web.access import acting, requires, scratch, signed_in
-from sigedge_web.counter import typed
 
 _CHOICE = "counter.mandates"
 _QUESTIONS: dict[type, str] = {AmbiguousDateError: "order", AmbiguousAmountError: "decimal"}
@@ -35,8 +34,8 @@ def add_to(accounts: Blueprint) -> None:
 
     @accounts.get("/import")
     @requires(Role.SUPERVISOR)
-    def choose_file() -> str:
-        return render_template("counter/import.html", task=runner.task)
+    def choose() -> str:
+        return render_template("imports/mandates.html", task=runner.task)
 
     @accounts.post("/import")
     @requires(Role.SUPERVISOR)
@@ -44,14 +43,16 @@ def add_to(accounts: Blueprint) -> None:
         with problems.shown():
             chosen = files.one_chosen("file")
             return _start(runner, _Choice(log.new_key(), File(chosen.name, chosen.read())), dry_run=True)
-        return choose_file()
+        return choose()
 
     @accounts.get("/import/outcome")
     @requires(Role.SUPERVISOR)
     def imported() -> ResponseReturnValue:
         if not (task := runner.task):
-            return redirect(url_for(".choose_file"), 303)
-        return render_template("counter/imported.html", task=task, question=_QUESTIONS.get(type(task.error)))
+            return redirect(url_for(".choose"), 303)
+        return render_template(
+            "imports/mandates_preview.html", task=task, question=_QUESTIONS.get(type(task.error))
+        )
 
     @accounts.post("/import/outcome")
     @requires(Role.SUPERVISOR)
@@ -59,10 +60,10 @@ def add_to(accounts: Blueprint) -> None:
         """From the answer to a question, to a preview; and from a preview, to the import."""
         choice = scratch().get(_CHOICE)
         if not choice or choice.key != request.form["choice"]:
-            return redirect(url_for(".choose_file"), 303)
+            return redirect(url_for(".choose"), 303)
         if (order := request.form.get("order", "")) in list(DateOrder):
             return _start(runner, choice._replace(order=DateOrder(order)), dry_run=True)
-        if mark := typed.decimal_mark():
+        if mark := next((each for each in DecimalMark if each == request.form.get("decimal")), None):
             return _start(runner, choice._replace(mark=mark), dry_run=True)
         return _start(runner, choice, dry_run="importing" not in request.form)
 

@@ -6,14 +6,14 @@ from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from sigedge import InvalidInputError
-from sigedge.importing.background import BackgroundImport, Stage
-from sigedge.importing.report import export_problems
+from sigedge.imports.background import BackgroundImport, Stage
+from sigedge.imports.report import export_problems
 from sigedge.language import _
 from sigedge.people.consent import Means
 from sigedge.roles import Role
 from sigedge_web import files, problems
 from sigedge_web.access import acting, bulk_uploads, requires
-from sigedge_web.importing.choice import chosen_plan
+from sigedge_web.imports.choice import chosen_plan
 from sigedge_web.paging import page_of
 
 _MOMENT = 0.15  # seconds; a small import is over before its page would have said that it had begun
@@ -40,7 +40,7 @@ class _Latest:
 
 
 def routes() -> Blueprint:
-    importing, latest = Blueprint("importing", __name__, url_prefix="/staff/import"), _Latest()
+    importing, latest = Blueprint("people", __name__, url_prefix="/staff/import"), _Latest()
 
     def once_settled() -> ResponseReturnValue:
         if work := latest.find():
@@ -51,10 +51,10 @@ def routes() -> Blueprint:
     @requires(Role.ADMIN)
     def choose() -> str:
         if not (work := latest.find()):
-            return render_template("importing/choose.html")
+            return render_template("imports/choose.html")
         stage, tally = work.stage, work.tally  # in this order, so that a finished stage has a whole tally
         page = page_of(lambda most, skipping: tally.remarks[skipping : skipping + most])
-        return render_template("importing/report.html", work=work, stage=stage, tally=tally, page=page)
+        return render_template("imports/report.html", work=work, stage=stage, tally=tally, page=page)
 
     @importing.post("")
     @requires(Role.ADMIN)

@@ -10,11 +10,11 @@ from sigedge import folders
 from sigedge.cases.measuring import MOST_IMAGES
 from sigedge.errors import InvalidInputError
 from sigedge.imaging.limits import MAX_BYTES
-from sigedge.importing import spreadsheets
-from sigedge.importing.remarks import Remark
-from sigedge.importing.roster import Roster
-from sigedge.importing.sources import Item
+from sigedge.imports.sources import Item
 from sigedge.language import N_
+from sigedge.spreadsheets import formats
+from sigedge.spreadsheets.remarks import Remark
+from sigedge.spreadsheets.roster import Roster
 from sigedge.text import clean_id
 
 MOST_BYTES_EACH = 5 * MAX_BYTES  # one person's pictures are in memory together
@@ -67,7 +67,7 @@ def _sorted_by_owner(folder: Item, roster: Roster) -> tuple[dict[str, list[Item]
             elif _is_picture(item):
                 person_id = _owner_of_file(item, roster)
                 pictures[person_id].append(item)
-            elif not item.name.lower().endswith(spreadsheets.SUFFIXES):  # the roster often lies here
+            elif not item.name.lower().endswith(formats.SUFFIXES):  # the roster often lies here
                 others.append(item)
         except InvalidInputError as error:
             errors.append(Remark(item.place, str(error), is_error=True))

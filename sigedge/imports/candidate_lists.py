@@ -9,8 +9,9 @@ from pathlib import Path
 from sigedge.errors import InvalidInputError
 from sigedge.exams.candidates import Candidate
 from sigedge.exams.sittings import Sitting
-from sigedge.importing import dates
-from sigedge.importing.tables import NAME, Column, File, Record, is_total, read_records
+from sigedge.spreadsheets import dates
+from sigedge.spreadsheets.headings import CANDIDATE_ID
+from sigedge.spreadsheets.tables import NAME, Column, File, Record, is_total, read_records
 from sigedge.text import clean_id, clean_label, clean_name
 
 MOST_ROWS = 50_000
@@ -18,13 +19,6 @@ MOST_ROWS = 50_000
 _NUMBER = "(id|no|number)"
 _EXAM = "(exam|examination)"
 _SUBJECT = "(paper|exam|examination|component|module|course|subject|unit)"
-_ID = Column(
-    "ID",
-    f"(person|candidate){_NUMBER}",
-    f"(student|pupil|learner|roll|registration|reg|matric|matriculation|index|enrolment|{_EXAM}){_NUMBER}",
-    "idno|idnumber|identifier",
-    required=True,
-)
 _SEAT = Column("Seat", f"(seat|desk|table|place){_NUMBER}?")
 _PAPER = Column("Paper", "paper(name|title)", _SUBJECT, f"{_SUBJECT}(name|title)", f"{_SUBJECT}code")
 _ROOM = Column("Room", f"{_EXAM}?(room|hall)(name|code|{_NUMBER})?", f"{_EXAM}?(venue|location)")
@@ -54,20 +48,12 @@ class Lists:
 def read_lists(file: Path | File, given: Given) -> Lists:
     """Raises `InvalidInputError` rather than guess at anything."""
     try:
-        records = read_records(file, [_ID, NAME, _SEAT], captions=[_PAPER, _ROOM, _DATE, _TIME])
+        records = read_records(file, [CANDIDATE_ID, NAME, _SEAT], captions=[_PAPER, _ROOM, _DATE, _TIME])
         if len(records) > MOST_ROWS:
             raise InvalidInputError(f"it has more than {MOST_ROWS:,} rows: split it")
         return _lists_in(records, given)
     except InvalidInputError as error:
         raise type(error)(f"cannot use the candidate list {file}: {error}") from error
-
-
-def read_ids(file: Path | File) -> list[str]:
-    """In the order of the rows."""
-    try:
-        return [clean_id(record[_ID]) for record in read_records(file, [_ID]) if record[_ID]]
-    except InvalidInputError as error:
-        raise InvalidInputError(f"cannot take the order of the rows from {file}: {error}") from error
 
 
 def _lists_in(records: list[Record], given: Given) -> Lists:
@@ -76,7 +62,7 @@ def _lists_in(records: list[Record], given: Given) -> Lists:
         with record.at_fault():
             if _holds_a_total(record):
                 lists.warnings.append(f"{record.place} holds a total, and is left out")
-            elif record[_ID]:
+            elif record[CANDIDATE_ID]:
                 entries.append((record, _candidate(record), _whereabouts(record, given)))
             else:
                 lists.warnings.append(f"{record.place} has no ID, and is left out")
@@ -97,12 +83,14 @@ def _lists_in(records: list[Record], given: Given) -> Lists:
 def _holds_a_total(record: Record) -> bool:
     """Its count may stand in the column of IDs. Somebody who is called Sum has a seat."""
     has_no_seat = _SEAT in record and not record[_SEAT]
-    return is_total(record[_ID]) or is_total(record[_SEAT]) or (has_no_seat and is_total(record[NAME]))
+    return (
+        is_total(record[CANDIDATE_ID]) or is_total(record[_SEAT]) or (has_no_seat and is_total(record[NAME]))
+    )
 
 
 def _candidate(record: Record) -> Candidate:
     seat = clean_label(record[_SEAT], "a seat") if record[_SEAT] else None
-    return Candidate(clean_id(record[_ID]), clean_name(record[NAME]), seat)
+    return Candidate(clean_id(record[CANDIDATE_ID]), clean_name(record[NAME]), seat)
 
 
 def _whereabouts(record: Record, given: Given) -> tuple[str, str, str, str]:

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from sigedge.casebase import CaseBase
 from sigedge.counter.account import cautions
 from sigedge.counter.calendar import today
-from sigedge.counter.mandate_file import MandateFile
 from sigedge.counter.versions import History
-from sigedge.importing.headings import listed
+from sigedge.imports.mandate_file import MandateFile
 from sigedge.language import N_
 from sigedge.progress import Progress, silently
 from sigedge.roles import Permission, Staff
+from sigedge.spreadsheets.headings import listed
 from sigedge.store import records
 from sigedge.store.changes import Changes
 

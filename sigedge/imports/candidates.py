@@ -12,8 +12,8 @@ from sigedge.casebase import CaseBase
 from sigedge.errors import InvalidInputError
 from sigedge.exams import candidates, entries, sittings
 from sigedge.exams.candidates import Candidate
-from sigedge.exams.lists import Lists
 from sigedge.exams.sittings import Sitting
+from sigedge.imports.candidate_lists import Lists
 from sigedge.roles import Permission, Staff
 from sigedge.store import events
 from sigedge.store.changes import Changes

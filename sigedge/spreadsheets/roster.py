@@ -5,8 +5,9 @@ from functools import cached_property
 from pathlib import Path
 
 from sigedge.errors import InvalidInputError
-from sigedge.importing.remarks import Remark
-from sigedge.importing.tables import ID, NAME, File, Record, read_records
+from sigedge.spreadsheets.headings import CANDIDATE_ID
+from sigedge.spreadsheets.remarks import Remark
+from sigedge.spreadsheets.tables import ID, NAME, File, Record, read_records
 from sigedge.text import clean_id, clean_name
 
 
@@ -52,6 +53,18 @@ def read_roster(file: Path | File) -> Roster:
     if not roster.names:
         raise InvalidInputError(f"cannot use the roster {file}: it has no IDs under its header")
     return roster
+
+
+def read_ids(file: Path | File) -> list[str]:
+    """In the order of the rows."""
+    try:
+        return [
+            clean_id(record[CANDIDATE_ID])
+            for record in read_records(file, [CANDIDATE_ID])
+            if record[CANDIDATE_ID]
+        ]
+    except InvalidInputError as error:
+        raise InvalidInputError(f"cannot take the order of the rows from {file}: {error}") from error
 
 
 def _records(file: Path | File) -> list[Record]:

@@ -4,13 +4,13 @@ from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from sigedge import InvalidInputError
-from sigedge.exams import importing
-from sigedge.exams.importing import Others
-from sigedge.exams.lists import Given, read_lists
-from sigedge.importing.dates import DateOrder
-from sigedge.importing.tables import File
+from sigedge.imports import candidates as importing
+from sigedge.imports.candidate_lists import Given, read_lists
+from sigedge.imports.candidates import Others
 from sigedge.language import _, ngettext
 from sigedge.roles import Role
+from sigedge.spreadsheets.dates import DateOrder
+from sigedge.spreadsheets.tables import File
 from sigedge_web import files, problems
 from sigedge_web.access import acting, requires, scratch, signed_in
 
@@ -22,7 +22,7 @@ def add_routes(exams: Blueprint) -> None:
     @requires(Role.SUPERVISOR)
     def choose() -> str:
         scratch().pop(_FILE, None)
-        return render_template("exams/import.html")
+        return render_template("imports/candidates.html")
 
     @exams.post("/import")
     @requires(Role.SUPERVISOR)
@@ -33,7 +33,7 @@ def add_routes(exams: Blueprint) -> None:
                 scratch()[_FILE] = File(chosen.name, chosen.read())
             scratch()[_LISTS] = read_lists(scratch()[_FILE], _given())
             return redirect(url_for(".preview"), 303)
-        return render_template("exams/import.html", refused=scratch().get(_FILE))
+        return render_template("imports/candidates.html", refused=scratch().get(_FILE))
 
     @exams.get("/import/preview")
     @requires(Role.SUPERVISOR)
@@ -41,7 +41,9 @@ def add_routes(exams: Blueprint) -> None:
         if _LISTS not in scratch():
             return redirect(url_for(".choose"), 303)
         with acting().reading() as db:
-            return render_template("exams/preview.html", plan=importing.plan(db, scratch()[_LISTS]))
+            return render_template(
+                "imports/candidates_preview.html", plan=importing.plan(db, scratch()[_LISTS])
+            )
 
     @exams.post("/import/preview")
     @requires(Role.SUPERVISOR)
@@ -56,7 +58,7 @@ def add_routes(exams: Blueprint) -> None:
             flash(
                 ngettext("%(num)d sitting is up to date.", "%(num)d sittings are up to date.", count), "done"
             )
-            return redirect(url_for(".listing"), 303)
+            return redirect(url_for("exams.listing"), 303)
         return redirect(url_for(".preview"), 303)
 
 

@@ -1,7 +1,7 @@
 """An import's problems as a spreadsheet, to take to wherever the roster and the scans are corrected."""
 
 from sigedge.casebase import CaseBase
-from sigedge.importing.tally import Tally
+from sigedge.imports.tally import Tally
 from sigedge.language import _
 from sigedge.reports.spreadsheet import workbook
 from sigedge.store import events

@@ -4,11 +4,11 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 
 from sigedge import InvalidInputError
-from sigedge.importing.opening import on_disk, planned
-from sigedge.importing.planning import Plan
-from sigedge.importing.sources import Item, uploaded_folder
-from sigedge.importing.spreadsheets import File
+from sigedge.imports.opening import on_disk, planned
+from sigedge.imports.planning import Plan
+from sigedge.imports.sources import Item, uploaded_folder
 from sigedge.language import _
+from sigedge.spreadsheets.formats import File
 from sigedge_web import files
 
 

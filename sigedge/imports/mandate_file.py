@@ -12,9 +12,9 @@ from sigedge.counter.mandate import Mandate
 from sigedge.counter.mandate_rows import ACCOUNT, DATES, RULE, SIGNATORY, grants_in
 from sigedge.counter.names import clean_account
 from sigedge.errors import InvalidInputError
-from sigedge.importing.dates import AmbiguousDateError, DateOrder, order_of
-from sigedge.importing.headings import listed
-from sigedge.importing.tables import Column, File, Record, is_total, read_records
+from sigedge.spreadsheets.dates import AmbiguousDateError, DateOrder, order_of
+from sigedge.spreadsheets.headings import listed
+from sigedge.spreadsheets.tables import Column, File, Record, is_total, read_records
 
 SUSPENDED, STATUS = Column("Suspended", "signatorysuspended"), Column("Status", "signatorystatus")
 _COLUMNS = (ACCOUNT, *mandate_rows.COLUMNS, SUSPENDED, STATUS)

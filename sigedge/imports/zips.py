@@ -12,8 +12,8 @@ from typing import Any
 
 from sigedge.errors import InvalidInputError, UnreadableImageError
 from sigedge.imaging import limits
-from sigedge.importing.sources import Packed, tree
-from sigedge.importing.spreadsheets import File
+from sigedge.imports.sources import Packed, tree
+from sigedge.spreadsheets.formats import File
 
 MOST_BYTES = 20_000_000_000  # packed or unpacked
 MOST_FILES = 700_000  # and folders: 100,000 people, each with a folder of five pictures

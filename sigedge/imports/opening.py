@@ -7,11 +7,11 @@ from pathlib import Path, PurePath
 
 from sigedge import folders
 from sigedge.errors import InvalidInputError, UnreadableImageError
-from sigedge.importing.planning import Plan, plan_import
-from sigedge.importing.roster import Roster, read_roster
-from sigedge.importing.sources import Item, OnDisk
-from sigedge.importing.spreadsheets import File
-from sigedge.importing.zips import is_zip, opened_zip
+from sigedge.imports.planning import Plan, plan_import
+from sigedge.imports.sources import Item, OnDisk
+from sigedge.imports.zips import is_zip, opened_zip
+from sigedge.spreadsheets.formats import File
+from sigedge.spreadsheets.roster import Roster, read_roster
 
 _ROSTERS = (".csv", ".tsv", ".xlsx")
 

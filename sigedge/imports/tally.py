@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from sigedge.importing.enrolling import Outcome
-from sigedge.importing.remarks import Remark
+from sigedge.imports.enrolling import Outcome
+from sigedge.spreadsheets.remarks import Remark
 
 
 @dataclass

@@ -8,11 +8,11 @@ from sqlite_utils import Database
 from sigedge.casebase import CaseBase
 from sigedge.cases.measuring import Offer, Offers, digest_of
 from sigedge.errors import InvalidInputError, NoSignatureError, UnreadableImageError
-from sigedge.importing.planning import Entry
-from sigedge.importing.remarks import Remark
+from sigedge.imports.planning import Entry
 from sigedge.language import N_
 from sigedge.people.consent import Means, consent_of, record_consent
 from sigedge.results import Concern, Enrolment, Person, Status
+from sigedge.spreadsheets.remarks import Remark
 from sigedge.store import events, records
 from sigedge.store.changes import Changes
 from sigedge.text import folded_words

@@ -10,12 +10,12 @@ from functools import partial
 
 from sigedge.casebase import CaseBase
 from sigedge.errors import InvalidInputError, SigedgeError
-from sigedge.importing.enrolling import Outcome, carry_out, preview
-from sigedge.importing.planning import Entry, Plan
-from sigedge.importing.roster import RosterError
-from sigedge.importing.tally import Tally
+from sigedge.imports.enrolling import Outcome, carry_out, preview
+from sigedge.imports.planning import Entry, Plan
+from sigedge.imports.tally import Tally
 from sigedge.language import N_
 from sigedge.people.consent import Means
+from sigedge.spreadsheets.roster import RosterError
 
 KEPT_SECONDS = 3600  # how long a preview or a report, with its names, waits in memory for somebody
 

@@ -15,8 +15,8 @@ from pathlib import Path
 from openpyxl.cell.cell import ERROR_CODES
 
 from sigedge.errors import InvalidInputError
-from sigedge.importing.headings import ID, NAME, Column
-from sigedge.importing.spreadsheets import File, Row, Table, read_tables
+from sigedge.spreadsheets.formats import File, Row, Table, read_tables
+from sigedge.spreadsheets.headings import ID, NAME, Column
 
 __all__ = ["ID", "NAME", "Column", "File", "Record", "is_total", "read_records"]
 

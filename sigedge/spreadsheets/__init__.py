@@ -1,0 +1,1 @@
+"""Reading the tables that users bring: their formats, headings and dates, and rosters."""
