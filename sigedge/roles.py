@@ -33,6 +33,11 @@ class Permission(Enum):
     # People
     ADD_SPECIMENS = Role.SUPERVISOR, "adding to somebody who is enrolled"
     ENROL_SIGNATORY = Role.SUPERVISOR, "enrolling somebody who is on a mandate"
+    EDIT_PERSON = Role.SUPERVISOR, "changing a person's record"
+    CHANGE_SPECIMENS = Role.SUPERVISOR, "confirming or retiring a specimen"
+    EXPORT_PERSON = Role.ADMIN, "exporting all that is held on a person"
+    ERASE = Role.ADMIN, "erasing a person"
+    CHANGE_LAYOUTS = Role.ADMIN, "changing the layout of a form"
 
     # Imports
     IMPORT_CANDIDATES = Role.SUPERVISOR, "importing a candidate list"

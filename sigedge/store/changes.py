@@ -81,9 +81,7 @@ class Changes:
 
     def _specimen_key(self, person_id: str, digest: str) -> str:
         """The same on every device for one file under one ID, until that is erased and enrolled afresh."""
-        keys = (
-            hashlib.sha256(f"{n} {digest} {person_id}".encode()).hexdigest()[:32] for n in itertools.count()
-        )
+        keys = (records.specimen_key(person_id, digest, n) for n in itertools.count())
         query = "SELECT 1 FROM erased_specimens WHERE key = ?"
         return next(key for key in keys if not self.db.execute(query, [key]).fetchone())
 

@@ -26,6 +26,12 @@ def forget_specimens(db: Database, keys: Iterable[str]) -> None:
     db.conn.executemany("INSERT OR IGNORE INTO erased_specimens VALUES (?)", [(key,) for key in keys])
 
 
+def is_erased_file(db: Database, person_id: str, digest: str) -> bool:
+    """Whether this very file was a specimen of the ID, in capitals or not, and was erased."""
+    keys = [records.specimen_key(each, digest) for each in (person_id, person_id.upper(), person_id.lower())]
+    return db.execute("SELECT 1 FROM erased_specimens WHERE key IN (?, ?, ?)", keys).fetchone() is not None
+
+
 def forgotten_specimens(db: Database, subject: str) -> list[str]:
     query = """
         SELECT key FROM events CROSS JOIN erased_specimens ON key = json_extract(detail, '$.specimen')

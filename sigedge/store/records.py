@@ -1,5 +1,6 @@
 """Read people and their specimens."""
 
+import hashlib
 import json
 from collections.abc import Iterable, Sequence
 from datetime import datetime
@@ -82,6 +83,11 @@ def unshared_specimens(db: Database, person: str) -> list[str]:
         AND NOT EXISTS (SELECT 1 FROM specimens WHERE specimen = own.specimen AND person != ?1)
     """
     return [key for (key,) in db.execute(query, [person])]
+
+
+def specimen_key(person_id: str, digest: str, erasures: int = 0) -> str:
+    """`erasures` counts the times that this file has been erased under this ID."""
+    return hashlib.sha256(f"{erasures} {digest} {person_id}".encode()).hexdigest()[:32]
 
 
 def digests(db: Database, person: str) -> set[str]:
