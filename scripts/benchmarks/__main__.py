@@ -13,7 +13,9 @@ from benchmarks.tables import table
 
 _data = click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
 _seed = click.option("--seed", default=0, help="Chooses which signatures are the specimens.")
-_writers = click.option("--writers", type=int, help="Take only so many from each set, for a quick look.")
+_writers = click.option(
+    "--writers", type=click.IntRange(4), help="Take so many from each set, for a quick look."
+)
 _crowds = click.option("--crowds", type=Path, default="build/crowds", help="Where the crowds are kept.")
 
 

@@ -20,9 +20,10 @@ from werkzeug.datastructures import FileStorage, MultiDict
 from werkzeug.test import encode_multipart
 
 from sigedge.cli import main
+from sigedge.imaging.decoding import encode_png
+from sigedge.synthetic import Writer
 from support.pages import Page
 from support.rig import until
-from support.writers import picture
 
 PASSWORD = "only for this trial"  # of every account and backup
 PATIENCE, LONGEST_JOB = 300, 1800  # seconds
@@ -161,7 +162,7 @@ def intake(writers: Iterable[int], specimens: int) -> bytes:
     with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
         for writer in writers:
             for number in range(specimens):
-                archive.writestr(f"{writer}/{number}.png", picture.__wrapped__(writer, number))
+                archive.writestr(f"{writer}/{number}.png", encode_png(Writer(writer).sign(number)))
     return file.getvalue()
 
 
@@ -173,6 +174,7 @@ def preview_import(admin: Browser, zipped: bytes) -> None:
 def confirm_import(admin: Browser) -> None:
     admin.post("/staff/import/go-ahead")
     found("(The import is finished)", admin.finished("/staff/import"))
+    admin.post("/staff/import/close")
 
 
 def resident_mb(pid: int | str, field: str = "VmRSS") -> float:

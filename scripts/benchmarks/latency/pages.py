@@ -192,6 +192,8 @@ def checks_during_an_import(plan: Plan, site: Site) -> Iterator[Timing]:
         "no import": partial(time.sleep, 5),
         f"a preview of {people:,} people": partial(processes.preview_import, admin, zipped),
         "their import": partial(processes.confirm_import, admin),
+        "the same preview again": partial(processes.preview_import, admin, zipped),
+        "the same import again": partial(processes.confirm_import, admin),
     }
     for stage, work in stages.items():
         timing, began = Timing(f"A check during {stage}"), time.perf_counter()
