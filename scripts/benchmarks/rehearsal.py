@@ -157,7 +157,8 @@ def main(folder: Path, writers: int, seed: int, routes: tuple[str, ...]) -> None
             sitting = _import(staff, route, seats)
             if route == "door":
                 staff.get(sitting)
-                staff.post(f"{sitting}/door", do="start")
+                staff.get(f"{sitting}/door")
+                staff.post(f"{sitting}/door")
                 Door(Browser(site.address), site.replayed).admit(seats, rng)
                 staff.sign_in(STAFF)
             else:
@@ -212,9 +213,13 @@ def _pass_sheets_round(staff: Browser, sitting: str, route: str, seats: list[Sea
     photographs = [paper.photographed(page, rng) for page in paper.signed(pdf, boxes, rows, rng)]
     stack = sorted([*photographs, photographs[0]], key=lambda _: rng.random())
     staff.sign_in(STAFF)  # the simulation can outlast a sign-in
+    reading = f"{sitting}/reading"
     if route == "own-sheet":
-        staff.post(f"{sitting}/own-sheet", column=str(paper.OWN_COLUMN), heading_rows="1", order="seat")
-    staff.post(f"{sitting}/reading", picture=[upload(file, "page.jpg")[0] for file in stack])
+        page = staff.post(
+            f"{sitting}/own-sheet", column=str(paper.OWN_COLUMN), heading_rows="1", order="seat"
+        )
+        reading = found(r'id="capture".*?action="(.*?)"', page.decode())
+    staff.post(reading, picture=[upload(file, "page.jpg")[0] for file in stack])
     while "Reading…" in found(r'id="progress"(.*?)class="desk"', staff.get(f"{sitting}/reading")):
         time.sleep(1)
 
@@ -222,7 +227,7 @@ def _pass_sheets_round(staff: Browser, sitting: str, route: str, seats: list[Sea
 def _closed_register(staff: Browser, sitting: str) -> dict[str, str]:
     """Each ID's attendance. Nobody has ruled on a flag."""
     staff.get(f"{sitting}/closing")
-    staff.post(f"{sitting}/close")
+    staff.post(f"{sitting}/close", early="on")
     sheet = openpyxl.load_workbook(io.BytesIO(staff.post(f"{sitting}/register.xlsx")))["Register"]
     return {str(row[1]): str(row[3]) for row in sheet.iter_rows(min_row=2, values_only=True)}
 

@@ -1,8 +1,24 @@
 """The exam hall: `exam` and its commands."""
 
+import sys
+from collections import Counter
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING
+
 import click
 
-from sigedge.cli import exams_hall, exams_lists, exams_register
+from sigedge.cli import prompts
+from sigedge.cli.home import at_the_terminal, open_base
+from sigedge.cli.output import complain, counted, echo_json, json_option, named, warn
+from sigedge.errors import SigedgeError
+
+if TYPE_CHECKING:
+    from sigedge.exams.printing import MissingSheets
+    from sigedge.exams.scanning import AttendancePage
+
+sitting_argument = click.argument("sitting")
+folder_argument = click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
 
 
 @click.group()
@@ -10,15 +26,281 @@ def exam() -> None:
     """Run the sittings of an exam hall. SITTING is the key that `exam list` shows."""
 
 
-exam.add_command(exams_lists.list_sittings)
-exam.add_command(exams_lists.readiness)
-exam.add_command(exams_lists.remove)
-exam.add_command(exams_hall.set_door)
-exam.add_command(exams_hall.check_in)
-exam.add_command(exams_hall.print_sheets)
-exam.add_command(exams_hall.read_sheets)
-exam.add_command(exams_register.show_register)
-exam.add_command(exams_register.correct)
-exam.add_command(exams_register.close)
-exam.add_command(exams_register.reopen)
-exam.add_command(exams_register.report)
+@exam.command("list")
+@json_option
+def list_sittings(as_json: bool) -> None:
+    """List the sittings, in order of time."""
+    from sigedge.exams import service
+
+    with open_base() as base:
+        sittings, at_door = service.list_sittings(base), service.checking_in(base)
+        counts = service.head_counts(base, sittings)
+    for each in sittings:
+        state = "closed" if each.closing else "checking in" if each in at_door else "open"
+        if as_json:
+            place = {"paper": each.paper, "room": each.room, "start": each.start.isoformat()}
+            echo_json(sitting=each.key, **place, candidates=counts[each.key], state=state)
+        else:
+            click.echo(f"{each.short_key}  {each}: {counted(counts[each.key], 'candidate')}, {state}")
+
+
+@exam.command()
+@sitting_argument
+@json_option
+def readiness(sitting: str, as_json: bool) -> None:
+    """List the candidates who have no usable specimens, or too few."""
+    from sigedge.exams import service, wording
+
+    with open_base() as base:
+        lacking = service.readiness(base, sitting)
+    for who, lack in lacking:
+        if as_json:
+            echo_json(seat=who.seat, person_id=who.person_id, name=who.name, lack=lack)
+        else:
+            click.echo(
+                f"{who.seat or '-':<6} {named(who.person_id, who.name)}: {wording.READINESS_PROBLEMS[lack]}"
+            )
+    if not as_json:
+        lacks = [lack for _, lack in lacking]
+        click.echo(wording.what_is_lacking(lacks) or "Every candidate has enough specimens.")
+
+
+@exam.command()
+@sitting_argument
+def remove(sitting: str) -> None:
+    """Remove a sitting at which nobody has checked in."""
+    from sigedge.exams import service
+
+    with open_base() as base:
+        service.remove_sitting(base, at_the_terminal(), sitting)
+
+
+@exam.command()
+@click.argument("keys", metavar="[SITTING]...", nargs=-1)
+@click.option("--add", is_flag=True, help="Go on checking in the others too.")
+@click.option("--stop", is_flag=True, help="Stop checking in these sittings or, with none, all.")
+@prompts.yes_option
+def door(keys: tuple[str, ...], add: bool, stop: bool, yes: bool) -> None:
+    """Choose the sittings that this device checks in, and so set it to exams; or show them."""
+    from sigedge.exams import service, wording
+
+    if add and stop:
+        raise click.UsageError("Give --add or --stop, not both.")
+    with open_base() as base:
+        if stop:
+            service.stop_check_in(base, at_the_terminal(), keys)
+        elif keys:
+            plan = service.plan_check_in(base, keys)
+            stopping = [f"This stops check-in for {each}." for each in plan.others if not add]
+            is_asked = _confirm(wording.not_today(plan.starting) + stopping, "Start check-in?", yes)
+            shown = plan.shown if is_asked else None
+            service.start_check_in(base, at_the_terminal(), keys, keep_others=add, shown=shown)
+        chosen = service.checking_in(base)
+    click.echo("\n".join(f"Checking in {sitting}" for sitting in chosen) or "Check-in is not open.")
+
+
+@exam.command("check-in")
+@click.argument("image")
+@click.option("--id", "person_id", metavar="ID", help="Who they say they are.")
+@json_option
+def check_in(image: str, person_id: str | None, as_json: bool) -> None:
+    """Check somebody in from a picture of their signature, as the public screen does."""
+    from sigedge.exams import service
+
+    with open_base() as base:
+        admission = service.check_in(base, image, person_id)
+    sitting, seat, late = admission.sitting, admission.seat, admission.minutes_late
+    if as_json:
+        return echo_json(**{**asdict(admission), "sitting": sitting and sitting.key})
+    details = [admission.name, sitting and str(sitting), seat and f"seat {seat}", late and f"{late} min late"]
+    return click.echo("; ".join(str(each) for each in (admission.outcome, *details) if each))
+
+
+@exam.command("sheets")
+@sitting_argument
+@click.argument("output", type=Path)
+@click.option("--compact", is_flag=True, help="Twenty rows of one box on a page, not ten of two.")
+def print_sheets(sitting: str, output: Path, compact: bool) -> None:
+    """Write a PDF of attendance sheets to pass round."""
+    from sigedge.exams import service
+    from sigedge.exports import ToFile
+    from sigedge.forms.attendance import SheetLayout
+
+    _require_ending(output, ".pdf")
+    layout, to = (
+        SheetLayout.COMPACT if compact else SheetLayout.TWO_BOXES,
+        ToFile(output, prompts.export_passphrase),
+    )
+    with open_base() as base:
+        click.echo(
+            click.format_filename(service.print_sheets(base, at_the_terminal(), sitting, to, layout).path)
+        )
+
+
+@exam.command("read")
+@sitting_argument
+@click.argument("scans", metavar="SCAN...", nargs=-1, required=True)
+@click.option(
+    "--column", type=click.IntRange(1), help="Of your own ruled sheet: which is signed, from the left."
+)
+@click.option(
+    "--order",
+    metavar="ORDER",
+    default="seat",
+    show_default=True,
+    help="Of its rows: seat, id, name, or a spreadsheet of IDs.",
+)
+@click.option("--heading-rows", type=click.IntRange(0), default=1, show_default=True, help="Of its table.")
+@click.option("--first", metavar="ID", help="Who is on its first row, where the signatures do not show that.")
+@json_option
+def read_sheets(
+    sitting: str,
+    scans: tuple[str, ...],
+    column: int | None,
+    order: str,
+    heading_rows: int,
+    first: str | None,
+    as_json: bool,
+) -> None:
+    """Enter the signed sheets in scans or photographs, in any order and any way up."""
+    from sigedge.exams import service
+    from sigedge.exams.own_sheets import OwnSheet, RowOrder
+
+    rows = RowOrder(order) if order in list(RowOrder) else Path(order)
+    own, failed = OwnSheet(column, rows, heading_rows, first) if column else None, False
+    with open_base() as base:
+        reader = service.sheet_reader(base, at_the_terminal(), sitting, own)
+        for scan in scans:
+            for page in reader.read(scan):
+                failed |= page.error is not None
+                (_echo_page_json if as_json else _echo_page)(scan, page)
+        _warn_of(service.missing_sheets(base, sitting))
+    if failed:
+        raise SystemExit(1)
+
+
+@exam.command()
+@sitting_argument
+@json_option
+def register(sitting: str, as_json: bool) -> None:
+    """Show who is present, flagged and absent."""
+    from sigedge.exams import service, wording
+
+    with open_base() as base:
+        found = service.get_register(base, sitting)
+    for line in found.lines:
+        who = line.candidate
+        if as_json:
+            person = {"seat": who.seat, "person_id": who.person_id, "name": who.name}
+            state = {"attendance": line.attendance, "flags": line.flags, "minutes_late": line.minutes_late}
+            echo_json(**person, listed=not who.withdrawn, **state)
+        else:
+            start = f"{who.seat or '-':<6} {line.attendance:<8} {named(who.person_id, who.name)}"
+            click.echo("  ".join([start, *wording.remarks(line)]))
+    if not as_json:
+        counts = {**found.counts, "not on the list": len(found.visitors)}
+        click.echo(", ".join(f"{count} {what}" for what, count in counts.items()))
+    _warn_of(found.missing)
+
+
+@exam.command()
+@sitting_argument
+@click.argument("person_id", metavar="ID")
+@click.argument("correction", type=click.Choice(["present", "absent", "cleared"]))
+@click.option("--reason", required=True, help="Why; for present, how you made sure who it was.")
+def correct(sitting: str, person_id: str, correction: str, reason: str) -> None:
+    """Mark somebody present or absent, or clear a flag that is not about their signature."""
+    from sigedge.exams import service
+    from sigedge.exams.attendance import EntryKind
+
+    with open_base() as base:
+        line = service.correct(base, at_the_terminal(), sitting, person_id, EntryKind(correction), reason)
+    click.echo(f"{line.candidate.person_id} is now {line.attendance}")
+    if line.signings and line.candidate.withdrawn:
+        warn(f"{line.candidate.person_id} is not on the list: if the ID is mistyped, mark it absent")
+
+
+@exam.command()
+@sitting_argument
+@folder_argument
+@prompts.yes_option
+def close(sitting: str, folder: Path, yes: bool) -> None:
+    """Stop check-in, sign the register off, and write its reports into a folder."""
+    from sigedge.exams import service, wording
+
+    with open_base() as base:
+        found = service.get_register(base, sitting)
+        is_asked = _confirm(wording.not_begun(found.sitting), "Close it?", yes)
+        service.close(base, at_the_terminal(), sitting, found.shown if is_asked else None, even_if_early=True)
+    try:
+        click.get_current_context().invoke(report, sitting=sitting, folder=folder)
+    except SigedgeError as error:
+        raise click.ClickException(
+            f"{error}. The sitting is closed: `exam report` writes its files."
+        ) from error
+
+
+@exam.command()
+@sitting_argument
+def reopen(sitting: str) -> None:
+    """Undo the closing of a sitting."""
+    from sigedge.exams import service
+
+    with open_base() as base:
+        service.reopen(base, at_the_terminal(), sitting)
+
+
+@exam.command()
+@sitting_argument
+@folder_argument
+def report(sitting: str, folder: Path) -> None:
+    """Write the register as PDF and xlsx, and the evidence for its cases, which shows specimens."""
+    from sigedge.exams import service
+    from sigedge.exports import ToFolder
+
+    with open_base() as base:
+        _warn_of(service.missing_sheets(base, sitting))
+        to = ToFolder(folder, prompts.export_passphrase)
+        for delivery in service.export_register(base, at_the_terminal(), sitting, to):
+            click.echo(click.format_filename(delivery.path))
+
+
+def _confirm(cautions: list[str], question: str, yes: bool) -> bool:
+    """Says whether somebody was asked. A script is only warned."""
+    for caution in cautions:
+        warn(caution)
+    return bool(cautions) and not yes and sys.stdin.isatty() and click.confirm(question, abort=True, err=True)
+
+
+def _require_ending(output: Path, *endings: str) -> None:
+    if output.suffix.lower() not in endings:
+        name = click.format_filename(output)
+        raise click.UsageError(f"OUTPUT must end in {' or '.join(endings)}, and {name} does not.")
+
+
+def _warn_of(missing: "MissingSheets | None") -> None:
+    from sigedge.exams import wording
+
+    if missing:
+        warn(wording.what_is_missing(missing))
+
+
+def _echo_page_json(scan: str, page: "AttendancePage") -> None:
+    rows = [{"seat": who.seat, "person_id": who.person_id, "result": result} for who, result in page.rows]
+    echo_json(
+        image=scan, page=page.place, sheet=page.number, repeated=page.is_repeat, rows=rows, error=page.error
+    )
+
+
+def _echo_page(scan: str, page: "AttendancePage") -> None:
+    sheet = f" (sheet {page.number})" if page.number else ""
+    place = f"{click.format_filename(scan)}, page {page.place}{sheet}"
+    if page.error:
+        return complain(f"{place}: {page.error}")
+    if page.is_repeat:
+        warn(f"{place} has been read before")
+    counts = Counter(result for _, result in page.rows)
+    click.echo(f"{place}: {', '.join(f'{count} {result}' for result, count in counts.most_common())}")
+    for who, result in page.exceptions:
+        click.echo(f"  {who.seat or '-':<6} {named(who.person_id, who.name)}: {result}")
+    return None

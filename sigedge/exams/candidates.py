@@ -1,20 +1,25 @@
-"""Who is listed for a sitting, and in which seat."""
+"""Who is listed for a sitting, in which seat, and whether their signature can be checked."""
 
 import json
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from enum import StrEnum
 
+from natsort import natsort_keygen, ns
 from sqlite_utils import Database
 
 from sigedge.exams import sittings
 from sigedge.exams.sittings import Sitting
-from sigedge.store import events, log
+from sigedge.results import Person
+from sigedge.store import events, log, records
 from sigedge.store.changes import Changes
+
+ENOUGH_SPECIMENS = 3
+natural_order = natsort_keygen(alg=ns.IGNORECASE)  # A9 comes before A10
 
 
 @dataclass(frozen=True)
-class Candidate:
+class ExamCandidate:
     """Two are equal where they say the same, whichever device listed them."""
 
     person_id: str
@@ -25,12 +30,12 @@ class Candidate:
     revision: int = field(default=0, compare=False)
 
 
-def ever_listed(db: Database, sitting: str) -> dict[str, Candidate]:
+def ever_listed(db: Database, sitting: str) -> dict[str, ExamCandidate]:
     """By ID, the withdrawn included."""
     return {each.person_id: each for _, each in _select(db, "sitting = ?", sitting)}
 
 
-def listed(db: Database, sitting: str) -> list[Candidate]:
+def listed(db: Database, sitting: str) -> list[ExamCandidate]:
     """In order of seat."""
     return sorted((each for each in ever_listed(db, sitting).values() if not each.withdrawn), key=by_seat)
 
@@ -44,26 +49,28 @@ def head_count(db: Database, sitting: str) -> int:
     return int(db.execute(f"SELECT total(NOT withdrawn) FROM ({standing})", [sitting]).fetchone()[0])
 
 
-def timetable(db: Database, person_id: str) -> list[tuple[Sitting, Candidate]]:
+def timetable(db: Database, person_id: str) -> list[tuple[Sitting, ExamCandidate]]:
     """Wherever this person is listed."""
     standing = dict(_select(db, "person_id = ?", person_id))
     places = [(sittings.lookup(db, key), each) for key, each in standing.items() if not each.withdrawn]
     return [(sitting, each) for sitting, each in places if sitting and not sitting.removed]
 
 
-def expected_elsewhere(db: Database, sitting: Sitting, person_id: str) -> tuple[Sitting, Candidate] | None:
+def expected_elsewhere(
+    db: Database, sitting: Sitting, person_id: str
+) -> tuple[Sitting, ExamCandidate] | None:
     """Their place on the same day, at the nearest time."""
     places = [each for each in timetable(db, person_id) if each[0].start.date() == sitting.start.date()]
     return min(places, key=lambda place: abs(place[0].start - sitting.start), default=None)
 
 
-def by_keys(db: Database, keys: Iterable[str]) -> dict[str, Candidate]:
+def by_keys(db: Database, keys: Iterable[str]) -> dict[str, ExamCandidate]:
     """Without those who have been erased."""
     found = _select(db, "key IN (SELECT value FROM json_each(?))", json.dumps(list(keys)))
     return {each.key: each for _, each in found}
 
 
-def put(changes: Changes, sitting: str, candidate: Candidate, replacing: Candidate | None) -> None:
+def put(changes: Changes, sitting: str, candidate: ExamCandidate, replacing: ExamCandidate | None) -> None:
     key, revision = (replacing.key, replacing.revision + 1) if replacing else (log.new_key(), 1)
     kind = events.CandidateWithdrawn if candidate.withdrawn else events.CandidateListed
     changes.record(
@@ -79,16 +86,11 @@ def put(changes: Changes, sitting: str, candidate: Candidate, replacing: Candida
     )
 
 
-def by_seat(candidate: Candidate) -> tuple[bool, list[str | int], str]:
-    return candidate.seat is None, naturally(candidate.seat or ""), candidate.person_id
+def by_seat(candidate: ExamCandidate) -> tuple[object, ...]:
+    return candidate.seat is None, natural_order(candidate.seat or ""), candidate.person_id
 
 
-def naturally(text: str) -> list[str | int]:
-    """A key by which A9 comes before A10."""
-    return [int(part) if at % 2 else part for at, part in enumerate(re.split(r"(\d+)", text.casefold()))]
-
-
-def _select(db: Database, condition: str, value: str) -> list[tuple[str, Candidate]]:
+def _select(db: Database, condition: str, value: str) -> list[tuple[str, ExamCandidate]]:
     """With their sittings. The row that stands comes after any others for the same person."""
     rows = db.execute(
         "SELECT sitting, person_id, name, seat, withdrawn, key, revision FROM candidates"
@@ -96,6 +98,39 @@ def _select(db: Database, condition: str, value: str) -> list[tuple[str, Candida
         [value],
     )
     return [
-        (sitting, Candidate(person_id, name, seat, bool(withdrawn), key, revision))
+        (sitting, ExamCandidate(person_id, name, seat, bool(withdrawn), key, revision))
         for sitting, person_id, name, seat, withdrawn, key, revision in rows
     ]
+
+
+class ReadinessProblem(StrEnum):
+    """The worst first. With any but the last, the candidate is sure to be flagged."""
+
+    NOT_ENROLLED = "not_enrolled"
+    NO_SPECIMENS = "no_specimens"
+    SUSPENDED = "suspended"
+    DISPUTED = "disputed"
+    FEW_SPECIMENS = "few_specimens"
+
+
+def unready(db: Database, sitting: str) -> list[tuple[ExamCandidate, ReadinessProblem]]:
+    """The worst first, then in order of seat."""
+    on_list = listed(db, sitting)
+    ids = [each.person_id for each in on_list]
+    enrolled = records.people_with_ids(db, ids)
+    people = {person.person_id: person for person in enrolled}
+    lacking = [(each, lack) for each in on_list if (lack := _lack(people.get(each.person_id)))]
+    return sorted(lacking, key=lambda pair: list(ReadinessProblem).index(pair[1]))
+
+
+def _lack(person: Person | None) -> ReadinessProblem | None:
+    if person is None:
+        return ReadinessProblem.NOT_ENROLLED
+    usable = person.specimens - person.held
+    if not usable:
+        return ReadinessProblem.NO_SPECIMENS
+    if person.suspended:
+        return ReadinessProblem.SUSPENDED
+    if person.disputed:
+        return ReadinessProblem.DISPUTED
+    return ReadinessProblem.FEW_SPECIMENS if usable < ENOUGH_SPECIMENS else None

@@ -1,7 +1,10 @@
-"""Check-in at the door of a hall, where several papers may be sat at once. No doubt keeps anybody out."""
+"""Check-in at the door of a hall, where several papers may be sat at once.
+
+No doubt keeps anybody out. One genuine signature in eight is doubted, so a candidate may give a second.
+"""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from enum import StrEnum
 
@@ -11,21 +14,25 @@ from sigedge.casebase import CaseBase
 from sigedge.checks import service as check_service
 from sigedge.checks.findings import Finding, examine
 from sigedge.checks.records import Check, Ruling
+from sigedge.confirming import Shown
 from sigedge.errors import InvalidInputError
-from sigedge.exams import candidates, entries, register, sittings, tries
-from sigedge.exams.entries import Way
-from sigedge.exams.line import MOST_TRIES, Flag, Line
+from sigedge.exams import attendance, candidates, register, sittings
+from sigedge.exams.attendance import MOST_TRIES, AttendanceFlag, EntryKind, RegisterLine
 from sigedge.exams.sittings import Sitting
+from sigedge.features.query import Query
 from sigedge.language import N_
+from sigedge.matching.one_to_one import is_copy
 from sigedge.results import Decision
+from sigedge.roles import Role, Staff
 from sigedge.store import clock
 from sigedge.store.changes import Changes
 from sigedge.store.settings import EXAM_DOOR
 
 INVITATION = timedelta(minutes=3)  # for the second signature
+_DEVICE = Staff("the device", Role.SUPERVISOR)  # sheets may be read after closing
 
 
-class Outcome(StrEnum):
+class DoorOutcome(StrEnum):
     SEATED = "seated"
     ONCE_MORE = "once_more"  # admitted and flagged, unless the next signature matches
     FLAGGED = "flagged"
@@ -39,11 +46,28 @@ class Outcome(StrEnum):
 class Admission:
     """All that the public may see. Only `SEATED` has a name. For `ELSEWHERE`, the place is the right one."""
 
-    outcome: Outcome
+    outcome: DoorOutcome
     sitting: Sitting | None = None
     seat: str | None = None
     name: str | None = None
     minutes_late: int | None = None
+
+
+@dataclass(frozen=True)
+class DoorPlan:
+    """What starting check-in would do."""
+
+    starting: list[Sitting]
+    others: list[Sitting]  # that this device is checking in now
+
+    @property
+    def shown(self) -> Shown:
+        starting, others = ("; ".join(map(str, each)) for each in (self.starting, self.others))
+        return {N_("choice of papers"): starting, N_("other check-in at this door"): others}
+
+
+class CheckInClosedError(InvalidInputError):
+    """This device is checking in no sitting."""
 
 
 def sittings_at(db: Database) -> list[Sitting]:
@@ -52,19 +76,22 @@ def sittings_at(db: Database) -> list[Sitting]:
     return [sitting for sitting in chosen if sitting and sitting.is_open]
 
 
-def set_sittings(changes: Changes, keys: Iterable[str]) -> None:
-    """With none, check-in stops."""
-    chosen = [sittings.get(changes.db, key) for key in keys]
-    if closed := [sitting for sitting in chosen if not sitting.is_open]:
-        raise InvalidInputError(f"{closed[0]} is closed")
-    changes.set_setting(EXAM_DOOR, " ".join(dict.fromkeys(sitting.key for sitting in chosen)))
+def set_sittings(changes: Changes, chosen: Iterable[Sitting]) -> None:
+    changes.set_setting(EXAM_DOOR, " ".join(sitting.key for sitting in chosen))
 
 
-def alongside(db: Database, sitting: Sitting) -> list[Sitting]:
-    """It, and the other papers that start with it in the same room."""
-    place = (sitting.room.casefold(), sitting.start)
-    others = (each for each in sittings.every(db) if each.is_open and each.key != sitting.key)
-    return [sitting, *(each for each in others if (each.room.casefold(), each.start) == place)]
+def plan(db: Database, keys: Iterable[str], whole_room: bool) -> DoorPlan:
+    chosen = [sittings.get(db, key) for key in keys]
+    for sitting in chosen:
+        sittings.require_open(sitting)
+    if whole_room:
+        places = {(each.room.casefold(), each.start) for each in chosen}
+        chosen += [
+            each
+            for each in sittings.every(db)
+            if each.is_open and (each.room.casefold(), each.start) in places
+        ]
+    return DoorPlan(list(dict.fromkeys(chosen)), [each for each in sittings_at(db) if each not in chosen])
 
 
 def check_in(base: CaseBase, finding: Finding) -> Admission:
@@ -74,7 +101,7 @@ def check_in(base: CaseBase, finding: Finding) -> Admission:
     room could be taken for the nearest candidate of this one.
     """
     with base.changing() as changes:
-        return _Door(base, changes).admit(tries.for_a_candidate(finding))
+        return _Door(base, changes).admit(for_a_candidate(finding))
 
 
 class _Door:
@@ -82,55 +109,57 @@ class _Door:
         self._base, self._changes, self._db = base, changes, changes.db
         self._sittings = sittings_at(self._db)
         if not self._sittings:
-            raise InvalidInputError(N_("Check-in is not open. Please wait for the invigilator."))
+            raise CheckInClosedError(N_("Check-in is not open. Please wait for the invigilator."))
 
     def admit(self, finding: Finding) -> Admission:
         sitting = self._sitting_for(finding.person_id)
         line = register.line_of(self._db, sitting, finding.person_id) if finding.person_id else None
         if line is None or not (finding.claimed or _needs_no_id(finding, line)):
             self._pass_over(finding, sitting, "An ID was asked for.")
-            return Admission(Outcome.GIVE_ID)
+            return Admission(DoorOutcome.GIVE_ID)
         doubted = _invited_after(line)
         if finding.resembles and (doubted or (line.candidate.withdrawn and not line.elsewhere)):
             # The ID's owner has walked on and this is the next in the queue, or the ID was mistyped.
             return self.admit(examine(self._base, finding.ink))
-        if doubted and tries.repeats(self._base, finding, doubted):
+        if doubted and repeats(self._base, finding, doubted):
             self._pass_over(finding, sitting, "The same paper was captured again.")
             return self._admission(sitting, line)
         if doubted:
-            tries.set_aside(self._base, doubted, "A second signature was given.")
+            set_aside(self._base, doubted, "A second signature was given.")
         return self._enter(finding, sitting, line, is_invited=bool(doubted))
 
-    def _enter(self, finding: Finding, sitting: Sitting, before: Line, is_invited: bool) -> Admission:
+    def _enter(self, finding: Finding, sitting: Sitting, before: RegisterLine, is_invited: bool) -> Admission:
         person_id, check = before.candidate.person_id, check_service.record(self._base, finding, sitting.key)
         last = before.signings[-1].check if before.signings else None
         if is_invited or (last and last.ruling == Ruling.TRY_AGAIN):
-            entries.add(self._changes, sitting, person_id, Way.AGAIN, check)
+            attendance.add_entry(self._changes, sitting, person_id, EntryKind.AGAIN, check)
             return self._admission(sitting, register.line_of(self._db, sitting, person_id))
-        same = [each for each in before.failed_tries[-1:] if tries.repeats(self._base, finding, each)]
+        same = [each for each in before.failed_tries[-1:] if repeats(self._base, finding, each)]
         late = self._minutes_late(sitting)
-        entries.add(self._changes, sitting, person_id, Way.DOOR, check, minutes_late=late, settles=same)
+        attendance.add_entry(
+            self._changes, sitting, person_id, EntryKind.DOOR, check, minutes_late=late, settles=same
+        )
         return self._admission(sitting, register.line_of(self._db, sitting, person_id))
 
     def _pass_over(self, finding: Finding, sitting: Sitting, why: str) -> None:
-        tries.set_aside(self._base, check_service.record(self._base, finding, sitting.key), why)
+        set_aside(self._base, check_service.record(self._base, finding, sitting.key), why)
 
-    def _admission(self, sitting: Sitting, line: Line) -> Admission:
+    def _admission(self, sitting: Sitting, line: RegisterLine) -> Admission:
         candidate = line.candidate
         if candidate.withdrawn:
             place = candidates.expected_elsewhere(self._db, sitting, candidate.person_id)
             return (
-                Admission(Outcome.ELSEWHERE, place[0], place[1].seat)
+                Admission(DoorOutcome.ELSEWHERE, place[0], place[1].seat)
                 if place
-                else Admission(Outcome.UNLISTED)
+                else Admission(DoorOutcome.UNLISTED)
             )
-        if Flag.SECOND_CHECK_IN in line.flags:
-            return Admission(Outcome.ALREADY_IN, sitting, candidate.seat)
+        if AttendanceFlag.SECOND_CHECK_IN in line.flags:
+            return Admission(DoorOutcome.ALREADY_IN, sitting, candidate.seat)
         if line.flags:
-            outcome = Outcome.ONCE_MORE if _invited_after(line) else Outcome.FLAGGED
+            outcome = DoorOutcome.ONCE_MORE if _invited_after(line) else DoorOutcome.FLAGGED
             return Admission(outcome, sitting, candidate.seat, None, line.minutes_late)
         name = candidate.name or line.checks[-1].name or candidate.person_id
-        return Admission(Outcome.SEATED, sitting, candidate.seat, name, line.minutes_late)
+        return Admission(DoorOutcome.SEATED, sitting, candidate.seat, name, line.minutes_late)
 
     def _sitting_for(self, person_id: str | None) -> Sitting:
         """Of those that list them, the nearest in time. Anybody else is entered in the nearest of all."""
@@ -146,15 +175,37 @@ class _Door:
         return minutes if minutes > 0 and not clock.doubt(self._db) else None
 
 
-def _needs_no_id(finding: Finding, line: Line) -> bool:
+def _needs_no_id(finding: Finding, line: RegisterLine) -> bool:
     return finding.decision == Decision.MATCH and len(line.failed_tries) < MOST_TRIES
 
 
-def _invited_after(line: Line) -> Check | None:
+def _invited_after(line: RegisterLine) -> Check | None:
     """Their one signature so far, if it is in doubt and was given a moment ago."""
     match line.signings:
-        case [entry] if entry.way == Way.DOOR and entry.check and not line.candidate.withdrawn:
-            has_a_try_left = len(line.failed_tries) + 1 < MOST_TRIES and tries.deserves_another(entry.check)
+        case [entry] if entry.kind == EntryKind.DOOR and entry.check and not line.candidate.withdrawn:
+            has_a_try_left = len(line.failed_tries) + 1 < MOST_TRIES and deserves_another(entry.check)
             if has_a_try_left and entry.check.is_waiting and abs(clock.now() - entry.time) < INVITATION:
                 return entry.check
     return None
+
+
+def for_a_candidate(finding: Finding) -> Finding:
+    """One who was never enrolled is for an invigilator to check, unless they sign as somebody who is."""
+    is_unknown = finding.claimed and finding.score is None and not finding.resembles
+    return replace(finding, decision=Decision.REVIEW) if is_unknown else finding
+
+
+def deserves_another(first: Check | Finding) -> bool:
+    """Another signature cannot help where there is nothing to compare it with."""
+    return first.decision != Decision.MATCH and first.score is not None
+
+
+def repeats(base: CaseBase, finding: Finding, earlier: Check) -> bool:
+    """The same paper has been captured again."""
+    return earlier.has_picture and is_copy(Query(finding.ink), Query(check_service.ink(base, earlier.key)))
+
+
+def set_aside(base: CaseBase, check: Check, why: str) -> None:
+    """It stays on the record, but leaves the review queue. Somebody else's signature never does."""
+    if check.is_waiting and not check.resembles:
+        check_service.rule(base, _DEVICE, check.key, Ruling.TRY_AGAIN, why)

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from sigedge.arrays import Pixels
 from sigedge.casebase import CaseBase
+from sigedge.checks.findings import Finding
 from sigedge.errors import InvalidInputError, NoSignatureError, SheetError
 from sigedge.exams import candidates
-from sigedge.exams.candidates import Candidate
-from sigedge.exams.rows import Reading
+from sigedge.exams.candidates import ExamCandidate
 from sigedge.imaging.ink import find_inks
 from sigedge.imaging.tables import Grid, split_rows
 from sigedge.results import Decision
@@ -52,13 +52,13 @@ class OwnSheet:
         if self.column < 1 or self.heading_rows < 0:
             raise InvalidInputError("columns count from 1, and heading rows from 0")
 
-    def in_order(self, known: dict[str, Candidate]) -> list[Candidate]:
+    def in_order(self, known: dict[str, ExamCandidate]) -> list[ExamCandidate]:
         listed = [each for each in known.values() if not each.withdrawn]
         match self.order:
             case RowOrder.SEAT:
                 return sorted(listed, key=candidates.by_seat)
             case RowOrder.ID:
-                return sorted(listed, key=lambda each: candidates.naturally(each.person_id))
+                return sorted(listed, key=lambda each: candidates.natural_order(each.person_id))
             case RowOrder.NAME:
                 return sorted(listed, key=lambda each: (folded(each.name or ""), each.person_id))
         ids = read_ids(self.order)
@@ -68,14 +68,14 @@ class OwnSheet:
 
 
 class OwnSheetReader:
-    def __init__(self, base: CaseBase, sheet: OwnSheet, known: dict[str, Candidate]) -> None:
+    def __init__(self, base: CaseBase, sheet: OwnSheet, known: dict[str, ExamCandidate]) -> None:
         self._base, self._sheet, self._order = base, sheet, sheet.in_order(known)
         self._places = {each.person_id: at for at, each in enumerate(self._order)}
         if sheet.first_id is not None and sheet.first_id not in self._places:
             raise InvalidInputError(f"the ID {sheet.first_id!r} is not on the list")
         self._first_start = self._places.get(sheet.first_id or "")
 
-    def cut(self, picture: Pixels) -> list[tuple[Candidate, list[Pixels]]]:
+    def cut(self, picture: Pixels) -> list[tuple[ExamCandidate, list[Pixels]]]:
         """Each row's candidate and its one box. Raises NoSignatureError, saying what to do."""
         given, self._first_start = self._first_start, None
         grid = Grid.find(picture)
@@ -89,18 +89,17 @@ class OwnSheetReader:
             raise SheetError(_UNPLACED)
         return self._paired(given, self._column(grid))
 
-    def require_in_step(self, readings: list[tuple[Candidate, Reading]]) -> None:
+    def require_in_step(self, findings: list[tuple[ExamCandidate, Finding]]) -> None:
         """A row that the list lacks, or the reverse, would give every row below it to a neighbour."""
         shifts = Counter(
             self._places[finding.resembles] - self._places[who.person_id]
-            for who, reading in readings
-            for finding in reading.findings
+            for who, finding in findings
             if finding.resembles in self._places
         )
         if max(shifts.values(), default=0) >= _AGREEING:
             raise SheetError(_OUT_OF_STEP)
 
-    def _paired(self, start: int, boxes: list[Pixels]) -> list[tuple[Candidate, list[Pixels]]]:
+    def _paired(self, start: int, boxes: list[Pixels]) -> list[tuple[ExamCandidate, list[Pixels]]]:
         return [(self._order[at], [box]) for at, box in enumerate(boxes, start) if 0 <= at < len(self._order)]
 
     def _ways_up(self, grid: Grid) -> list[Grid]:

@@ -1,48 +1,70 @@
 """A sitting's register, from whatever this device and the others have entered so far."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from sqlite_utils import Database
 
 from sigedge.checks.records import Check, in_context
+from sigedge.confirming import Shown, fingerprint
 from sigedge.errors import InvalidInputError
-from sigedge.exams import candidates, entries, sittings, strays
-from sigedge.exams.candidates import Candidate
-from sigedge.exams.entries import Entry
-from sigedge.exams.line import Attendance, Line
+from sigedge.exams import attendance, candidates, sittings
+from sigedge.exams.attendance import Attendance, AttendanceEntry, RegisterLine
+from sigedge.exams.candidates import ExamCandidate
+from sigedge.exams.printing import MissingSheets, missing_sheets
 from sigedge.exams.sittings import Sitting
+from sigedge.language import N_
 from sigedge.text import clean_id, folded
+
+_OFF_THE_LISTS = """
+    SELECT DISTINCT sitting, person_id FROM attendance
+    WHERE sitting IN (SELECT key FROM sittings WHERE key != ? AND date(start) = ?) AND NOT EXISTS (
+        SELECT 1 FROM candidates
+        WHERE sitting = attendance.sitting AND person_id = attendance.person_id AND NOT withdrawn
+    )
+"""
 
 
 @dataclass(frozen=True)
 class Register:
     sitting: Sitting
-    listed: list[Line]  # in order of seat
-    visitors: list[Line]  # who signed here, but are not on the list
+    listed: list[RegisterLine]  # in order of seat
+    visitors: list[RegisterLine]  # who signed here, but are not on the list
+    missing: MissingSheets | None
 
     @property
-    def lines(self) -> list[Line]:
+    def lines(self) -> list[RegisterLine]:
         return self.listed + self.visitors
 
     @cached_property
     def counts(self) -> dict[str, int]:
         """Of each attendance, among those listed."""
         counted = Counter(line.attendance for line in self.listed)
-        return {attendance.value: counted[attendance] for attendance in Attendance}
+        return {each.value: counted[each] for each in Attendance}
 
     @property
-    def flagged(self) -> list[Line]:
+    def flagged(self) -> list[RegisterLine]:
         return [line for line in self.lines if line.attendance == Attendance.FLAGGED]
 
-    def showing(self, what: str | None) -> list[Line]:
+    @property
+    def is_removable(self) -> bool:
+        return not self.sitting.closing and not any(line.entries for line in self.lines)
+
+    @property
+    def shown(self) -> Shown:
+        """What is signed off."""
+        counts = {f"number {what}": str(count) for what, count in self.counts.items()}
+        lines = [(line.candidate, line.shown) for line in self.lines]
+        return {**counts, N_("register"): fingerprint((lines, self.sitting.closing))}
+
+    def showing(self, what: str | None) -> list[RegisterLine]:
         """The listed who have an attendance, or all of them; or else the "visitors"."""
         if what == "visitors":
             return self.visitors
         return [line for line in self.listed if what in (None, line.attendance)]
 
-    def search(self, text: str) -> list[Line]:
+    def search(self, text: str) -> list[RegisterLine]:
         """The lines whose seat, ID and name hold every word of it."""
         words = folded(text).split()
         said = (
@@ -57,7 +79,7 @@ def of(db: Database, sitting_key: str) -> Register:
     people = candidates.ever_listed(db, sitting.key)
     checks = {check.key: check for check in in_context(db, sitting.key)}
     entered, checked = defaultdict(list), defaultdict(list)
-    for entry in entries.select(db, checks, "sitting = ?", sitting.key):
+    for entry in attendance.entries_of(db, checks, sitting.key):
         entered[entry.person_id].append(entry)
     for check in checks.values():
         checked[check.person_id].append(check)
@@ -68,21 +90,21 @@ def of(db: Database, sitting_key: str) -> Register:
         [_line(db, sitting, each, people.get(each), entered[each], checked[each]) for each in ids]
         for ids in (on_list, off_list)
     )
-    return Register(sitting, strays.traced(db, sitting, lines), visitors)
+    return Register(sitting, _with_traces(db, sitting, lines), visitors, missing_sheets(db, sitting.key))
 
 
-def line_of(db: Database, sitting: Sitting, person_id: str) -> Line:
+def line_of(db: Database, sitting: Sitting, person_id: str) -> RegisterLine:
     """Anybody's, listed or not."""
     person_id = clean_id(person_id)
     checks = {check.key: check for check in in_context(db, sitting.key, person_id)}
-    entered = entries.select(db, checks, "sitting = ? AND person_id = ?", sitting.key, person_id)
+    entered = attendance.entries_of(db, checks, sitting.key, person_id)
     listings = {place.key: candidate for place, candidate in candidates.timetable(db, person_id)}
     candidate = listings.get(sitting.key) or candidates.ever_listed(db, sitting.key).get(person_id)
     return _line(db, sitting, person_id, candidate, entered, list(checks.values()))
 
 
-def line_at(db: Database, sitting: Sitting, key: str) -> Line:
-    """By `Line.key`."""
+def line_at(db: Database, sitting: Sitting, key: str) -> RegisterLine:
+    """By `RegisterLine.key`."""
     query = " UNION ".join(f"SELECT person_id FROM {t} WHERE key = ?1" for t in ("candidates", "attendance"))
     if row := db.execute(query, [key]).fetchone():
         traced = (line for line in of(db, sitting.key).listed if line.candidate.person_id == row[0])
@@ -94,16 +116,36 @@ def _line(
     db: Database,
     sitting: Sitting,
     person_id: str,
-    candidate: Candidate | None,
-    entered: list[Entry],
+    candidate: ExamCandidate | None,
+    entered: list[AttendanceEntry],
     checks: list[Check],
-) -> Line:
+) -> RegisterLine:
     used = {entry.check.key for entry in entered if entry.check}
     others = [check for check in checks if check.key not in used]
     if candidate and not candidate.withdrawn:
-        return Line(candidate, entered, others)
+        return RegisterLine(candidate, entered, others)
     place = candidates.expected_elsewhere(db, sitting, person_id)
     name = place[1].name if place else next((check.name for check in checks), None)
-    return Line(
-        candidate or Candidate(person_id, name, None, withdrawn=True), entered, others, place and place[0]
+    return RegisterLine(
+        candidate or ExamCandidate(person_id, name, None, withdrawn=True), entered, others, place and place[0]
     )
+
+
+def _with_traces(db: Database, sitting: Sitting, listed: list[RegisterLine]) -> list[RegisterLine]:
+    """The same lines, with each absentee's saying where they seem to have signed instead."""
+    lines = {line.candidate.person_id: line for line in listed}
+    absent = {person_id for person_id, line in lines.items() if not line.signings}
+    for line in listed:
+        for person_id in absent.intersection(line.resembles):
+            lines[person_id] = replace(lines[person_id], signed_for=line.candidate)
+    for key, person_id in db.execute(_OFF_THE_LISTS, [sitting.key, sitting.start.date().isoformat()]):
+        if person_id in absent and _came(db, there := sittings.get(db, key), sitting, lines[person_id]):
+            lines[person_id] = replace(lines[person_id], strayed_to=there)
+    return list(lines.values())
+
+
+def _came(db: Database, there: Sitting, instead_of: Sitting, line: RegisterLine) -> bool:
+    person_id = line.candidate.person_id
+    entered = attendance.entries_of(db, {}, there.key, person_id)
+    expected = candidates.expected_elsewhere(db, there, person_id)
+    return bool(RegisterLine(line.candidate, entered, []).signings and expected and expected[0] == instead_of)

@@ -1,31 +1,50 @@
-"""The register as a PDF to sign and as a spreadsheet."""
+"""What is handed in: the register to sign and as a spreadsheet, and the evidence for each case."""
 
-import re
+import io
 from collections.abc import Iterator
 from datetime import datetime
+from enum import StrEnum
 
+from PIL import Image
 from sqlite_utils import Database
 
 from sigedge.casebase import CaseBase
-from sigedge.exams import register, wording
-from sigedge.exams.line import Attendance, Line
-from sigedge.exams.missing import missing
+from sigedge.checks import pictures
+from sigedge.checks import service as check_service
+from sigedge.checks.records import Check
+from sigedge.errors import InvalidInputError
+from sigedge.exams import wording
+from sigedge.exams.attendance import Attendance, RegisterLine
 from sigedge.exams.register import Register
-from sigedge.exams.sittings import Sitting
+from sigedge.exports import Document
+from sigedge.imaging.ink import read_ink
 from sigedge.language import _
 from sigedge.reports.pdf import PdfReport
 from sigedge.reports.spreadsheet import workbook
-from sigedge.store import clock, events
+from sigedge.results import Status
+from sigedge.store import clock, events, records
+from sigedge.store.registry import Payload
+
+_ACROSS, _HEIGHT = 3, 30  # pictures in a row, and millimetres
+_LARGEST = (700, 400)  # pixels
 
 
-def file_name(sitting: Sitting, what: str, ending: str) -> str:
-    """Fit for any file system."""
-    words = f"{what} {sitting.start:%Y-%m-%d %H%M} {sitting.paper[:32]} {sitting.room[:16]}"
-    return " ".join(re.sub(r'[<>:"/\\|?*.]', " ", words).split()) + ending
+class RegisterFile(StrEnum):
+    PDF = "pdf"
+    WORKBOOK = "xlsx"
+    EVIDENCE = "evidence"
 
 
-def register_pdf(base: CaseBase, sitting_key: str) -> bytes:
-    found, facts, later = _taken(base, sitting_key, "pdf")
+def document(base: CaseBase, db: Database, found: Register, file: RegisterFile) -> Document:
+    if file == RegisterFile.EVIDENCE:
+        return _evidence(base, db, found)
+    write = _register_pdf if file == RegisterFile.PDF else _register_workbook
+    content = write(found, _facts(db, found), sorted(_changes_after_closing(db, found)))
+    exported = events.RegisterExported(form=file)
+    return Document(found.sitting.file_name("Register", f".{file}"), content, [(found.sitting.key, exported)])
+
+
+def _register_pdf(found: Register, facts: dict[str, object], later: list[list[str]]) -> bytes:
     report = PdfReport(_("Attendance register"), str(found.sitting))
     report.facts(facts)
     header = [_("Seat"), _("ID"), _("Name"), _("Attendance"), _("Time"), _("Remarks")]
@@ -41,8 +60,7 @@ def register_pdf(base: CaseBase, sitting_key: str) -> bytes:
     return report.finish()
 
 
-def register_workbook(base: CaseBase, sitting_key: str) -> bytes:
-    found, facts, later = _taken(base, sitting_key, "xlsx")
+def _register_workbook(found: Register, facts: dict[str, object], later: list[list[str]]) -> bytes:
     sitting = found.sitting
     header = [_("Seat"), _("ID"), _("Name"), _("Attendance"), _("On the list"), _("Time"), _("Minutes late")]
     header += [_("Remarks"), _("Paper"), _("Room"), _("Start")]
@@ -54,18 +72,6 @@ def register_workbook(base: CaseBase, sitting_key: str) -> bytes:
             _("Changes after closing"): [_change_header(), *later],
         }
     )
-
-
-def _taken(
-    base: CaseBase, sitting_key: str, form: str
-) -> tuple[Register, dict[str, object], list[list[str]]]:
-    """One consistent view, and the export on the record."""
-    with base.reading() as db:
-        found = register.of(db, sitting_key)
-        facts, later = _facts(db, found), sorted(_changes_after_closing(db, found))
-    with base.changing() as changes:
-        changes.record(found.sitting.key, events.RegisterExported(form=form))
-    return found, facts, later
 
 
 def _facts(db: Database, found: Register) -> dict[str, object]:
@@ -84,24 +90,24 @@ def _facts(db: Database, found: Register) -> dict[str, object]:
             "%(time)s by %(actor)s, with %(present)d present, %(flagged)d flagged and %(absent)d absent."
         )
         facts[_("Closed")] = words % {**vars(closing), "time": wording.moment(closing.time)}
-    if gap := missing(db, found.sitting.key):
-        facts[_("Incomplete")] = wording.what_is_missing(gap)
+    if found.missing:
+        facts[_("Incomplete")] = wording.what_is_missing(found.missing)
     return facts
 
 
-def _arrival(line: Line) -> datetime | None:
+def _arrival(line: RegisterLine) -> datetime | None:
     """A sheet's time is only when it was read."""
-    return next((e.time for e in line.signings if e.way.is_at_the_door and not e.clock_in_doubt), None)
+    return next((e.time for e in line.signings if e.kind.is_at_the_door and not e.clock_in_doubt), None)
 
 
-def _printed(line: Line) -> list[object]:
+def _printed(line: RegisterLine) -> list[object]:
     who, arrival = line.candidate, _arrival(line)
     time = arrival and f"{arrival.astimezone():%H:%M}"
     attendance = _(wording.ATTENDANCES[line.attendance])
     return [who.seat, who.person_id, who.name, attendance, time, " ".join(wording.remarks(line))]
 
 
-def _tabulated(line: Line) -> list[object]:
+def _tabulated(line: RegisterLine) -> list[object]:
     seat, person_id, name, attendance, _time, remarks = _printed(line)
     return [
         seat,
@@ -127,8 +133,105 @@ def _changes_after_closing(db: Database, found: Register) -> Iterator[list[str]]
     for line in found.lines:
         for entry in line.entries:
             if entry.after_closing:
-                time, what = wording.moment(entry.time, entry.clock_in_doubt), _(wording.WAYS[entry.way])
+                time, what = (
+                    wording.moment(entry.time, entry.clock_in_doubt),
+                    _(wording.ENTRY_KINDS[entry.kind]),
+                )
                 yield [time, entry.person_id, what, entry.actor, wording.account(entry)]
             elif (check := entry.check) and check.key in ruled_at:
                 time = wording.moment(datetime.fromisoformat(ruled_at[check.key]))
                 yield [time, entry.person_id, _("Ruling"), check.ruled_by or "", wording.ruling(check)]
+
+
+def _evidence(base: CaseBase, db: Database, found: Register) -> Document:
+    """A page for each case, for whoever must decide it."""
+    if not found.flagged:
+        raise InvalidInputError(f"nobody is flagged in {found.sitting}")
+    entries: list[tuple[str, Payload]] = [
+        (found.sitting.key, events.EvidenceExported(count=len(found.flagged)))
+    ]
+    report = PdfReport(_("Flagged cases"), str(found.sitting))
+    report.text(
+        _("A flag is a doubt, not a finding: most flagged signatures are genuine. Keep these pages private.")
+    )
+    rows = [
+        [each.candidate.seat, each.candidate.person_id, each.candidate.name, " ".join(wording.remarks(each))]
+        for each in found.flagged
+    ]
+    report.table([_("Seat"), _("ID"), _("Name"), _("Flagged because")], rows, widths=[1.2, 2.3, 4, 7])
+    for line in found.flagged:
+        report.new_page()
+        _describe(report, line)
+        _show_signatures(report, base, line)
+        for person_id in [line.candidate.person_id, *line.resembles[:1]]:
+            if (person := records.find_key(db, person_id)) and (specimens := _specimens(base, db, person)):
+                report.heading(_("Specimens of %(id)s", id=person_id))
+                report.pictures(specimens, _ACROSS, _HEIGHT)
+                entries.append((person, events.SpecimensViewed()))
+        report.heading(_("Decision"))
+        report.blanks([_("Outcome"), _("Name"), _("Signature"), _("Date")], widths=[3, 2, 2, 1], rows=1)
+    return Document(
+        found.sitting.file_name("Evidence", ".pdf"), report.finish(), entries, has_signatures=True
+    )
+
+
+def _describe(report: PdfReport, line: RegisterLine) -> None:
+    who = line.candidate
+    report.heading(who.name or who.person_id)
+    facts = {
+        _("ID"): who.person_id,
+        _("Seat"): who.seat,
+        _("Flagged because"): " ".join(wording.remarks(line)),
+    }
+    if note := next((check.note for check in line.checks), None):
+        facts[_("Note")] = note
+    report.facts(facts)
+    history = [
+        [wording.moment(check.time, check.clock_in_doubt), _("Tried"), check.actor, _(check.reason)]
+        for check in line.failed_tries
+    ] + [
+        [
+            wording.moment(e.time, e.clock_in_doubt),
+            _(wording.ENTRY_KINDS[e.kind]),
+            e.actor,
+            wording.account(e),
+        ]
+        for e in line.entries
+    ]
+    report.table([_("Time"), _("What"), _("By"), _("Details")], history, widths=[2.2, 2.3, 2, 6])
+
+
+def _show_signatures(report: PdfReport, base: CaseBase, line: RegisterLine) -> None:
+    signed = [check for check in line.checks if check.decision]
+    kept = [check for check in signed if check.has_picture][-_ACROSS:]
+    if signed:
+        report.heading(_("Signed in this sitting"))
+        shown = [
+            (_caption(check), _picture(pictures.drawn(check_service.ink(base, check.key)))) for check in kept
+        ]
+        report.pictures(shown, _ACROSS, _HEIGHT)
+    if not all(check.has_picture for check in signed):
+        report.text(
+            _("A picture stays on the device that took it, and only for as long as its settings say.")
+        )
+
+
+def _specimens(base: CaseBase, db: Database, person: str) -> list[tuple[str, Image.Image]]:
+    latest = [each for each in records.specimens(db, person) if each.status == Status.ACTIVE]
+    return [
+        (
+            f"{each.added_at.astimezone():%Y-%m-%d}",
+            _picture(pictures.drawn(read_ink(base.specimen_image(each.key)))),
+        )
+        for each in latest[-_ACROSS:]
+    ]
+
+
+def _caption(check: Check) -> str:
+    return f"{check.time.astimezone():%H:%M:%S}"
+
+
+def _picture(png: bytes) -> Image.Image:
+    picture = Image.open(io.BytesIO(png))
+    picture.thumbnail(_LARGEST)
+    return picture

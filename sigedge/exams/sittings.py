@@ -1,17 +1,21 @@
 """A sitting: one paper, in one room, at one time."""
 
 import hashlib
+import re
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 from sqlite_utils import Database
 
 from sigedge.errors import InvalidInputError
+from sigedge.roles import Permission, Staff
 from sigedge.store import clock
 from sigedge.store.log import canonical
 
 SHORT_KEY = 6  # characters, which commands show and accept
+_NEAR = timedelta(hours=6)  # a start this close counts as today, even across midnight
+_LONGEST_IN_FILE_NAME = 80  # bytes, of the paper and of the room
 
 
 @dataclass(frozen=True)
@@ -48,11 +52,24 @@ class Sitting:
 
     @property
     def is_today(self) -> bool:
-        return self.start.date() == clock.now().astimezone().date()
+        now = clock.now().astimezone()
+        return self.start.date() == now.date() or abs(self.start.astimezone() - now) < _NEAR
+
+    @property
+    def has_begun(self) -> bool:
+        return self.start.astimezone() <= clock.now()
 
     @property
     def when(self) -> str:
         return f"{self.start:%Y-%m-%d %H:%M}"
+
+    def file_name(self, what: str, ending: str) -> str:
+        """The key tells apart sittings whose names are cut short, or differ only in punctuation."""
+        names = (
+            each.encode()[:_LONGEST_IN_FILE_NAME].decode(errors="ignore") for each in (self.paper, self.room)
+        )
+        words = f"{what} {self.start:%Y-%m-%d %H%M} {' '.join(names)} {self.short_key}"
+        return " ".join(re.sub(r'[<>:"/\\|?*.]', " ", words).split()) + ending
 
     def __str__(self) -> str:
         return f"{self.paper}, {self.room}, {self.when}"
@@ -76,6 +93,18 @@ def get(db: Database, key: str) -> Sitting:
     if not found:
         raise InvalidInputError(f"there is no sitting {key!r}")
     return found[0]
+
+
+def to_amend(db: Database, key: str, by: Staff) -> Sitting:
+    sitting = get(db, key)
+    if sitting.closing:
+        by.require(Permission.CHANGE_CLOSED_REGISTER)
+    return sitting
+
+
+def require_open(sitting: Sitting) -> None:
+    if not sitting.is_open:
+        raise InvalidInputError(f"{sitting} {'is closed already' if sitting.closing else 'has been removed'}")
 
 
 def _select(db: Database, clause: str, *parameters: str, keep_removed: bool = True) -> list[Sitting]:

@@ -3,10 +3,10 @@
 from datetime import datetime
 
 from sigedge.checks.records import Check, Ruling
-from sigedge.exams.entries import Entry, Way
-from sigedge.exams.line import Attendance, Flag, Line
-from sigedge.exams.missing import Missing
-from sigedge.exams.readiness import Lack
+from sigedge.exams.attendance import Attendance, AttendanceEntry, AttendanceFlag, EntryKind, RegisterLine
+from sigedge.exams.candidates import ReadinessProblem
+from sigedge.exams.printing import MissingSheets
+from sigedge.exams.sittings import Sitting
 from sigedge.language import N_, _, ngettext
 
 ATTENDANCES = {
@@ -14,32 +14,32 @@ ATTENDANCES = {
     Attendance.FLAGGED: N_("Flagged"),
     Attendance.ABSENT: N_("Absent"),
 }
-LACKS = {
-    Lack.NOT_ENROLLED: N_("Not enrolled"),
-    Lack.NO_SPECIMENS: N_("No usable specimen"),
-    Lack.SUSPENDED: N_("Suspended"),
-    Lack.DISPUTED: N_("ID enrolled on two devices"),
-    Lack.FEW_SPECIMENS: N_("Fewer than three specimens"),
+READINESS_PROBLEMS = {
+    ReadinessProblem.NOT_ENROLLED: N_("Not enrolled"),
+    ReadinessProblem.NO_SPECIMENS: N_("No usable specimen"),
+    ReadinessProblem.SUSPENDED: N_("Suspended"),
+    ReadinessProblem.DISPUTED: N_("ID enrolled on two devices"),
+    ReadinessProblem.FEW_SPECIMENS: N_("Fewer than three specimens"),
 }
-WAYS = {
-    Way.DOOR: N_("Signed at the door"),
-    Way.AGAIN: N_("Signed once more"),
-    Way.PAPER: N_("Signed on paper"),
-    Way.PRESENT: N_("Marked present"),
-    Way.ABSENT: N_("Marked absent"),
-    Way.CLEARED: N_("Flag cleared"),
+ENTRY_KINDS = {
+    EntryKind.DOOR: N_("Signed at the door"),
+    EntryKind.AGAIN: N_("Signed once more"),
+    EntryKind.PAPER: N_("Signed on paper"),
+    EntryKind.PRESENT: N_("Marked present"),
+    EntryKind.ABSENT: N_("Marked absent"),
+    EntryKind.CLEARED: N_("Flag cleared"),
 }
 _MOST_SEATS = 8
 _FLAGS = {
-    Flag.OTHER_PERSON: N_("The signature matches somebody else: %(others)s."),
-    Flag.REJECTED: N_("Staff rejected the signature."),
-    Flag.SIGNATURE: N_("The signature is in doubt."),
-    Flag.NO_SPECIMENS: N_("There is no specimen to compare with."),
-    Flag.UNREADABLE: N_("The row is written in, but cannot be read."),
-    Flag.SECOND_CHECK_IN: N_("Checked in more than once."),
-    Flag.MANY_TRIES: N_("Several signatures failed first."),
-    Flag.ELSEWHERE: N_("Expected at %(elsewhere)s."),
-    Flag.UNLISTED: N_("Not on the list."),
+    AttendanceFlag.OTHER_PERSON: N_("The signature matches somebody else: %(others)s."),
+    AttendanceFlag.REJECTED: N_("Staff rejected the signature."),
+    AttendanceFlag.SIGNATURE: N_("The signature is in doubt."),
+    AttendanceFlag.NO_SPECIMENS: N_("There is no specimen to compare with."),
+    AttendanceFlag.UNREADABLE: N_("The row is written in, but cannot be read."),
+    AttendanceFlag.SECOND_CHECK_IN: N_("Checked in more than once."),
+    AttendanceFlag.MANY_TRIES: N_("Several signatures failed first."),
+    AttendanceFlag.ELSEWHERE: N_("Expected at %(elsewhere)s."),
+    AttendanceFlag.UNLISTED: N_("Not on the list."),
 }
 _RULINGS = {
     Ruling.ACCEPTED: N_("Accepted by %(actor)s: %(reason)s"),
@@ -48,7 +48,7 @@ _RULINGS = {
 }
 
 
-def remarks(line: Line) -> list[str]:
+def remarks(line: RegisterLine) -> list[str]:
     """Its flags, then its lateness, then whatever rests on the word of staff."""
     found = [
         _(_FLAGS[flag], others=", ".join(line.resembles), elsewhere=line.elsewhere) for flag in line.flags
@@ -60,11 +60,11 @@ def remarks(line: Line) -> list[str]:
     if line.minutes_late:
         found.append(ngettext("%(num)d minute late.", "%(num)d minutes late.", line.minutes_late))
     for entry in line.entries:
-        if entry.way.is_correction:
+        if entry.kind.is_correction:
             found.append(
                 _(
                     "%(what)s by %(actor)s: %(reason)s",
-                    what=_(WAYS[entry.way]),
+                    what=_(ENTRY_KINDS[entry.kind]),
                     actor=entry.actor,
                     reason=entry.reason,
                 )
@@ -78,15 +78,25 @@ def ruling(check: Check) -> str:
     return _(_RULINGS[check.ruling], actor=check.ruled_by, reason=check.ruling_reason) if check.ruling else ""
 
 
-def account(entry: Entry) -> str:
+def account(entry: AttendanceEntry) -> str:
     """What the device advised and staff then ruled, or why staff made the entry."""
-    if entry.check and not entry.way.is_correction:
+    if entry.check and not entry.kind.is_correction:
         return f"{_(entry.check.reason)} {ruling(entry.check)}".strip()
     return entry.reason or ""
 
 
-def what_is_lacking(lacks: list[Lack]) -> str:
-    few = lacks.count(Lack.FEW_SPECIMENS)
+def not_today(starting: list[Sitting]) -> list[str]:
+    words = N_("By this device's clock, %(sitting)s is not today.")
+    return [_(words, sitting=each) for each in starting if not each.is_today]
+
+
+def not_begun(sitting: Sitting) -> list[str]:
+    words = N_("By this device's clock, %(sitting)s has not begun.")
+    return [_(words, sitting=sitting)] if sitting.is_open and not sitting.has_begun else []
+
+
+def what_is_lacking(lacks: list[ReadinessProblem]) -> str:
+    few = lacks.count(ReadinessProblem.FEW_SPECIMENS)
     unusable = ngettext(
         "%(num)d candidate will be flagged: see to them before the day, or check them by other means.",
         "%(num)d candidates will be flagged: see to them before the day, or check them by other means.",
@@ -100,7 +110,7 @@ def what_is_lacking(lacks: list[Lack]) -> str:
     return " ".join(words for words, count in ((unusable, len(lacks) - few), (scant, few)) if count)
 
 
-def what_is_missing(missing: Missing) -> str:
+def what_is_missing(missing: MissingSheets) -> str:
     seats = ", ".join(each.seat or each.person_id for each in missing.candidates[:_MOST_SEATS])
     more = len(missing.candidates) - _MOST_SEATS
     who = ngettext(

@@ -7,7 +7,7 @@ from functools import cache, partial
 from pathlib import Path
 
 from sigedge.errors import InvalidInputError
-from sigedge.exams.candidates import Candidate
+from sigedge.exams.candidates import ExamCandidate
 from sigedge.exams.sittings import Sitting
 from sigedge.spreadsheets import dates
 from sigedge.spreadsheets.headings import CANDIDATE_ID
@@ -41,7 +41,7 @@ class Given:
 class Lists:
     """Each sitting's candidates, by ID."""
 
-    sittings: dict[Sitting, dict[str, Candidate]] = field(default_factory=dict)
+    sittings: dict[Sitting, dict[str, ExamCandidate]] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
 
 
@@ -88,9 +88,9 @@ def _holds_a_total(record: Record) -> bool:
     )
 
 
-def _candidate(record: Record) -> Candidate:
+def _candidate(record: Record) -> ExamCandidate:
     seat = clean_label(record[_SEAT], "a seat") if record[_SEAT] else None
-    return Candidate(clean_id(record[CANDIDATE_ID]), clean_name(record[NAME]), seat)
+    return ExamCandidate(clean_id(record[CANDIDATE_ID]), clean_name(record[NAME]), seat)
 
 
 def _whereabouts(record: Record, given: Given) -> tuple[str, str, str, str]:

@@ -10,8 +10,8 @@ from sqlite_utils import Database
 
 from sigedge.casebase import CaseBase
 from sigedge.errors import InvalidInputError
-from sigedge.exams import candidates, entries, sittings
-from sigedge.exams.candidates import Candidate
+from sigedge.exams import attendance, candidates, sittings
+from sigedge.exams.candidates import ExamCandidate
 from sigedge.exams.sittings import Sitting
 from sigedge.imports.candidate_lists import Lists
 from sigedge.roles import Permission, Staff
@@ -34,14 +34,14 @@ class Revision:
 
     sitting: Sitting
     is_new: bool = False
-    added: list[Candidate] = field(default_factory=list)
-    changed: list[Candidate] = field(default_factory=list)
-    withdrawn: list[Candidate] = field(default_factory=list)
+    added: list[ExamCandidate] = field(default_factory=list)
+    changed: list[ExamCandidate] = field(default_factory=list)
+    withdrawn: list[ExamCandidate] = field(default_factory=list)
     unchanged: int = 0
     is_moved_from: bool = False  # the file does not name it, but has some of its candidates in another room
 
     @property
-    def edits(self) -> list[Candidate]:
+    def edits(self) -> list[ExamCandidate]:
         return self.added + self.changed + self.withdrawn
 
     @property
@@ -104,7 +104,7 @@ def _batches(revisions: list[Revision]) -> Iterator[list[Revision]]:
 
 
 def _revision(
-    db: Database, sitting: Sitting, wanted: dict[str, Candidate], others: Others | None
+    db: Database, sitting: Sitting, wanted: dict[str, ExamCandidate], others: Others | None
 ) -> Revision:
     known = sittings.lookup(db, sitting.key)
     old = {each.person_id: each for each in candidates.listed(db, sitting.key)}
@@ -137,5 +137,9 @@ def _revise(changes: Changes, revision: Revision) -> None:
     old = candidates.ever_listed(changes.db, sitting.key)
     for candidate in revision.edits:
         candidates.put(changes, sitting.key, candidate, old.get(candidate.person_id))
-    if revision.is_moved_from and not revision.unchanged and not entries.exist(changes.db, sitting.key):
+    if (
+        revision.is_moved_from
+        and not revision.unchanged
+        and not attendance.has_entries(changes.db, sitting.key)
+    ):
         changes.record(sitting.key, events.SittingRemoved(removed=True))

@@ -9,7 +9,7 @@ import pytest
 import sigedge
 from sigedge.audit import export, lines, search
 from sigedge.audit.search import Search
-from sigedge.exams.candidates import Candidate
+from sigedge.exams.candidates import ExamCandidate
 from sigedge.exams.sittings import Sitting
 from sigedge.imports import candidates as importing
 from sigedge.imports.candidate_lists import Lists
@@ -140,7 +140,7 @@ def test_entries_of_the_jobs_name_their_sitting_account_or_slip(base):
     bank.load(base, bank.MANDATES[1])
     bank.check(base, "200", bank.A, reference="R7")
     sitting = Sitting.of("Mathematics 1", "Hall A", datetime(2031, 6, 2, 9))
-    importing.carry_out(base, Lists({sitting: {bank.A: Candidate(bank.A, None, "B12")}}), SUPERVISOR)
+    importing.carry_out(base, Lists({sitting: {bank.A: ExamCandidate(bank.A, None, "B12")}}), SUPERVISOR)
     with base.reading() as db:
         theirs = lines.at(db, search.positions(db, Search(person=bank.A), 3))
         [slip] = lines.at(db, search.positions(db, Search(topic=Topic.COUNTER), 1))

@@ -1,9 +1,12 @@
+import json
 import shutil
 
 import pytest
+from click.testing import CliRunner
 
 import sigedge
 from sigedge.audit.chain import faults
+from sigedge.cli import main
 from sigedge.jobs import Job
 from sigedge.store.settings import JOB
 from support.hall import ENROLLED, HERE, USUAL, id_of, import_rows, open_door, signed
@@ -31,3 +34,19 @@ def hall(base):
     open_door(base, HERE)
     yield base
     assert list(faults(base.store)) == []
+
+
+@pytest.fixture
+def exam(home, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def exam(*arguments, status=0):
+        result = CliRunner().invoke(main, ["--home", str(home), "exam", *arguments], catch_exceptions=False)
+        assert result.exit_code == status, result.output
+        return (
+            [json.loads(each) for each in result.stdout.splitlines()]
+            if "--json" in arguments
+            else result.output
+        )
+
+    return exam

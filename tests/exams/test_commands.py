@@ -1,31 +1,11 @@
-import json
 import stat
 
 import numpy as np
-import pytest
-from click.testing import CliRunner
 
-from sigedge.cli import main
 from sigedge.forms.attendance import SheetLayout
 from sigedge.imaging.decoding import encode_png
 from support import paper
 from support.hall import HERE, NEXT_DOOR, USUAL, id_of, imitated, row, signed, spreadsheet
-
-
-@pytest.fixture
-def exam(home, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-    def exam(*arguments, status=0):
-        result = CliRunner().invoke(main, ["--home", str(home), "exam", *arguments], catch_exceptions=False)
-        assert result.exit_code == status, result.output
-        return (
-            [json.loads(each) for each in result.stdout.splitlines()]
-            if "--json" in arguments
-            else result.output
-        )
-
-    return exam
 
 
 def test_a_sitting_from_the_list_to_the_signed_off_record(exam, tmp_path):

@@ -6,9 +6,9 @@ from sigedge import InvalidInputError
 from sigedge.checks import service as check_service
 from sigedge.checks.records import Ruling
 from sigedge.errors import NotAllowedError
-from sigedge.exams import corrections, door, wording
-from sigedge.exams.door import Admission, Outcome
-from sigedge.exams.entries import Way
+from sigedge.exams import door, service, wording
+from sigedge.exams.attendance import EntryKind
+from sigedge.exams.door import Admission, DoorOutcome
 from sigedge.exams.sittings import Sitting
 from sigedge.store import clock
 from support.hall import (
@@ -35,7 +35,7 @@ def at(monkeypatch, moment):
 
 
 def test_a_signature_with_or_without_an_id_shows_the_seat(hall):
-    assert arrive(hall, signed(1)) == Admission(Outcome.SEATED, HERE, "A1", "Synthetic writer 1")
+    assert arrive(hall, signed(1)) == Admission(DoorOutcome.SEATED, HERE, "A1", "Synthetic writer 1")
     assert arrive(hall, signed(3), claiming=3).seat == "A3"
     assert attendance(hall) == ["present", "absent", "present", "absent"]
 
@@ -43,11 +43,11 @@ def test_a_signature_with_or_without_an_id_shows_the_seat(hall):
 @pytest.mark.parametrize("writer", [1, 3], ids=["review", "no_match"])
 def test_a_doubt_admits_and_flags_and_gets_one_more_try(hall, writer):
     seat = f"A{writer}"
-    assert arrive(hall, imitated(writer), writer) == Admission(Outcome.ONCE_MORE, HERE, seat)
+    assert arrive(hall, imitated(writer), writer) == Admission(DoorOutcome.ONCE_MORE, HERE, seat)
     assert line(hall, writer).attendance == "flagged"
-    assert arrive(hall, imitated(writer, 1), writer) == Admission(Outcome.FLAGGED, HERE, seat)
+    assert arrive(hall, imitated(writer, 1), writer) == Admission(DoorOutcome.FLAGGED, HERE, seat)
     assert (line(hall, writer).flags, check_service.calls(hall).waiting) == (["signature"], 1)
-    assert arrive(hall, signed(writer), writer) == Admission(Outcome.ALREADY_IN, HERE, seat)
+    assert arrive(hall, signed(writer), writer) == Admission(DoorOutcome.ALREADY_IN, HERE, seat)
     assert line(hall, writer).flags == ["signature", "second_check_in"]
 
 
@@ -71,7 +71,7 @@ def test_the_next_in_the_queue_is_not_taken_for_whoever_was_asked_to_sign_again(
 
 
 def test_an_unrecognised_signature_checks_nobody_in_and_the_same_slip_with_an_id_is_one_try(hall):
-    assert arrive(hall, imitated(1)) == arrive(hall, imitated(3)) == Admission(Outcome.GIVE_ID)
+    assert arrive(hall, imitated(1)) == arrive(hall, imitated(3)) == Admission(DoorOutcome.GIVE_ID)
     assert (attendance(hall), check_service.calls(hall).waiting) == (["absent"] * 4, 0)
     assert arrive(hall, imitated(1), 1).outcome == "once_more"
 
@@ -80,7 +80,7 @@ def test_tries_without_an_id_count_too(hall):
     assert {arrive(hall, picture).outcome for picture in (imitated(1), imitated(1, 1), signed(1))} == {
         "give_id"
     }
-    assert arrive(hall, signed(1, 11), 1) == Admission(Outcome.FLAGGED, HERE, "A1")
+    assert arrive(hall, signed(1, 11), 1) == Admission(DoorOutcome.FLAGGED, HERE, "A1")
     assert line(hall, 1).flags == ["many_tries"]
 
 
@@ -91,8 +91,8 @@ def test_a_signature_that_matches_somebody_else_stays_flagged_as_such(hall):
 
 
 def test_somebody_from_another_room_is_sent_there_and_a_stranger_is_noted(hall):
-    assert arrive(hall, signed(5)) == Admission(Outcome.ELSEWHERE, NEXT_DOOR, "B1")
-    assert arrive(hall, signed(6)) == arrive(hall, signed(9), claiming=9) == Admission(Outcome.UNLISTED)
+    assert arrive(hall, signed(5)) == Admission(DoorOutcome.ELSEWHERE, NEXT_DOOR, "B1")
+    assert arrive(hall, signed(6)) == arrive(hall, signed(9), claiming=9) == Admission(DoorOutcome.UNLISTED)
     assert [each.flags[-1] for each in register_of(hall).visitors] == ["elsewhere", "unlisted", "unlisted"]
     assert attendance(hall, NEXT_DOOR) == ["absent"]
 
@@ -100,7 +100,7 @@ def test_somebody_from_another_room_is_sent_there_and_a_stranger_is_noted(hall):
 def test_their_own_register_says_where_somebody_in_the_wrong_room_signed(hall):
     arrive(hall, signed(5))
     assert wording.remarks(line(hall, 5, NEXT_DOOR)) == [f"Checked in at {HERE}."]
-    corrections.correct(hall, HERE.key, id_of(5), Way.ABSENT, "Sent to Hall B", OPERATOR)
+    service.correct(hall, OPERATOR, HERE.key, id_of(5), EntryKind.ABSENT, "Sent to Hall B")
     assert wording.remarks(line(hall, 5, NEXT_DOOR)) == []
 
 
@@ -126,7 +126,7 @@ def test_a_mistyped_id_does_not_hide_a_good_signature(hall):
 
 def test_a_candidate_who_was_never_enrolled_is_for_an_operator_to_accept(hall):
     import_rows(hall, *USUAL, row(9))
-    assert arrive(hall, signed(9), 9) == Admission(Outcome.FLAGGED, HERE, "A9")
+    assert arrive(hall, signed(9), 9) == Admission(DoorOutcome.FLAGGED, HERE, "A9")
     assert line(hall, 9).flags == ["no_specimens"]
     check_service.rule(hall, OPERATOR, line(hall, 9).checks[0].key, Ruling.ACCEPTED, "Passport")
     assert line(hall, 9).attendance == "present"
@@ -149,9 +149,7 @@ def test_lateness_is_recorded_unless_the_clock_is_in_doubt(hall, monkeypatch):
 
 def test_one_door_serves_every_paper_in_the_room(hall):
     import_rows(hall, row(6, sitting=(physics := Sitting.of("Physics", "Hall A", START))))
-    with hall.reading() as db:
-        together = door.alongside(db, HERE)
-    open_door(hall, *together)
+    service.start_check_in(hall, OPERATOR, [HERE.key], whole_room=True)
     assert [arrive(hall, signed(writer)).sitting for writer in (6, 1)] == [physics, HERE]
     open_door(hall)
     with pytest.raises(InvalidInputError, match="not open"):

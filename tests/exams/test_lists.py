@@ -9,9 +9,8 @@ from hypothesis import strategies as st
 
 from sigedge import InvalidInputError
 from sigedge.errors import NotAllowedError
-from sigedge.exams import candidates, corrections, sittings
-from sigedge.exams.candidates import Candidate
-from sigedge.exams.readiness import unready
+from sigedge.exams import candidates, service, sittings
+from sigedge.exams.candidates import ExamCandidate, unready
 from sigedge.exams.sittings import Sitting
 from sigedge.imports import candidates as importing
 from sigedge.imports.candidate_lists import Given, read_lists
@@ -36,7 +35,9 @@ from support.hall import (
 )
 
 ONE = {
-    Sitting.of("Maths", "Hall A", datetime(2027, 3, 25, 14)): {"0042": Candidate("0042", "Test Person", "7")}
+    Sitting.of("Maths", "Hall A", datetime(2027, 3, 25, 14)): {
+        "0042": ExamCandidate("0042", "Test Person", "7")
+    }
 }
 
 
@@ -99,7 +100,7 @@ def starts_on(day):
     delimiter=st.sampled_from(",;\t"),
 )
 def test_any_timetable_reads_back_however_it_is_saved(starts, day, hour, row_order, column_order, delimiter):
-    listed = {f"0{k}": Candidate(f"0{k}", f"Name; {k}", f"A{k}") for k in range(3)}
+    listed = {f"0{k}": ExamCandidate(f"0{k}", f"Name; {k}", f"A{k}") for k in range(3)}
     wanted = {Sitting.of(f"Paper, {n}", "قاعة", start): listed for n, start in enumerate(starts)}
     rows = [
         [who.person_id, who.name, who.seat, each.paper, each.room, *map(each.start.strftime, (day, hour))]
@@ -177,7 +178,7 @@ def test_a_new_room_takes_the_place_of_the_old_but_a_new_time_may_be_a_resit(hal
 
 
 def test_a_closed_list_stays_as_it_is(hall):
-    corrections.close(hall, HERE.key, OPERATOR)
+    service.close(hall, OPERATOR, HERE.key, even_if_early=True)
     assert "is closed" in import_rows(hall, row(1, "Z9"), *USUAL[1:]).warnings[0]
     assert seats(hall)[id_of(1)] == "A1"
 
@@ -185,8 +186,8 @@ def test_a_closed_list_stays_as_it_is(hall):
 def test_only_a_sitting_without_a_register_can_be_removed(hall):
     arrive(hall, signed(1))
     with pytest.raises(InvalidInputError, match="has a register"):
-        corrections.remove(hall, HERE.key, SUPERVISOR)
-    corrections.remove(hall, NEXT_DOOR.key, SUPERVISOR)
+        service.remove_sitting(hall, SUPERVISOR, HERE.key)
+    service.remove_sitting(hall, SUPERVISOR, NEXT_DOOR.key)
     assert everything(hall)[0] == [HERE]
     import_rows(hall, *USUAL)
     assert everything(hall)[0] == [HERE, NEXT_DOOR]

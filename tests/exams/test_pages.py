@@ -93,11 +93,11 @@ def test_the_register_is_filtered_and_searched_with_no_id_in_an_address(hall, st
 
 def test_a_supervisor_can_be_called_over_to_correct_a_closed_register(hall, staff):
     operator, address = staff(), f"{SITTING}/line/{line(hall, 1).key}"
-    operator.post(f"{SITTING}/close")
+    operator.confirm(f"{SITTING}/close", page=f"{SITTING}/closing", early="on")
     assert "second_password" in operator.get(address).text
-    operator.post(address, way="present", reason="Passport")
+    operator.confirm(address, way="present", reason="Passport")
     assert line(hall, 1).entries == []
-    operator.post(
+    operator.confirm(
         address, way="present", reason="Passport", second_name="supervisor1", second_password=PASSWORD
     )
     assert [entry.actor for entry in line(hall, 1).entries] == ["operator1 (approved by supervisor1)"]
@@ -176,6 +176,7 @@ def test_a_sitting_from_the_list_to_its_reports(base, accounts, browser, tmp_pat
     browser.press("Mark absent")
     browser.see("The correction is on the register.")
     browser.press("Close")
+    browser.press("Close it early")
     browser.press("Close the sitting")
     browser.see("Closed by supervisor1")
     browser.audit("exams-closed")

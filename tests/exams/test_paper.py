@@ -4,12 +4,12 @@ import pytest
 
 from sigedge import NoSignatureError
 from sigedge.checks import service as check_service
-from sigedge.exams.missing import missing
+from sigedge.exams import service
 from sigedge.exams.own_sheets import OwnSheet, OwnSheetReader
-from sigedge.exams.printing import print_sheets
-from sigedge.exams.rows import read_row
+from sigedge.exams.printing import missing_sheets
+from sigedge.exams.scanning import read_row
 from sigedge.exams.sittings import Sitting
-from sigedge.exams.stack import Stack
+from sigedge.exports import ToBrowser
 from sigedge.forms.attendance import SheetLayout
 from sigedge.imaging.absent_words import is_written_in, means_absent
 from sigedge.imaging.ink import find_ink
@@ -43,7 +43,12 @@ def rng():
 def filled(base, rows, layout=SheetLayout.TWO_BOXES):
     """The first page."""
     return next(
-        paper.signed(print_sheets(base, HERE.key, layout), [each.boxes for each in layout.rows], rows, rng())
+        paper.signed(
+            service.print_sheets(base, OPERATOR, HERE.key, ToBrowser(), layout).content,
+            [each.boxes for each in layout.rows],
+            rows,
+            rng(),
+        )
     )
 
 
@@ -66,7 +71,9 @@ def test_a_photographed_sheet_gives_each_row_a_decision_or_leaves_it_unsigned(ha
         [],
         [signed(8)],
     ]
-    [page] = Stack(hall, HERE.key, OPERATOR).read(paper.photographed(filled(hall, rows), rng()))
+    [page] = service.sheet_reader(hall, OPERATOR, HERE.key).read(
+        paper.photographed(filled(hall, rows), rng())
+    )
     expected = ["match", "match", "no_match", "unsigned", "marked_absent", "unsigned", "review"]
     assert [result for _, result in page.rows] == expected
     assert attendance(hall) == ["present", "present", "flagged", "absent", "absent", "absent", "flagged"]
@@ -75,13 +82,13 @@ def test_a_photographed_sheet_gives_each_row_a_decision_or_leaves_it_unsigned(ha
 
 def test_a_page_read_again_adds_only_new_signatures_and_a_missing_one_is_reported(hall):
     import_rows(hall, *USUAL, *(row(writer) for writer in range(10, 28)))
-    stack = Stack(hall, HERE.key, OPERATOR)
+    stack = service.sheet_reader(hall, OPERATOR, HERE.key)
     [first] = stack.read(scan(filled(hall, [[signed(1)]], SheetLayout.COMPACT)))
     [again] = stack.read(np.rot90(scan(filled(hall, [[signed(1)], [signed(2)]], SheetLayout.COMPACT)), 2))
     assert (first.number, first.is_repeat, len(first.rows), again.is_repeat) == (1, False, 20, True)
     assert results(again)[:3] == [("A1", "read_before"), ("A2", "match"), ("A3", "unsigned")]
     with hall.reading() as db:
-        gap = missing(db, HERE.key)
+        gap = missing_sheets(db, HERE.key)
     assert (gap.pages, [who.seat for who in gap.candidates]) == ([2], ["A26", "A27"])
 
 
@@ -94,16 +101,16 @@ def test_a_sheet_printed_before_the_list_was_corrected_is_read_right(hall):
         others=Others.KEEP,
     )
     hall.erase(id_of(2))
-    [elsewhere] = Stack(hall, NEXT_DOOR.key, OPERATOR).read(page)
+    [elsewhere] = service.sheet_reader(hall, OPERATOR, NEXT_DOOR.key).read(page)
     assert "belongs to another sitting" in elsewhere.error
-    [read] = Stack(hall, gym.key, OPERATOR).read(page)
+    [read] = service.sheet_reader(hall, OPERATOR, gym.key).read(page)
     assert [(who.person_id, result) for who, result in read.rows] == [
         (id_of(1), "match"),
         (id_of(3), "match"),
         (id_of(4), "unsigned"),
     ]
     with hall.reading() as db:
-        assert [who.seat for who in missing(db, gym.key).candidates] == ["G0"]
+        assert [who.seat for who in missing_sheets(db, gym.key).candidates] == ["G0"]
 
 
 def test_a_page_in_doubt_enters_nobody(hall):
@@ -117,7 +124,7 @@ def test_a_page_in_doubt_enters_nobody(hall):
         (page[:900], "No corner marks"),
         (b"", "empty"),
     ):
-        [refused] = Stack(hall, HERE.key, OPERATOR).read(picture)
+        [refused] = service.sheet_reader(hall, OPERATOR, HERE.key).read(picture)
         assert cause in refused.error
     assert attendance(hall) == ["absent"] * 4
 
@@ -128,18 +135,20 @@ def test_a_sites_own_sheet_is_placed_and_turned_by_its_signatures(hall):
     rows = [[signed(4)], [], [signed(2)], [signed(1)]]
     [page] = paper.signed(paper.own_sheets(ids[20:]), paper.OWN_BOXES, rows, rng())
     order = File("order.csv", "\n".join(["ID", *ids]).encode())
-    [misordered] = Stack(hall, HERE.key, OPERATOR, OwnSheet(paper.OWN_COLUMN)).read(scan(page))
+    [misordered] = service.sheet_reader(hall, OPERATOR, HERE.key, OwnSheet(paper.OWN_COLUMN)).read(scan(page))
     assert "do not show which page" in misordered.error
-    [read] = Stack(hall, HERE.key, OPERATOR, OwnSheet(paper.OWN_COLUMN, order)).read(np.rot90(scan(page)))
+    [read] = service.sheet_reader(hall, OPERATOR, HERE.key, OwnSheet(paper.OWN_COLUMN, order)).read(
+        np.rot90(scan(page))
+    )
     assert [seat for seat, _ in results(read)] == ["A4", "A3", "A2", "A1"]
     assert [each == "absent" for each in attendance(hall)[:4]] == [False, False, True, False]
     with hall.reading() as db:
-        assert len(missing(db, HERE.key).candidates) == 20
+        assert len(missing_sheets(db, HERE.key).candidates) == 20
 
 
 def test_an_own_sheet_with_one_signature_needs_its_first_id_which_serves_that_page_alone(hall):
     [page] = paper.signed(paper.own_sheets([id_of(3), id_of(4)]), paper.OWN_BOXES, [[signed(3)]], rng())
-    stack = Stack(hall, HERE.key, OPERATOR, OwnSheet(paper.OWN_COLUMN, first_id=id_of(3)))
+    stack = service.sheet_reader(hall, OPERATOR, HERE.key, OwnSheet(paper.OWN_COLUMN, first_id=id_of(3)))
     [first], [second] = stack.read(scan(page)), stack.read(scan(page))
     assert ([seat for seat, _ in results(first)], second.rows) == (["A3", "A4"], [])
     assert [each == "absent" for each in attendance(hall)] == [True, True, False, True]
@@ -151,7 +160,7 @@ def test_an_own_sheet_that_is_out_of_step_with_the_list_enters_nobody(hall):
     )
     listed = [each.candidate for each in register_of(hall).listed]
     readings = [
-        (who, read_row(hall, who.person_id, [signed(writer)]))
+        (who, read_row(hall, who.person_id, [signed(writer)]).findings[0])
         for who, writer in zip(listed[1:], (1, 2, 3), strict=True)
     ]
     reader.require_in_step(readings[:2])

@@ -10,10 +10,10 @@ from sigedge.audit.chain import faults
 from sigedge.checks import service as check_service
 from sigedge.checks.records import Ruling
 from sigedge.errors import NotAllowedError
-from sigedge.exams import corrections, printing, reports, wording
-from sigedge.exams.entries import Way
-from sigedge.exams.evidence import evidence_pdf
-from sigedge.exams.missing import Missing
+from sigedge.exams import service, wording
+from sigedge.exams.attendance import EntryKind
+from sigedge.exams.printing import MissingSheets
+from sigedge.exports import ToBrowser
 from sigedge.sync import fleet
 from support.fleet import admit, agree, sync
 from support.hall import (
@@ -29,13 +29,14 @@ from support.hall import (
     line,
     open_door,
     register_of,
+    report,
     row,
     signed,
 )
 
 
 def correct(base, writer, way, by=OPERATOR, reason="Seen in the seat"):
-    return corrections.correct(base, HERE.key, id_of(writer), way, reason, by)
+    return service.correct(base, by, HERE.key, id_of(writer), way, reason)
 
 
 def text_of(page):
@@ -43,7 +44,7 @@ def text_of(page):
 
 
 def sheets(base):
-    book = openpyxl.load_workbook(io.BytesIO(reports.register_workbook(base, HERE.key)))
+    book = openpyxl.load_workbook(io.BytesIO(report(base, "xlsx")))
     return {sheet.title: list(sheet.iter_rows(min_row=2, values_only=True)) for sheet in book}
 
 
@@ -51,7 +52,7 @@ def test_the_register_follows_rulings(hall):
     arrive(hall, imitated(1), 1)
     [check] = check_service.waiting(hall)
     with pytest.raises(InvalidInputError, match="review queue"):
-        correct(hall, 1, Way.CLEARED)
+        correct(hall, 1, EntryKind.CLEARED)
     check_service.rule(hall, OPERATOR, check.key, Ruling.REJECTED, "Not the person on the card")
     assert line(hall, 1).flags == ["rejected"]
     check_service.rule(hall, SUPERVISOR, check.key, Ruling.ACCEPTED, "Passport")
@@ -65,22 +66,22 @@ def test_an_operator_cannot_get_round_a_no_match_by_marking_present(hall, is_set
     if is_set_aside:
         check_service.rule(hall, OPERATOR, check.key, Ruling.TRY_AGAIN, "Poor picture")
     else:
-        correct(hall, 1, Way.ABSENT)
+        correct(hall, 1, EntryKind.ABSENT)
     with pytest.raises(NotAllowedError, match="takes a supervisor"):
-        correct(hall, 1, Way.PRESENT)
-    assert correct(hall, 1, Way.PRESENT, SUPERVISOR).attendance == "present"
+        correct(hall, 1, EntryKind.PRESENT)
+    assert correct(hall, 1, EntryKind.PRESENT, SUPERVISOR).attendance == "present"
 
 
 def test_corrections_are_new_entries_and_settle_only_what_came_before(hall):
-    assert correct(hall, 2, Way.PRESENT).attendance == "present"
+    assert correct(hall, 2, EntryKind.PRESENT).attendance == "present"
     for number in (10, 11):
         arrive(hall, signed(1, number))
-    assert correct(hall, 1, Way.CLEARED).attendance == "present"
+    assert correct(hall, 1, EntryKind.CLEARED).attendance == "present"
     arrive(hall, imitated(1), 1)
     assert line(hall, 1).flags == ["signature", "second_check_in"]
-    assert (correct(hall, 1, Way.ABSENT).attendance, check_service.calls(hall).waiting) == ("absent", 0)
+    assert (correct(hall, 1, EntryKind.ABSENT).attendance, check_service.calls(hall).waiting) == ("absent", 0)
     assert arrive(hall, signed(1, 12)).outcome == "seated"
-    assert [entry.way for entry in line(hall, 1).entries] == [
+    assert [entry.kind for entry in line(hall, 1).entries] == [
         "door",
         "door",
         "cleared",
@@ -92,19 +93,19 @@ def test_corrections_are_new_entries_and_settle_only_what_came_before(hall):
 
 def test_after_closing_a_change_takes_a_supervisor_and_is_listed_apart(hall):
     arrive(hall, imitated(1), 1)
-    corrections.close(hall, HERE.key, OPERATOR)
+    service.close(hall, OPERATOR, HERE.key, even_if_early=True)
     with pytest.raises(InvalidInputError, match="not open"):
         arrive(hall, signed(2))
     for refused in (
-        lambda: correct(hall, 2, Way.PRESENT),
-        lambda: corrections.reopen(hall, HERE.key, OPERATOR),
+        lambda: correct(hall, 2, EntryKind.PRESENT),
+        lambda: service.reopen(hall, OPERATOR, HERE.key),
         lambda: check_service.rule(
             hall, OPERATOR, check_service.waiting(hall)[0].key, Ruling.REJECTED, "No card"
         ),
     ):
         with pytest.raises(NotAllowedError):
             refused()
-    correct(hall, 2, Way.PRESENT, SUPERVISOR, "=Script handed in")
+    correct(hall, 2, EntryKind.PRESENT, SUPERVISOR, "=Script handed in")
     check_service.rule(hall, SUPERVISOR, check_service.waiting(hall)[0].key, Ruling.ACCEPTED, "Passport")
     book = sheets(hall)
     assert [cells[3] for cells in book["Register"]] == ["Present", "Present", "Absent", "Absent"]
@@ -113,21 +114,23 @@ def test_after_closing_a_change_takes_a_supervisor_and_is_listed_apart(hall):
         (id_of(1), "Ruling", "supervisor1", "Accepted by supervisor1: Passport"),
         (id_of(2), "Marked present", "supervisor1", "=Script handed in"),
     ]
-    [page] = pypdfium2.PdfDocument(reports.register_pdf(hall, HERE.key))
+    [page] = pypdfium2.PdfDocument(report(hall, "pdf"))
     assert f"A3 {id_of(3)} Synthetic writer 3 Absent" in text_of(page)
     assert "Changes after closing" in text_of(page)
 
 
 def test_missing_sheets_are_named_in_runs():
-    assert "Sheets 1, 3–6, 8–9 are missing." in wording.what_is_missing(Missing([1, 3, 4, 5, 6, 8, 9], []))
+    assert "Sheets 1, 3–6, 8–9 are missing." in wording.what_is_missing(
+        MissingSheets([1, 3, 4, 5, 6, 8, 9], [])
+    )
 
 
 def test_each_flagged_case_has_a_page_of_evidence(hall):
     for picture, claiming in ((imitated(1), 1), (signed(6), 2), (signed(3), 3)):
         arrive(hall, picture, claiming)
     with pytest.raises(NotAllowedError):
-        evidence_pdf(hall, HERE.key, OPERATOR)
-    _, doubted, other = pypdfium2.PdfDocument(evidence_pdf(hall, HERE.key, SUPERVISOR))
+        report(hall, "evidence", OPERATOR)
+    _, doubted, other = pypdfium2.PdfDocument(report(hall, "evidence", SUPERVISOR))
     assert "The signature is in doubt" in text_of(doubted)
     assert f"matches somebody else: {id_of(6)}" in text_of(other)
     pictures = [len(list(page.get_objects([pypdfium2.raw.FPDF_PAGEOBJ_IMAGE]))) for page in (doubted, other)]
@@ -144,12 +147,12 @@ def test_erasing_a_candidate_leaves_no_id_or_name_in_the_home(hall, home, writer
 
     import_rows(hall, *USUAL, row(9))
     import_rows(hall, row(1, "Z1"), *USUAL[1:], row(9, "Z9"))
-    printing.print_sheets(hall, HERE.key)
+    service.print_sheets(hall, OPERATOR, HERE.key, ToBrowser())
     arrive(hall, signed(writer), writer)
     arrive(hall, signed(writer, 11), claiming=2)
-    correct(hall, writer, Way.ABSENT, reason=f"{id_of(writer)} went home")
-    corrections.close(hall, HERE.key, OPERATOR)
-    evidence_pdf(hall, HERE.key, SUPERVISOR)
+    correct(hall, writer, EntryKind.ABSENT, reason=f"{id_of(writer)} went home")
+    service.close(hall, OPERATOR, HERE.key, even_if_early=True)
+    report(hall, "evidence", SUPERVISOR)
     assert len(traces()) == 2
     hall.erase(id_of(writer))
     assert traces() == []
@@ -168,8 +171,8 @@ def test_two_doors_that_each_imported_the_list_give_one_register(base, tmp_path)
             open_door(device, HERE)
             for writer in writers:
                 arrive(device, signed(writer))
-        correct(base, 2, Way.PRESENT)
-        correct(base, 2, Way.ABSENT)
+        correct(base, 2, EntryKind.PRESENT)
+        correct(base, 2, EntryKind.ABSENT)
         sync(stick, base, other, base)
         assert agree(base, other)
         for device in (base, other):

@@ -109,7 +109,7 @@ def signatories(base: CaseBase, account: str) -> list[str]:
 
 def seat(base: CaseBase, person_id: str, name: str) -> None:
     with base.changing() as changes:
-        candidates.put(changes, SITTING, candidates.Candidate(person_id, name, "A1"), None)
+        candidates.put(changes, SITTING, candidates.ExamCandidate(person_id, name, "A1"), None)
 
 
 def seated(base: CaseBase, person_id: str) -> set[str]:

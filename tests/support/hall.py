@@ -4,8 +4,10 @@ from datetime import datetime, timedelta
 from functools import cache
 
 from sigedge.checks.findings import examine_discreetly
-from sigedge.exams import door, register
+from sigedge.exams import door, service
+from sigedge.exams.reports import RegisterFile
 from sigedge.exams.sittings import Sitting
+from sigedge.exports import ToBrowser
 from sigedge.imaging.ink import find_ink
 from sigedge.imports import candidates as importing
 from sigedge.imports.candidate_lists import Given, read_lists
@@ -42,8 +44,7 @@ def import_rows(base, *rows, others=None):
 
 
 def open_door(base, *sittings):
-    with base.changing() as changes:
-        door.set_sittings(changes, [sitting.key for sitting in sittings])
+    service.start_check_in(base, Staff("admin1", Role.ADMIN), [sitting.key for sitting in sittings])
 
 
 @cache
@@ -61,8 +62,15 @@ def arrive(base, picture, claiming=None):
 
 
 def register_of(base, sitting=HERE):
-    with base.reading() as db:
-        return register.of(db, sitting.key)
+    return service.get_register(base, sitting.key)
+
+
+def close(base, sitting=HERE, by=OPERATOR):
+    service.close(base, by, sitting.key, even_if_early=True)
+
+
+def report(base, file, by=SUPERVISOR, sitting=HERE):
+    return service.export_register(base, by, sitting.key, ToBrowser(), [RegisterFile(file)])[0].content
 
 
 def line(base, writer, sitting=HERE):

@@ -8,9 +8,10 @@ import numpy as np
 from sigedge import CaseBase
 from sigedge.arrays import Pixels
 from sigedge.capture.sources.files import MAT
-from sigedge.exams import door, printing, sittings
-from sigedge.exams.candidates import Candidate
+from sigedge.exams import service
+from sigedge.exams.candidates import ExamCandidate
 from sigedge.exams.sittings import Sitting
+from sigedge.exports import ToBrowser
 from sigedge.forms import markers
 from sigedge.forms.attendance import SheetCell, SheetLayout
 from sigedge.imaging.decoding import read_grey
@@ -33,21 +34,22 @@ def _prepare(base: CaseBase) -> None:
     here, next_door = Sitting.of(_PAPER, "Hall A", start), Sitting.of("History 2", "Hall B", start)
     lists = Lists({here: _listed(_HALL_A, "A"), next_door: _listed(_HALL_B, "B")})
     importing.carry_out(base, lists, Staff(base.actor, Role.SUPERVISOR))
-    with base.changing() as changes:
-        door.set_sittings(changes, [here.key])
+    service.start_check_in(base, Staff(base.actor, Role.ADMIN), [here.key])
 
 
-def _listed(seeds: tuple[int, ...], block: str) -> dict[str, Candidate]:
+def _listed(seeds: tuple[int, ...], block: str) -> dict[str, ExamCandidate]:
     return {
-        f"{seed:04}": Candidate(f"{seed:04}", f"Synthetic writer {seed}", f"{block}{seat}")
+        f"{seed:04}": ExamCandidate(f"{seed:04}", f"Synthetic writer {seed}", f"{block}{seat}")
         for seat, seed in enumerate(seeds, 1)
     }
 
 
 def _signed_sheet(number: int) -> Pixels:
-    with case_base().reading() as db:
-        key = next((each.key for each in sittings.every(db) if each.paper == _PAPER), "")
-    printed = read_grey(printing.print_sheets(case_base(), key))
+    base = case_base()
+    key = next((each.key for each in service.list_sittings(base) if each.paper == _PAPER), "")
+    printed = read_grey(
+        service.print_sheets(base, Staff(base.actor, Role.OPERATOR), key, ToBrowser()).content or b""
+    )
     page = cv2.resize(
         printed, [side * _PIXELS_A_MILLIMETRE for side in markers.PAGE], interpolation=cv2.INTER_AREA
     )

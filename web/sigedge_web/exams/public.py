@@ -1,17 +1,16 @@
 """Check-in on the public screen. Whatever the signature, a candidate is shown their seat."""
 
 from sigedge import CaseBase
-from sigedge.checks.findings import Finding
-from sigedge.exams import door
-from sigedge.exams.door import Admission
+from sigedge.arrays import Pixels
+from sigedge.exams import service
+from sigedge.exams.door import Admission, CheckInClosedError, DoorOutcome
 from sigedge.language import _
 from sigedge_web.public.outcome import Outcome
 from sigedge_web.public.takeover import Takeover
 
 
 def _title(base: CaseBase) -> str:
-    with base.reading() as db:
-        sittings = door.sittings_at(db)
+    sittings = service.checking_in(base)
     if not sittings:
         return _("Check-in is not open")
     papers, rooms = (
@@ -20,11 +19,11 @@ def _title(base: CaseBase) -> str:
     return f"{rooms} · {papers}"
 
 
-def _record(base: CaseBase, finding: Finding) -> Outcome:
-    with base.reading() as db:
-        if not door.sittings_at(db):
-            return Outcome("staff", _("Check-in is not open"), _("Please wait for the invigilator."))
-    return _outcome(door.check_in(base, finding), finding.person_id if finding.claimed else None)
+def _check(base: CaseBase, picture: Pixels, person_id: str | None) -> Outcome:
+    try:
+        return _outcome(service.check_in(base, picture, person_id), person_id)
+    except CheckInClosedError:
+        return Outcome("staff", _("Check-in is not open"), _("Please wait for the invigilator."))
 
 
 def _outcome(admission: Admission, given_id: str | None) -> Outcome:
@@ -32,25 +31,25 @@ def _outcome(admission: Admission, given_id: str | None) -> Outcome:
     late = _("You are late: see the invigilator first.") if admission.minutes_late else ""
     place, shown_id = admission.sitting, given_id or ""
     match admission.outcome:
-        case door.Outcome.SEATED if place:
+        case DoorOutcome.SEATED if place:
             return Outcome("staff" if late else "match", seat, late or place.paper, admission.name or "")
-        case door.Outcome.ONCE_MORE:
+        case DoorOutcome.ONCE_MORE:
             return Outcome("retry", _("Sign once more"), _("Use a new slip."), seat, shown_id, then="same_id")
-        case door.Outcome.FLAGGED:
+        case DoorOutcome.FLAGGED:
             advice = late or _("Go in. An invigilator may come to your seat.")
             return Outcome("staff", seat, advice, _("Checked in"), shown_id)
-        case door.Outcome.ALREADY_IN:
+        case DoorOutcome.ALREADY_IN:
             return Outcome(
                 "staff", seat, _("Tell the invigilator as you go in."), _("Checked in already"), shown_id
             )
-        case door.Outcome.ELSEWHERE if place:
+        case DoorOutcome.ELSEWHERE if place:
             advice = f"{place.paper}, {place.start:%H:%M}. {seat}."
             return Outcome("staff", place.room, advice, _("Your exam is not this one"), shown_id)
-        case door.Outcome.GIVE_ID:
+        case DoorOutcome.GIVE_ID:
             return Outcome("retry", _("Give your ID"), _("Then show your signature."), then="ask_for_id")
     return Outcome(
         "staff", _("Not on the list"), _("Check your ID, or see the invigilator."), person_id=shown_id
     )
 
 
-TAKEOVER = Takeover(_record, _title, never_pauses=True)
+TAKEOVER = Takeover(_check, _title, never_pauses=True)

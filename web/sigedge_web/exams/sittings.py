@@ -1,53 +1,164 @@
-"""The list of sittings, which of them this device checks in, and who is not ready."""
+"""The sittings, and each one's readiness, check-in, live register and reports."""
+
+import secrets
 
 from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
+from werkzeug.exceptions import BadRequest
 
-from sigedge.exams import candidates, corrections, door, sittings
-from sigedge.exams.readiness import unready
+from sigedge.checks.records import Check
+from sigedge.exams import service
+from sigedge.exams.attendance import EntryKind, RegisterLine
+from sigedge.exams.reports import RegisterFile
+from sigedge.exams.sittings import Sitting
+from sigedge.jobs import Job
 from sigedge.language import _
-from sigedge.roles import Role
-from sigedge_web import problems
-from sigedge_web.access import acting, requires, signed_in
+from sigedge.roles import Permission
+from sigedge_web import files, problems
+from sigedge_web.access import acting_staff, requires, scratch, shown, signed_in
 from sigedge_web.paging import page_of
+from sigedge_web.state import case_base, kiosk
 
 
-def add_routes(exams: Blueprint) -> None:
+def place_of(check: Check) -> tuple[Sitting, RegisterLine] | None:
+    """For the review page, on a device that shows registers."""
+    return service.place_of(case_base(), check) if kiosk().job() == Job.EXAMS else None
+
+
+def add_sitting_routes(exams: Blueprint) -> None:
     @exams.get("")
     def listing() -> str:
         shows_closed = "closed" in request.args
-        with acting().reading() as db:
-            chosen = [each for each in sittings.every(db) if bool(each.closing) == shows_closed]
-            ordered = chosen[::-1] if shows_closed else chosen
-            page = page_of(lambda most, skipping: ordered[skipping:][:most])
-            counts = {each.key: candidates.head_count(db, each.key) for each in page.rows}
-            at_door = door.sittings_at(db)
+        chosen = [each for each in service.list_sittings(case_base()) if bool(each.closing) == shows_closed]
+        ordered = chosen[::-1] if shows_closed else chosen
+        page = page_of(lambda most, skipping: ordered[skipping:][:most])
         return render_template(
-            "exams/sittings.html", page=page, counts=counts, at_door=at_door, shows_closed=shows_closed
+            "exams/sittings.html",
+            page=page,
+            counts=service.head_counts(case_base(), page.rows),
+            at_door=service.checking_in(case_base()),
+            shows_closed=shows_closed,
         )
-
-    @exams.post("/<key>/door")
-    def set_door(key: str) -> ResponseReturnValue:
-        with problems.shown(), acting().changing() as changes:
-            sitting, at_door = sittings.get(changes.db, key), door.sittings_at(changes.db)
-            chosen = {"start": door.alongside(changes.db, sitting), "add": [*at_door, sitting]}
-            door.set_sittings(changes, [each.key for each in chosen.get(request.form["do"], [])])
-        return redirect(url_for(".register", key=key), 303)
 
     @exams.get("/<key>/readiness")
     def readiness(key: str) -> str:
-        with acting().reading() as db:
-            sitting = sittings.get(db, key)
-            lacking = unready(db, sitting.key)
-        page = page_of(lambda most, skipping: lacking[skipping:][:most])
-        lacks = [lack for _who, lack in lacking]
-        return render_template("exams/readiness.html", sitting=sitting, lacks=lacks, page=page)
+        lacking = service.readiness(case_base(), key)
+        return render_template(
+            "exams/readiness.html",
+            sitting=service.get_sitting(case_base(), key),
+            lacks=[lack for _who, lack in lacking],
+            page=page_of(lambda most, skipping: lacking[skipping:][:most]),
+        )
+
+    @exams.get("/<key>/door")
+    def door(key: str) -> str:
+        plan = service.plan_check_in(case_base(), [key], whole_room=True)
+        return render_template("exams/door.html", sitting=plan.starting[0], plan=plan)
+
+    @exams.post("/<key>/door")
+    def start_check_in(key: str) -> ResponseReturnValue:
+        with problems.shown():
+            keep_others = request.form.get("do") == "add"
+            service.start_check_in(
+                case_base(), signed_in(), [key], whole_room=True, keep_others=keep_others, shown=shown()
+            )
+        return _to(".register", key)
+
+    @exams.post("/<key>/door/stop")
+    def stop_check_in(key: str) -> ResponseReturnValue:
+        service.stop_check_in(case_base(), signed_in(), [key])
+        if going_on := service.checking_in(case_base()):
+            flash(_("Check-in goes on for %(papers)s.", papers="; ".join(map(str, going_on))), "info")
+        return _to(".register", key)
 
     @exams.post("/<key>/remove")
-    @requires(Role.SUPERVISOR)
+    @requires(Permission.REMOVE_SITTING)
     def remove(key: str) -> ResponseReturnValue:
         with problems.shown():
-            corrections.remove(acting(), key, signed_in())
+            service.remove_sitting(case_base(), signed_in(), key, shown())
             flash(_("The sitting is removed. Importing it again brings it back."), "done")
             return redirect(url_for(".listing"), 303)
-        return redirect(url_for(".closing", key=key), 303)
+        return _to(".closing", key)
+
+
+def add_register_routes(exams: Blueprint) -> None:
+    @exams.get("/<key>")
+    def register(key: str) -> str:
+        found, show = service.get_register(case_base(), key), request.args.get("show")
+        sought = scratch().get(f"exams.sought.{request.args.get('found')}", "")
+        lines = found.search(sought) if sought else found.showing(show)
+        return render_template(
+            "exams/register.html",
+            sitting=found.sitting,
+            register=found,
+            page=page_of(lambda most, skipping: lines[skipping:][:most]),
+            show=show,
+            sought=sought,
+            at_door=service.checking_in(case_base()),
+            plan=found.sitting.is_open and service.plan_check_in(case_base(), [key], whole_room=True),
+        )
+
+    @exams.post("/<key>/find")
+    def find(key: str) -> ResponseReturnValue:
+        """What is sought stays out of the address, and so out of the browser's history."""
+        search = secrets.token_hex(8)
+        scratch()[f"exams.sought.{search}"] = request.form.get("sought", "")[:200]
+        return _to(".register", key, found=search)
+
+    @exams.get("/<key>/line/<line_key>")
+    def line(key: str, line_key: str) -> str:
+        sitting, found = service.get_sitting(case_base(), key), service.get_line(case_base(), key, line_key)
+        return render_template("exams/line.html", sitting=sitting, line=found)
+
+    @exams.post("/<key>/line/<line_key>")
+    def correct(key: str, line_key: str) -> ResponseReturnValue:
+        if (kind := request.form["way"]) not in list(EntryKind):
+            raise BadRequest
+        with problems.shown():
+            person_id = service.get_line(case_base(), key, line_key).candidate.person_id
+            reason = request.form.get("reason", "")
+            service.correct(case_base(), acting_staff(), key, person_id, EntryKind(kind), reason, shown())
+            flash(_("The correction is on the register."), "done")
+            return _to(".line", key, line_key=line_key)
+        return line(key, line_key)
+
+
+def add_closing_routes(exams: Blueprint) -> None:
+    @exams.get("/<key>/closing")
+    def closing(key: str) -> str:
+        found = service.get_register(case_base(), key)
+        return render_template("exams/closing.html", sitting=found.sitting, register=found)
+
+    @exams.post("/<key>/close")
+    def close(key: str) -> ResponseReturnValue:
+        with problems.shown():
+            service.close(case_base(), signed_in(), key, shown(), even_if_early="early" in request.form)
+        return _to(".closing", key)
+
+    @exams.post("/<key>/reopen")
+    @requires(Permission.CHANGE_CLOSED_REGISTER)
+    def reopen(key: str) -> ResponseReturnValue:
+        with problems.shown():
+            service.reopen(case_base(), signed_in(), key, shown())
+            flash(_("The sitting is open again."), "done")
+        return _to(".closing", key)
+
+    @exams.post("/<key>/register.<any(pdf, xlsx):form>")
+    def hand_out_register(key: str, form: str) -> ResponseReturnValue:
+        return _hand_out(key, RegisterFile(form))
+
+    @exams.post("/<key>/evidence.pdf")
+    @requires(Permission.EXPORT_EVIDENCE)
+    def hand_out_evidence(key: str) -> ResponseReturnValue:
+        return _hand_out(key, RegisterFile.EVIDENCE)
+
+
+def _hand_out(key: str, file: RegisterFile) -> ResponseReturnValue:
+    with problems.shown():
+        [delivery] = service.export_register(case_base(), signed_in(), key, files.destination(), [file])
+        return files.handed_out(delivery)
+    return _to(".closing", key)
+
+
+def _to(endpoint: str, key: str, **values: str) -> ResponseReturnValue:
+    return redirect(url_for(endpoint, key=key, **values), 303)  # type: ignore[arg-type]

@@ -8,8 +8,7 @@ from flask.typing import ResponseReturnValue
 from sigedge import CaseBase, NoSignatureError, settings
 from sigedge.capture.status import CaptureError, CaptureState, CaptureStatus
 from sigedge.checks import service
-from sigedge.checks.findings import Finding
-from sigedge.checks.lockout import CALL_STAFF, IdNeededError
+from sigedge.checks.lockout import CALL_STAFF
 from sigedge.language import N_, _
 from sigedge.staff.accounts import Accounts
 from sigedge.text import LONGEST_ID, clean_id
@@ -84,17 +83,11 @@ def _check(base: CaseBase, person_id: str | None) -> Outcome:
     person_id, job = person_id and clean_id(person_id), in_charge()
     if obstacle := _obstacle(base):
         raise CaptureError(obstacle[1])
-
-    def settle(base: CaseBase, finding: Finding) -> Outcome:
-        if kiosk().staff_at_camera.is_waiting():  # again, because a capture takes time
-            raise CaptureError(_(_TAKEN))
-        return job.record(base, finding)
-
     try:
         picture = kiosk().capture.capture()
-        return service.check_unattended(base, picture, person_id, settle, keeps_going=job.never_pauses)
+        if kiosk().staff_at_camera.is_waiting():  # again, because a capture takes time
+            raise CaptureError(_(_TAKEN))
+        return job.check(base, picture, person_id)
     except NoSignatureError as advice:
         kiosk().capture.withdraw()
         return Outcome("retry", _("Try again"), sentence(advice), then="same_id")
-    except IdNeededError:
-        return Outcome("retry", _("Give your ID"), _("Then show your signature."), then="ask_for_id")

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from flask import Blueprint, current_app
 
 from sigedge import CaseBase
+from sigedge.arrays import Pixels
 from sigedge.checks import service
-from sigedge.checks.findings import Finding
 from sigedge.jobs import Job
 from sigedge_web.public.outcome import Outcome, of_check
 from sigedge_web.state import kiosk
@@ -15,13 +15,13 @@ from sigedge_web.state import kiosk
 
 @dataclass(frozen=True)
 class Takeover:
-    record: Callable[[CaseBase, Finding], Outcome]  # called inside the transaction, after the slow work
+    check: Callable[[CaseBase, Pixels, str | None], Outcome]  # given the capture, and any ID
     title: Callable[[CaseBase], str | None] = lambda base: None  # a line on the start screen
     never_pauses: bool = False  # after repeated failures it asks everybody for an ID, and the queue moves on
 
 
-def record_plainly(base: CaseBase, finding: Finding) -> Outcome:
-    return of_check(service.record(base, finding))
+def check_plainly(base: CaseBase, picture: Pixels, person_id: str | None) -> Outcome:
+    return of_check(service.check_unattended(base, picture, person_id, service.record))
 
 
 def take_over(blueprint: Blueprint, job: Job, takeover: Takeover) -> None:
@@ -29,5 +29,5 @@ def take_over(blueprint: Blueprint, job: Job, takeover: Takeover) -> None:
 
 
 def in_charge() -> Takeover:
-    found: Takeover = current_app.extensions.get(f"sigedge.{kiosk().job()}", Takeover(record_plainly))
+    found: Takeover = current_app.extensions.get(f"sigedge.{kiosk().job()}", Takeover(check_plainly))
     return found

@@ -1,0 +1,224 @@
+"""What staff can ask and do in an exam hall. A sitting is given by its key, or enough of the start of it."""
+
+from collections.abc import Iterable, Sequence
+
+from sigedge import exports
+from sigedge.casebase import CaseBase, Signature
+from sigedge.checks import service as check_service
+from sigedge.checks.lockout import IdNeededError
+from sigedge.checks.records import Check, Ruling
+from sigedge.confirming import Shown, require_unchanged
+from sigedge.errors import InvalidInputError
+from sigedge.exams import attendance, candidates, door, printing, register, reports, sittings
+from sigedge.exams.attendance import EntryKind, RegisterLine
+from sigedge.exams.candidates import ExamCandidate, ReadinessProblem
+from sigedge.exams.door import Admission, DoorOutcome, DoorPlan
+from sigedge.exams.own_sheets import OwnSheet
+from sigedge.exams.printing import MissingSheets
+from sigedge.exams.register import Register
+from sigedge.exams.reports import RegisterFile
+from sigedge.exams.scanning import AttendanceReader
+from sigedge.exams.sittings import Sitting
+from sigedge.forms.attendance import SheetLayout
+from sigedge.jobs import Job
+from sigedge.roles import Permission, Staff
+from sigedge.store import events
+from sigedge.store.settings import JOB
+from sigedge.text import clean_reason
+
+# Sittings
+
+
+def list_sittings(base: CaseBase) -> list[Sitting]:
+    """In order of time."""
+    with base.reading() as db:
+        return sittings.every(db)
+
+
+def get_sitting(base: CaseBase, key: str) -> Sitting:
+    with base.reading() as db:
+        return sittings.get(db, key)
+
+
+def head_counts(base: CaseBase, chosen: Iterable[Sitting]) -> dict[str, int]:
+    """By the sitting's key."""
+    with base.reading() as db:
+        return {each.key: candidates.head_count(db, each.key) for each in chosen}
+
+
+def readiness(base: CaseBase, key: str) -> list[tuple[ExamCandidate, ReadinessProblem]]:
+    with base.reading() as db:
+        return candidates.unready(db, sittings.get(db, key).key)
+
+
+def remove_sitting(base: CaseBase, by: Staff, key: str, shown: Shown | None = None) -> None:
+    """For one that was cancelled, or imported by mistake. `shown` is `Register.shown`."""
+    with base.changing(by, Permission.REMOVE_SITTING) as changes:
+        found = register.of(changes.db, key)
+        if not found.is_removable:
+            raise InvalidInputError(f"{found.sitting} has a register, so it cannot be removed")
+        require_unchanged(shown, found.shown)
+        changes.record(found.sitting.key, events.SittingRemoved(removed=True))
+
+
+# The door
+
+
+def checking_in(base: CaseBase) -> list[Sitting]:
+    with base.reading() as db:
+        return door.sittings_at(db)
+
+
+def plan_check_in(base: CaseBase, keys: Sequence[str], *, whole_room: bool = False) -> DoorPlan:
+    """`whole_room` adds the papers that start at the same time in the same room."""
+    with base.reading() as db:
+        return door.plan(db, keys, whole_room)
+
+
+def start_check_in(
+    base: CaseBase,
+    by: Staff,
+    keys: Sequence[str],
+    *,
+    whole_room: bool = False,
+    keep_others: bool = False,
+    shown: Shown | None = None,
+) -> None:
+    """It also sets the device to exams. `shown` is `DoorPlan.shown`."""
+    with base.changing(by) as changes:
+        plan = door.plan(changes.db, keys, whole_room)
+        require_unchanged(shown, plan.shown)
+        door.set_sittings(changes, plan.starting + (plan.others if keep_others else []))
+        if JOB.of(changes.db) != Job.EXAMS:
+            by.require(Permission.CHANGE_SETTINGS)
+            changes.set_setting(JOB, Job.EXAMS)
+
+
+def stop_check_in(base: CaseBase, by: Staff, keys: Sequence[str] = ()) -> None:
+    """For these sittings alone or, with none, for all."""
+    with base.changing(by) as changes:
+        stopping = [sittings.get(changes.db, key) for key in keys]
+        going_on = [each for each in door.sittings_at(changes.db) if keys and each not in stopping]
+        door.set_sittings(changes, going_on)
+
+
+def check_in(base: CaseBase, image: Signature, person_id: str | None = None) -> Admission:
+    """After repeated failures it takes nobody without an ID. Raises CheckInClosedError or PausedError."""
+    try:
+        return check_service.check_unattended(base, image, person_id, door.check_in, keeps_going=True)
+    except IdNeededError:
+        return Admission(DoorOutcome.GIVE_ID)
+
+
+# Paper
+
+
+def print_sheets(
+    base: CaseBase, by: Staff, key: str, to: exports.Destination, layout: SheetLayout = SheetLayout.TWO_BOXES
+) -> exports.Delivery:
+    with base.reading() as db:
+        document = printing.sheets(db, sittings.get(db, key), layout)
+    return exports.deliver(base, by, to, document)[0]
+
+
+def sheet_reader(base: CaseBase, by: Staff, key: str, own: OwnSheet | None = None) -> AttendanceReader:
+    """Refuses at once where the sitting is closed to them, or an own sheet does not fit its list."""
+    return AttendanceReader(base, by, key, own)
+
+
+def missing_sheets(base: CaseBase, key: str) -> MissingSheets | None:
+    with base.reading() as db:
+        return printing.missing_sheets(db, sittings.get(db, key).key)
+
+
+# The register
+
+
+def get_register(base: CaseBase, key: str) -> Register:
+    with base.reading() as db:
+        return register.of(db, key)
+
+
+def get_line(base: CaseBase, key: str, line_key: str) -> RegisterLine:
+    """By `RegisterLine.key`."""
+    with base.reading() as db:
+        return register.line_at(db, sittings.get(db, key), line_key)
+
+
+def place_of(base: CaseBase, check: Check) -> tuple[Sitting, RegisterLine] | None:
+    """The line that a check belongs to, if any."""
+    with base.reading() as db:
+        if not (check.person_id and (sitting := sittings.lookup(db, check.context or ""))):
+            return None
+        line = register.line_of(db, sitting, check.person_id)
+    return (sitting, line) if line.entries else None
+
+
+def correct(
+    base: CaseBase,
+    by: Staff,
+    key: str,
+    person_id: str,
+    kind: EntryKind,
+    reason: str,
+    shown: Shown | None = None,
+) -> RegisterLine:
+    """For `PRESENT`, the reason says how staff made sure who it was. The person need not be on the list.
+
+    `shown` is `RegisterLine.shown`.
+    """
+    reason = clean_reason(reason)
+    with base.changing(by) as changes:
+        sitting = sittings.to_amend(changes.db, key, by)
+        line = register.line_of(changes.db, sitting, person_id)
+        require_unchanged(shown, line.shown)
+        person_id, check = line.candidate.person_id, None
+        if kind not in line.corrections:
+            advice = ": rule on the signature in the review queue" if line.flags else " already"
+            raise InvalidInputError(f"{person_id} is {line.attendance}{advice}")
+        if kind == EntryKind.PRESENT:
+            if line.has_refusal:
+                by.require(Permission.SEAT_REFUSED)
+            check = check_service.by_other_means(base, by, person_id, reason, sitting.key)
+        for entry in line.signings:
+            if kind == EntryKind.ABSENT and entry.check and entry.check.is_waiting:
+                check_service.rule(base, by, entry.check.key, Ruling.REJECTED, reason)
+        attendance.add_entry(changes, sitting, person_id, kind, check, settles=line.signings, reason=reason)
+        return register.line_of(changes.db, sitting, person_id)
+
+
+def close(
+    base: CaseBase, by: Staff, key: str, shown: Shown | None = None, *, even_if_early: bool = False
+) -> None:
+    """Check-in stops, and whatever follows is shown as a change. `shown` is `Register.shown`."""
+    with base.changing(by) as changes:
+        found = register.of(changes.db, key)
+        sittings.require_open(found.sitting)
+        require_unchanged(shown, found.shown)
+        if not (found.sitting.has_begun or even_if_early):
+            raise InvalidInputError(f"{found.sitting} has not begun: confirm that it is to be closed early")
+        changes.record(found.sitting.key, events.SittingClosed(**found.counts))
+
+
+def reopen(base: CaseBase, by: Staff, key: str, shown: Shown | None = None) -> None:
+    """`shown` is `Register.shown`."""
+    with base.changing(by, Permission.CHANGE_CLOSED_REGISTER) as changes:
+        found = register.of(changes.db, key)
+        if not found.sitting.closing:
+            raise InvalidInputError(f"{found.sitting} is not closed")
+        require_unchanged(shown, found.shown)
+        changes.record(found.sitting.key, events.SittingReopened())
+
+
+def export_register(
+    base: CaseBase, by: Staff, key: str, to: exports.Destination, files: Sequence[RegisterFile] | None = None
+) -> list[exports.Delivery]:
+    """The files agree with one another. By default there is each, but evidence only if there are cases."""
+    with base.reading() as db:
+        found = register.of(db, key)
+        if files is None:
+            files = [each for each in RegisterFile if each != RegisterFile.EVIDENCE or found.flagged]
+        if RegisterFile.EVIDENCE in files:
+            by.require(Permission.EXPORT_EVIDENCE)
+        documents = [reports.document(base, db, found, each) for each in files]
+    return exports.deliver(base, by, to, *documents)

@@ -1,0 +1,118 @@
+"""The paper route: print attendance sheets, and read them back from the camera, a scanner or files."""
+
+import secrets
+from dataclasses import dataclass, field, replace
+
+from flask import Blueprint, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from sigedge import CaseBase, InvalidInputError, SigedgeError
+from sigedge.exams import service
+from sigedge.exams.own_sheets import OwnSheet, RowOrder
+from sigedge.exams.scanning import AttendancePage
+from sigedge.forms.attendance import SheetLayout
+from sigedge.imaging.decoding import ImageSource
+from sigedge.language import _
+from sigedge.progress import Progress
+from sigedge.spreadsheets.tables import File
+from sigedge.tasks import Runner, Task
+from sigedge_web import camera, files, problems
+from sigedge_web.access import bulk_uploads, scratch, signed_in
+from sigedge_web.state import case_base
+
+
+@dataclass
+class AttendanceFeed:
+    """The pages that one member of staff has had read for one sitting, with their files' names."""
+
+    pages: list[tuple[str, AttendancePage]] = field(default_factory=list)
+    tasks: list[Task[None]] = field(default_factory=list)
+
+    @property
+    def is_busy(self) -> bool:
+        return any(task.is_running for task in self.tasks)
+
+    @property
+    def errors(self) -> list[SigedgeError]:
+        """Each cut the reading of some scans short."""
+        return [task.error for task in self.tasks if task.error]
+
+
+def add_routes(exams: Blueprint) -> None:
+    runner = Runner[None]()
+
+    @exams.get("/<key>/sheets")
+    def sheets(key: str) -> str:
+        return _page("exams/sheets.html", key)
+
+    @exams.post("/<key>/sheets.pdf")
+    def print_sheets(key: str) -> ResponseReturnValue:
+        with problems.shown():
+            layout = SheetLayout.COMPACT if "compact" in request.form else SheetLayout.TWO_BOXES
+            return files.handed_out(
+                service.print_sheets(case_base(), signed_in(), key, files.destination(), layout)
+            )
+        return sheets(key)
+
+    @exams.post("/<key>/own-sheet")
+    def describe_own_sheet(key: str) -> ResponseReturnValue:
+        with problems.shown():
+            own, token = _described(), secrets.token_hex(8)
+            service.sheet_reader(case_base(), signed_in(), key, own)
+            scratch()[f"exams.own.{token}"] = own
+            return redirect(url_for(".reading", key=key, own=token), 303)
+        return sheets(key)
+
+    @exams.get("/<key>/reading")
+    def reading(key: str) -> str:
+        return _page("exams/reading.html", key)
+
+    @exams.post("/<key>/reading")
+    @bulk_uploads
+    def read_sheets(key: str) -> ResponseReturnValue:
+        """More may be sent while the first are still being read."""
+        by, own, feed, token = signed_in(), _own_sheet(), _feed(key), request.args.get("own")
+        scans: list[tuple[str, ImageSource]] = []
+
+        def read(base: CaseBase, progress: Progress) -> None:
+            reader = service.sheet_reader(base, by, key, own)
+            for name, scan in progress(scans, "Scans"):
+                for page in reader.read(scan):
+                    feed.pages.append((name, page))
+
+        with problems.shown():
+            chosen = [(file.name, file.read()) for file in files.chosen("picture")]
+            scans += chosen or [("", picture) for picture in camera.pictures()]
+            feed.tasks = [task for task in feed.tasks if task.is_running]
+            feed.tasks.append(runner.start("Reading attendance sheets", case_base(), read, queue=True))
+            if own:
+                scratch()[f"exams.own.{token}"] = replace(own, first_id=None)  # it was for this page alone
+        return redirect(url_for(".reading", key=key, own=token), 303)
+
+
+def _page(template: str, key: str) -> str:
+    sitting, missing = service.get_sitting(case_base(), key), service.missing_sheets(case_base(), key)
+    return render_template(template, sitting=sitting, missing=missing, feed=_feed(key), own=_own_sheet())
+
+
+def _feed(key: str) -> AttendanceFeed:
+    feed: AttendanceFeed = scratch().setdefault(f"exams.feed.{key}", AttendanceFeed())
+    return feed
+
+
+def _own_sheet() -> OwnSheet | None:
+    """As it was described in this tab."""
+    return scratch().get(f"exams.own.{request.args.get('own')}")
+
+
+def _described() -> OwnSheet:
+    order: RowOrder | File
+    if request.form.get("order") in list(RowOrder):
+        order = RowOrder(request.form["order"])
+    else:
+        chosen = files.one_chosen("rows")
+        order = File(chosen.name, chosen.read())
+    column, heading_rows = (request.form.get(name, type=int) for name in ("column", "heading_rows"))
+    if column is None or heading_rows is None:
+        raise InvalidInputError(_("Give the column and the heading rows as numbers."))
+    return OwnSheet(column, order, heading_rows, request.form.get("first", "").strip() or None)
