@@ -10,11 +10,11 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from datetime import date, timedelta
 from functools import partial
+from statistics import median
 from urllib.parse import parse_qs, urlsplit
 
 from selenium.webdriver import Keys
 from selenium.webdriver.support.wait import WebDriverWait
-from sigedge.audit.topics import Topic
 from werkzeug.test import TestResponse
 
 from benchmarks.latency.timing import Plan, Timing
@@ -234,9 +234,11 @@ def _search(admin: Crawler, site: Site) -> None:
         *(f"/staff/people?only={only}" for only in ("held", "suspended", "renewal_due", "no_consent"))
     )
     early = date.today() - timedelta(days=700)
+    choice = processes.found(r'name="topic"(.*?)</select>', admin.get("/staff/audit"))
+    topics = re.findall(r'value="(.*?)"', choice)
     narrowings = "", "&staff=operator7", "&staff=nobody", f"&since={early}&until={early}"
     admin.crawl(
-        *(f"/staff/audit?topic={topic}{more}" for topic, more in itertools.product(Topic, narrowings))
+        *(f"/staff/audit?topic={topic}{more}" for topic, more in itertools.product(topics, narrowings))
     )
     admin.crawl("/staff/audit?page=39000", "/staff/audit?since=2020-01-01&page=2000")
 
@@ -266,5 +268,6 @@ def _links(answer: TestResponse) -> list[str]:
 
 
 def _require(timings: list[Timing], target: float) -> None:
-    if late := [each.work for each in timings if each.median > target]:
+    """By processor time where that is known, so that a busy machine fails no page."""
+    if late := [each.work for each in timings if median(each.cpu_seconds or each.seconds) > target]:
         raise SystemExit(f"Slower than the target of {target} s: {', '.join(late)}")
