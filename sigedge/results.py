@@ -4,9 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
+from typing import Annotated, get_origin
 
 from sigedge.errors import SigedgeError
+from sigedge.language import N_
 from sigedge.reasons import Reason
+from sigedge.text import LONGEST_NAME, LONGEST_NOTE
 
 
 class Decision(StrEnum):
@@ -62,17 +65,36 @@ class Verification(Result):
 
 
 @dataclass(frozen=True)
+class Detail:
+    """Marks a field of `Person` that staff edit. It is text, or a yes or no where it has no `longest`."""
+
+    label: str
+    longest: int | None = None
+    hint: str = ""
+
+
+@dataclass(frozen=True)
 class Person:
     """`specimens` counts those in use, the `held` ones among them."""
 
     person_id: str
-    name: str | None
+    name: Annotated[str | None, Detail(N_("Name"), LONGEST_NAME)]
     specimens: int
     held: int
-    note: str | None
-    always_review: bool
+    note: Annotated[str | None, Detail(N_("Note"), LONGEST_NOTE, N_("Staff see it at each review."))]
+    always_review: Annotated[
+        bool, Detail(N_("Review in place of “no match”"), hint=N_("As after an injury."))
+    ]
     suspended: bool
     disputed: bool  # two devices enrolled this ID, and an admin has yet to say whether it is one person
+
+
+# What staff can edit. The forms, the commands and the queries all follow this.
+DETAILS: dict[str, Detail] = {
+    name: hint.__metadata__[0]
+    for name, hint in Person.__annotations__.items()
+    if get_origin(hint) is Annotated
+}
 
 
 @dataclass(frozen=True)

@@ -39,6 +39,10 @@ def clean_note(note: str | None) -> str | None:
     return None if note is None else _clean(note, "a note", LONGEST_NOTE) or None
 
 
+def clean_detail(text: str | None, label: str, longest: int) -> str | None:
+    return None if text is None else _clean(text, f"a {label.lower()}", longest) or None
+
+
 def clean_reason(reason: str) -> str:
     if cleaned := _clean(reason, "a reason", LONGEST_NOTE):
         return cleaned

@@ -11,7 +11,7 @@ from datetime import UTC, date, datetime, time
 from sqlite_utils import Database
 
 from sigedge.errors import InvalidInputError
-from sigedge.people import search as people
+from sigedge.people import profiles as people
 from sigedge.roles import names_in
 from sigedge.store import aliases, erasure, records, registry
 from sigedge.text import clean_name, folded

@@ -17,7 +17,6 @@ from sigedge.cli import (
     checks,
     counter,
     doctor,
-    enrolment,
     evaluate,
     exams,
     fleet,
@@ -93,10 +92,10 @@ main.add_command(checks.explain)
 main.add_command(counter.counter)
 main.add_command(doctor.clock)
 main.add_command(doctor.doctor)
-main.add_command(enrolment.enrol)
-main.add_command(enrolment.consent)
-main.add_command(enrolment.renewal)
-main.add_command(enrolment.specimens)
+main.add_command(people.enrol)
+main.add_command(people.consent)
+main.add_command(people.renewal)
+main.add_command(people.specimens)
 main.add_command(evaluate.evaluate)
 main.add_command(exams.exam)
 main.add_command(fleet.fleet)
@@ -108,6 +107,7 @@ main.add_command(kiosk.serve)
 main.add_command(paper.layout)
 main.add_command(paper.sheets)
 main.add_command(people.people)
+main.add_command(people.edit)
 main.add_command(people.rename)
 main.add_command(people.note)
 main.add_command(people.suspend)

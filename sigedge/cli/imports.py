@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from sigedge.cli.enrolment import consent_option
 from sigedge.cli.home import at_the_terminal, chosen_home, open_base
 from sigedge.cli.output import complain, counted, named, show_progress, warn
+from sigedge.cli.people import consent_option
 from sigedge.people.consent import Means
 
 if TYPE_CHECKING:

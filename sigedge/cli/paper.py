@@ -1,14 +1,19 @@
 """Paper of a known shape: `layout` for a site's forms, and `sheets` for enrolment."""
 
-from contextlib import suppress
 from dataclasses import asdict, astuple
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
-from sigedge.cli.home import open_base
+from sigedge.cli.home import at_the_terminal, open_base
 from sigedge.cli.output import complain, counted, echo_json, json_option, warn
-from sigedge.errors import UnknownPersonError, UnreadableImageError
+from sigedge.cli.people import consent_option, other_name_option
+from sigedge.cli.prompts import export_passphrase
+from sigedge.errors import UnreadableImageError
+
+if TYPE_CHECKING:
+    from sigedge.exports import ToFile
 
 output_argument = click.argument("output", type=click.Path(path_type=Path))
 
@@ -33,10 +38,13 @@ def layout() -> None:
 def add_layout(name: str, blank: str, areas: tuple[str, ...], replace: bool) -> None:
     """Keep a scan of a blank form, and its signature areas."""
     from sigedge.forms.layout import Area
+    from sigedge.people import service
 
     with open_base() as base:
         try:
-            base.layouts.add(name, blank, [Area.parse(area) for area in areas], replace=replace)
+            service.add_layout(
+                base, at_the_terminal(), name, blank, [Area.parse(area) for area in areas], replace=replace
+            )
         except UnreadableImageError as error:
             raise click.ClickException(f"{click.format_filename(blank)}: {error}") from error
     click.echo(f"{name}: {counted(len(areas), 'signature area')}")
@@ -47,19 +55,20 @@ def add_layout(name: str, blank: str, areas: tuple[str, ...], replace: bool) -> 
 @output_argument
 def show_layout(name: str, output: Path) -> None:
     """Write a PNG of the blank, with its areas and a grid of percentages."""
-    from sigedge.forms.layout import preview
-    from sigedge.imaging.decoding import encode_png
+    from sigedge.people import service
 
     with open_base() as base:
-        write_output(output, ".png", encode_png(preview(base.layouts.get(name))))
+        service.export_layout(base, at_the_terminal(), name, output_file(output, ".png"))
 
 
 @layout.command("list")
 @json_option
 def list_layouts(as_json: bool) -> None:
     """List the layouts and their areas."""
+    from sigedge.people import service
+
     with open_base() as base:
-        for name, areas in base.layouts.areas().items():
+        for name, areas in service.layouts(base).items():
             if as_json:
                 echo_json(name=name, areas=[astuple(area) for area in areas])
             else:
@@ -70,8 +79,10 @@ def list_layouts(as_json: bool) -> None:
 @click.argument("name")
 def remove_layout(name: str) -> None:
     """Forget a layout."""
+    from sigedge.people import service
+
     with open_base() as base:
-        base.layouts.remove(name)
+        service.remove_layout(base, at_the_terminal(), name)
 
 
 @click.group()
@@ -85,7 +96,7 @@ def sheets() -> None:
 @click.option("--roster", type=Path, metavar="FILE", help="CSV or xlsx with IDs and names.")
 def print_sheets(output: Path, person_ids: tuple[str, ...], roster: Path | None) -> None:
     """Write a PDF with a sheet for each ID, or for everybody on the roster."""
-    from sigedge.forms.sheets import enrolment_sheets
+    from sigedge.people import service
     from sigedge.spreadsheets.roster import Roster, read_roster
     from sigedge.text import clean_id
 
@@ -96,24 +107,25 @@ def print_sheets(output: Path, person_ids: tuple[str, ...], roster: Path | None)
         warn(warning)
     people = {each: listed.names.get(each) for each in map(clean_id, person_ids or listed.names)}
     with open_base() as base:
-        for person_id in [each for each, name in people.items() if not name]:
-            with suppress(UnknownPersonError):
-                people[person_id] = base.person(person_id).name
-    write_output(output, ".pdf", enrolment_sheets(people.items()))
-    click.echo(f"{click.format_filename(output)}: {counted(len(people), 'sheet')}")
+        written = service.print_sheets(base, at_the_terminal(), people, output_file(output, ".pdf"))
+    click.echo(f"{click.format_filename(written.path)}: {counted(len(people), 'sheet')}")
 
 
 @sheets.command("read")
 @click.argument("scans", metavar="SCAN...", nargs=-1, required=True)
 @click.option("--id", "person_id", metavar="ID", help="Whose the sheets are, where they have no code.")
+@consent_option
+@other_name_option
+@click.option("--even-if-erased", is_flag=True, help="Also take sheets that were erased.")
 @json_option
-def read_sheets(scans: tuple[str, ...], person_id: str | None, as_json: bool) -> None:
+def read_sheets(scans: tuple[str, ...], person_id: str | None, as_json: bool, **choices: object) -> None:
     """Enrol a specimen from each signed box, on every page of each scan or photograph."""
-    from sigedge.people.sheet_stack import Outcome, enrol_stack
+    from sigedge.people import service
+    from sigedge.people.enrolment import SheetOutcome
 
     failed = False
 
-    def report(scan: str, outcome: Outcome) -> None:
+    def report(scan: str, outcome: SheetOutcome) -> None:
         nonlocal failed
         failed |= outcome.error is not None
         place = f"{click.format_filename(scan)}, page {outcome.page}"
@@ -127,14 +139,22 @@ def read_sheets(scans: tuple[str, ...], person_id: str | None, as_json: bool) ->
 
     with open_base() as base:
         for scan in scans:
-            outcome = Outcome(0)
+            outcome = SheetOutcome(0)
             try:
-                for outcome in enrol_stack(base, scan, person_id):
+                for outcome in service.enrol_sheets(base, at_the_terminal(), scan, person_id, **choices):
                     report(scan, outcome)
             except UnreadableImageError as error:
-                report(scan, Outcome(outcome.page + 1, error=str(error)))
+                report(scan, SheetOutcome(outcome.page + 1, error=str(error)))
     if failed:
         raise SystemExit(1)
+
+
+def output_file(path: Path, suffix: str) -> "ToFile":
+    from sigedge.exports import ToFile
+
+    if path.suffix.lower() != suffix:  # more likely an ID or a name in the wrong place
+        raise click.UsageError(f"OUTPUT must end in {suffix}, and {click.format_filename(path)} does not.")
+    return ToFile(path, export_passphrase)
 
 
 def write_output(path: Path, suffix: str, content: bytes) -> None:

@@ -1,28 +1,87 @@
-"""Look after the people enrolled: `people`, `rename`, `note`, `suspend`, `export` and `erase`."""
+"""Enrol people, find them, look after their records and specimens, and export or erase them."""
 
+from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
+from sigedge.cli.checks import images_argument
 from sigedge.cli.home import at_the_terminal, open_base
-from sigedge.cli.output import counted, echo_json, json_option, named
+from sigedge.cli.output import counted, echo_json, json_option, named, warn
 from sigedge.cli.prompts import export_passphrase, yes_option
-from sigedge.people.among import Among
-from sigedge.results import Person
-from sigedge.text import clean_id
+from sigedge.errors import NoSignatureError, UnreadableImageError
+from sigedge.people.consent import Means
+from sigedge.people.wording import OtherName, PeopleFilter
+from sigedge.results import DETAILS, Status
+
+if TYPE_CHECKING:
+    from sigedge.people.erasure import Footprint
+    from sigedge.people.profiles import Profile
+
+_MEANS = click.Choice(Means, case_sensitive=False)
+id_argument = click.argument("person_id", metavar="ID")
+consent_option = click.option("--consent", type=_MEANS, help="Record that they agreed, and how.")
+other_name_option = click.option(
+    "--other-name",
+    type=click.Choice(OtherName, case_sensitive=False),
+    default=OtherName.REFUSE.value,
+    help="Where the ID has another name: refuse (the default), or add to them and keep or replace that name.",
+)
+
+
+@click.command()
+@id_argument
+@images_argument
+@click.option("--name", help="The person's name, shown with results.")
+@consent_option
+@other_name_option
+def enrol(
+    person_id: str, images: tuple[str, ...], name: str | None, consent: Means | None, other_name: OtherName
+) -> None:
+    """Add a person, or more specimens of one."""
+    from sigedge.people import service
+    from sigedge.people.enrolment import OtherNameError
+
+    with open_base() as base:
+        try:
+            done = service.enrol(
+                base,
+                at_the_terminal(),
+                person_id,
+                images,
+                name,
+                consent=consent,
+                other_name=other_name,
+                even_if_erased=True,
+            )
+        except (UnreadableImageError, NoSignatureError) as error:
+            preface = "no image is usable; " if len(images) > 1 else ""
+            raise click.ClickException(f"{preface}{click.format_filename(images[0])}: {error}") from error
+        except OtherNameError as error:
+            raise click.ClickException(f"{error} If it is the same person, see --other-name.") from error
+        person = service.find(base, done.person_id).person
+    for warning in done.enrolment.warnings:
+        warn(warning)
+    if done.was_erased:
+        warn("These very pictures were erased with this ID before, and are now enrolled again.")
+    added = counted(done.enrolment.added, "specimen")
+    click.echo(f"{named(person.person_id, person.name)}: {added} added, {person.specimens} in all")
+    if done.enrolment.rejected:
+        raise SystemExit(1)
 
 
 @click.command()
 @click.argument("words", nargs=-1)
-@click.option("--only", type=click.Choice(Among, case_sensitive=False), help="List only such people.")
+@click.option("--only", type=click.Choice(PeopleFilter, case_sensitive=False), help="List only such people.")
 @json_option
-def people(words: tuple[str, ...], only: Among | None, as_json: bool) -> None:
+def people(words: tuple[str, ...], only: PeopleFilter | None, as_json: bool) -> None:
     """List everybody, or those whose ID or name holds each of the WORDS."""
-    from sigedge.people.search import search
+    from sigedge.people import service
 
-    with open_base() as base, base.reading() as db:
-        found = search(db, " ".join(words), only)
+    with open_base() as base:
+        found = service.search(base, " ".join(words), only)
     for each in found:
         if as_json:
             renewal_at = each.renewal_at and each.renewal_at.isoformat()
@@ -30,24 +89,38 @@ def people(words: tuple[str, ...], only: Among | None, as_json: bool) -> None:
                 **asdict(each.person), consent=each.consent and each.consent.means, renewal_at=renewal_at
             )
         else:
-            click.echo(_described(each.person, each.is_renewal_due))
+            click.echo(_described(each))
     if not found and not as_json:
         nobody = "Nobody is enrolled yet: see 'sigedge enrol' and 'sigedge import'."
         click.echo("Nobody was found." if words or only else nobody, err=True)
 
 
+def _detail_options(command: Callable[..., None]) -> Callable[..., None]:
+    for name, detail in reversed(DETAILS.items()):
+        option = name.replace("_", "-")
+        flags = f"--{option}" if detail.longest else f"--{option}/--no-{option}"
+        command = click.option(flags, default=None, help=f"{detail.label}. {detail.hint}")(command)
+    return command
+
+
 @click.command()
-@click.argument("person_id", metavar="ID")
+@id_argument
+@_detail_options
+def edit(person_id: str, **details: str | bool | None) -> None:
+    """Change a person's details. Empty text removes one."""
+    _edit(person_id, **details)
+
+
+@click.command()
+@id_argument
 @click.argument("name")
 def rename(person_id: str, name: str) -> None:
     """Correct a person's name."""
-    with open_base() as base:
-        base.rename(person_id, name)
-        click.echo(_described(base.person(person_id)))
+    _edit(person_id, name=name)
 
 
 @click.command()
-@click.argument("person_id", metavar="ID")
+@id_argument
 @click.argument("text", required=False)
 @click.option("--clear", is_flag=True, help="Remove the note.")
 @click.option(
@@ -59,74 +132,142 @@ def note(person_id: str, text: str | None, clear: bool, always_review: bool | No
     """Show or set the note that comes with a person's results."""
     if clear and text is not None:
         raise click.UsageError("Give TEXT or --clear, not both.")
-    with open_base() as base:
-        person = base.person(person_id)
-        text = person.note if text is None and not clear else text
-        always_review = person.always_review if always_review is None else always_review
-        if (text, always_review) != (person.note, person.always_review):
-            base.set_note(person_id, text, always_review=always_review)
-        click.echo(_described(base.person(person_id)))
+    _edit(person_id, note="" if clear else text, always_review=always_review)
 
 
 @click.command()
-@click.argument("person_id", metavar="ID")
+@id_argument
 @click.option("--lift", is_flag=True, help="End the suspension.")
 def suspend(person_id: str, lift: bool) -> None:
     """Send a person's signature to review, however well it agrees."""
+    from sigedge.people import service
+
     with open_base() as base:
-        base.suspend(person_id, not lift)
-        click.echo(_described(base.person(person_id)))
+        key = service.find(base, person_id).key
+        click.echo(_described(service.suspend(base, at_the_terminal(), key, not lift)))
 
 
 @click.command()
-@click.argument("person_id", metavar="ID")
+@id_argument
+@click.argument("means", type=_MEANS)
+def consent(person_id: str, means: Means) -> None:
+    """Record that a person agreed to have their signature kept."""
+    from sigedge.people import service
+
+    with open_base() as base:
+        found = service.find(base, person_id)
+        service.take_consent(base, at_the_terminal(), found.key, means)
+    click.echo(f"{named(found.person.person_id, found.person.name)}: consent recorded")
+
+
+@click.command()
+@click.argument("years", type=int, required=False)
+def renewal(years: int | None) -> None:
+    """Show or set how many years old specimens may be before renewal is due."""
+    from sigedge.people import service
+
+    with open_base() as base:
+        if years is not None:
+            service.set_renewal_years(base, at_the_terminal(), years)
+        click.echo(counted(service.renewal_years(base), "year"))
+
+
+@click.command()
+@id_argument
+@click.option("--confirm", type=int, metavar="N", help="Vouch for specimen N, which is held or retired.")
+@click.option("--retire", type=int, metavar="N", help="Stop comparing with specimen N.")
+@click.option("--undo", is_flag=True, help="Undo the latest adding of specimens to this person.")
+@json_option
+def specimens(person_id: str, confirm: int | None, retire: int | None, undo: bool, as_json: bool) -> None:
+    """List a person's specimens, confirm or retire one, or undo an addition."""
+    from sigedge.people import service
+
+    if (confirm is not None) + (retire is not None) + undo > 1:
+        raise click.UsageError("Give only one of --confirm, --retire and --undo.")
+    with open_base() as base:
+        key = service.find(base, person_id).key
+        if undo:
+            service.undo_addition(base, at_the_terminal(), key)
+        elif (number := retire if confirm is None else confirm) is not None:
+            listed = service.specimen_history(base, key).specimens
+            if not 1 <= number <= len(listed):
+                raise click.ClickException(
+                    f"this person's specimens are numbered 1 to {len(listed)}, not {number}"
+                )
+            status = Status.RETIRED if confirm is None else Status.ACTIVE
+            service.set_status(base, at_the_terminal(), key, listed[number - 1].key, status)
+        listed = service.specimen_history(base, key).specimens
+    for number, specimen in enumerate(listed, start=1):
+        if as_json:
+            added_at = specimen.added_at.isoformat()
+            echo_json(number=number, key=specimen.key, status=specimen.status, added_at=added_at)
+        else:
+            click.echo(f"{number:3}  {specimen.status:7}  {specimen.added_at.astimezone():%F %R %Z}")
+
+
+@click.command()
+@id_argument
 @click.argument("file", type=click.Path(path_type=Path, readable=False))
 @click.option("--unencrypted", is_flag=True, help="Write a plain zip, on the case base's own disk.")
 def export(person_id: str, file: Path, unencrypted: bool) -> None:
     """Write all that is held on one person, as a zip encrypted with age."""
-    from sigedge import exports
-    from sigedge.people.export import export_person
+    from sigedge.exports import ToFile
+    from sigedge.people import service
 
     def refuse() -> str:
         raise click.ClickException(f"{file} is not on this machine's own disk, so it must be encrypted")
 
+    to = ToFile(file, refuse if unencrypted else export_passphrase, encrypt=not unencrypted, overwrite=False)
     with open_base() as base:
-        document = exports.Document(file.name, export_person(base, person_id), [], has_signatures=True)
-        to = exports.ToFile(
-            file, refuse if unencrypted else export_passphrase, encrypt=not unencrypted, overwrite=False
-        )
-        [written] = exports.deliver(base, at_the_terminal(), to, document)
+        written = service.export_person(base, at_the_terminal(), person_id, to)
     click.echo(f"{click.format_filename(written.path)}: all that is held on {person_id}")
 
 
 @click.command()
-@click.argument("person_id", metavar="ID")
+@id_argument
 @yes_option
 def erase(person_id: str, yes: bool) -> None:
     """Erase a person, their specimens and their place on any list, for good."""
-    from sigedge.people.holdings import subjects_of
+    from sigedge.people import service
 
     with open_base() as base:
-        with base.reading() as db:
-            enrolled, _ = subjects_of(db, clean_id(person_id))
-        what = f"{person_id} from the lists that name it"
-        if enrolled:
-            person, specimens = base.person(person_id), counted(len(base.specimens(person_id)), "specimen")
-            what = f"{named(person.person_id, person.name)} and {specimens}"
+        held = service.footprint(base, person_id)
         if not yes:
-            click.confirm(f"Erase {what}? This cannot be undone.", abort=True, err=True)
-        base.erase(person_id)
-    click.echo(f"Erased {what}")
+            click.confirm(f"Erase {_what(held)}? This cannot be undone.", abort=True, err=True)
+        held = service.erase(base, at_the_terminal(), person_id, None if yes else held.shown)
+    click.echo(f"Erased {_what(held)}")
 
 
-def _described(person: Person, is_renewal_due: bool = False) -> str:
+def _edit(person_id: str, **details: str | bool | None) -> None:
+    """None leaves a detail as it is."""
+    from sigedge.people import service
+
+    with open_base() as base:
+        found = service.find(base, person_id)
+        if given := {name: value for name, value in details.items() if value is not None}:
+            found = service.edit(base, at_the_terminal(), found.key, given)
+    click.echo(_described(found))
+
+
+def _what(held: "Footprint") -> str:
+    if not held.keys:
+        return f"{held.person_id} from the lists that name it"
+    return f"{named(held.person_id, ' / '.join(held.names))} and {counted(held.specimens, 'specimen')}"
+
+
+def _described(found: "Profile") -> str:
+    person, details = found.person, {name: text for name, text in found.editable.items() if text}
     flags = {
         f"{person.held} held": person.held,
-        "always review": person.always_review,
+        **{name.replace("_", " "): not DETAILS[name].longest for name in details},
         "suspended": person.suspended,
         "ID disputed": person.disputed,
-        "renewal due": is_renewal_due,
+        "renewal due": found.is_renewal_due,
     }
     facts = [counted(person.specimens, "specimen"), *(flag for flag, is_so in flags.items() if is_so)]
-    note = f". Note: {person.note}" if person.note else ""
-    return f"{named(person.person_id, person.name)}: {', '.join(facts)}{note}"
+    texts = [
+        f". {DETAILS[name].label}: {details[name]}"
+        for name in details
+        if name != "name" and DETAILS[name].longest
+    ]
+    return f"{named(person.person_id, person.name)}: {', '.join(facts)}{''.join(texts)}"

@@ -1,17 +1,27 @@
-"""The guards of every enrolment, whether it comes from the kiosk, a command, a sheet or an import."""
+"""What enrolling needs beside `service.enrol`: its guards, the kiosk's draft, and the reading of sheets."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import count
 
 from sqlite_utils import Database
 
-from sigedge.cases.measuring import Offers
+from sigedge.casebase import CaseBase
+from sigedge.cases.measuring import Offer, Offers
+from sigedge.checks.pictures import drawn
 from sigedge.confirming import Shown, fingerprint
-from sigedge.errors import InvalidInputError
+from sigedge.errors import InvalidInputError, NoSignatureError, SheetError
+from sigedge.forms import markers
+from sigedge.forms.sheets import Sheet, read_sheet
+from sigedge.imaging.decoding import ImageSource, read_file, read_picture
 from sigedge.language import N_, _
-from sigedge.results import Enrolment, Person
+from sigedge.reasons import Reason
+from sigedge.results import Enrolment, Person, Status
 from sigedge.roles import Permission, Staff
 from sigedge.store import erasure, records
 from sigedge.text import folded_words
+
+FEWEST, MOST = 3, 5
+_LABEL = "A signature"
 
 
 class OtherNameError(InvalidInputError):
@@ -66,3 +76,114 @@ def was_erased(db: Database, person_id: str, offers: Offers) -> bool:
     person = records.find_key(db, person_id)
     fresh = {offer.digest for offer in offers.usable.values()} - records.digests(db, person or "")
     return any(erasure.is_erased_file(db, person_id, digest) for digest in fresh)
+
+
+class Draft:
+    """A guided enrolment. It is in memory until it is saved, so an abandoned one leaves nothing behind."""
+
+    def __init__(
+        self, base: CaseBase, person_id: str, name: str | None, key: str | None, approver: Staff | None
+    ) -> None:
+        """`key` is that of whoever has the ID already."""
+        self._base, self.person_id, self.name, self.key, self.approver = base, person_id, name, key, approver
+        self.fewest = 1 if key else FEWEST
+        self.was_erased = False  # some of these very pictures were erased under this ID
+        self.offers: dict[int, Offer] = {}  # by numbers that are never used again
+        self._numbers = count(1)
+        self.appraisal = Enrolment({}, {})  # what saving would return
+
+    @property
+    def disagreeing(self) -> list[int]:
+        """The numbers of the signatures that would be held."""
+        statuses = zip(self.offers, self.appraisal.statuses.values(), strict=True)
+        return [number for number, status in statuses if status == Status.HELD]
+
+    @property
+    def to_retake(self) -> list[int]:
+        """Of a newcomer's first two, nobody can say which is the odd one."""
+        return self.disagreeing if self.key or len(self.offers) > 2 else []
+
+    @property
+    def shown(self) -> Shown:
+        return {
+            N_("ID"): self.person_id,
+            N_("name"): self.name or "",
+            N_("set of signatures"): fingerprint(list(self.offers)),
+        }
+
+    def add(self, image: ImageSource) -> list[str]:
+        """A signature, or a sheet of them. Returns why any was left out."""
+        if len(self.offers) >= MOST:
+            raise InvalidInputError(_("Five signatures are enough, and no more were taken."))
+        offers, advice = self._signings_in(image)
+        wanted = len(self.offers) + len(offers)
+        self._settle(self.offers | {next(self._numbers): offer for offer in offers})
+        if len(self.offers) < wanted:
+            advice.append(_("A signature that repeats another was left out. Each must be signed afresh."))
+        if (surplus := len(self.offers) - MOST) > 0:
+            disagreeing = self.disagreeing
+            self.remove(*sorted(self.offers, key=lambda number: (number in disagreeing, number))[-surplus:])
+        return advice
+
+    def remove(self, *numbers: int) -> None:
+        self._settle({number: offer for number, offer in self.offers.items() if number not in numbers})
+
+    def picture(self, number: int) -> bytes:
+        return drawn(self.offers[number].query.ink_at(0))
+
+    def _settle(self, offers: dict[int, Offer]) -> None:
+        """Keep them the right way up, and without repeats."""
+        if not offers:
+            self.offers, self.appraisal = {}, Enrolment({}, {})
+            return
+        numbers, measured = list(offers), self._base.measure(self.person_id, offers.values())
+        appraisal = self._base.appraise(self.person_id, measured)
+        self.offers = {numbers[position]: measured.usable[position] for position in appraisal.statuses}
+        self.appraisal = appraisal
+        with self._base.reading() as db:
+            self.was_erased = was_erased(db, self.person_id, measured)
+
+    def _signings_in(self, image: ImageSource) -> tuple[list[Offer], list[str]]:
+        """At least one, and why any signed box was left out. Raises NoSignatureError, saying what to do."""
+        file = read_file(image)
+        page = read_picture(file)
+        if markers.upright(page) is not None:
+            return self._in_boxes(read_sheet(page))
+        try:
+            return [Offer.of(_LABEL, file)], []
+        except NoSignatureError as advice:
+            if advice.reason_code != Reason.SEVERAL_SIGNATURES:
+                raise
+            try:
+                return self._in_boxes(read_sheet(page))
+            except NoSignatureError:
+                raise advice from None
+
+    def _in_boxes(self, sheet: Sheet) -> tuple[list[Offer], list[str]]:
+        if sheet.person_id not in (None, self.person_id):
+            raise InvalidInputError(_("This sheet was printed for another ID."))
+        require_same_name(self.person_id, self.name, sheet.name)
+        if not sheet.specimens:
+            raise SheetError(_("No box on the sheet holds a signature."))
+        return [Offer.of(_LABEL, read_file(picture)) for picture in sheet.specimens], sheet.advice
+
+
+@dataclass(frozen=True)
+class SheetOutcome:
+    """What became of one page. Where there is an `error`, nothing was enrolled from it."""
+
+    page: int
+    person_id: str | None = None
+    added: int = 0
+    warnings: list[str] = field(default_factory=list)
+    error: str | None = None
+
+
+def owner_of(sheet: Sheet, given_id: str | None) -> str:
+    if sheet.person_id and given_id not in (None, sheet.person_id):
+        raise InvalidInputError(f"The sheet's code says {sheet.person_id}, not {given_id}.")
+    if person_id := sheet.person_id or given_id:
+        return person_id
+    if sheet.is_ours:
+        raise InvalidInputError("The sheet's code cannot be read. Scan it again, or give the ID.")
+    raise InvalidInputError("No corner marks and code were found. Show the whole sheet, or give the ID.")

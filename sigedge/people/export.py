@@ -1,22 +1,28 @@
-"""A zip of all that is held on one person, to hand to them. It holds their specimens."""
+"""All that is held on one ID, as a zip to hand to the person.
+
+It is read from the log, so whatever a job records about people comes along.
+"""
 
 import io
 import json
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from datetime import datetime
+from itertools import islice
 from typing import Any
 
-from sigedge.casebase import CaseBase
-from sigedge.checks import pictures
-from sigedge.people.holdings import Holdings, holdings
-from sigedge.reports.spreadsheet import workbook
-from sigedge.store import clock, events, log, records
-from sigedge.store.log import Entry
-from sigedge.text import clean_id
+from sqlite_utils import Database
 
+from sigedge.checks import pictures
+from sigedge.people.specimens import additions
+from sigedge.reports.spreadsheet import workbook
+from sigedge.results import Status
+from sigedge.store import clock, log, records
+from sigedge.store.log import Entry
+
+_KEY = re.compile("[0-9a-f]{32}")
 # A file's name is not kept, so its ending is told from its first bytes.
 _ENDINGS = {
     ".png": rb"\x89PNG",
@@ -31,40 +37,92 @@ _ENDINGS = {
 }
 
 
-def export_person(base: CaseBase, person_id: str) -> bytes:
-    """The export is on the record before any of it is returned. The ID may be only on a list."""
-    person_id = clean_id(person_id)
-    with base.changing() as changes:
-        db = changes.db
-        held = holdings(db, person_id)
-        enrolled = [asdict(records.person(db, key)) for key in records.keys_of(db, person_id)]
-        theirs = [at for at, entry in held.entries if entry.fields().get("specimen") not in held.doubted]
-        files = {position: file for position in theirs if (file := log.file_of(db, position))}
-        inks = {check: pictures.ink_of(db, check) for check in held.pictures}
-        changes.record(held.subjects[0], events.PersonExported())
-
+def contents(db: Database, person_id: str, subjects: list[str]) -> dict[str, bytes]:
+    """The files of the export, by name. Refuses a disputed ID, which may be two people."""
+    person = records.find_key(db, person_id) and records.undisputed_key_of(db, person_id)
+    entries = _entries(db, person_id, subjects)
+    doubted = _doubted(db, person, list(entries.values())) if person else set()
+    theirs = [at for at, entry in entries.items() if entry.fields().get("specimen") not in doubted]
+    files = {position: file for position in theirs if (file := log.file_of(db, position))}
     names = {position: f"files/{n:03}{_ending(file)}" for n, (position, file) in enumerate(files.items(), 1)}
-    record = {"person_id": person_id, "exported_at": _now(), "enrolled": enrolled, **_described(held, names)}
-    return _zipped(
-        {
-            "record.json": json.dumps(record, indent=2, ensure_ascii=False).encode(),
-            "record.xlsx": workbook(
-                {"Entries": _rows(record["entries"]), "Context": _rows(record["context"])}
-            ),
-            **{names[position]: file for position, file in files.items()},
-            **{_picture_name(check): pictures.drawn(ink) for check, ink in inks.items()},
-        }
-    )
-
-
-def _described(held: Holdings, names: dict[int, str]) -> dict[str, Any]:
-    return {
-        "entries": [_entry(entry, names.get(position)) for position, entry in held.entries],
-        "context": [_entry(entry, None) for entry in held.context],
-        "pictures": [{"file": _picture_name(check), "time": time} for check, time in held.pictures.items()],
-        "resembling_checks": held.resembling,
-        "withheld_specimens": sorted(held.doubted),
+    kept = dict(_kept(db, subjects))
+    own = {check: f"checks/{check}.png" for check in kept if _subject_of(db, check) in subjects}
+    described = [_entry(entry, names.get(position)) for position, entry in entries.items()]
+    context = [_entry(entry, None) for entry in _context(db, entries.values())]
+    record = {
+        "person_id": person_id,
+        "exported_at": clock.now().isoformat(timespec="seconds"),
+        "enrolled": [asdict(records.person(db, person))] if person else [],
+        "entries": described,
+        "context": context,
+        "pictures": [{"file": name, "time": kept[check]} for check, name in own.items()],
+        # Others' checks, kept for resembling this person. That ink may be anybody's.
+        "resembling_checks": sorted(time for check, time in kept.items() if check not in own),
+        "withheld_specimens": sorted(doubted),
     }
+    return {
+        "record.json": json.dumps(record, indent=2, ensure_ascii=False).encode(),
+        "record.xlsx": workbook({"Entries": _rows(described), "Context": _rows(context)}),
+        **{names[position]: file for position, file in files.items()},
+        **{name: pictures.drawn(pictures.ink_of(db, check)) for check, name in own.items()},
+    }
+
+
+def zipped(files: dict[str, bytes]) -> bytes:
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return file.getvalue()
+
+
+def _entries(db: Database, person_id: str, subjects: list[str]) -> dict[int, Entry]:
+    """By their positions in the log. A listing may name several people, and the others' entries stay out."""
+    found = [
+        (position, entry)
+        for subject in subjects
+        for position, entry in log.about(db, subject)
+        if not log.is_listing(entry.event.kind, fields := entry.fields()) or fields["person_id"] == person_id
+    ]
+    return dict(sorted(found, key=lambda each: (each[1].event.rank, each[1].event.device)))
+
+
+def _doubted(db: Database, person: str, entries: list[Entry]) -> set[str]:
+    """Specimens that may be somebody else's: never active, or taken back by undoing their addition."""
+    changes = (entry.fields() for entry in entries if entry.event.kind.startswith("specimen."))
+    once_active = {fields["specimen"] for fields in changes if fields["status"] == Status.ACTIVE}
+    undone = {key for addition in additions(db, person, undone=True) for key in addition.specimens}
+    unused = {each.key for each in records.specimens(db, person) if each.status != Status.ACTIVE}
+    return unused - (once_active - undone)
+
+
+def _context(db: Database, entries: Iterable[Entry]) -> Iterator[Entry]:
+    """The first entry of each thing that these point at, such as a sitting, unless it names somebody."""
+    keys = dict.fromkeys(
+        value for entry in entries for value in entry.fields().values() if isinstance(value, str)
+    )
+    for key in filter(_KEY.fullmatch, keys):
+        for _, first in islice(log.about(db, key), 1):
+            if not first.is_blanked and not _names_anybody(db, first):
+                yield first
+
+
+def _names_anybody(db: Database, first: Entry) -> bool:
+    query = "SELECT 1 FROM events JOIN listings ON event = position WHERE subject = ?"
+    return first.event.kind.startswith("person.") or bool(db.execute(query, [first.event.subject]).fetchone())
+
+
+def _kept(db: Database, subjects: list[str]) -> Iterator[tuple[str, str]]:
+    for subject in subjects:
+        yield from db.execute(
+            "SELECT check_key, time FROM pictured JOIN pictures USING (check_key) WHERE subject = ?",
+            [subject],
+        )
+
+
+def _subject_of(db: Database, check: str) -> str | None:
+    row = db.execute("SELECT subject FROM checks WHERE key = ?", [check]).fetchone()
+    return row[0] if row else None
 
 
 def _entry(entry: Entry, file: str | None) -> dict[str, Any]:
@@ -91,19 +149,3 @@ def _rows(entries: list[dict[str, Any]]) -> Iterator[list[object]]:
 
 def _ending(file: bytes) -> str:
     return next((ending for ending, start in _ENDINGS.items() if re.match(start, file, re.DOTALL)), "")
-
-
-def _now() -> str:
-    return clock.now().isoformat(timespec="seconds")
-
-
-def _picture_name(check: str) -> str:
-    return f"checks/{check}.png"
-
-
-def _zipped(contents: dict[str, bytes]) -> bytes:
-    file = io.BytesIO()
-    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in contents.items():
-            archive.writestr(name, content)
-    return file.getvalue()

@@ -1,19 +1,38 @@
-"""A person as staff look them up. Pages name them by their random key, which a browser's history may keep."""
+"""Look people up, by key or by any parts of their ID and name.
+
+Pages name a person by their random key, which a browser's history may keep.
+"""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from sqlite_utils import Database
 
+from sigedge.confirming import Shown
 from sigedge.errors import UnknownPersonError
 from sigedge.language import N_
-from sigedge.people import renewal
 from sigedge.people.consent import Consent, consent_of
-from sigedge.results import Person
+from sigedge.people.wording import PeopleFilter
+from sigedge.results import DETAILS, Person
 from sigedge.store import aliases, clock, records
-from sigedge.text import clean_id
+from sigedge.store.settings import RENEWAL_YEARS
+from sigedge.text import clean_name, folded, folded_words
 
+MOST_WORDS = 12
+_YEAR = timedelta(days=365, hours=6)
 _GONE = N_("There is no such person. They may have been erased.")
+
+# Each reads an index in order. Probing one at random for every person takes several times as long.
+_CONDITIONS = {
+    None: "1",
+    PeopleFilter.HELD: "+key IN (SELECT person FROM specimens WHERE status = 'held')",
+    PeopleFilter.RENEWAL_DUE: "+key IN"
+    " (SELECT person FROM specimens WHERE status = 'active' GROUP BY person HAVING max(time) < :oldest)",
+    PeopleFilter.SUSPENDED: "suspended",
+    PeopleFilter.DISPUTED: "person_id IN"
+    " (SELECT person_id FROM people GROUP BY person_id HAVING count(*) > 1)",
+    PeopleFilter.NO_CONSENT: "+key NOT IN (SELECT +person FROM consents)",
+}
 
 
 @dataclass(frozen=True)
@@ -21,23 +40,59 @@ class Profile:
     key: str
     person: Person
     consent: Consent | None
-    renewal_at: datetime | None
+    renewal_at: datetime | None  # only a reminder: it changes no decision
 
     @property
     def is_renewal_due(self) -> bool:
         return self.renewal_at is not None and self.renewal_at < clock.now()
+
+    @property
+    def shown(self) -> Shown:
+        """Who this is, and how they stand."""
+        return {
+            N_("ID"): self.person.person_id,
+            N_("name"): self.person.name or "",
+            N_("suspension"): "in force" * self.person.suspended,
+            N_("consent"): self.consent.means.replace("_", " ") if self.consent else "",
+        }
+
+    @property
+    def editable(self) -> Shown:
+        """The details, as a form holds them."""
+        return {name: as_text(getattr(self.person, name)) for name in DETAILS}
+
+
+def as_text(detail: str | bool | None) -> str:
+    return "on" if detail is True else detail or ""
 
 
 def profile(db: Database, key: str) -> Profile:
     key = aliases.resolve(db, key)
     if not records.exists(db, key):
         raise UnknownPersonError(_GONE)
-    return Profile(key, records.person(db, key), consent_of(db, key), renewal.due_at(db, key))
+    # Renewal counts from the latest active specimen, so there is no date while all are held.
+    query = "SELECT max(time) FROM specimens WHERE person = ? AND status = 'active'"
+    [latest] = db.execute(query, [key]).fetchone()
+    renewal_at = datetime.fromisoformat(latest) + RENEWAL_YEARS.of(db) * _YEAR if latest else None
+    return Profile(key, records.person(db, key), consent_of(db, key), renewal_at)
 
 
-def profile_by_id(db: Database, person_id: str) -> Profile | None:
-    key = records.find_key(db, clean_id(person_id))
-    return profile(db, key) if key else None
+def search(
+    db: Database, text: str = "", only: PeopleFilter | None = None, most: int = -1, skipping: int = 0
+) -> list[Profile]:
+    """In the order of their IDs, except that the very ID comes first. With no text, everybody."""
+    text = clean_name(text) or ""
+    words = list(dict.fromkeys(folded_words(text) or folded(text).split()))[:MOST_WORDS]
+    values = {f"word{number}": word for number, word in enumerate(words)}
+    found = [f"(instr(person_id_folded, :{name}) OR instr(name_folded, :{name}))" for name in values]
+    conditions = " AND ".join([*found, _CONDITIONS[only]])
+    order = "person_id_folded != :whole, person_id, key" if words else "person_id, key"
+    oldest = (clock.now() - RENEWAL_YEARS.of(db) * _YEAR).isoformat(timespec="seconds")
+    rows = db.execute(
+        f"SELECT key FROM people WHERE {conditions} ORDER BY {order} LIMIT {most:d} OFFSET {skipping:d}",
+        {**values, "whole": folded(text), "oldest": oldest},
+    )
+    return [profile(db, key) for (key,) in rows.fetchall()]
 
 
 def id_behind(db: Database, key: str) -> str:

@@ -1,17 +1,46 @@
-"""What staff can do with the people enrolled. Each change is one transaction, or part of the caller's."""
+"""What staff can do with people, their specimens and the paper that they sign.
 
+Each change is one transaction, or part of the caller's. A `key` is a person's, from `find` or a search.
+`shown` is the property of that name of whatever the page or the prompt showed.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from sigedge.arrays import Pixels
 from sigedge.casebase import CaseBase
+from sigedge.cases import erasing
+from sigedge.cases.enrolling import set_statuses
 from sigedge.cases.measuring import Images, Offers
-from sigedge.confirming import Shown, require_unchanged
-from sigedge.language import N_
-from sigedge.people import enrolment as guards
+from sigedge.checks.pictures import drawn
+from sigedge.checks.service import record_viewing
+from sigedge.confirming import Shown, merged_edits, require_unchanged
+from sigedge.errors import InvalidInputError, NoSignatureError, UnknownPersonError
+from sigedge.exports import Delivery, Destination, Document, deliver
+from sigedge.forms.catalogue import Layouts
+from sigedge.forms.layout import Area, preview
+from sigedge.forms.sheets import enrolment_sheets, read_sheet
+from sigedge.imaging.decoding import ImageSource, encode_png, read_pages, read_picture
+from sigedge.imaging.ink import find_ink
+from sigedge.language import N_, _
+from sigedge.people import enrolment, erasure, export, profiles, specimens
 from sigedge.people.consent import Means, consent_of, record_consent
-from sigedge.people.enrolment import Enrolled, ErasedError
-from sigedge.people.wording import OtherName
-from sigedge.results import Enrolment
+from sigedge.people.enrolment import Draft, Enrolled, ErasedError, SheetOutcome
+from sigedge.people.erasure import Footprint
+from sigedge.people.profiles import Profile
+from sigedge.people.specimens import SpecimenHistory
+from sigedge.people.wording import OtherName, PeopleFilter
+from sigedge.results import DETAILS, Enrolment, Status
 from sigedge.roles import Permission, Staff
 from sigedge.store import events, records
-from sigedge.text import clean_id, clean_name
+from sigedge.store.changes import Changes
+from sigedge.store.settings import RENEWAL_YEARS
+from sigedge.text import clean_detail, clean_id, clean_name
+
+# Enrolling
 
 
 def enrol(
@@ -35,20 +64,20 @@ def enrol(
     person_id, name = clean_id(person_id), clean_name(name)
     offers = None if images is None else base.measure(person_id, images)
     with base.reading() if dry_run else base.changing(by), base.reading() as db:
-        require_unchanged(shown, guards.holder_shown(records.find_key(db, person_id)))
-        key = guards.holder_of(db, by, person_id)
+        require_unchanged(shown, enrolment.holder_shown(records.find_key(db, person_id)))
+        key = enrolment.holder_of(db, by, person_id)
         before = records.person(db, key) if key else None
         known_as = before and before.name
         if other_name == OtherName.REFUSE:
-            guards.require_same_name(person_id, known_as, name)
+            enrolment.require_same_name(person_id, known_as, name)
         elif other_name == OtherName.REPLACE and known_as:
             by.require(Permission.EDIT_PERSON)
-        was_erased = offers is not None and guards.was_erased(db, person_id, offers)
+        was_erased = offers is not None and enrolment.was_erased(db, person_id, offers)
         if was_erased and not even_if_erased:
             raise ErasedError(N_("these very pictures were erased with this ID, so nothing is enrolled"))
 
         act = base.appraise if dry_run else base.enrol
-        enrolment = act(person_id, offers, None if key else name) if offers else Enrolment({}, {})
+        done = act(person_id, offers, None if key else name) if offers else Enrolment({}, {})
         if not dry_run and (key := records.find_key(db, person_id)):
             with base.changing() as changes:
                 if (
@@ -57,6 +86,279 @@ def enrol(
                     and (not known_as or other_name == OtherName.REPLACE)
                 ):
                     changes.record(key, events.PersonEdited(name=name))
-                if consent and (enrolment.added or not consent_of(db, key)):
+                if consent and (done.added or not consent_of(db, key)):
                     record_consent(changes, key, consent)
-        return Enrolled(enrolment, person_id, before, key, was_erased)
+        return Enrolled(done, person_id, before, key, was_erased)
+
+
+def holder_of(base: CaseBase, person_id: str, name: str | None = None) -> Profile | None:
+    """Whoever has the ID already. It refuses where that is not the name given."""
+    try:
+        found = find(base, person_id)
+    except UnknownPersonError:
+        return None
+    if not found.person.disputed:
+        enrolment.require_same_name(found.person.person_id, found.person.name, clean_name(name))
+    return found
+
+
+def begin_draft(base: CaseBase, by: Staff, person_id: str, name: str | None = None) -> Draft:
+    """For a newcomer. It refuses at once what saving would."""
+    found = enrol(base, by, person_id, None, name, shown=enrolment.holder_shown(None), dry_run=True)
+    return Draft(base, found.person_id, clean_name(name), None, by.approver)
+
+
+def begin_adding(base: CaseBase, by: Staff, key: str, shown: Shown | None = None) -> Draft:
+    found = profile(base, key)
+    require_unchanged(shown, found.shown)
+    enrol(base, by, found.person.person_id, None, dry_run=True)
+    return Draft(base, found.person.person_id, found.person.name, found.key, by.approver)
+
+
+def save_draft(
+    base: CaseBase, by: Staff, draft: Draft, consent: Means, shown: Shown | None = None
+) -> Enrolled:
+    """Any signature that still disagrees is held."""
+    require_unchanged(shown, draft.shown)
+    if len(draft.offers) < draft.fewest:
+        raise InvalidInputError(
+            _("Take a signature first.") if draft.key else _("An enrolment takes at least three signatures.")
+        )
+    return enrol(
+        base,
+        replace(by, approver=draft.approver),
+        draft.person_id,
+        draft.offers.values(),
+        None if draft.key else draft.name,
+        consent=consent,
+        even_if_erased=True,  # the page has said so, and they have agreed afresh
+        shown=enrolment.holder_shown(draft.key),
+    )
+
+
+def enrol_sheets(
+    base: CaseBase, by: Staff, scan: ImageSource, person_id: str | None = None, **choices: Any
+) -> Iterator[SheetOutcome]:
+    """`person_id` says whose the sheets without a code are. `choices` go to `enrol`."""
+
+    def enrol_page(page: int, picture: Pixels) -> SheetOutcome:
+        owner = enrolment.owner_of(sheet := read_sheet(picture), given_id)
+        if not sheet.specimens:
+            return SheetOutcome(
+                page, owner, 0, sheet.advice, f"No box on the sheet of {owner} holds a signature."
+            )
+        done = enrol(base, by, owner, sheet.specimens, sheet.name, **choices)
+        return SheetOutcome(
+            page, done.person_id, done.enrolment.added, sheet.advice + done.enrolment.warnings
+        )
+
+    given_id = None if person_id is None else clean_id(person_id)
+    for page, picture in enumerate(read_pages(scan), 1):
+        try:
+            yield enrol_page(page, picture)
+        except (NoSignatureError, InvalidInputError) as error:
+            yield SheetOutcome(page, error=str(error))
+
+
+def print_sheets(base: CaseBase, by: Staff, names: Mapping[str, str | None], to: Destination) -> Delivery:
+    """One for each ID. Where no name is given, somebody who is enrolled gets their own."""
+    with base.reading() as db:
+        known = {each.person_id: each.name for each in records.people_with_ids(db, names)}
+    pdf = enrolment_sheets((person_id, name or known.get(person_id)) for person_id, name in names.items())
+    entry = "sheets", events.EnrolmentSheetsPrinted(count=len(names))
+    return deliver(base, by, to, Document("enrolment-sheet.pdf", pdf, [entry]))[0]
+
+
+# Finding
+
+
+def search(
+    base: CaseBase, words: str = "", only: PeopleFilter | None = None, most: int = -1, skipping: int = 0
+) -> list[Profile]:
+    with base.reading() as db:
+        return profiles.search(db, words, only, most, skipping)
+
+
+def find(base: CaseBase, person_id: str) -> Profile:
+    """Raises UnknownPersonError."""
+    with base.reading() as db:
+        return profiles.profile(db, records.key_of(db, clean_id(person_id)))
+
+
+def profile(base: CaseBase, key: str) -> Profile:
+    with base.reading() as db:
+        return profiles.profile(db, key)
+
+
+def id_behind(base: CaseBase, key: str) -> str:
+    """Here the key may also be one from `listing_of`."""
+    with base.reading() as db:
+        return profiles.id_behind(db, key)
+
+
+def listing_of(base: CaseBase, person_id: str) -> str | None:
+    """A key to stand for an ID that is on a list without being enrolled."""
+    with base.reading() as db:
+        return profiles.sole_listing(db, person_id)
+
+
+# A person's record
+
+
+def edit(
+    base: CaseBase, by: Staff, key: str, details: Mapping[str, str | bool | None], shown: Shown | None = None
+) -> Profile:
+    """Change some of the `DETAILS`. `shown` is `Profile.editable`: what was left alone is not written."""
+    cleaned = {name: _clean(name, value) for name, value in details.items()}
+    with _changing(base, by, Permission.EDIT_PERSON, key) as (changes, found):
+        typed = {name: profiles.as_text(value) for name, value in cleaned.items()}
+        edits: dict[str, Any] = {name: cleaned[name] for name in merged_edits(shown, found.editable, typed)}
+        if "name" in edits:  # an entry of its own, which the audit trail spells out
+            changes.record(found.key, events.PersonEdited(name=edits.pop("name")))
+        if edits:
+            changes.record(found.key, events.PersonEdited(**edits))
+        return profile(base, key)
+
+
+def suspend(
+    base: CaseBase, by: Staff, key: str, suspended: bool = True, shown: Shown | None = None
+) -> Profile:
+    with _changing(base, by, Permission.EDIT_PERSON, key) as (changes, found):
+        require_unchanged(shown, found.shown)
+        changes.record(found.key, events.PersonEdited(suspended=suspended))
+        return profile(base, key)
+
+
+def take_consent(base: CaseBase, by: Staff, key: str, means: Means, shown: Shown | None = None) -> None:
+    with _changing(base, by, None, key) as (changes, found):
+        require_unchanged(shown, found.shown)
+        record_consent(changes, found.key, means)
+
+
+def renewal_years(base: CaseBase) -> int:
+    with base.reading() as db:
+        return RENEWAL_YEARS.of(db)
+
+
+def set_renewal_years(base: CaseBase, by: Staff, years: int, shown: Shown | None = None) -> None:
+    with base.changing(by, Permission.CHANGE_SETTINGS) as changes:
+        require_unchanged(shown, {N_("period"): RENEWAL_YEARS.text(changes.db)})
+        changes.set_setting(RENEWAL_YEARS, str(years))
+
+
+# Specimens
+
+
+def specimen_history(base: CaseBase, key: str) -> SpecimenHistory:
+    with base.reading() as db:
+        return specimens.history(db, profiles.profile(db, key).key)
+
+
+def view_specimens(base: CaseBase, by: Staff, key: str) -> SpecimenHistory:
+    """Whoever sees a specimen can practise it, so each viewing is on the record."""
+    with base.changing(by) as changes:
+        record_viewing(changes, profile(base, key).key)
+        return specimen_history(base, key)
+
+
+def specimen_picture(base: CaseBase, by: Staff, key: str, specimen: str) -> bytes:
+    """A PNG of the ink alone, whatever kind of file was enrolled and whatever else was on the paper."""
+    if specimen not in (each.key for each in view_specimens(base, by, key).specimens):
+        raise InvalidInputError("this person has no such specimen")
+    page = read_picture(base.specimen_image(specimen))
+    try:
+        return drawn(find_ink(page))
+    except NoSignatureError:  # a later release may refuse what an earlier one took
+        return encode_png(page)
+
+
+def set_status(
+    base: CaseBase, by: Staff, key: str, specimen: str, status: Status, shown: Shown | None = None
+) -> None:
+    """Confirm a specimen, or retire it."""
+    with _changing(base, by, Permission.CHANGE_SPECIMENS, key) as (changes, found):
+        require_unchanged(shown, specimen_history(base, key).shown)
+        set_statuses(changes, found.key, {specimen: status})
+
+
+def undo_addition(
+    base: CaseBase, by: Staff, key: str, addition: str | None = None, shown: Shown | None = None
+) -> None:
+    """By default the latest."""
+    with _changing(base, by, Permission.CHANGE_SPECIMENS, key) as (changes, found):
+        require_unchanged(shown, specimen_history(base, key).shown)
+        specimens.undo_addition(changes, found.key, addition)
+
+
+# Exporting and erasing. These take an ID, which may be on a list without being enrolled.
+
+
+def footprint(base: CaseBase, person_id: str) -> Footprint:
+    with base.reading() as db:
+        return erasure.footprint(db, clean_id(person_id))
+
+
+def export_person(
+    base: CaseBase, by: Staff, person_id: str, to: Destination, shown: Shown | None = None
+) -> Delivery:
+    by.require(Permission.EXPORT_PERSON)
+    with base.reading() as db:
+        held = footprint(base, person_id)
+        require_unchanged(shown, held.shown)
+        subjects = erasure.subjects_of(db, held)
+        files = export.contents(db, held.person_id, subjects)
+    entry = subjects[0], events.PersonExported()
+    document = Document(f"record-{subjects[0][:8]}.zip", export.zipped(files), [entry], has_signatures=True)
+    return deliver(base, by, to, document)[0]
+
+
+def erase(base: CaseBase, by: Staff, person_id: str, shown: Shown | None = None) -> Footprint:
+    """Returns what has gone. Call it outside a transaction."""
+    with base.changing(by, Permission.ERASE) as changes:
+        held = footprint(base, person_id)
+        require_unchanged(shown, held.shown)
+        erasing.erase(changes, held.person_id)
+    erasing.finish(base.store)
+    return held
+
+
+# The layouts of forms
+
+
+def layouts(base: CaseBase) -> dict[str, tuple[Area, ...]]:
+    return base.layouts.areas()
+
+
+def add_layout(
+    base: CaseBase, by: Staff, name: str, blank: ImageSource, areas: Sequence[Area], *, replace: bool = False
+) -> None:
+    # The blank is read before the transaction, which checks would have to wait for.
+    catalogue = Layouts(base.store, partial(base.changing, by, Permission.CHANGE_LAYOUTS))
+    catalogue.add(name, blank, areas, replace=replace)
+
+
+def remove_layout(base: CaseBase, by: Staff, name: str) -> None:
+    with base.changing(by, Permission.CHANGE_LAYOUTS):
+        base.layouts.remove(name)
+
+
+def export_layout(base: CaseBase, by: Staff, name: str, to: Destination) -> Delivery:
+    """A PNG of the blank, with its areas and a grid."""
+    picture = encode_png(preview(base.layouts.get(name)))
+    return deliver(base, by, to, Document("Layout.png", picture, [(name, events.LayoutExported())]))[0]
+
+
+@contextmanager
+def _changing(
+    base: CaseBase, by: Staff, permission: Permission | None, key: str
+) -> Iterator[tuple[Changes, Profile]]:
+    """A transaction on one person, whose ID must not be disputed."""
+    with base.changing(by, permission) as changes:
+        found = profiles.profile(changes.db, key)
+        records.undisputed_key_of(changes.db, found.person.person_id)
+        yield changes, found
+
+
+def _clean(name: str, value: str | bool | None) -> str | bool | None:
+    longest = DETAILS[name].longest
+    return clean_detail(profiles.as_text(value), DETAILS[name].label, longest) if longest else bool(value)

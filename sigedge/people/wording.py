@@ -2,6 +2,17 @@
 
 from enum import StrEnum
 
+from sigedge.language import N_
+from sigedge.people.consent import Means
+
+
+class PeopleFilter(StrEnum):
+    HELD = "held"  # they have specimens that wait to be confirmed
+    RENEWAL_DUE = "renewal_due"
+    SUSPENDED = "suspended"
+    DISPUTED = "disputed"
+    NO_CONSENT = "no_consent"
+
 
 class OtherName(StrEnum):
     """What an enrolment does where the ID belongs to somebody with another name."""
@@ -9,3 +20,14 @@ class OtherName(StrEnum):
     REFUSE = "refuse"
     KEEP = "keep"  # it is the same person, and the name on the record is right
     REPLACE = "replace"  # it is the same person, who has changed their name
+
+
+FILTERS = {
+    "": N_("Everybody"),
+    PeopleFilter.HELD: N_("Specimens held"),
+    PeopleFilter.RENEWAL_DUE: N_("Renewal due"),
+    PeopleFilter.SUSPENDED: N_("Suspended"),
+    PeopleFilter.DISPUTED: N_("ID disputed"),
+    PeopleFilter.NO_CONSENT: N_("No consent recorded"),
+}
+MEANS = {Means.IN_PERSON: N_("Agreed in person"), Means.IN_WRITING: N_("Agreed in writing")}

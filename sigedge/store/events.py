@@ -189,6 +189,12 @@ class ConsentRecorded(
     means: Personal[str]
 
 
+class EnrolmentSheetsPrinted(
+    Payload, kind="enrolment_sheets.printed", topics=_EXPORTS, words=N_("Printed enrolment sheets: %(count)s")
+):
+    count: int
+
+
 class ImportExported(
     Payload,
     kind="import.exported",
@@ -652,6 +658,12 @@ class LayoutSet(
 
 
 class LayoutRemoved(Payload, kind="layout.removed", words=N_("Removed the form layout %(subject)s")):
+    pass
+
+
+class LayoutExported(
+    Payload, kind="layout.exported", topics=_EXPORTS, words=N_("Exported a picture of the layout %(subject)s")
+):
     pass
 
 

@@ -3,21 +3,23 @@
 import hashlib
 import json
 from collections.abc import Iterable, Sequence
+from dataclasses import fields
 from datetime import datetime
+from typing import Any, get_type_hints
 
 from sqlite_utils import Database
 
 from sigedge.errors import InvalidInputError, UnknownPersonError
 from sigedge.results import Person, Specimen, Status
 
-_PEOPLE = """
-    SELECT person_id, name,
-        (SELECT count(*) FROM specimens WHERE person = people.key AND status != 'retired'),
-        (SELECT count(*) FROM specimens WHERE person = people.key AND status = 'held'),
-        note, always_review, suspended,
-        EXISTS (SELECT 1 FROM people AS other WHERE person_id = people.person_id AND key != people.key)
-    FROM people
-"""
+# Every other field of a Person is a column.
+_WORKED_OUT = {
+    "specimens": "(SELECT count(*) FROM specimens WHERE person = people.key AND status != 'retired')",
+    "held": "(SELECT count(*) FROM specimens WHERE person = people.key AND status = 'held')",
+    "disputed": "EXISTS (SELECT 1 FROM people AS o WHERE person_id = people.person_id AND key != people.key)",
+}
+_PEOPLE = f"SELECT {', '.join(_WORKED_OUT.get(each.name, each.name) for each in fields(Person))} FROM people "
+_IS_FLAG = [hint is bool for hint in get_type_hints(Person).values()]
 
 
 def find_key(db: Database, person_id: str) -> str | None:
@@ -102,7 +104,11 @@ def image(db: Database, specimen: str) -> bytes:
 
 
 def _select_people(db: Database, clause: str, parameters: Sequence[object]) -> list[Person]:
-    return [
-        Person(person_id, name, specimens, held, note, *map(bool, flags))
-        for person_id, name, specimens, held, note, *flags in db.execute(_PEOPLE + clause, parameters)
+    return [_person(row) for row in db.execute(_PEOPLE + clause, parameters)]
+
+
+def _person(row: Sequence[Any]) -> Person:
+    values: list[Any] = [
+        bool(value) if is_flag else value for value, is_flag in zip(row, _IS_FLAG, strict=True)
     ]
+    return Person(*values)

@@ -2,10 +2,11 @@ import cv2
 import numpy as np
 import pytest
 
+from sigedge.cli.home import at_the_terminal
 from sigedge.forms.sheets import BOX_PLACES, enrolment_sheets, read_sheet
 from sigedge.imaging.decoding import read_grey, read_picture
 from sigedge.imaging.ink import find_ink, read_ink
-from sigedge.people.sheet_stack import enrol_stack
+from sigedge.people.service import enrol_sheets
 from sigedge.synthetic import Writer
 from support import scenes
 from support.inks import agreement
@@ -33,7 +34,10 @@ def scan(paper):
 
 def test_a_photographed_sheet_enrols_each_signed_box_once(base):
     photograph = np.rot90(scenes.photographed(signed_sheet("0042", "नमूना"), np.random.default_rng(0)))
-    [first], [again] = enrol_stack(base, photograph), enrol_stack(base, photograph)
+    [first], [again] = (
+        enrol_sheets(base, at_the_terminal(), photograph),
+        enrol_sheets(base, at_the_terminal(), photograph),
+    )
     assert (first.person_id, first.added, first.error, again.added) == ("0042", 3, None, 0)
     assert base.person("0042").name == "नमूना"
     for specimen, box in zip(base.specimens("0042"), (0, 3, 4), strict=True):
@@ -54,7 +58,7 @@ def test_a_sheet_in_doubt_enrols_nobody(base):
         (smeared, None, "code cannot be read"),
         (scenes.blank(), "8", "No boxes"),
     ):
-        [outcome] = enrol_stack(base, scan(paper), given_id)
+        [outcome] = enrol_sheets(base, at_the_terminal(), scan(paper), given_id)
         assert cause in outcome.error
     assert base.people() == []
 

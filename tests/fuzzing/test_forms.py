@@ -40,7 +40,7 @@ def _post(action, *files, **fields):
 _CLOCK = {"year": "2031", "month": "6", "day": "1", "hour": "9", "minute": "0"}
 _SECOND = {"second_name": "admin2", "second_password": PASSWORD}
 # The ways to what no link reaches: a job, the forms sent first, and those that only rarer states show.
-# {} is the address that the first forms have led to.
+# {} is the address that the first forms have led to, and {1} the one above it.
 BEGINNINGS = [
     (
         "general",
@@ -62,7 +62,7 @@ BEGINNINGS = [
     (
         "general",
         [_post("/staff/enrol", person_id="new")],
-        [_post("/staff/enrol/consent", consent="in_person")],
+        [_post("{1}/consent", consent="in_person")],
     ),
     (
         "general",
@@ -108,7 +108,7 @@ def test_every_form(app, accounts, base, home, stick, sticks, run, attempt, outc
         here = (page := admin.begin(steps)).request.path
         forms = [
             *admin.new_forms(page),
-            *(replace(each, action=each.action.format(here)) for each in unlinked),
+            *(replace(each, action=each.action.format(here, here.rpartition("/")[0])) for each in unlinked),
         ]
         before = shutil.copyfile(local.take(home), home.parent / "before.sqlite")
         for form in forms:

@@ -6,7 +6,7 @@ from sigedge.imports.enrolling import carry_out, preview
 from sigedge.imports.planning import Entry
 from sigedge.imports.sources import OnDisk
 from sigedge.people.consent import Means
-from sigedge.people.search import search
+from sigedge.people.profiles import search
 from sigedge.synthetic import Writer
 
 

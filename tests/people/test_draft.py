@@ -3,27 +3,34 @@ import pytest
 
 from sigedge import InvalidInputError, NoSignatureError, NotAllowedError
 from sigedge.audit.chain import faults
-from sigedge.forms import markers, sheets
-from sigedge.forms.sheets import enrolment_sheets
-from sigedge.imaging.decoding import read_grey
 from sigedge.matching.upkeep import MOST_SPECIMENS
-from sigedge.people.additions import additions, undo_addition
+from sigedge.people import service
 from sigedge.people.consent import Means
-from sigedge.people.draft import Draft
-from sigedge.people.search import search
+from sigedge.people.profiles import search
+from sigedge.people.specimens import additions, undo_addition
 from sigedge.roles import Role, Staff
 from sigedge.store import records
 from sigedge.synthetic import Writer
+from support.sheets import signed_sheet
 
 OWNER, OTHER = Writer(2), Writer(8)
 OPERATOR, SUPERVISOR = Staff("operator1", Role.OPERATOR), Staff("supervisor1", Role.SUPERVISOR)
 
 
 def drafted(base, *pictures, by=OPERATOR):
-    draft = Draft(base, "0042", "Synthetic writer 2", by)
+    taken = service.holder_of(base, "0042")
+    draft = (
+        service.begin_adding(base, by, taken.key)
+        if taken
+        else service.begin_draft(base, by, "0042", "Synthetic writer 2")
+    )
     for picture in pictures:
         draft.add(picture)
     return draft
+
+
+def save(base, draft, by=OPERATOR):
+    return service.save_draft(base, by, draft, Means.IN_PERSON).enrolment
 
 
 def statuses(base):
@@ -40,10 +47,10 @@ def test_the_odd_one_is_retaken_before_anything_is_stored(base):
     assert draft.disagreeing == [1]
     draft.remove(1)
     with pytest.raises(InvalidInputError, match="at least three"):
-        draft.save(Means.IN_PERSON)
+        save(base, draft)
     draft.add(np.rot90(OWNER.sign(2), 2))
     assert (draft.disagreeing, base.head_count()) == ([], 0)
-    assert draft.save(Means.IN_PERSON) == []
+    assert save(base, draft) == []
     with base.reading() as db:
         [found] = search(db)
     assert (found.person.specimens, found.consent.means, found.consent.taken_by) == (
@@ -69,8 +76,8 @@ def test_a_lookalike_is_named_before_saving(base):
 def test_an_id_taken_meanwhile_gains_nothing(base):
     draft = drafted(base, *map(OWNER.sign, range(3)))
     base.enrol("0042", OTHER.sign(0))
-    with pytest.raises(InvalidInputError, match="meanwhile"):
-        draft.save(Means.IN_PERSON)
+    with pytest.raises(InvalidInputError, match="person with this ID is not the same"):
+        save(base, draft)
     assert statuses(base) == ["active"]
 
 
@@ -80,17 +87,8 @@ def test_adding_takes_a_supervisor_and_does_not_bring_back_somebody_erased(base)
         drafted(base)
     draft = drafted(base, *map(OWNER.sign, range(3)), by=SUPERVISOR)
     base.erase("0042")
-    with pytest.raises(InvalidInputError, match="meanwhile"):
-        draft.save(Means.IN_PERSON)
-
-
-def signed_sheet(person_id, signatures):
-    page = read_grey(enrolment_sheets([(person_id, None)])).copy()
-    scale = page.shape[1] / markers.PAGE[0]
-    for (left, top), signature in zip(sheets.BOX_PLACES, signatures, strict=False):
-        box = page[round((top + 4) * scale) :, round((left + 4) * scale) :]
-        box[: signature.shape[0], : signature.shape[1]] = signature
-    return page
+    with pytest.raises(InvalidInputError, match="person with this ID is not the same"):
+        save(base, draft, SUPERVISOR)
 
 
 def test_of_a_sheets_six_the_five_that_agree_are_kept(base):
@@ -108,7 +106,7 @@ def test_somebody_elses_sheet_is_refused(base):
 def test_undoing_an_addition_brings_back_what_it_displaced(base):
     base.enrol("0042", map(OWNER.sign, range(MOST_SPECIMENS - 1)))
     before = statuses(base)
-    added = drafted(base, *map(OWNER.sign, range(50, 53)), by=SUPERVISOR).save(Means.IN_WRITING)
+    added = save(base, drafted(base, *map(OWNER.sign, range(50, 53)), by=SUPERVISOR), SUPERVISOR)
     assert statuses(base)[: len(before)].count("retired") == 2
     with base.reading() as db:
         assert [each.made_by for each in additions(db, records.key_of(db, "0042"))] == ["supervisor1"]

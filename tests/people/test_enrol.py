@@ -2,6 +2,7 @@ import pytest
 
 from sigedge import NotAllowedError
 from sigedge.errors import StaleError
+from sigedge.exports import ToBrowser
 from sigedge.people import service
 from sigedge.people.consent import Means
 from sigedge.people.enrolment import ErasedError, OtherNameError, holder_shown
@@ -44,3 +45,19 @@ def test_a_missing_name_and_consent_are_filled_in_once(base, actors):
         service.enrol(base, SUPERVISOR, person_id, None, "Named", consent=Means.IN_WRITING)
     assert [each.name for each in base.people()] == ["Named"]
     assert actors("consent.recorded") == actors("person.edited") == ["supervisor1"]
+
+
+def test_each_service_checks_the_role_itself(base, key):
+    specimen = base.specimens("ID-7301")[0].key
+    for by, action, *arguments in (
+        (OPERATOR, service.edit, key, {"name": "Another"}),
+        (OPERATOR, service.suspend, key),
+        (OPERATOR, service.set_status, key, specimen, "retired"),
+        (OPERATOR, service.undo_addition, key),
+        (SUPERVISOR, service.set_renewal_years, 5),
+        (SUPERVISOR, service.export_person, "ID-7301", ToBrowser()),
+        (SUPERVISOR, service.erase, "ID-7301"),
+        (SUPERVISOR, service.remove_layout, "slip"),
+    ):
+        with pytest.raises(NotAllowedError):
+            action(base, by, *arguments)

@@ -7,14 +7,20 @@ import pytest
 from sigedge import UnknownPersonError
 from sigedge.checks import service as check_service
 from sigedge.checks.findings import examine
+from sigedge.exports import ToBrowser
 from sigedge.imaging.decoding import encode_png
-from sigedge.people.additions import undo_addition
-from sigedge.people.export import export_person
+from sigedge.people import service
+from sigedge.people.specimens import undo_addition
+from sigedge.roles import Role, Staff
 from sigedge.store import aliases, log, projection, records
 from sigedge.synthetic import Writer
 from support.events import Undeclared
 
 OWNER, OTHER = Writer(2), Writer(8)
+
+
+def export_person(base, person_id):
+    return service.export_person(base, Staff("admin1", Role.ADMIN), person_id, ToBrowser()).content
 
 
 def exported(base, person_id):
@@ -86,7 +92,7 @@ def test_it_is_on_the_record_and_reaches_every_key_of_the_person(base):
         )
         aliases.link(changes.db, first, second)
         projection.replay(changes.db, first)
-    export_person(base.acting_as("admin1"), "7")
+    export_person(base, "7")
     entries = exported(base, "7")[0]["entries"]
     assert {entry["subject"] for entry in entries} == {first, second}
     assert (entries[-1]["kind"], entries[-1]["by"]) == ("person.exported", "admin1")

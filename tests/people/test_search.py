@@ -6,10 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sigedge import InvalidInputError
-from sigedge.people import renewal
-from sigedge.people.among import Among
+from sigedge.cli.home import at_the_terminal
+from sigedge.people import service
 from sigedge.people.consent import Means, record_consent
-from sigedge.people.search import search
+from sigedge.people.profiles import search
+from sigedge.people.wording import PeopleFilter
 from sigedge.store import clock
 from sigedge.synthetic import Writer
 from sigedge.text import folded
@@ -87,7 +88,7 @@ def test_a_search_can_be_limited(base, monkeypatch):
     with base.changing() as changes:
         for twin in twins:
             record_consent(changes, twin, Means.IN_PERSON)
-    assert {among: found(base, "", among) for among in Among} == {
+    assert {among: found(base, "", among) for among in PeopleFilter} == {
         "held": ["old"],
         "renewal_due": ["old"],
         "suspended": ["renewed"],
@@ -96,10 +97,10 @@ def test_a_search_can_be_limited(base, monkeypatch):
     }
     with base.changing() as changes:
         assert [each.is_renewal_due for each in search(changes.db)] == [True, False, False, False]
-        renewal.set_years(changes, 4)
+        service.set_renewal_years(base, at_the_terminal(), 4)
         with pytest.raises(InvalidInputError, match="1 to 50"):
-            renewal.set_years(changes, 0)
-    assert found(base, "", Among.RENEWAL_DUE) == []
+            service.set_renewal_years(base, at_the_terminal(), 0)
+    assert found(base, "", PeopleFilter.RENEWAL_DUE) == []
 
 
 def test_no_spelling_of_an_erased_name_stays_on_the_disk(base, home):

@@ -1,9 +1,9 @@
 import numpy as np
 
 from sigedge.imaging.decoding import encode_png
-from sigedge.people.additions import additions, undo_addition
 from sigedge.people.consent import Means, record_consent
-from sigedge.people.profiles import profile_by_id
+from sigedge.people.service import find
+from sigedge.people.specimens import additions, undo_addition
 from sigedge.store import records
 from sigedge.synthetic import Writer
 from support.fleet import agree, sync
@@ -19,7 +19,7 @@ def test_what_two_devices_enrol_alike_is_one_record_with_one_addition_to_undo(tr
         record_consent(changes, records.key_of(changes.db, "7"), Means.IN_WRITING)
     sync(stick, one, other, one)
     with one.changing() as changes:
-        found = profile_by_id(changes.db, "7")
+        found = find(one, "7")
         assert (found.person.disputed, found.person.specimens, found.consent.means) == (
             False,
             4,

@@ -69,7 +69,7 @@ class Crawler(ExitStack):
         answer = self._client.post(path, *pictures, **{**self._page.hidden_for(path), **fields})
         if answer.status_code >= 400:
             raise SystemExit(f"POST {path} answered {answer.status}")
-        self._page = Page(answer.request.path, answer.text)
+        self._page, self.address = Page(answer.request.path, answer.text), answer.request.path
         if answer.history:
             self.crawl(answer.request.full_path.rstrip("?"))
         self.crawl(*filter(self._is_new, _links(answer)))
@@ -215,8 +215,8 @@ def _check_and_enrol(admin: Crawler, site: Site) -> None:
     admin.post("/staff/status/capture", Writer(1).sign(9))
     admin.post("/staff/enrol", person_id="2")
     admin.post("/staff/enrol", person_id="new", name="Synthetic writer 20")
-    admin.post("/staff/enrol/signatures", *map(Writer(20).sign, range(3)))
-    admin.crawl(consent := "/staff/enrol/consent")
+    admin.post(signatures := admin.address, *map(Writer(20).sign, range(3)))
+    admin.crawl(consent := signatures.replace("signatures", "consent"))
     admin.get(consent)
     admin.post(consent, consent="in_person")
     with admin.base.changing() as changes:
@@ -229,6 +229,7 @@ def _search(admin: Crawler, site: Site) -> None:
         admin.post("/staff/people", words=words)
         admin.crawl("/staff/people?page=800")
         admin.post("/staff/audit", person=words)
+    admin.get("/staff/people?only=renewal_due")
     admin.post("/staff/people/renewal", years="1")
     admin.crawl(
         *(f"/staff/people?only={only}" for only in ("held", "suspended", "renewal_due", "no_consent"))

@@ -5,12 +5,12 @@ from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import NotFound
 
 from sigedge.language import _, ngettext
-from sigedge.people import viewing
+from sigedge.people import service as people
 from sigedge.roles import Role
 from sigedge.store import records
 from sigedge.sync import disputes
 from sigedge_web import problems
-from sigedge_web.access import acting, requires
+from sigedge_web.access import acting, requires, signed_in
 
 
 def routes() -> Blueprint:
@@ -38,7 +38,7 @@ def routes() -> Blueprint:
     @pages.get("/<specimen>.png")
     @requires(Role.ADMIN)
     def specimen(key: str, specimen: str) -> Response:
-        return Response(viewing.specimen_picture(acting(), key, specimen), mimetype="image/png")
+        return Response(people.specimen_picture(acting(), signed_in(), key, specimen), mimetype="image/png")
 
     return pages
 

@@ -1,4 +1,4 @@
-"""Undo the adding of specimens to somebody who was already enrolled."""
+"""A person's specimens over time, and the additions that can be undone."""
 
 import json
 from dataclasses import dataclass
@@ -7,8 +7,10 @@ from datetime import datetime
 from sqlite_utils import Database
 
 from sigedge.cases.enrolling import set_statuses
+from sigedge.confirming import Shown, fingerprint
 from sigedge.errors import InvalidInputError
-from sigedge.results import Status
+from sigedge.language import N_
+from sigedge.results import Specimen, Status
 from sigedge.store import events, records
 from sigedge.store.changes import Changes
 
@@ -20,6 +22,20 @@ class Addition:
     displaced: dict[str, Status]  # those retired to make room, as they stood before
     made_by: str
     time: datetime
+
+
+@dataclass(frozen=True)
+class SpecimenHistory:
+    specimens: list[Specimen]  # oldest first; retired ones stay, so each keeps its number
+    additions: list[Addition]
+
+    @property
+    def shown(self) -> Shown:
+        return {N_("list of specimens"): fingerprint([(each.key, each.status) for each in self.specimens])}
+
+
+def history(db: Database, person: str) -> SpecimenHistory:
+    return SpecimenHistory(records.specimens(db, person), additions(db, person))
 
 
 def additions(db: Database, person: str, *, undone: bool = False) -> list[Addition]:

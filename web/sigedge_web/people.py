@@ -1,0 +1,221 @@
+"""The people enrolled. No address or title names one, because a browser's history keeps those."""
+
+import secrets
+from functools import partial
+from typing import Any
+
+from flask import Blueprint, Response, flash, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from sigedge import InvalidInputError
+from sigedge.errors import StaleError
+from sigedge.language import _
+from sigedge.people import service
+from sigedge.people.consent import Means
+from sigedge.people.enrolment import FEWEST
+from sigedge.people.wording import FILTERS, MEANS, PeopleFilter
+from sigedge.results import DETAILS, Status
+from sigedge.roles import Permission
+from sigedge.text import LONGEST_NAME, clean_name
+from sigedge_web import files, problems
+from sigedge_web.access import requires, scratch, shown, signed_in
+from sigedge_web.language import sentence
+from sigedge_web.paging import page_of
+from sigedge_web.state import case_base
+
+_MOST_SEARCHES = 50
+
+
+def routes() -> Blueprint:
+    people = Blueprint("people", __name__, url_prefix="/staff/people")
+    for add_pages in (_finding, _record, _specimens, _privacy):
+        add_pages(people)
+    return people
+
+
+def given_consent() -> Means:
+    if (means := request.form.get("consent")) not in list(Means):
+        raise InvalidInputError(_("Say how the person agreed to have their signature kept."))
+    return Means(str(means))
+
+
+def translated_means() -> dict[Means, str]:
+    return {means: _(words) for means, words in MEANS.items()}
+
+
+def _finding(people: Blueprint) -> None:
+    @people.get("")
+    def search() -> str:
+        """Its address has a token for the words. Without one, it is the latest search."""
+        token = request.args.get("words") or next(reversed(_searches()), "")
+        words, only = _searches().get(token, ""), request.args.get("only", type=PeopleFilter)
+        return render_template(
+            "people/search.html",
+            page=page_of(partial(service.search, case_base(), words, only)),
+            listing=service.listing_of(case_base(), words),
+            years=service.renewal_years(case_base()),
+            words=words,
+            only=only,
+            filters={value: _(label) for value, label in FILTERS.items()},
+            longest=LONGEST_NAME,
+        )
+
+    @people.post("")
+    def seek() -> ResponseReturnValue:
+        token, searches = secrets.token_hex(4), _searches()
+        with problems.shown():
+            searches[token] = clean_name(request.form.get("words")) or ""
+        for oldest in list(searches)[:-_MOST_SEARCHES]:
+            searches.pop(oldest, None)
+        return _to("search", words=token, only=request.form.get("only", type=PeopleFilter))
+
+    @people.post("/renewal")
+    @requires(Permission.CHANGE_SETTINGS)
+    def set_renewal() -> ResponseReturnValue:
+        with problems.shown():
+            service.set_renewal_years(
+                case_base(), signed_in(), request.form.get("years", 0, type=int), shown()
+            )
+            flash(_("The renewal period is saved."), "done")
+        return _to("search", only=PeopleFilter.RENEWAL_DUE)
+
+
+def _record(people: Blueprint) -> None:
+    @people.get("/<key>")
+    def person(key: str) -> str:
+        return _page("person", key, means=translated_means(), fewest=FEWEST, details=DETAILS)
+
+    @people.post("/<key>/consent")
+    def consent(key: str) -> ResponseReturnValue:
+        with problems.shown():
+            service.take_consent(case_base(), signed_in(), key, given_consent(), shown())
+        return _to("person", key=key)
+
+    @people.post("/<key>/suspension")
+    @requires(Permission.EDIT_PERSON)
+    def suspend(key: str) -> ResponseReturnValue:
+        with problems.shown():
+            service.suspend(case_base(), signed_in(), key, request.form["suspended"] == "yes", shown())
+        return _to("person", key=key)
+
+    @people.get("/<key>/edit")
+    @requires(Permission.EDIT_PERSON)
+    def edit(key: str) -> str:
+        return _page("edit", key, details=DETAILS)
+
+    @people.post("/<key>/edit")
+    @requires(Permission.EDIT_PERSON)
+    def save(key: str) -> ResponseReturnValue:
+        typed = {
+            name: request.form[name] if each.longest else name in request.form
+            for name, each in DETAILS.items()
+        }
+        with problems.shown():
+            try:
+                service.edit(case_base(), signed_in(), key, typed, shown())
+            except StaleError as error:  # the form must start again from what is there now
+                flash(sentence(error), "problem")
+                return _to("edit", key=key)
+            flash(_("The changes are saved."), "done")
+            return _to("person", key=key)
+        return edit(key)
+
+
+def _specimens(people: Blueprint) -> None:
+    @people.get("/<key>/specimens")
+    def specimens(key: str) -> str:
+        history = service.view_specimens(case_base(), signed_in(), key)
+        latest_first = list(enumerate(history.specimens, 1))[::-1]
+        return _page(
+            "specimens",
+            key,
+            history=history,
+            page=page_of(lambda most, skipping: latest_first[skipping : skipping + most], 24),
+            numbers={specimen.key: number for number, specimen in latest_first},
+        )
+
+    @people.get("/<key>/specimens/<specimen>.png")
+    def picture(key: str, specimen: str) -> Response:
+        return Response(
+            service.specimen_picture(case_base(), signed_in(), key, specimen), mimetype="image/png"
+        )
+
+    @people.post("/<key>/specimens/confirm")
+    @requires(Permission.CHANGE_SPECIMENS)
+    def confirm(key: str) -> ResponseReturnValue:
+        with problems.shown():
+            service.set_status(
+                case_base(), signed_in(), key, request.form["specimen"], Status.ACTIVE, shown()
+            )
+            flash(_("The specimen is confirmed, and is compared from now on."), "done")
+        return _to("specimens", key=key)
+
+    @people.post("/<key>/specimens/retire")
+    @requires(Permission.CHANGE_SPECIMENS)
+    def retire(key: str) -> ResponseReturnValue:
+        with problems.shown():
+            service.set_status(
+                case_base(), signed_in(), key, request.form["specimen"], Status.RETIRED, shown()
+            )
+            flash(_("The specimen is retired, and is no longer compared."), "done")
+        return _to("specimens", key=key)
+
+    @people.post("/<key>/specimens/undo")
+    @requires(Permission.CHANGE_SPECIMENS)
+    def undo(key: str) -> ResponseReturnValue:
+        with problems.shown():
+            service.undo_addition(case_base(), signed_in(), key, request.form["addition"], shown())
+            flash(_("The addition is undone: its specimens are retired."), "done")
+        return _to("specimens", key=key)
+
+
+def _privacy(people: Blueprint) -> None:
+    """What a person may ask for: all that is held on them, or its erasure. `key` may be a listing's."""
+
+    @people.get("/<key>/privacy")
+    @requires(Permission.ERASE)
+    def privacy(key: str) -> str:
+        held = service.footprint(case_base(), service.id_behind(case_base(), key))
+        found = service.profile(case_base(), key if key in held.keys else held.keys[0]) if held.keys else None
+        return render_template("people/privacy.html", key=key, held=held, found=found)
+
+    @people.post("/<key>/export")
+    @requires(Permission.EXPORT_PERSON)
+    def export(key: str) -> ResponseReturnValue:
+        with problems.shown():
+            person_id = service.id_behind(case_base(), key)
+            return files.handed_out(
+                service.export_person(case_base(), signed_in(), person_id, files.destination(), shown())
+            )
+        return _to("privacy", key=key)
+
+    @people.post("/<key>/erase")
+    @requires(Permission.ERASE)
+    def erase(key: str) -> ResponseReturnValue:
+        person_id = service.id_behind(case_base(), key)
+        with problems.shown():
+            if "is_sure" not in request.form:
+                raise InvalidInputError(_("Tick the box to erase this person."))
+            erased = service.erase(case_base(), signed_in(), person_id, shown())
+            _searches().clear()
+            flash(
+                _("The person is erased. Other devices erase them at their next sync.")
+                if erased.keys
+                else _("That ID is off every list and check. Nobody who is enrolled was erased."),
+                "done",
+            )
+            return _to("search")
+        return _to("privacy", key=key)
+
+
+def _searches() -> dict[str, str]:
+    searches: dict[str, str] = scratch().setdefault("people sought", {})
+    return searches
+
+
+def _page(name: str, key: str, **values: object) -> str:
+    return render_template(f"people/{name}.html", found=service.profile(case_base(), key), **values)
+
+
+def _to(page: str, **values: Any) -> ResponseReturnValue:
+    return redirect(url_for(f".{page}", **values), 303)
