@@ -32,6 +32,7 @@ ENCRYPTED = ".age"
 _CAUSES = {
     errno.ENOSPC: "it is full",
     errno.EROFS: "it is read-only",
+    errno.EFBIG: "FAT32 takes no file over 4 GiB, so use an exFAT stick",
     errno.ENODEV: "the stick was pulled out",
 }
 
@@ -42,6 +43,7 @@ class Document:
     content: bytes | Callable[[BinaryIO], object]  # or what writes it, where it is large
     entries: Sequence[tuple[str, Payload]]  # for the audit trail, each with its subject
     has_signatures: bool = False
+    verify: Callable[[Path], object] | None = None  # reads the file back, and raises, before it has its name
 
 
 @dataclass(frozen=True)
@@ -75,8 +77,8 @@ class Delivery:
     content: bytes | None = field(default=None, repr=False)  # for a browser
 
 
-def deliver(base: CaseBase | None, by: Staff, to: Destination, *documents: Document) -> list[Delivery]:
-    """Call it outside a transaction. `base` is None only where the case base cannot be opened."""
+def deliver(base: CaseBase | Path, by: Staff, to: Destination, *documents: Document) -> list[Delivery]:
+    """Call it outside a transaction. `base` is the home folder only where the case base cannot be used."""
     if isinstance(to, ToBrowser):
         return [_download(base, by, document) for document in documents]
     folder = to.path if isinstance(to, ToFolder) else to.path.parent
@@ -99,7 +101,7 @@ def deliver(base: CaseBase | None, by: Staff, to: Destination, *documents: Docum
     return deliveries
 
 
-def _download(base: CaseBase | None, by: Staff, document: Document) -> Delivery:
+def _download(base: CaseBase | Path, by: Staff, document: Document) -> Delivery:
     if document.has_signatures and is_appliance():  # there, a download can only land on a stick
         raise InvalidInputError(_("Plug in a USB stick."))
     content = _bytes_of(document)
@@ -108,7 +110,7 @@ def _download(base: CaseBase | None, by: Staff, document: Document) -> Delivery:
 
 
 def _write(
-    base: CaseBase | None, by: Staff, document: Document, file: Path, passphrase: str | None, disk: int
+    base: CaseBase | Path, by: Staff, document: Document, file: Path, passphrase: str | None, disk: int
 ) -> None:
     with files.unfinished(file) as output:
         if (
@@ -121,17 +123,22 @@ def _write(
             _pour(document, output)
         output.flush()
         files.flush(Path(output.name))  # the slow part, before other writers are kept waiting
+        if document.verify:
+            os.posix_fadvise(output.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)  # read the disk, and not memory
+            document.verify(Path(output.name))
+        is_new = not file.exists()  # or else taking it back would leave neither file
         with ExitStack() as unless_recorded:
             with _recorded(base, by, document), _explained(file):
                 files.put_in_place(Path(output.name), file)
-                unless_recorded.callback(file.unlink)
+                if is_new:
+                    unless_recorded.callback(file.unlink)
             unless_recorded.pop_all()
 
 
 @contextmanager
-def _recorded(base: CaseBase | None, by: Staff, document: Document) -> Iterator[None]:
+def _recorded(base: CaseBase | Path, by: Staff, document: Document) -> Iterator[None]:
     """The entries stand only if the block succeeds."""
-    if base is None:
+    if isinstance(base, Path):
         yield
         return
     with base.changing(by) as changes:
@@ -140,13 +147,13 @@ def _recorded(base: CaseBase | None, by: Staff, document: Document) -> Iterator[
         yield
 
 
-def _is_exposed(folder: Path, base: CaseBase | None) -> bool:
+def _is_exposed(folder: Path, base: CaseBase | Path) -> bool:
     """Whether a file there could be carried off. A stick may be mounted anywhere."""
     folder = folder.resolve()
     if any(folder.is_relative_to(stick.resolve()) for stick in plugged_in_sticks()):
         return True
-    own = (base.home if base else Path("/"), Path("/"), Path(tempfile.gettempdir()))
-    return folder.stat().st_dev not in {place.stat().st_dev for place in own}
+    own = (base if isinstance(base, Path) else base.home, Path("/"), Path(tempfile.gettempdir()))
+    return folder.stat().st_dev not in {place.stat().st_dev for place in own if place.exists()}
 
 
 def _place(to: ToFile | ToFolder, document: Document, ending: str) -> Path:

@@ -61,12 +61,16 @@ class Permission(Enum):
     CHANGE_SETTINGS = Role.ADMIN, "changing a setting"
 
     # The audit trail and the doctor
+    READ_AUDIT = Role.SUPERVISOR, "reading the audit trail"
     EXPORT_AUDIT = Role.SUPERVISOR, "exporting the audit trail"
     EXPORT_EVALUATION = Role.SUPERVISOR, "exporting an evaluation"
+    RUN_DOCTOR = Role.SUPERVISOR, "making a full check of the device"
+    EXPORT_SUPPORT_FILE = Role.SUPERVISOR, "saving the support file"
     CHANGE_SOUND_CLOCK = Role.SUPERVISOR, "changing a clock that is not in doubt"
 
     # Backups, the fleet and the box
-    START_AFRESH = Role.ADMIN, "starting afresh"
+    BACK_UP = Role.ADMIN, "making a backup"
+    RESTORE = Role.ADMIN, "replacing or repairing the records"
 
     def __init__(self, role: Role, deed: str) -> None:
         self.role, self.deed = role, deed

@@ -27,7 +27,7 @@ _SET_ASIDE = """position IN (
 
 
 @dataclass(frozen=True)
-class Search:
+class AuditSearch:
     """Whatever is given must all hold. Days are local, and both ends count."""
 
     person: str = ""  # an ID, words of a name, or the reference of somebody erased
@@ -43,7 +43,7 @@ class Search:
             raise InvalidInputError("the first day is after the last")
 
 
-def positions(db: Database, search: Search, most: int = -1, skipping: int = 0) -> list[int]:
+def positions(db: Database, search: AuditSearch, most: int = -1, skipping: int = 0) -> list[int]:
     """A search by person reads their entries alone. Any other is at worst one pass over an index."""
     conditions: list[tuple[str, list[str]]] = []
     index = "events_for_search"

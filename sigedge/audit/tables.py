@@ -3,12 +3,12 @@
 import sqlite3
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager, suppress
+from functools import partial
 from typing import Any
 
 from sqlite_utils import Database
 
-from sigedge.audit.runs import reading_leniently
 from sigedge.store import events, log, projection
 from sigedge.store.database import Store
 
@@ -34,6 +34,17 @@ def faults(store: Store) -> Iterator[str]:
     for table, count in (+differing).items():
         yield f"the table '{table}' disagrees with the log about {count} of its records"
     yield from _changed_settings(store)
+
+
+@contextmanager
+def reading_leniently(store: Store) -> Iterator[Database]:
+    """Damaged text reads as other text. SQLite's own complaint would stop the search, and quote it."""
+    with store.reading() as db:
+        db.conn.text_factory = partial(str, encoding="utf-8", errors="replace")
+        try:
+            yield db
+        finally:
+            db.conn.text_factory = str
 
 
 def _copy_schema(db: Database, scratch: Database, tables: list[str]) -> None:

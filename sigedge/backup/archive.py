@@ -4,78 +4,70 @@ age's own passphrase mode, as pyrage offers it, would need the whole database in
 """
 
 import errno
+import hashlib
 import lzma
-import sqlite3
 import zipfile
 import zlib
 from contextlib import suppress
 from pathlib import Path
+from typing import BinaryIO
 
 import pyrage
 
-from sigedge.backup import copying, local
-from sigedge.casebase import CaseBase
+from sigedge.backup.local import CLEARED_AWAY
 from sigedge.errors import InvalidInputError, StorageError
-from sigedge.files import replacing
-from sigedge.store import events
-from sigedge.store.database import FILE_NAME, connect, failures_explained
 from sigedge.text import clean_passphrase
 
 FORMAT = 1
 _VERSION, _KEY, _DATABASE = "format", "key.age", "casebase.sqlite.age"
 _LONGEST_SMALL_PART = 4096
 _DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, ValueError, OverflowError)
+_SPOILED = (*_DAMAGE, KeyError, pyrage.DecryptError, pyrage.IdentityError)
 
 
-def write(base: CaseBase, file: Path, passphrase: str) -> None:
-    """While the device runs. A file that is there is replaced only if it is a backup, and only when whole."""
-    home, key = base.home, pyrage.x25519.Identity.generate()
-    if file.resolve().is_relative_to(home.resolve()):
-        raise InvalidInputError(f"keep a backup outside the home folder {home}, such as on a stick")
-    if file.is_dir():
-        raise InvalidInputError(f"{file} is a folder: name a file in it, such as {file / 'sigedge.backup'}")
-    if file.exists() and not is_backup(file):
-        raise InvalidInputError(f"{file} exists and is not a backup: choose another name")
-    wrapped = pyrage.passphrase.encrypt(f"{key}\n".encode(), clean_passphrase(passphrase))
-    with failures_explained(home), copying.scratch(home) as staged:
-        copying.copy(home / FILE_NAME, staged)
-        copying.require_sound(staged, f"the case base in {home}")
-        try:
-            with (
-                staged.open("rb") as database,
-                replacing(file) as output,
-                zipfile.ZipFile(output, "w") as archive,
-            ):
-                archive.writestr(_VERSION, f"sigedge backup {FORMAT}\n")
-                archive.writestr(_KEY, wrapped)
-                with archive.open(_DATABASE, "w", force_zip64=True) as part:
-                    pyrage.encrypt_io(database, part, [key.to_public()])
-        except (OSError, pyrage.EncryptError) as error:
-            raise StorageError(f"cannot write {file}: {_cause(error)}") from error
-    with base.changing() as changes:
-        changes.record("backup", events.BackupMade())
+class ArchiveWriter:
+    """Writes one copy of the database, and knows it again."""
+
+    def __init__(self, database: Path, passphrase: str) -> None:
+        self._database, self._key = database, pyrage.x25519.Identity.generate()
+        self._small_parts = {
+            _VERSION: f"sigedge backup {FORMAT}\n".encode(),
+            _KEY: pyrage.passphrase.encrypt(f"{self._key}\n".encode(), clean_passphrase(passphrase)),
+        }
+
+    def write(self, output: BinaryIO) -> None:
+        if not self._database.exists():
+            raise StorageError(CLEARED_AWAY)
+        with self._database.open("rb") as database, zipfile.ZipFile(output, "w") as archive:
+            self._digest = hashlib.file_digest(database, "sha256").digest()
+            database.seek(0)
+            for name, content in self._small_parts.items():
+                archive.writestr(name, content)
+            with archive.open(_DATABASE, "w", force_zip64=True) as part:
+                try:
+                    pyrage.encrypt_io(database, part, [self._key.to_public()])
+                except pyrage.EncryptError as error:  # how age reports a write that failed
+                    raise OSError(errno.EIO, str(error)) from error
+
+    def verify(self, file: Path) -> None:
+        with suppress(*_SPOILED, OSError), zipfile.ZipFile(file) as archive, archive.open(_DATABASE) as part:
+            pyrage.decrypt_io(part, read := _Digesting(), [self._key])
+            small_parts = {name: _small_part(archive, name) for name in self._small_parts}
+            if (read.hash.digest(), small_parts) == (self._digest, self._small_parts):
+                return
+        raise OSError(errno.EIO, "it did not read back as it was written, so try another stick")
 
 
-def is_in_use(home: Path) -> bool:
-    """Whether restoring would replace anything: a case base with something in it, or a damaged one."""
-    with suppress(sqlite3.DatabaseError), connect(home / FILE_NAME) as db:
-        return db.execute("SELECT 1 FROM events").fetchone() is not None
-    return (home / FILE_NAME).exists()
+class _Digesting:
+    def __init__(self) -> None:
+        self.hash = hashlib.sha256()
+
+    def write(self, content: bytes) -> int:
+        self.hash.update(content)
+        return len(content)
 
 
-def restore(home: Path, file: Path, passphrase: str, actor: str, *, replace: bool = False) -> None:
-    if not replace and is_in_use(home):
-        raise InvalidInputError(f"there is already a case base in {home}, and it was left alone")
-    with failures_explained(home), copying.scratch(home) as staged:
-        _decrypt(file, passphrase, staged)
-        copying.require_sound(staged, f"the backup {file}")
-        copying.install(home, staged, events.BackupRestored(), actor)
-        for backup in local.available(home):  # of the case base that was replaced
-            backup.unlink()
-    CaseBase(home).close()  # migrates it, and begins its ledger
-
-
-def _decrypt(file: Path, passphrase: str, target: Path) -> None:
+def decrypt(file: Path, passphrase: str, target: Path) -> None:
     spoiled = InvalidInputError(f"{file} is not a backup, or is altered or truncated")
     try:
         with zipfile.ZipFile(file) as archive:
@@ -84,12 +76,12 @@ def _decrypt(file: Path, passphrase: str, target: Path) -> None:
             key = _unwrapped(_small_part(archive, _KEY), passphrase)
             with archive.open(_DATABASE) as part, target.open("wb") as database:
                 pyrage.decrypt_io(part, database, [key])
-    except (*_DAMAGE, KeyError, pyrage.DecryptError, pyrage.IdentityError) as error:
+    except _SPOILED as error:
         raise spoiled from error
     except OSError as error:
         if error.errno is None:  # how age reports a chunk that fails its check
             raise spoiled from error
-        raise StorageError(f"cannot restore {file}: {_cause(error)}") from error
+        raise StorageError(f"cannot restore {file}: {error.strerror}") from error
 
 
 def _unwrapped(wrapped: bytes, passphrase: str) -> pyrage.x25519.Identity:
@@ -111,9 +103,3 @@ def is_backup(file: Path) -> bool:
     with suppress(OSError, *_DAMAGE), zipfile.ZipFile(file) as archive:
         return _DATABASE in archive.namelist()
     return False
-
-
-def _cause(error: Exception) -> str:
-    if getattr(error, "errno", None) == errno.EFBIG:
-        return "FAT32 takes no file over 4 GiB, so use an exFAT stick"
-    return getattr(error, "strerror", None) or str(error)

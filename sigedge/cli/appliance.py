@@ -105,18 +105,18 @@ def settle_upgrade() -> None:
 @appliance.command(hidden=True)
 def back_up() -> None:
     """Take a local backup and print its path."""
-    from sigedge.backup import local
+    from sigedge.backup import service
 
-    click.echo(local.take(chosen_home()))
+    click.echo(service.back_up_for_upgrade(chosen_home()))
 
 
 @appliance.command(hidden=True)
 @click.argument("backup", type=_file)
 def go_back(backup: Path) -> None:
     """Go back to a local backup."""
-    from sigedge.backup import local
+    from sigedge.backup import service
 
-    local.recover(chosen_home(), backup)
+    service.undo_upgrade(chosen_home(), backup)
 
 
 def _require_open_box() -> None:

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING
 
 import click
 
-from sigedge import files
 from sigedge.cli.home import at_the_terminal, open_base
 from sigedge.cli.output import echo_json, json_option, named
+from sigedge.cli.prompts import export_passphrase
 from sigedge.topics import Topic
 
 if TYPE_CHECKING:
-    from sigedge.audit.lines import Line
+    from sigedge.audit.entries import AuditEntry
 
 _USUAL_NUMBER = 50
 _day = click.DateTime(["%Y-%m-%d"])
@@ -45,38 +45,46 @@ def audit(
     as_json: bool,
 ) -> None:
     """Search the audit trail, or export it."""
-    from sigedge.audit import export, search
+    from sigedge.audit import service
+    from sigedge.audit.search import AuditSearch
+    from sigedge.exports import ToFile
 
     if file and (last or as_json):
         raise click.UsageError("--export goes with neither --last nor --json.")
     if file and file.suffix.lower() != ".xlsx":
         raise click.UsageError("The name after --export must end in .xlsx.")
     days = (moment.date() if moment else None for moment in (since, until))
-    wanted = search.Search(person, staff, Topic(kind) if kind else None, *days)
+    wanted = AuditSearch(person, staff, Topic(kind) if kind else None, *days)
     with open_base() as base:
         if file:
-            files.write(file, export.spreadsheet(base, wanted, at_the_terminal()))
-            click.echo(f"Wrote {file}")
-            return
-        most = last or (-1 if as_json else _USUAL_NUMBER)
-        with base.reading() as db:
-            positions = search.positions(db, wanted, most)
-        if not last and len(positions) == most:
-            click.echo(f"These are the latest {most}: --last gives more.", err=True)
-        for line in export.each_line(base, positions[::-1]):
-            (_echo_as_json if as_json else _echo)(line)
-    if not positions and not as_json:
-        click.echo("No entry fits.", err=True)
+            written = service.export_spreadsheet(
+                base, at_the_terminal(), wanted, ToFile(file, export_passphrase)
+            )
+            click.echo(f"Wrote {written.path}")
+        elif as_json:
+            for entry in service.export_stream(base, at_the_terminal(), wanted, last or -1):
+                _echo_as_json(entry)
+        else:
+            found = service.find(base, at_the_terminal(), wanted, last or _USUAL_NUMBER)
+            if not found:
+                click.echo("No entry fits.", err=True)
+            elif not last and len(found) == _USUAL_NUMBER:
+                click.echo(f"These are the latest {_USUAL_NUMBER}: --last gives more.", err=True)
+            for entry in reversed(found):
+                _echo(entry)
 
 
-def _echo(line: "Line") -> None:
-    person = f"erased ({line.erased})" if line.erased else line.person_id and named(line.person_id, line.name)
-    parts = (person, line.words, line.matter, line.reason and f'"{line.reason}"')
-    marks = ["clock in doubt"] * line.clock_in_doubt + ["set aside"] * line.is_set_aside
-    time = f"{line.time:%Y-%m-%d %H:%M:%S}" if line.time else "?"
+def _echo(entry: "AuditEntry") -> None:
+    person = (
+        f"erased ({entry.erased})" if entry.erased else entry.person_id and named(entry.person_id, entry.name)
+    )
+    parts = (person, entry.words, entry.concerning, entry.reason and f'"{entry.reason}"')
+    marks = ["clock in doubt"] * entry.clock_in_doubt + ["set aside"] * entry.is_set_aside
+    time = f"{entry.time:%Y-%m-%d %H:%M:%S}" if entry.time else "?"
     said = " · ".join(filter(None, parts))
-    click.echo(f"{time}  {line.actor}: {said}  [{', '.join([line.device, *marks])}]")
+    click.echo(f"{time}  {entry.actor}: {said}  [{', '.join([entry.device, *marks])}]")
 
 
-def _echo_as_json(line: "Line") -> None:
-    echo_json(**vars(line) | {"time": line.time and line.time.isoformat()})
+def _echo_as_json(entry: "AuditEntry") -> None:
+    fields = {"matter" if name == "concerning" else name: value for name, value in vars(entry).items()}
+    echo_json(**fields | {"time": entry.time and entry.time.isoformat()})

@@ -4,12 +4,12 @@ from pathlib import Path
 
 import click
 
-from sigedge import files
 from sigedge.cli.home import at_the_terminal, chosen_home, open_base
 from sigedge.cli.output import echo_json, json_option
-from sigedge.doctor.finding import Finding, Level, Topic
+from sigedge.cli.prompts import export_passphrase
+from sigedge.doctor.diagnosis import DevicePart, Diagnosis, Severity
 
-_COLOURS = {Level.OK: "green", Level.WARNING: "yellow", Level.FAULT: "red"}
+_COLOURS = {Severity.OK: "green", Severity.WARNING: "yellow", Severity.FAULT: "red"}
 _INDENT = " " * 20
 
 
@@ -18,7 +18,7 @@ _INDENT = " " * 20
     "--only",
     "topics",
     multiple=True,
-    type=click.Choice([topic.value for topic in Topic]),
+    type=click.Choice([topic.value for topic in DevicePart]),
     help="Look at this alone. May be repeated.",
 )
 @click.option(
@@ -30,20 +30,21 @@ _INDENT = " " * 20
 @json_option
 def doctor(topics: tuple[str, ...], support_file: Path | None, as_json: bool) -> None:
     """Check the device and its records, and say what to do."""
-    from sigedge.doctor import support
-    from sigedge.doctor.doctor import examine
+    from sigedge.doctor import service
+    from sigedge.exports import ToFile
 
     findings = []
-    for finding in examine(chosen_home(), [Topic(topic) for topic in topics or Topic]):
+    for finding in service.examine(chosen_home(), [DevicePart(topic) for topic in topics or DevicePart]):
         findings.append(finding)
         if as_json:
             echo_json(**finding.as_json())
         else:
             _show(finding)
     if support_file:
-        files.write(support_file, support.report(chosen_home(), findings))
-        click.echo(f"Wrote {support_file}", err=True)
-    if faults := [finding for finding in findings if finding.level == Level.FAULT]:
+        to = ToFile(support_file, export_passphrase)
+        written = service.export_support_file(chosen_home(), at_the_terminal(), findings, to)
+        click.echo(f"Wrote {written.path}", err=True)
+    if faults := [finding for finding in findings if finding.level == Severity.FAULT]:
         raise click.ClickException(" ".join(dict.fromkeys(fault.summary for fault in faults)))
 
 
@@ -51,15 +52,15 @@ def doctor(topics: tuple[str, ...], support_file: Path | None, as_json: bool) ->
 @click.option("--confirm", is_flag=True, help="Vouch that it is right, which ends a doubt.")
 def clock(confirm: bool) -> None:
     """Show the clock, and whether it is in doubt."""
-    from sigedge.doctor import device, timekeeping
+    from sigedge.doctor import service
 
     with open_base() as base:
         if confirm:
-            timekeeping.confirm(base, at_the_terminal())
-        _show(device.clock(base.store))
+            service.confirm_clock(base, at_the_terminal())
+        _show(service.clock_finding(base))
 
 
-def _show(finding: Finding) -> None:
+def _show(finding: Diagnosis) -> None:
     level = click.style(f"{finding.level:8}", fg=_COLOURS[finding.level])
     click.echo(f"{level} {finding.topic:10} {finding.summary}")
     for line in finding.details:

@@ -36,8 +36,7 @@ def serve(port: int, demo_folder: Path | None) -> None:
         from sigedge.capture.client import CaptureClient
         from sigedge.folders import plugged_in_sticks
         from sigedge_web import create_app, server, upkeep
-        from sigedge_web.health.rescue import create_rescue
-        from sigedge_web.health.switch import Switch
+        from sigedge_web.doctor.rescue import RescueSwitch, create_rescue
 
         home = chosen_home()
 
@@ -46,7 +45,7 @@ def serve(port: int, demo_folder: Path | None) -> None:
             with upkeep.purging(base):
                 yield create_app(base, CaptureClient(home), sticks=plugged_in_sticks, demo_folder=demo_folder)
 
-        switch = Switch(home, kiosk, partial(create_rescue, sticks=plugged_in_sticks), show_progress)
+        switch = RescueSwitch(home, kiosk, partial(create_rescue, sticks=plugged_in_sticks), show_progress)
         with closing(switch) as app, ExitStack() as on_exit:
             on_exit.callback(tasks.stop_all)
             server.serve(

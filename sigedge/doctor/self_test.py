@@ -13,7 +13,7 @@ from PIL import Image
 from sigedge.arrays import Pixels
 from sigedge.audit import chain
 from sigedge.casebase import CaseBase
-from sigedge.doctor.finding import Finding, Level, Topic
+from sigedge.doctor.diagnosis import DevicePart, Diagnosis, Severity
 from sigedge.imaging.decoding import encode_png
 from sigedge.language import N_
 from sigedge.results import Decision
@@ -25,7 +25,7 @@ _SPECIMENS = 4
 _FRAME = (960, 1280)
 
 
-def run() -> Finding:
+def run() -> Diagnosis:
     milliseconds: list[float] = []
     try:
         with tempfile.TemporaryDirectory() as folder, CaseBase(Path(folder), actor="self-test") as base:
@@ -34,13 +34,13 @@ def run() -> Finding:
         failures = (f"{type(error).__name__}: {error}",)
     if failures:
         advice = N_("Do not rely on this device. Make sure the disk has room, then install sigedge again.")
-        return Finding(Topic.SELF_TEST, Level.FAULT, N_("The self-test failed."), advice, failures)
+        return Diagnosis(DevicePart.SELF_TEST, Severity.FAULT, N_("The self-test failed."), advice, failures)
     taken = round(statistics.median(milliseconds))
     summary = N_("Passed. From picture to decision takes %(taken)s ms.")
     if taken > SLOW_MILLISECONDS:
         advice = N_("That is slow. Check the power supply and the cooling, and close other programs.")
-        return Finding(Topic.SELF_TEST, Level.WARNING, summary, advice, values={"taken": taken})
-    return Finding(Topic.SELF_TEST, Level.OK, summary, values={"taken": taken})
+        return Diagnosis(DevicePart.SELF_TEST, Severity.WARNING, summary, advice, values={"taken": taken})
+    return Diagnosis(DevicePart.SELF_TEST, Severity.OK, summary, values={"taken": taken})
 
 
 def _failures(base: CaseBase, milliseconds: list[float]) -> Iterator[str]:

@@ -10,7 +10,7 @@ from dataclasses import replace
 from importlib import metadata
 from pathlib import Path
 
-from sigedge.doctor.finding import Finding
+from sigedge.doctor.diagnosis import Diagnosis
 from sigedge.errors import StorageError
 from sigedge.store import clock
 from sigedge.store.database import LEDGER, Store
@@ -18,7 +18,7 @@ from sigedge.store.database import LEDGER, Store
 _BOARD = Path("/sys/firmware/devicetree/base/model")
 
 
-def report(home: Path, findings: Iterable[Finding]) -> bytes:
+def report(home: Path, findings: Iterable[Diagnosis]) -> bytes:
     """Indented JSON, so that an admin can read all of it before passing it on."""
     facts = {
         "made": clock.now().astimezone().isoformat(timespec="seconds"),
@@ -30,7 +30,7 @@ def report(home: Path, findings: Iterable[Finding]) -> bytes:
     return json.dumps(facts, indent=2).encode() + b"\n"
 
 
-def _without_folder(finding: Finding, home: Path) -> Finding:
+def _without_folder(finding: Diagnosis, home: Path) -> Diagnosis:
     """A folder's path may hold its owner's name."""
     details = (line.replace(str(home), "HOME").replace(str(Path.home()), "~") for line in finding.details)
     return replace(finding, details=tuple(details))

@@ -125,6 +125,12 @@ def make_home(home: Path) -> None:
         home.chmod(home.stat().st_mode & 0o700)  # a read-only one stays so
 
 
+def local_backups(home: Path) -> list[Path]:
+    """The latest first. They are numbered, since the clock may be wrong."""
+    numbered = (path for path in (home / BACKUPS).glob("*.sqlite") if path.stem.isdecimal())
+    return sorted(numbered, key=lambda path: -int(path.stem))
+
+
 def connect(path: Path) -> Database:
     """A file that exists, as it is: nothing is migrated."""
     address = f"{path.absolute().as_uri()}?mode=rw"

@@ -703,6 +703,12 @@ class AuditExported(
     until: str | None
 
 
+class SupportFileExported(
+    Payload, kind="support.exported", topics=_EXPORTS, words=N_("Saved the support file")
+):
+    pass
+
+
 class BackupMade(Payload, kind="backup.made", topics=_EXPORTS, words=N_("Wrote an encrypted backup")):
     pass
 

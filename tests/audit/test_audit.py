@@ -7,10 +7,11 @@ import openpyxl
 import pytest
 
 import sigedge
-from sigedge.audit import export, lines, search
-from sigedge.audit.search import Search
+from sigedge.audit import search, service
+from sigedge.audit.search import AuditSearch
 from sigedge.exams.candidates import ExamCandidate
 from sigedge.exams.sittings import Sitting
+from sigedge.exports import ToBrowser, ToFile
 from sigedge.imports import candidates as importing
 from sigedge.imports.candidate_lists import Lists
 from sigedge.roles import Role, Staff
@@ -25,8 +26,7 @@ SUPERVISOR = Staff("supervisor1", Role.SUPERVISOR)
 @pytest.fixture
 def found(worked, base):
     def found(**wanted):
-        with base.reading() as db:
-            return lines.at(db, search.positions(db, Search(**wanted)))
+        return service.find(base, SUPERVISOR, AuditSearch(**wanted))
 
     return found
 
@@ -141,10 +141,9 @@ def test_entries_of_the_jobs_name_their_sitting_account_or_slip(base):
     bank.check(base, "200", bank.A, reference="R7")
     sitting = Sitting.of("Mathematics 1", "Hall A", datetime(2031, 6, 2, 9))
     importing.carry_out(base, Lists({sitting: {bank.A: ExamCandidate(bank.A, None, "B12")}}), SUPERVISOR)
-    with base.reading() as db:
-        theirs = lines.at(db, search.positions(db, Search(person=bank.A), 3))
-        [slip] = lines.at(db, search.positions(db, Search(topic=Topic.COUNTER), 1))
-    assert [(line.words, line.matter, line.person_id) for line in theirs] == [
+    theirs = service.find(base, SUPERVISOR, AuditSearch(person=bank.A), 3)
+    [slip] = service.find(base, SUPERVISOR, AuditSearch(topic=Topic.COUNTER), 1)
+    assert [(line.words, line.concerning, line.person_id) for line in theirs] == [
         ("Listed a candidate, in seat B12", "Mathematics 1 in Hall A, 2031-06-02 09:00", bank.A),
         (ANY, "Slip R7 on account 200", bank.A),
         ("Listed a signatory", "Account 200", bank.A),
@@ -163,7 +162,7 @@ def test_unknown_and_damaged_entries_can_be_read(found, base, tamper):
 
 def test_an_export_keeps_text_as_text_and_is_itself_an_entry(found, base):
     base.rename("ID-002", "=HYPERLINK(1)")
-    file = export.spreadsheet(base, Search(person="ID-002"), SUPERVISOR)
+    file = service.export_spreadsheet(base, SUPERVISOR, AuditSearch(person="ID-002"), ToBrowser()).content
     header, *rows = openpyxl.load_workbook(io.BytesIO(file)).active.rows
     first = {heading.value: cell for heading, cell in zip(header, rows[0], strict=True)}
     assert (len(rows), first["What happened"].value) == (7, "Enrolled")
@@ -177,10 +176,10 @@ def test_an_export_keeps_text_as_text_and_is_itself_an_entry(found, base):
 
 def test_an_export_is_refused_to_operators_and_past_its_limit(found, base, monkeypatch):
     with pytest.raises(sigedge.NotAllowedError):
-        export.spreadsheet(base, Search(), Staff("operator1", Role.OPERATOR))
-    monkeypatch.setattr(export, "MOST_ENTRIES", 5)
+        service.export_spreadsheet(base, Staff("operator1", Role.OPERATOR), AuditSearch(), ToBrowser())
+    monkeypatch.setattr(service, "MOST_ENTRIES", 5)
     with pytest.raises(sigedge.InvalidInputError, match="fewer days"):
-        export.spreadsheet(base, Search(), SUPERVISOR)
+        service.export_spreadsheet(base, SUPERVISOR, AuditSearch(), ToBrowser())
     assert found(topic=Topic.EXPORTS) == []
 
 
@@ -198,4 +197,16 @@ def test_the_command(worked, run, tmp_path):
     assert run("audit", "--until", "2020-01-01").stderr == "No entry fits.\n"
     run("audit", "--export", tmp_path / "trail.csv", status=2)
     run("audit", "--export", tmp_path / "trail.xlsx")
-    assert openpyxl.load_workbook(tmp_path / "trail.xlsx").active.max_row == 21
+    assert openpyxl.load_workbook(tmp_path / "trail.xlsx").active.max_row == 22
+
+
+def test_json_for_a_program_is_an_export_too(found, run):
+    [entry] = map(json.loads, run("audit", "--json", "--last", 1).stdout.splitlines())
+    assert entry["matter"] is None
+    assert said(found(topic=Topic.EXPORTS)) == ["Exported entries of the audit trail: 1"]
+
+
+def test_an_export_that_was_not_written_leaves_no_entry(found, base, tmp_path):
+    with pytest.raises(sigedge.InvalidInputError, match="cannot write"):
+        service.export_spreadsheet(base, SUPERVISOR, AuditSearch(), ToFile(tmp_path / "pulled/a.xlsx", str))
+    assert found(topic=Topic.EXPORTS) == []

@@ -8,7 +8,7 @@ import pytest
 
 import sigedge
 from sigedge import settings
-from sigedge.audit import chain, runs, tables
+from sigedge.audit import chain, tables
 from sigedge.roles import Role, Staff
 from sigedge.store import aliases, log, projection
 from sigedge.store.database import Store
@@ -26,7 +26,7 @@ REWIND = f"""
 
 @pytest.fixture(autouse=True)
 def short_runs(monkeypatch):
-    monkeypatch.setattr(runs, "LENGTH", 5)
+    monkeypatch.setattr(chain, "RUN_LENGTH", 5)
     monkeypatch.setattr(tables, "EVENTS_AT_ONCE", 4)
 
 

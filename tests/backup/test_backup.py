@@ -7,13 +7,15 @@ from click.testing import CliRunner
 
 import sigedge
 from sigedge.audit import chain
-from sigedge.backup import archive, copying, local
+from sigedge.backup import local
+from sigedge.backup import service as backups
 from sigedge.cli import main
 from sigedge.errors import DamagedError
 from sigedge.store import cache
 from sigedge.store.database import FILE_NAME
 from sigedge.sync import departures
 from sigedge.sync.errors import FleetError
+from support.backups import ADMIN, back_up
 from support.fleet import PASSPHRASE, admit, agree, bytes_in, code_of, decision, enrol, ids, sync
 from support.writers import picture
 
@@ -24,7 +26,7 @@ def file(tmp_path, quick_passphrases):
 
 
 def restore(file, name, **options):
-    archive.restore(file.with_name(name), file, PASSPHRASE, "admin1", **options)
+    backups.restore(file.with_name(name), ADMIN, file, PASSPHRASE, **options)
 
 
 def command(home, *arguments, answers=None):
@@ -65,9 +67,9 @@ def test_a_case_base_is_replaced_only_when_asked_and_open_programs_follow(base, 
 
 def test_a_bad_backup_is_explained_and_changes_nothing(base, home, file):
     enrol(base, "1", 1)
-    archive.write(base, file, PASSPHRASE)
+    back_up(base, file, PASSPHRASE)
     with pytest.raises(sigedge.InvalidInputError, match="passphrase does not open"):
-        archive.restore(home, file, "wrong", "admin1", replace=True)
+        backups.restore(home, ADMIN, file, "wrong", replace=True)
     enrol(base, "2", 2)
     whole = file.read_bytes()
     for spoiled in (
@@ -88,16 +90,16 @@ def test_a_bad_backup_is_explained_and_changes_nothing(base, home, file):
 
 def test_a_backup_takes_no_weak_passphrase_and_overwrites_no_other_file(base, file):
     with pytest.raises(sigedge.InvalidInputError, match="12 characters"):
-        archive.write(base, file, "short")
+        back_up(base, file, "short")
     file.write_text("a roster")
     with pytest.raises(sigedge.InvalidInputError, match="is not a backup"):
-        archive.write(base, file, PASSPHRASE)
+        back_up(base, file, PASSPHRASE)
 
 
 def test_a_restored_device_is_approved_again_and_brings_what_it_never_synced(trio, stick, device, file):
     a, b, c = trio
     enrol(b, "unsynced", 2)
-    archive.write(b, file, PASSPHRASE)
+    back_up(b, file, PASSPHRASE)
     restore(file, "replacement")
     with pytest.raises(FleetError, match="new identity"):
         sync(stick, replacement := device("replacement"))
@@ -108,7 +110,7 @@ def test_a_restored_device_is_approved_again_and_brings_what_it_never_synced(tri
 
 def test_the_admins_backup_carries_the_authority(trio, stick, device, file):
     a, b, _ = trio
-    archive.write(a, file, PASSPHRASE)
+    back_up(a, file, PASSPHRASE)
     restore(file, "replacement")
     departures.revoke(replacement := device("replacement"), code_of(a), last=2)
     enrol(b, "1", 1)
@@ -122,7 +124,7 @@ def test_the_admins_backup_carries_the_authority(trio, stick, device, file):
 
 def test_no_backup_brings_back_somebody_whom_the_device_has_erased(base, home, file):
     enrol(base, "TO-ERASE", 2)
-    archive.write(base, file, PASSPHRASE)
+    back_up(base, file, PASSPHRASE)
     local.take(home)
     base.erase("TO-ERASE")
     assert b"TO-ERASE" not in bytes_in(home)
@@ -164,15 +166,15 @@ def test_maintenance_keeps_the_two_latest_backups(base, home):
 
 def test_a_backup_is_not_kept_where_an_erasure_could_not_reach_it(base, home, quick_passphrases):
     with pytest.raises(sigedge.InvalidInputError, match="outside"):
-        archive.write(base, home / "device.backup", PASSPHRASE)
+        back_up(base, home / "device.backup", PASSPHRASE)
 
 
 def test_an_erasure_stops_a_backup_that_is_under_way_and_says_so(base, file, monkeypatch):
     enrol(base, "1", 1, [0])
-    copy = copying.copy
-    monkeypatch.setattr(copying, "copy", lambda *files: (copy(*files), base.erase("1")))
+    copy = local.copy
+    monkeypatch.setattr(local, "copy", lambda *files: (copy(*files), base.erase("1")))
     with pytest.raises(sigedge.StorageError, match=r"an erasure .* try again"):
-        archive.write(base, file, PASSPHRASE)
+        back_up(base, file, PASSPHRASE)
 
 
 def test_fences_are_learned_again_after_going_back_to_a_backup_that_an_erasure_reached(base, home):

@@ -10,17 +10,19 @@ import pytest
 
 import sigedge
 from sigedge.backup import local
-from sigedge.doctor import device, integrity, last_report, self_test
-from sigedge.doctor.finding import Finding, Level, Topic
+from sigedge.doctor import examination, integrity, self_test, service
+from sigedge.doctor.diagnosis import DevicePart, Diagnosis, Severity
 from sigedge.language import N_
 from sigedge.store import clock
-from sigedge.store.database import Store
+from sigedge.store.database import Store, local_backups
 
 
 @pytest.fixture
 def doctor(run, monkeypatch):
     """The findings by topic, with no time spent on the self-test."""
-    monkeypatch.setattr(self_test, "run", lambda: Finding(Topic.SELF_TEST, Level.OK, N_("Skipped.")))
+    monkeypatch.setattr(
+        self_test, "run", lambda: Diagnosis(DevicePart.SELF_TEST, Severity.OK, N_("Skipped."))
+    )
 
     def doctor(*options, status=0):
         findings = [
@@ -44,7 +46,7 @@ def days_later(monkeypatch, days):
 def test_a_sound_device_without_a_camera_passes(worked, run):
     local.take(worked)
     said = {line.split()[1]: line for line in run("doctor").stdout.splitlines() if not line.startswith(" ")}
-    assert {topic: line.split()[0] for topic, line in said.items()} == dict.fromkeys(Topic, "ok") | {
+    assert {topic: line.split()[0] for topic, line in said.items()} == dict.fromkeys(DevicePart, "ok") | {
         "camera": "warning"
     }
     assert "ms" in said["self-test"]
@@ -92,9 +94,9 @@ def test_the_disk(worked, doctor, monkeypatch, free, level):
 
 
 def test_no_backup_is_begun_that_would_fill_the_disk(worked, doctor, run, monkeypatch):
-    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=device.FULL_BYTES + 1000))
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=examination.FULL_BYTES + 1000))
     assert "made no backup" in run("maintain").stdout
-    assert local.available(worked) == []
+    assert local_backups(worked) == []
 
 
 def test_a_backup_that_lacks_old_work_is_a_warning(worked, doctor, monkeypatch, run):
@@ -126,7 +128,7 @@ def test_the_self_test_fails_a_matcher_that_accepts_everybody(monkeypatch):
     )
     monkeypatch.setattr(sigedge.CaseBase, "identify", lambda *_: accepted)
     finding = self_test.run()
-    assert finding.level == Level.FAULT
+    assert finding.level == Severity.FAULT
     assert "a stranger was a match" in finding.details
 
 
@@ -165,9 +167,9 @@ def test_the_last_report_is_kept_until_a_backup_is_put_back(worked, doctor, tamp
     tamper("DELETE FROM checks")
     doctor(status=1)
     doctor("--only", "disk")
-    assert last_report.read(worked).has_fault
+    assert service.last_report(worked).has_fault
     local.recover(worked)
-    assert last_report.read(worked) is None
+    assert service.last_report(worked) is None
 
 
 def test_the_long_read_gives_way_to_an_erasure(worked, monkeypatch):

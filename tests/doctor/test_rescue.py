@@ -1,24 +1,26 @@
+import html
 import re
 import shutil
 import sqlite3
 from contextlib import closing, nullcontext
 from functools import partial
 
+import pyrage
 import pytest
 from werkzeug.test import Client
 
 import sigedge
 from sigedge.audit import chain
-from sigedge.backup import archive, local
+from sigedge.backup import local
 from sigedge.capture.client import CaptureClient
-from sigedge.doctor import room, wardens
+from sigedge.doctor import rescue
 from sigedge.roles import Role, Staff
 from sigedge.staff import passwords
 from sigedge.staff.accounts import Accounts
 from sigedge.store import database
 from sigedge_web import create_app
-from sigedge_web.health.rescue import create_rescue
-from sigedge_web.health.switch import Switch
+from sigedge_web.doctor.rescue import RescueSwitch, create_rescue
+from support.backups import back_up
 from support.client import PASSWORD
 
 
@@ -26,7 +28,7 @@ from support.client import PASSWORD
 def staffed(worked, monkeypatch):
     """Backed up, after which one person was erased and another renamed."""
     monkeypatch.setattr(passwords, "METHOD", "scrypt:128:8:1")
-    monkeypatch.setattr(room, "RESERVE_BYTES", 4096)
+    monkeypatch.setattr(rescue, "RESERVE_BYTES", 4096)
     with sigedge.CaseBase(worked) as base:
         for role in Role:
             Accounts(base).add(f"{role}1", role, PASSWORD, Staff("library", Role.ADMIN))
@@ -49,7 +51,7 @@ def app(staffed, damage, harm, sticks):
     def kiosk(base):
         return nullcontext(create_app(base, CaptureClient(staffed)))
 
-    with closing(Switch(staffed, kiosk, partial(create_rescue, sticks=lambda: sticks))) as switch:
+    with closing(RescueSwitch(staffed, kiosk, partial(create_rescue, sticks=lambda: sticks))) as switch:
         yield switch
 
 
@@ -58,7 +60,10 @@ class Screen(Client):
         return self.get(path, follow_redirects=True).text
 
     def send(self, path, on="/", **fields):
-        token = re.search(r'name="csrf.token" \w+="(.+?)"', self.see(on))[1]
+        page = self.see(on)
+        token = re.search(r'name="csrf.token" \w+="(.+?)"', page)[1]
+        if shown := re.search(r'name="shown" value="(.*?)"', page):
+            fields.setdefault("shown", html.unescape(shown[1]))
         return self.post(path, data={"csrf_token": token, **fields}, follow_redirects=True).text
 
     def sign_in(self, name="admin1", password=PASSWORD):
@@ -102,7 +107,7 @@ def test_only_an_admin_repairs_and_guesses_are_slowed(screen, home):
 
 
 @pytest.mark.parametrize("harm", ["gone"])
-@pytest.mark.parametrize("way", ["", "local:../casebase.sqlite", "stick:none", "afresh"])
+@pytest.mark.parametrize("way", ["", "local:../casebase.sqlite", "stick:none", "empty"])
 def test_a_way_that_is_not_on_offer_is_refused(screen, home, way):
     assert 'role="alert"' in screen.repair(way)
     assert not (home / "casebase.sqlite").exists()
@@ -125,13 +130,13 @@ def test_the_status_page_leads_to_the_way_back_and_it_can_be_left_again(screen):
 
 
 def test_a_backup_file_on_a_stick_is_a_way_back(screen, home, sticks, tmp_path, monkeypatch):
-    monkeypatch.setattr(archive.pyrage.passphrase, "encrypt", lambda key, _: key)  # scrypt takes seconds
-    monkeypatch.setattr(archive.pyrage.passphrase, "decrypt", lambda key, _: key)
+    monkeypatch.setattr(pyrage.passphrase, "encrypt", lambda key, _: key)  # scrypt takes seconds
+    monkeypatch.setattr(pyrage.passphrase, "decrypt", lambda key, _: key)
     sticks.append(stick := tmp_path / "STICK")
     stick.mkdir()
     (stick / "other.txt").touch()
     with sigedge.CaseBase(home) as base:
-        archive.write(base, stick / "all.backup", "a long passphrase")
+        back_up(base, stick / "all.backup", "a long passphrase")
     (home / "casebase.sqlite").unlink()
     assert re.findall(r'value="(stick:.*?)"', screen.see()) == ["stick:STICK/all.backup"]
     screen.repair("stick:STICK/all.backup", passphrase="a long passphrase")
@@ -146,11 +151,11 @@ def test_with_no_backup_a_box_starts_empty_only_on_its_passphrase(screen, home, 
 
     shutil.rmtree(home / "backups")
     assert "sigedge restore FILE" in screen.see()
-    assert "takes the command line" in screen.repair("afresh")
+    assert "takes the command line" in screen.repair("empty")
     monkeypatch.setenv("SIGEDGE_KEEPER", "none")
-    monkeypatch.setattr(wardens, "ask", keeper)
-    assert "Wrong passphrase" in screen.repair("afresh")
-    screen.repair("afresh", "admin2", "the box's passphrase")
+    monkeypatch.setattr(rescue, "ask", keeper)
+    assert "Wrong passphrase" in screen.repair("empty")
+    screen.repair("empty", "admin2", "the box's passphrase")
     assert people_in(home) == []
     screen.sign_in("admin2", "the box's passphrase")
     assert "Started an empty case base" in screen.see("/staff/audit")
@@ -162,23 +167,30 @@ def test_a_full_disk_gives_a_screen_and_an_admin_makes_room(staffed, monkeypatch
 
     def with_no_room(path):
         db = connect(path)
-        if (staffed / room.RESERVE).exists():
+        if (staffed / rescue.RESERVE).exists():
             db.execute("PRAGMA max_page_count = 1")
         return db
 
     local.take(staffed)
-    room.keep_reserve(staffed)
+    rescue.keep_reserve(staffed)
     with closing(sqlite3.connect(staffed / "casebase.sqlite")) as connection:
         connection.execute("VACUUM")
     monkeypatch.setattr(database, "connect", with_no_room)
     screen = request.getfixturevalue("screen")
     assert any("The disk is full" in screen.sign_in() for _ in range(50))
     assert "local:" not in screen.see()
-    monkeypatch.setattr(room, "keep_reserve", lambda home: None)
+    monkeypatch.setattr(rescue, "keep_reserve", lambda home: None)
     assert "The disk is full" not in screen.repair("room")
-    assert [backup.name for backup in local.available(staffed)] == ["2.sqlite"]
+    assert [backup.name for backup in database.local_backups(staffed)] == ["2.sqlite"]
     assert "Signed in as" in screen.sign_in()
     assert people_in(staffed) == [("ID-002", "Lost")]
+
+
+@pytest.mark.parametrize("harm", ["gone"])
+def test_a_way_back_that_is_no_longer_as_it_was_shown_is_refused(screen, home):
+    shown = '{"local:1.sqlite": "Go back to the local backup of 2020-01-01 09:00"}'
+    assert "something changed after it was shown" in screen.repair("local:1.sqlite", shown=shown)
+    assert not (home / "casebase.sqlite").exists()
 
 
 @pytest.mark.parametrize("harm", ["header"])

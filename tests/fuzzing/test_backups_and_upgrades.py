@@ -13,8 +13,10 @@ from sigedge import CaseBase
 from sigedge.appliance import candidate, places, trust
 from sigedge.appliance.programs import run
 from sigedge.backup import archive
+from sigedge.backup import service as backups
 from sigedge.errors import SigedgeError
 from support import odd
+from support.backups import ADMIN, back_up
 from support.fleet import PASSPHRASE
 
 _VALUES = ["99.0|amd64", "٩٩", "9" * 5000, "99..0", "../99", "1:99", "99.0\n more", "*", "100.0"]
@@ -25,7 +27,7 @@ def test_backups(fuzz, home, tmp_path, monkeypatch):
         monkeypatch.setattr(pyrage.passphrase, slow, lambda key, _: key)
     with CaseBase(home) as base:
         base.set_strictness("strict")
-        archive.write(base, file := tmp_path / "odd.backup", PASSPHRASE)
+        back_up(base, file := tmp_path / "odd.backup", PASSPHRASE)
     good = file.read_bytes()
 
     def case(draw):
@@ -77,7 +79,7 @@ def _restore(home, file):
     """Whether it is taken or refused, the home must be left with a case base that works."""
     archive.is_backup(file)
     try:
-        archive.restore(home, file, PASSPHRASE, "fuzz", replace=True)
+        backups.restore(home, ADMIN, file, PASSPHRASE, replace=True)
     finally:
         try:
             with CaseBase(home) as base:

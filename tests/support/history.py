@@ -15,7 +15,7 @@ import pyrage
 
 from sigedge import CaseBase, InvalidInputError
 from sigedge.audit import chain
-from sigedge.backup import archive
+from sigedge.backup import service as backups
 from sigedge.checks import service as check_service
 from sigedge.counter.accounts import UnknownAccountError
 from sigedge.roles import Role, Staff
@@ -23,6 +23,7 @@ from sigedge.store import clock, identity, log
 from sigedge.sync import codes, departures, disputes, exchange, fleet, membership
 from sigedge.sync.errors import FleetError, StickError
 from sigedge.sync.sticks import Stick
+from support.backups import ADMIN, back_up
 from support.fleet import admit, appoint, bytes_in, readable_on, seat, seated, shared_state, signatories
 from support.writers import name_of, picture, writer_named, writers_on
 
@@ -108,7 +109,7 @@ class _History:
 
     def _back_up(self, base: CaseBase) -> None:
         if base in self._trusted:
-            archive.write(base, base.home.with_suffix(".backup"), _PASSPHRASE)
+            back_up(base, base.home.with_suffix(".backup"), _PASSPHRASE)
             self._backups[base] = set(self._heard[base])
 
     def _restore(self, _: CaseBase) -> None:
@@ -121,7 +122,7 @@ class _History:
             for file in home.iterdir():
                 file.unlink()
             self._heard[base] = set(self._backups[base])
-        archive.restore(home, home.with_suffix(".backup"), _PASSPHRASE, "admin1", replace=True)
+        backups.restore(home, ADMIN, home.with_suffix(".backup"), _PASSPHRASE, replace=True)
         self._diary.doubt_all_but(self._trusted)
         self._require_nobody_back(base)
         self._approve_again(base)

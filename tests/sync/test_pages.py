@@ -110,7 +110,7 @@ def test_a_device_is_restored_from_a_stick(staff, base, stick, quick_passphrases
     [file] = stick.glob("*.backup")
     form = {"backup_on_stick": f"stick/{file.name}", "its_passphrase": PASSPHRASE}
     assert "agree to replace" in admin.post("/staff/backup/restore", **form).text
-    admin.post("/staff/backup/restore", **form, replace="on")
+    admin.confirm("/staff/backup/restore", page="/staff/backup", **form, replace="on")
     assert ("is restored" in finished(admin, "/staff/backup"), ids(base)) == (True, ["1"])
 
 

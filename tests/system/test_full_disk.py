@@ -1,6 +1,8 @@
 """Fill a real file system under the kiosk. Each trial runs in a namespace of its own, on a small tmpfs."""
 
+import html
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -91,7 +93,8 @@ def _serving(site):
 
 
 def _send(screen, path, on="/", **fields):
-    screen.see(on)
+    if shown := re.search(r'name="shown" value="(.*?)"', screen.see(on)):
+        fields["shown"] = html.unescape(shown[1])
     return screen.see(path, fields)
 
 

@@ -57,7 +57,7 @@ def test_overriding_no_match_takes_a_reason_and_a_supervisor(base, slips, waitin
     )
     for name in ("operator1", "supervisor1"):
         with base.reading() as db:
-            assert len(search.positions(db, search.Search(staff=name, topic=Topic.RULINGS))) == 1
+            assert len(search.positions(db, search.AuditSearch(staff=name, topic=Topic.RULINGS))) == 1
     assert not list(faults(base.store))
 
 

@@ -11,6 +11,7 @@ from sigedge_web import (
     access,
     accounts,
     audit,
+    backups,
     camera,
     checking,
     counter,
@@ -28,11 +29,11 @@ from sigedge_web import (
 )
 from sigedge_web.appliance import box
 from sigedge_web.demo import tray
-from sigedge_web.health import status
+from sigedge_web.doctor import status
 from sigedge_web.public import screen
 from sigedge_web.sessions import Sessions
 from sigedge_web.state import KioskState
-from sigedge_web.sync import backups, disputes, fleet
+from sigedge_web.sync import disputes, fleet
 
 
 def create_app(
@@ -64,7 +65,7 @@ def create_app(
     app.register_blueprint(accounts.own_routes(base))
     app.register_blueprint(settings.routes())
     app.register_blueprint(audit.routes())
-    app.register_blueprint(status.routes(base))
+    app.register_blueprint(status.routes())
     app.register_blueprint(box.routes())
     app.register_blueprint(counter.routes())
     app.register_blueprint(fleet.routes())

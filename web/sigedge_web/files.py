@@ -87,7 +87,9 @@ def handed_out(delivery: exports.Delivery) -> Response:
 
 def hand_out(name: str, content: bytes, *, holds_specimens: bool = False) -> Response:
     document = exports.Document(name, content, [], holds_specimens)
-    return handed_out(exports.deliver(None, Staff("kiosk", Role.OPERATOR), destination(), document)[0])
+    return handed_out(
+        exports.deliver(kiosk().base.home, Staff("kiosk", Role.OPERATOR), destination(), document)[0]
+    )
 
 
 def _on_a_stick(name: str) -> Path:

@@ -14,9 +14,10 @@ from sigedge.checks.lockout import PausedError
 from sigedge.errors import NotAllowedError, StaleError
 from sigedge.language import _, public
 from sigedge_web import access, language
-from sigedge_web.health.switch import IN_ENVIRON
 from sigedge_web.language import sentence
 from sigedge_web.public.outcome import Outcome, page
+
+RESCUE_SWITCH = "sigedge.switch"  # in the environment of a request, under `sigedge serve`
 
 
 def explain(app: Flask) -> None:
@@ -61,7 +62,7 @@ def _refused(error: SigedgeError) -> ResponseReturnValue:
 
 
 def _out_of_order(error: StorageError) -> ResponseReturnValue:
-    if (switch := request.environ.get(IN_ENVIRON)) and switch.takes_over(error):
+    if (switch := request.environ.get(RESCUE_SWITCH)) and switch.takes_over(error):
         return redirect(url_for("public.start"), 303)
     current_app.logger.error("%s", error)
     with suppress(StorageError):

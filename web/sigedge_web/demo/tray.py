@@ -66,7 +66,7 @@ def _newcomer(number: int) -> Pixels:
     return photograph(Writer(session.get("newcomer", _NEWCOMERS)).sign(number), number)
 
 
-_CHECKING = ("public", "checking", "health")
+_CHECKING = ("public", "checking", "status")
 _USUAL = [
     Paper(public("Enrolled signer"), lambda n: photograph(_writer(n).sign(n), n), _CHECKING),
     Paper(public("Imitation"), lambda n: photograph(_writer(n).imitate(n), n), _CHECKING),

@@ -1,1 +1,1 @@
-"""An admin's pages for the fleet, its disputed IDs, and backups."""
+"""An admin's pages for the fleet and its disputed IDs."""

@@ -2,20 +2,23 @@
 
 import secrets
 from datetime import date
+from functools import partial
 
 from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from werkzeug.datastructures import MultiDict
 
 from sigedge import InvalidInputError
-from sigedge.audit import export, lines, search
+from sigedge.audit import service
+from sigedge.audit.entries import AuditEntry
+from sigedge.audit.search import AuditSearch
 from sigedge.language import _
-from sigedge.people.profiles import id_behind
-from sigedge.roles import Role
+from sigedge.roles import Permission
 from sigedge.topics import LABELS, Topic
 from sigedge_web import files, problems
-from sigedge_web.access import acting, requires, scratch, signed_in
+from sigedge_web.access import requires, scratch, signed_in
 from sigedge_web.paging import Page, page_of
+from sigedge_web.state import case_base
 
 _IN_THE_ADDRESS = ("staff", "topic", "since", "until")
 
@@ -24,17 +27,12 @@ def routes() -> Blueprint:
     audit = Blueprint("audit", __name__, url_prefix="/staff/audit")
 
     @audit.get("")
-    @requires(Role.SUPERVISOR)
+    @requires(Permission.READ_AUDIT)
     def trail() -> str:
-        page, person = Page[lines.Line]([], 1, False), ""
-        with acting().reading() as db:
-            with problems.shown():
-                person = _person(request.args)
-                wanted = _search(request.args)
-                page = page_of(
-                    lambda most, skipping: lines.at(db, search.positions(db, wanted, most, skipping))
-                )
-            actors = search.actors(db)
+        page, person = Page[AuditEntry]([], 1, False), ""
+        with problems.shown():
+            person = _person(request.args)
+            page = page_of(partial(service.find, case_base(), signed_in(), _search(request.args)))
         return render_template(
             "audit/trail.html",
             page=page,
@@ -44,12 +42,12 @@ def routes() -> Blueprint:
                 for name in (*_IN_THE_ADDRESS, "who", "key")
                 if request.args.get(name)
             },
-            actors={"": _("Anybody"), **{actor: actor for actor in actors}},
+            actors={"": _("Anybody"), **{actor: actor for actor in service.actors(case_base())}},
             topics={"": _("Anything"), **{topic: _(label) for topic, label in LABELS.items()}},
         )
 
     @audit.post("")
-    @requires(Role.SUPERVISOR)
+    @requires(Permission.READ_AUDIT)
     def ask() -> ResponseReturnValue:
         """What is typed about a person stays out of the address, and so out of the browser's history."""
         asked = {name: request.form.get(name) or None for name in _IN_THE_ADDRESS}
@@ -59,15 +57,15 @@ def routes() -> Blueprint:
         return redirect(url_for(".trail", **asked), 303)  # type: ignore[arg-type]
 
     @audit.post("/export")
-    @requires(Role.SUPERVISOR)
+    @requires(Permission.EXPORT_AUDIT)
     def hand_out() -> ResponseReturnValue:
-        file = export.spreadsheet(acting(), _search(request.form), signed_in())
-        return files.hand_out(f"audit-{date.today()}.xlsx", file)
+        wanted, to = _search(request.form), files.destination()
+        return files.handed_out(service.export_spreadsheet(case_base(), signed_in(), wanted, to))
 
     return audit
 
 
-def _search(asked: MultiDict[str, str]) -> search.Search:
+def _search(asked: MultiDict[str, str]) -> AuditSearch:
     try:
         topic = Topic(asked["topic"]) if asked.get("topic") else None
         since, until = (
@@ -75,14 +73,13 @@ def _search(asked: MultiDict[str, str]) -> search.Search:
         )
     except ValueError as error:
         raise InvalidInputError(_("That is not a search that can be made.")) from error
-    return search.Search(_person(asked), asked.get("staff", ""), topic, since, until)
+    return AuditSearch(_person(asked), asked.get("staff", ""), topic, since, until)
 
 
 def _person(asked: MultiDict[str, str]) -> str:
     """Another page links here with a person's `key`."""
     if key := asked.get("key"):
-        with acting().reading() as db:
-            return id_behind(db, key)
+        return service.person_id(case_base(), key)
     if not (token := asked.get("who")):
         return ""
     if token not in scratch().get("audit", {}):

@@ -1,0 +1,178 @@
+"""Look at each part of the device. It repairs nothing, and never begins a case base."""
+
+import itertools
+import shutil
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import closing
+from datetime import timedelta
+from pathlib import Path
+
+from sigedge.audit import chain
+from sigedge.backup import local
+from sigedge.capture.client import CaptureClient
+from sigedge.capture.status import Kind
+from sigedge.doctor import integrity, self_test
+from sigedge.doctor.diagnosis import DevicePart, Diagnosis, Severity, size
+from sigedge.errors import DamagedError, DiskFullError, StorageError
+from sigedge.language import N_, _
+from sigedge.store import clock as store_clock
+from sigedge.store import records
+from sigedge.store.database import FILE_NAME, LEDGER, Store
+
+FULL_BYTES = 5 * 10**6  # one large specimen would not fit
+LOW_BYTES = 200 * 10**6  # some weeks of checks
+_READY = {
+    Kind.CAMERA: N_("The camera is working."),
+    Kind.FEEDER: N_("The sheet-fed scanner is ready."),
+    Kind.FLATBED: N_("The flatbed scanner is ready."),
+}
+_LONGEST_UNCOVERED = timedelta(days=3)
+MOST_DETAILS = 20
+_GO_BACK = N_("Go back to the local backup, on the Status page or with 'sigedge recover'.")
+
+
+def diagnoses(home: Path, topics: Collection[DevicePart]) -> Iterator[Diagnosis]:
+    if DevicePart.CAMERA in topics:
+        yield camera(CaptureClient(home))
+    if DevicePart.DISK in topics:
+        yield disk(home)
+    if wanted := [topic for topic in _IN_THE_STORE if topic in topics]:
+        yield from _of_the_store(home, wanted)
+    if DevicePart.SELF_TEST in topics:
+        yield self_test.run()
+
+
+def has_begun(home: Path) -> bool:
+    return home.is_file() or (home / FILE_NAME).exists() or (home / LEDGER).exists()
+
+
+def _of_the_store(home: Path, topics: list[DevicePart]) -> Iterator[Diagnosis]:
+    if not has_begun(home):
+        yield _not_begun()
+        return
+    try:
+        store = Store(home)
+    except StorageError as error:
+        yield _unusable(DevicePart.DATABASE, error)
+        return
+    with closing(store):
+        for topic in topics:
+            try:
+                yield _IN_THE_STORE[topic](store)
+            except StorageError as error:
+                yield _unusable(topic, error)
+            except (TypeError, ValueError) as error:  # a damaged page can put anything in any column
+                yield _unusable(topic, DamagedError(f"reading it gave a {type(error).__name__}"))
+
+
+def camera(capture: CaptureClient) -> Diagnosis:
+    """Having none is no fault: signatures can come from files."""
+    status = capture.look()
+    if status.kind:
+        return Diagnosis(DevicePart.CAMERA, Severity.OK, _READY[status.kind])
+    advice = N_("Check the cable and the source in Settings, and that 'sigedge capture' is running.")
+    return Diagnosis(DevicePart.CAMERA, Severity.WARNING, status.fault or "", advice)
+
+
+def disk(home: Path) -> Diagnosis:
+    free = shutil.disk_usage(
+        next(folder for folder in (home, *home.absolute().parents) if folder.exists())
+    ).free
+    needed = LOW_BYTES + case_base_bytes(home)  # a new backup is finished before an old one goes
+    values = {"free": size(free), "needed": size(needed)}
+    if free >= needed:
+        return Diagnosis(DevicePart.DISK, Severity.OK, N_("%(free)s free."), values=values)
+    advice = N_("Keep pictures for fewer days in Settings, remove other files, or move to a larger disk.")
+    if free < FULL_BYTES:
+        return Diagnosis(DevicePart.DISK, Severity.FAULT, N_("The disk is full."), advice)
+    summary = N_("Only %(free)s free, and work and backups need %(needed)s.")
+    return Diagnosis(DevicePart.DISK, Severity.WARNING, summary, advice, values=values)
+
+
+def case_base_bytes(home: Path) -> int:
+    return (home / FILE_NAME).stat().st_size if (home / FILE_NAME).is_file() else 0
+
+
+def clock(store: Store) -> Diagnosis:
+    now = f"{store_clock.now().astimezone():%Y-%m-%d %H:%M %Z}"
+    with store.reading() as db:
+        doubt = store_clock.doubt(db)
+    if doubt:
+        summary = N_("It says %(now)s, which is in doubt: %(why)s.")
+        advice = N_("Set or confirm it on the Status page, or with 'sigedge clock --confirm'.")
+        return Diagnosis(
+            DevicePart.CLOCK, Severity.WARNING, summary, advice, values={"now": now, "why": _(doubt)}
+        )
+    return Diagnosis(DevicePart.CLOCK, Severity.OK, N_("It says %(now)s."), values={"now": now})
+
+
+def backup(store: Store) -> Diagnosis:
+    advice = N_("An admin can press Back up now on the Status page, or run 'sigedge maintain'.")
+    if not (backups := local.readable(store.home)):
+        return Diagnosis(DevicePart.BACKUP, Severity.WARNING, N_("There is no local backup."), advice)
+    latest = backups[0]
+    values = {"until": f"{latest.until.astimezone():%Y-%m-%d %H:%M}"}
+    overdue = (store_clock.now() - _LONGEST_UNCOVERED).isoformat(timespec="seconds")
+    with store.reading() as db:
+        query = "SELECT 1 FROM events JOIN identities USING (device) WHERE position = ? AND time < ?"
+        is_stale = db.execute(query, [latest.entries + 1, overdue]).fetchone()
+    if is_stale:
+        summary = N_("The local backup holds nothing after %(until)s.")
+        return Diagnosis(DevicePart.BACKUP, Severity.WARNING, summary, advice, values=values)
+    return Diagnosis(
+        DevicePart.BACKUP, Severity.OK, N_("The local backup reaches to %(until)s."), values=values
+    )
+
+
+def database(store: Store) -> Diagnosis:
+    if details := _first(integrity.faults(store)):
+        return Diagnosis(
+            DevicePart.DATABASE, Severity.FAULT, N_("The case base is damaged."), _GO_BACK, details
+        )
+    with store.reading() as db:
+        people = records.head_count(db)
+    summary = N_("Every page is sound. People: %(people)s. Size: %(size)s.")
+    values = {"people": f"{people:,}", "size": size(case_base_bytes(store.home))}
+    return Diagnosis(DevicePart.DATABASE, Severity.OK, summary, values=values)
+
+
+def audit(store: Store) -> Diagnosis:
+    if details := _first(chain.faults(store)):
+        advice = N_(
+            "Tell whoever answers for these records, and keep a backup of them as evidence. "
+            "Then go back to a backup from before the change."
+        )
+        summary = N_("The records are not as sigedge wrote them.")
+        return Diagnosis(DevicePart.AUDIT, Severity.FAULT, summary, advice, details)
+    with store.reading() as db:
+        [entries] = db.execute("SELECT coalesce(sum(counter), 0) FROM chains").fetchone()
+    summary = N_("The chain verifies. Entries: %(entries)s.")
+    return Diagnosis(DevicePart.AUDIT, Severity.OK, summary, values={"entries": f"{entries:,}"})
+
+
+def _unusable(topic: DevicePart, error: StorageError) -> Diagnosis:
+    if isinstance(error, DamagedError):
+        summary, advice = N_("The case base is damaged, or has gone."), _GO_BACK
+    elif isinstance(error, DiskFullError):
+        summary, advice = N_("The case base cannot be read on a full disk."), N_("Make room on the disk.")
+    else:
+        summary, advice = N_("The case base cannot be used."), N_("Put the cause right, and try again.")
+    return Diagnosis(topic, Severity.FAULT, summary, advice, (str(error),))
+
+
+def _not_begun() -> Diagnosis:
+    advice = N_("Enrol somebody, or check that --home names the right folder.")
+    return Diagnosis(DevicePart.DATABASE, Severity.WARNING, N_("There is no case base here yet."), advice)
+
+
+def _first(faults: Iterable[str]) -> tuple[str, ...]:
+    found = list(itertools.islice(faults, MOST_DETAILS + 1))
+    return (*found[:MOST_DETAILS], "and more") if len(found) > MOST_DETAILS else tuple(found)
+
+
+_IN_THE_STORE: dict[DevicePart, Callable[[Store], Diagnosis]] = {
+    DevicePart.CLOCK: clock,
+    DevicePart.BACKUP: backup,
+    DevicePart.DATABASE: database,
+    DevicePart.AUDIT: audit,
+}

@@ -1,0 +1,119 @@
+"""The ways back for a device whose case base is damaged or whose disk is full, and who may take them."""
+
+import os
+import shutil
+import sqlite3
+import tempfile
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from sqlite_utils import Database
+
+from sigedge.appliance.asking import ask, is_appliance
+from sigedge.backup import archive, local
+from sigedge.casebase import CaseBase
+from sigedge.errors import NotAllowedError
+from sigedge.files import locked
+from sigedge.roles import Role, Staff
+from sigedge.staff import guessing, passwords
+from sigedge.staff.accounts import Accounts
+from sigedge.store import events
+from sigedge.store.database import BACKUPS, FILE_NAME, connect, failures_explained, local_backups
+from sigedge.text import clean_name, folded
+
+RESERVE = "reserve"  # SQLite needs some room even to delete, or to let an admin sign in
+RESERVE_BYTES = 16 * 10**6
+_EVERYBODY = "rescue"  # one count for all names
+
+
+class RescueAdmins:
+    """The admins of the case base or, failing that, of its local backup. Guesses are counted in memory."""
+
+    def __init__(self, home: Path) -> None:
+        self._home, self._lock = home, threading.Lock()
+        self._guesses = Database(sqlite3.connect(":memory:", check_same_thread=False), execute_plugins=False)
+        self._guesses.execute("CREATE TABLE guesses (target PRIMARY KEY, failures, time)")
+
+    def are_known(self) -> bool:
+        return bool(self._admins())
+
+    def authenticate(self, name: str, password: str) -> Staff:
+        """Where no account can be read, a box takes its own passphrase, with any name."""
+        with self._lock:
+            guessing.admit(self._guesses, _EVERYBODY)
+        name = self._vouched_for(clean_name(name) or "", password)
+        with self._lock:
+            guessing.forgive(self._guesses, _EVERYBODY)
+        return Staff(name, Role.ADMIN)
+
+    def _vouched_for(self, name: str, password: str) -> str:
+        if admins := self._admins():
+            known_as, password_hash = admins.get(folded(name), (name, None))
+            if not passwords.is_right(password, password_hash):
+                raise NotAllowedError("that is not an admin's name and password")
+            return known_as
+        if not is_appliance():
+            raise NotAllowedError("no admin's account can be read, so this takes the command line")
+        ask("check_passphrase", passphrase=password)
+        return name or "admin"
+
+    def _admins(self) -> dict[str, tuple[str, str]]:
+        """From the latest copy that has any, so that a removed account stays out where that is known."""
+        query = "SELECT name_folded, name, password_hash FROM staff WHERE role = 'admin'"
+        rows = next(filter(None, _in_each_copy(self._home, query)), [])
+        return {key: (name, password_hash) for key, name, password_hash in rows}
+
+
+def _in_each_copy(home: Path, query: str) -> Iterator[list[tuple[str, ...]]]:
+    """The answer of the case base, then of each local backup, as far as they can be read."""
+    for file in (home / FILE_NAME, *local_backups(home)):
+        rows = []
+        # SQLite deletes the journal of a file that has been emptied, and it may hold the last good pages.
+        with suppress(OSError, sqlite3.DatabaseError):
+            if file.stat().st_size:
+                with connect(file) as db:
+                    rows = db.execute(query).fetchall()
+        yield rows
+
+
+def language_code(home: Path) -> str | None:
+    found = next(
+        filter(None, _in_each_copy(home, "SELECT value FROM settings WHERE name = 'language'")), None
+    )
+    return found[0][0] if found else None
+
+
+def backups_on(sticks: Iterable[Path]) -> dict[str, Path]:
+    """Those in each stick's top folder."""
+    files = (file for stick in sticks for file in sorted(stick.glob("*")) if file.name.isprintable())
+    return {f"{file.parent.name}/{file.name}": file for file in files if archive.is_backup(file)}
+
+
+def keep_reserve(home: Path) -> None:
+    """An empty file to give up when the disk is full. It is made only while there is plenty of room."""
+    if not (home / RESERVE).exists() and shutil.disk_usage(home).free > 4 * RESERVE_BYTES:
+        with suppress(OSError), (home / RESERVE).open("wb") as file:
+            os.posix_fallocate(file.fileno(), 0, RESERVE_BYTES)
+
+
+def spare_files(home: Path) -> list[Path]:
+    """The reserve, and every copy of the case base but the latest backup."""
+    files = {home / RESERVE, *(home / BACKUPS).glob("*")} - {local.latest(home)}
+    return [file for file in files if file.is_file()]
+
+
+def make_room(home: Path, *, giving_up_backup: bool = False) -> None:
+    with locked(home):
+        for file in [*spare_files(home), *(local_backups(home) if giving_up_backup else ())]:
+            file.unlink(missing_ok=True)
+
+
+def start_empty(home: Path, by: Staff, password: str) -> None:
+    """An empty case base whose one account is that admin's. Whoever was erased stays erased."""
+    with failures_explained(home), tempfile.TemporaryDirectory() as folder, local.scratch(home) as staged:
+        with CaseBase(folder, actor=by.name) as empty:
+            Accounts(empty).add(by.name, Role.ADMIN, password, by)
+        local.copy(Path(folder) / FILE_NAME, staged)
+        local.install(home, staged, events.BackupForgone(), by.actor)

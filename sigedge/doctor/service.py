@@ -1,0 +1,293 @@
+"""Whether the device is fit for work, its daily upkeep, its clock, and its rescue.
+
+What must work with a damaged case base takes the home folder.
+"""
+
+import shutil
+import subprocess
+import sys
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+from pathlib import Path
+
+from sigedge import exports
+from sigedge.appliance import time_zone
+from sigedge.appliance.clock import set_system_clock
+from sigedge.backup import local
+from sigedge.backup import service as backups
+from sigedge.capture.client import CaptureClient
+from sigedge.casebase import CaseBase
+from sigedge.checks import pictures
+from sigedge.confirming import Shown, require_unchanged
+from sigedge.doctor import diagnosis, examination, rescue, support
+from sigedge.doctor.diagnosis import DevicePart, Diagnosis, DoctorsReport, Severity, size
+from sigedge.errors import DamagedError, InvalidInputError, SigedgeError, StorageError
+from sigedge.imaging.decoding import ImageSource
+from sigedge.imaging.ink import read_ink
+from sigedge.language import ENGLISH, N_, _
+from sigedge.progress import Progress
+from sigedge.roles import Permission, Staff
+from sigedge.store import clock, events, records, sweeping
+from sigedge.store.database import FILE_NAME
+from sigedge.sync import freshness, membership
+
+_EARLIEST_YEAR = 2025  # sigedge is no older
+_READING_MINUTES = 10  # between seeing the clock and vouching for it
+_CLOCK, _LAST_CONFIRMED = N_("clock"), N_("last confirmation of the clock")
+
+
+@dataclass(frozen=True)
+class DeviceStatus:
+    findings: dict[DevicePart, Diagnosis]  # those that take no time
+    report: DoctorsReport | None
+    people: int
+    size: str
+    is_in_fleet: bool
+    last_sync: datetime | None
+
+    @property
+    def shown(self) -> Shown:
+        return _facts_of(self.report)
+
+
+@dataclass(frozen=True)
+class ClockReading:
+    now: datetime
+    zone: str
+    doubt: str | None
+    shown: Shown
+
+
+@dataclass(frozen=True)
+class Maintenance:
+    purged: int
+    findings: list[Diagnosis]
+    backup: Path | None  # none is made of a damaged database, which would push a good one out
+
+
+def examine(home: Path, topics: Collection[DevicePart] = tuple(DevicePart)) -> Iterator[Diagnosis]:
+    """The quickest first. What a whole examination finds is kept for the Status page."""
+    findings = []
+    for finding in examination.diagnoses(home, topics):
+        findings.append(finding)
+        yield finding
+    if set(topics) == set(DevicePart):
+        DoctorsReport(clock.now(), findings).keep(home / FILE_NAME)
+
+
+def last_report(home: Path) -> DoctorsReport | None:
+    return diagnosis.last_report(home / FILE_NAME)
+
+
+def _facts_of(report: DoctorsReport | None) -> Shown:
+    return {N_("last full check"): _minute(report.time) if report else ""}
+
+
+def status(base: CaseBase, capture: CaptureClient) -> DeviceStatus:
+    home, store = base.home, base.store
+    quick = (
+        examination.camera(capture),
+        examination.disk(home),
+        examination.clock(store),
+        examination.backup(store),
+    )
+    with base.reading() as db:
+        return DeviceStatus(
+            {finding.topic: finding for finding in quick},
+            last_report(home),
+            records.head_count(db),
+            size(examination.case_base_bytes(home)),
+            membership.roll(db) is not None,
+            freshness.last_sync(db),
+        )
+
+
+def alarms(base: CaseBase, by: Staff) -> dict[str, bool]:
+    """For the notices on every staff page."""
+    report = last_report(base.home) if by.may(Permission.RUN_DOCTOR) else None
+    with base.reading() as db:
+        is_in_doubt = clock.doubt(db) is not None
+    is_low = examination.disk(base.home).level != Severity.OK
+    return {"clock": is_in_doubt, "disk": is_low, "fault": report is not None and report.has_fault}
+
+
+def ink_found(picture: ImageSource) -> bytes:
+    """A PNG of what would be compared. Nobody is checked, and nothing is recorded."""
+    return pictures.drawn(read_ink(picture))
+
+
+def export_support_file(
+    home: Path, by: Staff, findings: Iterable[Diagnosis], to: exports.Destination
+) -> exports.Delivery:
+    """It is needed most when the case base cannot take its entry, so then it leaves without one."""
+    by.require(Permission.EXPORT_SUPPORT_FILE)
+    name, entry = f"sigedge-support-{date.today()}.json", ("support file", events.SupportFileExported())
+    document = exports.Document(name, support.report(home, findings), [entry])
+    if examination.has_begun(home):
+        # A damaged page can put anything in any column.
+        with suppress(StorageError, TypeError, ValueError), CaseBase(home) as base:
+            return exports.deliver(base, by, to, document)[0]
+    return exports.deliver(home, by, to, document)[0]
+
+
+def maintain(base: CaseBase, by: Staff) -> Maintenance:
+    """The daily round: purge old pictures, check the case base, and back it up."""
+    purged = _purge(base, by)
+    sweeping.sweep(base.store)  # also clears what a crash or a restore left among the backups
+    findings = list(examine(base.home))
+    is_damaged = any((each.topic, each.level) == (DevicePart.DATABASE, Severity.FAULT) for each in findings)
+    # A backup that filled the disk, even for a moment, would stop the kiosk.
+    has_room = (
+        shutil.disk_usage(base.home).free > examination.case_base_bytes(base.home) + examination.FULL_BYTES
+    )
+    return Maintenance(purged, findings, local.take(base.home) if has_room and not is_damaged else None)
+
+
+def examine_in_background(base: CaseBase, by: Staff, progress: Progress) -> None:
+    by.require(Permission.RUN_DOCTOR)
+    _run_gently(base.home, "doctor", progress)
+
+
+def maintain_in_background(base: CaseBase, by: Staff, progress: Progress) -> None:
+    _purge(base, by)  # here, so that its entry names them
+    _run_gently(base.home, "maintain", progress)
+
+
+def _purge(base: CaseBase, by: Staff) -> int:
+    with base.changing(by, Permission.BACK_UP) as changes:
+        return pictures.purge(changes)
+
+
+def _run_gently(home: Path, command: str, progress: Progress) -> None:
+    """Minutes of Python in the kiosk's own process would slow every check."""
+    arguments = ["nice", sys.executable, "-P", "-m", "sigedge", "--home", str(home), command]
+    quiet, said = subprocess.DEVNULL, ""
+    with subprocess.Popen(arguments, stdin=quiet, stdout=quiet, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            for _chance_to_stop in progress(range(sys.maxsize), N_("Checking")):
+                with suppress(subprocess.TimeoutExpired):
+                    said = process.communicate(timeout=0.5)[1]
+                    break
+        finally:
+            process.kill()
+    if process.returncode:
+        last_words = said.strip().rpartition("\n")[2].removeprefix("Error: ")
+        raise SigedgeError(last_words or f"it was stopped, with status {process.returncode}")
+
+
+# The clock. Staff vouch for it or set it, and either ends a doubt.
+
+
+def read_clock(base: CaseBase) -> ClockReading:
+    now = clock.now().astimezone()
+    with base.reading() as db:
+        query = "SELECT actor, time FROM events JOIN identities USING (device) WHERE kind = ?"
+        last = db.execute(f"{query} ORDER BY position DESC", [events.ClockConfirmed.kind]).fetchone()
+        confirmed = f"{last[0]}, {_minute(datetime.fromisoformat(last[1]))}" if last else ""
+        return ClockReading(
+            now, time_zone.current(), clock.doubt(db), {_CLOCK: _minute(now), _LAST_CONFIRMED: confirmed}
+        )
+
+
+def clock_finding(base: CaseBase) -> Diagnosis:
+    return examination.clock(base.store)
+
+
+def confirm_clock(base: CaseBase, by: Staff, shown: Shown | None = None) -> None:
+    with base.changing(by) as changes:
+        reading = _clock_to_change(base, by, shown)
+        if reading.now.year < _EARLIEST_YEAR:
+            raise InvalidInputError(f"the clock says {reading.now.year}, which cannot be right: set it")
+        lately = (reading.now - timedelta(minutes=past) for past in range(_READING_MINUTES))
+        if shown is not None and shown.get(_CLOCK) not in map(_minute, lately):
+            require_unchanged(shown, reading.shown)
+        changes.record("clock", events.ClockConfirmed())
+
+
+def set_clock(base: CaseBase, by: Staff, moment: datetime, shown: Shown | None = None) -> None:
+    """On a box only. A moment without a time zone is local time."""
+    with base.changing(by) as changes:
+        _clock_to_change(base, by, shown)
+        was = clock.now().isoformat(timespec="seconds")
+        set_system_clock(moment)
+        changes.record("clock", events.ClockConfirmed(was=was))
+
+
+def _clock_to_change(base: CaseBase, by: Staff, shown: Shown | None) -> ClockReading:
+    """After a power cut, whoever is there must be able to put the clock right."""
+    reading = read_clock(base)
+    require_unchanged(shown, {_LAST_CONFIRMED: reading.shown[_LAST_CONFIRMED]})
+    if not reading.doubt:
+        by.require(Permission.CHANGE_SOUND_CLOCK)
+    return reading
+
+
+def _minute(moment: datetime) -> str:
+    return f"{moment.astimezone():%Y-%m-%d %H:%M}"
+
+
+# Rescue
+
+
+def take_out_of_use(base: CaseBase, by: Staff, shown: Shown | None = None) -> None:
+    """The ways back are on the screen that damage brings up."""
+    by.require(Permission.RESTORE)
+    require_unchanged(shown, _facts_of(last_report(base.home)))
+    raise DamagedError("an admin has taken the case base out of use, to go back to a backup")
+
+
+def keep_reserve(home: Path) -> None:
+    rescue.keep_reserve(home)
+
+
+def rescue_language(home: Path) -> str:
+    return rescue.language_code(home) or ENGLISH
+
+
+def ways_back(home: Path, sticks: Sequence[Path], *, is_full: bool) -> dict[str, str]:
+    """In words, the best first."""
+    ways, readable = {}, local.readable(home)
+    if not is_full:
+        for backup in readable:
+            words = _("Go back to the local backup of %(time)s", time=_minute(backup.until))
+            ways[f"local:{backup.file.name}"] = words
+        ways |= {f"stick:{name}": _("Restore %(file)s", file=name) for name in rescue.backups_on(sticks)}
+        if not readable:
+            ways["empty"] = _("Give up every record, and start empty")
+    if is_full or examination.disk(home).level != Severity.OK:
+        if spare := rescue.spare_files(home):
+            freed = size(sum(file.stat().st_size for file in spare))
+            ways["room"] = _("Make room: delete the reserve and old copies (%(size)s)", size=freed)
+        elif is_full and local.latest(home):
+            ways["all-room"] = _("Make room: delete the only local backup")
+    return ways
+
+
+def take_way_back(
+    home: Path,
+    by: Staff,
+    way: str,
+    sticks: Sequence[Path],
+    *,
+    is_full: bool,
+    password: str,
+    passphrase: str,
+    shown: Shown | None = None,
+) -> None:
+    """`shown` is `ways_back`. An empty case base gets this admin's name and password."""
+    by.require(Permission.RESTORE)
+    if way not in (ways := ways_back(home, sticks, is_full=is_full)):
+        raise InvalidInputError(_("Choose one of the ways back."))
+    label = N_("way back")
+    require_unchanged(shown and {label: shown.get(way, "")}, {label: ways[way]})
+    kind, _colon, name = way.partition(":")
+    if kind == "local":
+        backups.recover(home, by, next(each.file for each in local.readable(home) if each.file.name == name))
+    elif kind == "stick":
+        backups.restore(home, by, rescue.backups_on(sticks)[name], passphrase, replace=True)
+    elif kind == "empty":
+        rescue.start_empty(home, by, password)
+    else:
+        rescue.make_room(home, giving_up_backup=kind == "all-room")
