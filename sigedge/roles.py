@@ -55,6 +55,7 @@ class Permission(Enum):
     COUNT_BY_OTHER_MEANS = Role.SUPERVISOR, "counting a signatory without a matching signature"
     OVERRIDE_FLAG = Role.SUPERVISOR, "overriding a flag"
     SET_APPROVAL_AMOUNT = Role.ADMIN, "setting the amount that takes a second approval"
+    DESCRIBE_PAPER = Role.ADMIN, "saving or removing the layout of a slip or cheque"
 
     # Staff and settings
     MANAGE_STAFF = Role.ADMIN, "managing staff accounts"
@@ -88,7 +89,7 @@ class Staff:
         return f"{self.name} (approved by {self.approver.name})" if self.approver else self.name
 
     def approved_by(self, colleague: "Staff") -> Self:
-        if colleague.name == self.name:
+        if colleague.name.casefold() == self.name.casefold():
             raise NotAllowedError("the second member of staff must be somebody else")
         return replace(self, approver=colleague)
 

@@ -14,8 +14,8 @@ from PIL import Image, ImageOps
 import sigedge
 from benchmarks.paper import Figures, Suite, labelled
 from sigedge.arrays import Floats, Pixels
-from sigedge.counter.examining import examine
-from sigedge.counter.slips import Entry
+from sigedge.counter.figures import SlipFigures
+from sigedge.counter.signatures import examine
 from sigedge.forms.layout import Area
 from sigedge.imaging.decoding import read_grey, read_picture
 from support import scenes
@@ -84,7 +84,7 @@ def papers(base: sigedge.CaseBase, data: Path) -> Iterator[Paper]:
 
 
 def matched(
-    base: sigedge.CaseBase, entry: Entry, picture: Pixels, layout: str | None
+    base: sigedge.CaseBase, entry: SlipFigures, picture: Pixels, layout: str | None
 ) -> dict[str | None, str]:
     try:
         return {
@@ -102,7 +102,7 @@ def slips(data: Path, people: int) -> Figures:
         for number, (signers, first) in enumerate((n, each) for n in (1, 2, 3) for each in list(writers) * 2):
             ids = [first, *rng.choice(sorted(writers.keys() - {first}), signers - 1, replace=False).tolist()]
             paper = forms[(number + number // len(writers)) % len(forms)]
-            entry = Entry.of(account_of(site, sorted(ids)), "1", "1")
+            entry = SlipFigures.of(account_of(site, sorted(ids)), "1", "1")
             own = [one_of(sorted(writers[each].glob("genuine/*"))[SPECIMENS:], rng) for each in ids]
             imitation = one_of(sorted(writers[first].glob("forged/*")), rng)
             order, scene = rng.permutation(signers), (scenes.scanned, scenes.photographed)[rng.integers(2)]

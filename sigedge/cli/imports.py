@@ -152,7 +152,7 @@ def import_mandates(file: Path, dates: str | None, decimal: str | None, dry_run:
     Each row has an Account, a Signatory and a Rule, and may have From amount, Up to, Start and End.
     An account's rows replace its mandate. Importing again changes only what differs.
     """
-    from sigedge.counter.amounts import DecimalMark
+    from sigedge.counter.figures import DecimalMark
     from sigedge.imports.mandate_file import read_mandates
     from sigedge.imports.mandates import import_mandates as take_in
     from sigedge.spreadsheets.dates import DateOrder

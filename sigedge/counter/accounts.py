@@ -1,17 +1,32 @@
-"""Look accounts up, and correct them. Each call is one transaction."""
+"""Accounts: the versions of each one's mandate in the log, and who can sign today.
+
+Each change of a mandate is a new version, and each signatory a listing, which is erased with them.
+"""
+
+import json
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from datetime import date, datetime
+from decimal import Decimal
+from typing import Any
 
 from sqlite_utils import Database
 
-from sigedge.casebase import CaseBase
-from sigedge.counter.account import Account
-from sigedge.counter.calendar import today
-from sigedge.counter.mandate import Mandate
-from sigedge.counter.names import clean_account, squeezed
-from sigedge.counter.versions import History
+from sigedge.confirming import Shown, fingerprint
+from sigedge.counter.assessment import Ineligibility, ineligibility_of
+from sigedge.counter.figures import squeezed
+from sigedge.counter.mandates import ALWAYS, Band, Mandate, Period, Signatory, SigningRule, Term
 from sigedge.errors import InvalidInputError
-from sigedge.roles import Permission, Staff
-from sigedge.text import clean_id
+from sigedge.language import N_
+from sigedge.results import Person
+from sigedge.store import clock, events, log, records
+from sigedge.store.changes import Changes
 
+_LAST_BELIEVED = """
+    SELECT time FROM events
+    WHERE device = (SELECT device FROM identities ORDER BY number DESC LIMIT 1) AND NOT clock_in_doubt
+    ORDER BY counter DESC LIMIT 1
+"""
 _FOUND = """
     SELECT account FROM mandates WHERE account >= ?1 AND account < ?1 || x'f4' AND NOT replaced
     UNION
@@ -25,66 +40,202 @@ class UnknownAccountError(InvalidInputError):
     """No mandate is on record for this account number."""
 
 
-class Accounts:
-    def __init__(self, base: CaseBase) -> None:
-        self._base = base
-
-    def get(self, number: str) -> Account:
-        with self._base.reading() as db:
-            return _account(db, clean_account(number))
-
-    def of_version(self, key: str) -> Account:
-        """By the key of any version of its mandate, which gives nothing away in an address."""
-        with self._base.reading() as db:
-            if row := db.execute("SELECT account FROM mandates WHERE key = ?", [key]).fetchone():
-                return _account(db, row[0])
-        raise UnknownAccountError("there is no such account: its holder may have been erased")
-
-    def find(self, words: str = "", most: int = -1, skipping: int = 0) -> list[Account]:
-        """Those whose number begins so, or that have ever had a signatory with this ID, in order."""
-        with self._base.reading() as db:
-            day, found = today(db), db.execute(_FOUND, [squeezed(words), words.strip(), most, skipping])
-            return list(filter(None, (Account.of(db, number, day) for (number,) in found.fetchall())))
-
-    def count(self) -> int:
-        with self._base.reading() as db:
-            query = "SELECT count(*) FROM (SELECT DISTINCT account FROM mandates WHERE NOT replaced)"
-            return int(db.execute(query).fetchone()[0])
-
-    def add(self, number: str, mandate: Mandate, by: Staff) -> Account:
-        with self._base.changing() as changes:
-            if History.of(changes.db, clean_account(number)).current:
-                raise InvalidInputError(f"there is already an account {clean_account(number)}")
-            return self.set(number, mandate, by)
-
-    def set(self, number: str, mandate: Mandate, by: Staff, *, replacing: str | None = None) -> Account:
-        """`replacing` is the version that was being corrected, lest somebody else's correction be undone."""
-        by.require(Permission.SET_MANDATE)
-        mandate.require_sound()
-        with self._base.changing(by) as changes:
-            history = History.of(changes.db, clean_account(number))
-            if replacing and replacing not in [version.key for version in history.current]:
-                raise InvalidInputError("the mandate has changed meanwhile: open the account again")
-            if not history.holds(mandate):
-                history.add(changes, mandate)
-            return self.get(number)
-
-    def close(self, number: str, by: Staff) -> Account:
-        """No slip can be passed until a mandate is set again."""
-        return self.set(self.get(number).number, Mandate(), by)
-
-    def suspend(self, number: str, person_id: str, by: Staff, suspended: bool = True) -> Account:
-        """On this account alone. It outlasts any import or correction."""
-        by.require(Permission.SUSPEND_SIGNATORY)
-        with self._base.changing(by) as changes:
-            history, person_id = self.get(number).history, clean_id(person_id)
-            if person_id not in history.keys_by_id:
-                raise InvalidInputError(f"{person_id} is not a signatory of account {history.number}")
-            history.suspend(changes, person_id, suspended)
-            return self.get(number)
+@dataclass(frozen=True)
+class MandateVersion:
+    key: str
+    mandate: Mandate
+    is_replaced: bool
+    actor: str
+    time: datetime
 
 
-def _account(db: Database, number: str) -> Account:
-    if account := Account.of(db, number, today(db)):
+@dataclass(frozen=True)
+class MandateHistory:
+    """All that is on record for one account number, which may be nothing."""
+
+    number: str
+    versions: list[MandateVersion]  # the latest first, by rank
+    listings: dict[str, str]  # from key to ID. Each device may have listed the same person.
+    suspended: set[str]  # IDs; one device's word is enough
+
+    @classmethod
+    def of(cls, db: Database, number: str) -> "MandateHistory":
+        query = "SELECT signatories.key, person_id, suspended FROM mandates JOIN signatories"
+        people = db.execute(f"{query} ON mandate = mandates.key WHERE account = ?", [number]).fetchall()
+        listings = {key: person_id for key, person_id, _ in sorted(people)}
+        query = "SELECT key, terms, replaced, actor, time FROM mandates WHERE account = ?"
+        rows = db.execute(f"{query} ORDER BY rank DESC, device", [number])
+        versions = [
+            MandateVersion(
+                key, _mandate(terms, listings), bool(replaced), actor, datetime.fromisoformat(time)
+            )
+            for key, terms, replaced, actor, time in rows
+        ]
+        return cls(number, versions, listings, {person_id for _, person_id, is_so in people if is_so})
+
+    @property
+    def current(self) -> list[MandateVersion]:
+        """The first is the one in force."""
+        return [version for version in self.versions if not version.is_replaced]
+
+    @property
+    def keys_by_id(self) -> dict[str, str]:
+        return {person_id: key for key, person_id in self.listings.items()}
+
+    def holds(self, mandate: Mandate) -> bool:
+        return {version.mandate for version in self.current} == {mandate}
+
+    def add(self, changes: Changes, mandate: Mandate) -> None:
+        version, keys = log.new_key(), self.keys_by_id
+        for person_id in mandate.person_ids:
+            if person_id not in keys:
+                keys[person_id] = key = log.new_key()
+                changes.record(key, events.SignatoryListed(mandate=version, person_id=person_id))
+        # Where the bank knows a customer by their account number, that number is theirs to have erased.
+        holder = next(({"person_id": each} for each in keys if squeezed(each) == self.number), {})
+        terms = [_stored(term, keys) for term in mandate.terms]
+        changes.record(version, events.MandateSet(terms=terms, account=self.number, **holder))
+        for old in self.current:
+            changes.record(old.key, events.MandateReplaced(replaced=True))
+
+    def suspend(self, changes: Changes, person_id: str, suspended: bool) -> None:
+        kind = events.SignatorySuspended if suspended else events.SignatoryReinstated
+        for key in (key for key, listed in self.listings.items() if listed == person_id):
+            changes.record(key, kind(suspended=suspended))
+
+
+@dataclass(frozen=True)
+class BankAccount:
+    history: MandateHistory
+    people: dict[str, Person]  # the signatories who are enrolled
+    day: date
+
+    @classmethod
+    def of(cls, db: Database, number: str, day: date) -> "BankAccount | None":
+        history = MandateHistory.of(db, number)
+        if not history.current:
+            return None
+        ids = history.current[0].mandate.person_ids
+        people = records.people_with_ids(db, ids)
+        return cls(history, {person.person_id: person for person in people}, day)
+
+    @property
+    def number(self) -> str:
+        return self.history.number
+
+    @property
+    def version(self) -> MandateVersion:
+        return self.history.current[0]
+
+    @property
+    def mandate(self) -> Mandate:
+        return self.version.mandate
+
+    @property
+    def rivals(self) -> list[MandateVersion]:
+        """Other mandates, which other devices set without knowing of this one."""
+        return [version for version in self.history.current if version.mandate != self.mandate]
+
+    @property
+    def has_dates(self) -> bool:
+        terms = self.mandate.terms
+        return any({term.period, *(each.period for each in term.signatories)} != {ALWAYS} for term in terms)
+
+    @property
+    def ineligible(self) -> dict[str, Ineligibility]:
+        """Those who cannot count, whatever the day."""
+        return {each: why for each in self.mandate.person_ids if (why := self._ineligibility(each))}
+
+    @property
+    def shown(self) -> Shown:
+        """What a correction or a closure rests on. An erasure changes a mandate without a new version."""
+        return {
+            N_("version of the mandate"): f"{len(self.history.versions)}, set by {self.version.actor}",
+            N_("mandate"): fingerprint(self.history.current),
+        }
+
+    def ineligibility(self, signatory: Signatory) -> Ineligibility | None:
+        return ineligibility_of(signatory, self.ineligible, self.day)
+
+    def name_of(self, person_id: str | None) -> str | None:
+        return self.people[person_id].name if person_id in self.people else None
+
+    def warnings(self) -> Iterator[str]:
+        if self.rivals:
+            yield "two devices set different mandates: save or import the right one to settle it"
+        yield from cautions(self.mandate, self.day)
+        for term in (term for term in self.mandate.terms if self.day in term.period):
+            if (able := sum(not self.ineligibility(each) for each in term.signatories)) < term.needed:
+                yield f"in the band '{term.band}', {term.needed} must sign but {able} can"
+
+    def _ineligibility(self, person_id: str) -> Ineligibility | None:
+        if not (person := self.people.get(person_id)):
+            return Ineligibility.UNENROLLED
+        if person.suspended or person_id in self.history.suspended:
+            return Ineligibility.SUSPENDED
+        return Ineligibility.DISPUTED if person.disputed else None
+
+
+def get(db: Database, number: str) -> BankAccount:
+    if account := BankAccount.of(db, number, today(db)):
         return account
     raise UnknownAccountError(f"there is no account {number}")
+
+
+def of_version(db: Database, key: str) -> BankAccount:
+    if row := db.execute("SELECT account FROM mandates WHERE key = ?", [key]).fetchone():
+        return get(db, row[0])
+    raise UnknownAccountError("there is no such account: its holder may have been erased")
+
+
+def find(db: Database, words: str, most: int, skipping: int) -> list[BankAccount]:
+    day, found = today(db), db.execute(_FOUND, [squeezed(words), words.strip(), most, skipping])
+    return list(filter(None, (BankAccount.of(db, number, day) for (number,) in found.fetchall())))
+
+
+def cautions(mandate: Mandate, day: date) -> Iterator[str]:
+    """What is allowed, but may not be what was meant."""
+    if mandate.terms and not any(day in term.period for term in mandate.terms):
+        yield f"no rule is in force on {day}"
+    elif mandate.terms:
+        yield from (f"no band covers amounts {gap}" for gap in mandate.gaps(day))
+    for term in mandate.terms:
+        periods = [each.period for each in term.signatories]
+        starts, ends = max(each.starts for each in periods), min(each.ends for each in periods)
+        if term.rule.least is None and (starts > term.period.starts or ends < term.period.ends):
+            yield f"in the band '{term.band}', all must sign, but some can for only part of the period"
+
+
+def today(db: Database) -> date:
+    """In local time. A clock that has fallen behind cannot bring back a day on which somebody could sign."""
+    now = clock.now()
+    if clock.doubt(db) and (last := db.execute(_LAST_BELIEVED).fetchone()):
+        now = max(now, datetime.fromisoformat(last[0]))
+    return now.astimezone().date()
+
+
+def _stored(term: Term, keys: Mapping[str, str]) -> dict[str, Any]:
+    return {
+        "band": [str(term.band.lowest), str(term.band.highest)],
+        "period": _days(term.period),
+        "least": term.rule.least,
+        "signatories": [[keys.get(each.person_id or ""), *_days(each.period)] for each in term.signatories],
+    }
+
+
+def _mandate(terms: str, listings: Mapping[str, str]) -> Mandate:
+    return Mandate(tuple(_term(stored, listings) for stored in json.loads(terms)))
+
+
+def _term(stored: dict[str, Any], listings: Mapping[str, str]) -> Term:
+    signatories = tuple(Signatory(listings.get(key), _period(days)) for key, *days in stored["signatories"])
+    band = Band(*map(Decimal, stored["band"]))
+    return Term(band, _period(stored["period"]), SigningRule(stored["least"]), signatories)
+
+
+def _days(period: Period) -> list[str]:
+    return [] if period == ALWAYS else [period.starts.isoformat(), period.ends.isoformat()]
+
+
+def _period(days: list[str]) -> Period:
+    return Period(*map(date.fromisoformat, days))

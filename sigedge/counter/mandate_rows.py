@@ -7,10 +7,8 @@ from datetime import date
 from decimal import Decimal
 from functools import lru_cache
 
-from sigedge.counter.amounts import LARGEST, STEP, DecimalMark, parse_amount
-from sigedge.counter.drafting import Grant
-from sigedge.counter.mandate import Band, Mandate, Period, Signatory
-from sigedge.counter.rules import parse_rule
+from sigedge.counter.figures import LARGEST, STEP, DecimalMark, parse_amount
+from sigedge.counter.mandates import Band, Mandate, MandateRow, Period, Signatory, parse_rule
 from sigedge.errors import InvalidInputError
 from sigedge.spreadsheets.dates import DateOrder, read_date
 from sigedge.spreadsheets.tables import Column
@@ -36,7 +34,7 @@ _OVER, _UNDER = (re.compile(f"^({words})", re.IGNORECASE) for words in ("over|ab
 
 def grants_in(
     cells: Mapping[Column, str], order: DateOrder | None = None, mark: DecimalMark | None = None
-) -> list[Grant]:
+) -> list[MandateRow]:
     """One for each ID in the row. Raises InvalidInputError."""
     if not (ids := [clean_id(each) for each in re.split(r"[;,|\n]", cells[SIGNATORY]) if each.strip()]):
         raise InvalidInputError("it names no signatory")
@@ -45,7 +43,7 @@ def grants_in(
     rule, out_of = parse_rule(cells[RULE])
     band, has_lowest = _band(mark, *(cells.get(column, "") for column in AMOUNTS))
     period, own = _periods(order, *(cells.get(column, "") for column in DATES))
-    return [Grant(Signatory(each, own), rule, out_of, band, period, has_lowest) for each in ids]
+    return [MandateRow(Signatory(each, own), rule, out_of, band, period, has_lowest) for each in ids]
 
 
 def rows_of(mandate: Mandate) -> Iterator[dict[Column, str]]:

@@ -1,12 +1,18 @@
 """The end-of-day report, as a PDF to sign off and as a spreadsheet."""
 
-from sigedge.counter import wording
-from sigedge.counter.day import Day, Total, is_exception
-from sigedge.counter.slips import State
-from sigedge.counter.standing import Standing
+from datetime import date
+from decimal import Decimal
+from typing import NamedTuple
+
+from sqlite_utils import Database
+
+from sigedge.counter import slips, wording
+from sigedge.counter.assessment import SlipState
+from sigedge.counter.slips import SlipView
+from sigedge.language import N_
 from sigedge.reports.pdf import PdfReport
 from sigedge.reports.spreadsheet import workbook
-from sigedge.store import clock, events
+from sigedge.store import clock
 from sigedge.sync import codes
 from sigedge.text import written_amount
 
@@ -18,15 +24,29 @@ _SHEET = (
 )
 
 
-def as_pdf(day: Day) -> bytes:
-    totals, slips = _exported(day, "pdf")
-    report = PdfReport("End of day", f"{day.date:%A} {day.date.day} {day.date:%B %Y}", wide=True)
+class SlipTotal(NamedTuple):
+    slips: int
+    amount: Decimal
+
+
+def totals_of(db: Database, day: date) -> dict[str, SlipTotal]:
+    """By the words for each outcome."""
+    rows = slips.amounts_of_day(db, day)
+    amounts = {
+        wording.STATES[state] if state else N_("Undecided"): [amount for end, amount in rows if end == state]
+        for state in (SlipState.PASSED, SlipState.REFUSED, None, SlipState.REPLACED)
+    }
+    return {label: SlipTotal(len(each), sum(each, Decimal(0))) for label, each in amounts.items()}
+
+
+def as_pdf(day: date, totals: dict[str, SlipTotal], views: list[SlipView]) -> bytes:
+    report = PdfReport("End of day", f"{day:%A} {day.day} {day:%B %Y}", wide=True)
     report.facts(
         {label: f"{total.slips:,} for {written_amount(total.amount)}" for label, total in totals.items()}
     )
     for heading, wanted in (("Exceptions", True), ("All other slips", False)):
         report.heading(heading)
-        if rows := [_printed(each) for each in slips if is_exception(each) == wanted]:
+        if rows := [_printed(each) for each in views if each.is_exception == wanted]:
             report.table(_COLUMNS, rows, _WIDTHS)
         else:
             report.text("None.")
@@ -35,48 +55,39 @@ def as_pdf(day: Day) -> bytes:
     return report.finish()
 
 
-def as_spreadsheet(day: Day) -> bytes:
-    totals, slips = _exported(day, "xlsx")
-    sums = [(day.date, label, *total) for label, total in totals.items()]
+def as_spreadsheet(day: date, totals: dict[str, SlipTotal], views: list[SlipView]) -> bytes:
+    sums = [(day, label, *total) for label, total in totals.items()]
     return workbook(
-        {"Slips": [_SHEET, *map(_cells, slips)], "Totals": [("Day", "Outcome", "Slips", "Amount"), *sums]}
+        {"Slips": [_SHEET, *map(_cells, views)], "Totals": [("Day", "Outcome", "Slips", "Amount"), *sums]}
     )
 
 
-def labelled_totals(day: Day) -> dict[str, Total]:
-    return {wording.STATES[state] if state else "Undecided": each for state, each in day.totals().items()}
+FORMATS = {"pdf": as_pdf, "xlsx": as_spreadsheet}
 
 
-def _exported(day: Day, kind: str) -> tuple[dict[str, Total], list[Standing]]:
-    with day.base.changing() as changes:
-        changes.record(day.date.isoformat(), events.CounterReportExported(format=kind))
-    with day.base.reading():  # one view, so that the totals are those of the slips
-        return labelled_totals(day), day.slips()
-
-
-def _printed(standing: Standing) -> list[object]:
-    slip, rule = standing.slip, standing.grounds.rule
+def _printed(view: SlipView) -> list[object]:
+    slip, rule = view.slip, view.assessment.rule
     return [
         f"{slip.time.astimezone():%d %b %H:%M}",
         slip.account,
         slip.reference,
         written_amount(slip.amount),
-        f"{wording.STATES[standing.state]}. {wording.summary(standing)}",
-        (f"{rule.capitalize()}. " if rule else "") + "; ".join(wording.signatures(standing)),
-        " ".join(wording.remarks(standing)),
+        f"{wording.STATES[view.state]}. {wording.summary(view)}",
+        (f"{rule.capitalize()}. " if rule else "") + "; ".join(wording.signatures(view)),
+        " ".join(wording.remarks(view)),
     ]
 
 
-def _cells(standing: Standing) -> list[object]:
-    slip, outcome = standing.slip, standing.slip.outcome
-    unmet = [wording.shortfall(standing)] if standing.state in (State.WAITING, State.NOT_MET) else []
+def _cells(view: SlipView) -> list[object]:
+    slip, outcome = view.slip, view.slip.outcome
+    unmet = [wording.shortfall(view)] if view.state in (SlipState.WAITING, SlipState.NOT_MET) else []
     return [
         *(slip.time, slip.account, slip.reference, slip.amount),
-        wording.STATES[standing.state],
-        is_exception(standing),
-        standing.grounds.rule,
-        "; ".join(wording.signatures(standing)),
-        " ".join([*unmet, *wording.remarks(standing)]),
+        wording.STATES[view.state],
+        view.is_exception,
+        view.assessment.rule,
+        "; ".join(wording.signatures(view)),
+        " ".join([*unmet, *wording.remarks(view)]),
         slip.actor,
         *((outcome.actor, outcome.approver, outcome.time) if outcome else (None, None, None)),
         slip.page,

@@ -6,11 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from sigedge.counter import mandate_rows
-from sigedge.counter.amounts import AmbiguousAmountError, DecimalMark
-from sigedge.counter.drafting import draft
-from sigedge.counter.mandate import Mandate
+from sigedge.counter.figures import AmbiguousAmountError, DecimalMark, clean_account
 from sigedge.counter.mandate_rows import ACCOUNT, DATES, RULE, SIGNATORY, grants_in
-from sigedge.counter.names import clean_account
+from sigedge.counter.mandates import Mandate, draft
 from sigedge.errors import InvalidInputError
 from sigedge.spreadsheets.dates import AmbiguousDateError, DateOrder, order_of
 from sigedge.spreadsheets.headings import listed

@@ -4,9 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from sigedge.casebase import CaseBase
-from sigedge.counter.account import cautions
-from sigedge.counter.calendar import today
-from sigedge.counter.versions import History
+from sigedge.counter.accounts import MandateHistory, cautions, today
 from sigedge.imports.mandate_file import MandateFile
 from sigedge.language import N_
 from sigedge.progress import Progress, silently
@@ -49,7 +47,7 @@ def import_mandates(
 
 def _take(changes: Changes, file: MandateFile, number: str, imported: Imported) -> None:
     """A file can suspend a signatory, but only staff can reinstate one."""
-    history, mandate = History.of(changes.db, number), file.mandates[number]
+    history, mandate = MandateHistory.of(changes.db, number), file.mandates[number]
     newly_suspended = file.suspended[number] - history.suspended
     if not history.current:
         imported.added += 1
@@ -62,7 +60,7 @@ def _take(changes: Changes, file: MandateFile, number: str, imported: Imported) 
     if not history.holds(mandate):
         history.add(changes, mandate)
     for person_id in sorted(newly_suspended):
-        History.of(changes.db, number).suspend(changes, person_id, True)
+        MandateHistory.of(changes.db, number).suspend(changes, person_id, True)
 
 
 def _general_warnings(file: MandateFile, unenrolled: list[str]) -> Iterator[str]:

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sigedge import InvalidInputError
-from sigedge.counter.amounts import AmbiguousAmountError, DecimalMark, parse_amount
+from sigedge.counter.figures import AmbiguousAmountError, DecimalMark, parse_amount
 from sigedge.text import written_amount
 
 

@@ -10,7 +10,7 @@ from PIL import Image
 
 from sigedge.cli import main
 from sigedge.imaging.decoding import encode_png
-from support.bank import STRANGER, A, B, csv, slip
+from support.bank import STRANGER, A, B, C, check, csv, slip
 from support.client import PASSWORD
 
 BLANK = np.full((300, 600), 255, np.uint8)
@@ -113,3 +113,30 @@ def test_backs_are_passed_over_and_a_page_column_gives_the_order(run, tmp_path):
     scan(tmp_path / "stack.tif", slip(B), BLANK, slip(A), BLANK)
     found = run("batch list.csv stack.tif --backs --decimal comma --json")
     assert [(each["account"], each["state"]) for each in found] == [("200", "not_met"), ("100", "clear")]
+
+
+@pytest.mark.parametrize(
+    ("signers", "amount", "command", "typed", "cause"),
+    [
+        ([A], "600", "pass 200 R1", {}, "mandate is not met"),
+        ([A, B], "2000", "pass 200 R1", {}, "takes the approval of a second member of staff"),
+        (
+            [A],
+            "600",
+            "vouch 200 R1 CUST-C Passport",
+            {"person_id": C, "means": "Passport"},
+            "is not a signatory",
+        ),
+    ],
+)
+def test_the_kiosk_refuses_what_the_command_refuses(run, base, staff, signers, amount, command, typed, cause):
+    page = f"/staff/counter/slips/{check(base, '200', *signers, amount=amount).slip.key}"
+    assert cause in run(command, 1)
+    assert cause in staff("admin").confirm(f"{page}/{command.split()[0]}", page=page, **typed).text
+
+
+def test_a_report_that_could_not_be_written_leaves_no_entry(run, base):
+    assert "cannot write" in run("report nowhere/day.pdf", 1)
+    assert "Wrote day.pdf" in run("report day.pdf")
+    with base.reading() as db:
+        assert db.table("events").count_where("kind = 'counter_report.exported'") == 1

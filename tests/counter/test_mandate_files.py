@@ -4,7 +4,7 @@ from decimal import Decimal
 import pytest
 
 from sigedge import InvalidInputError, NotAllowedError
-from sigedge.counter.accounts import Accounts
+from sigedge.counter import service
 from sigedge.imports.mandate_file import read_mandates
 from sigedge.imports.mandates import import_mandates
 from sigedge.reports.spreadsheet import workbook
@@ -110,8 +110,8 @@ def test_a_file_can_suspend_but_not_reinstate(base):
     load(base, f"100,{A},any,Suspended", header=header)
     load(base, f"100,{B},any,active", header=header)
     load(base, f"100,{A},any,active", header=header)
-    assert Accounts(base).get("100").bars == {A: "suspended"}
-    assert Accounts(base).suspend("100", A, SUPERVISOR, False).bars == {}
+    assert service.account(base, "100").ineligible == {A: "suspended"}
+    assert service.suspend_signatory(base, SUPERVISOR, "100", A, False).ineligible == {}
 
 
 def test_an_account_title_is_not_kept(base, home):

@@ -4,10 +4,8 @@ import numpy as np
 import pytest
 
 from sigedge import tasks
-from sigedge.counter.accounts import Accounts
-from sigedge.counter.ledger import Ledger
-from sigedge.counter.slips import Entry
-from sigedge.counter.teller import Teller
+from sigedge.counter import service
+from sigedge.counter.figures import SlipFigures
 from sigedge.counter.wording import summary
 from sigedge.imaging.decoding import encode_png
 from sigedge.jobs import Job
@@ -16,8 +14,8 @@ from sigedge.synthetic import Writer
 from sigedge_web.counter.demo import CONTENT
 from sigedge_web.demo.paper import photograph
 from support import scenes
-from support.bank import STRANGER, SUPERVISOR, A, B, check, csv, load, slip
-from support.client import PASSWORD
+from support.bank import ADMIN, STRANGER, SUPERVISOR, A, B, accept_all, check, csv, load, slip
+from support.client import PASSWORD, shown_on
 
 SLIPS, BATCHES, ACCOUNTS, DAY = (f"/staff/counter/{part}" for part in ("slips", "batches", "accounts", "day"))
 LIST = (csv("100,10,1", "200,20,2", header="Account,Amount,Reference"), "list.csv")
@@ -29,7 +27,7 @@ def patience(monkeypatch):
 
 
 def address_of(base, number):
-    return f"{ACCOUNTS}/{Accounts(base).get(number).version.key}"
+    return f"{ACCOUNTS}/{service.account(base, number).version.key}"
 
 
 def test_only_a_counter_has_these_pages_and_only_supervisors_change_mandates(base, staff):
@@ -42,7 +40,7 @@ def test_only_a_counter_has_these_pages_and_only_supervisors_change_mandates(bas
     ):
         assert clerk.post(path, person_id=A).status_code == 403
     assert staff("supervisor").post(f"{ACCOUNTS}/approval", amount="5").status_code == 403
-    assert "5.00" in staff("admin").post(f"{ACCOUNTS}/approval", amount="5").text
+    assert "5.00" in staff("admin").confirm(f"{ACCOUNTS}/approval", amount="5").text
     with base.changing() as changes:
         changes.set_setting(JOB, Job.EXAMS)
     assert {clerk.get(path).status_code for path in (SLIPS, BATCHES, ACCOUNTS, DAY)} == {404}
@@ -56,7 +54,7 @@ def test_an_answer_about_one_amount_does_not_hold_for_another(staff):
 def test_typed_text_stays_text_and_out_of_addresses(staff):
     clerk = staff()
     page = clerk.post(SLIPS, slip(A), account="100", reference="<i>%(x)s", amount="5")
-    done = clerk.post(f"{page.request.path}/pass")
+    done = clerk.post(f"{page.request.path}/pass", shown=shown_on(page))
     found = clerk.post(ACCOUNTS, words=B)
     for each in (page, done, clerk.get(DAY)):
         assert "&lt;i&gt;%(x)s" in each.text
@@ -71,25 +69,39 @@ def test_typed_text_stays_text_and_out_of_addresses(staff):
 def test_approval_and_vouching_take_another_persons_password(base, staff):
     clerk = staff()
     path = clerk.post(SLIPS, account="100", reference="R1", amount="5", unsigned="").request.path
-    assert clerk.post(f"{path}/vouch", person_id=A, means="Passport").status_code == 403
-    clerk.post(
-        f"{path}/vouch", person_id=A, means="Passport", second_name="supervisor1", second_password=PASSWORD
+    assert clerk.confirm(f"{path}/vouch", page=path, person_id=A, means="Passport").status_code == 403
+    clerk.confirm(
+        f"{path}/vouch",
+        page=path,
+        person_id=A,
+        means="Passport",
+        second_name="supervisor1",
+        second_password=PASSWORD,
     )
-    assert clerk.post(f"{path}/pass").status_code == 403
+    assert clerk.confirm(f"{path}/pass", page=path).status_code == 403
     for name, password in (("operator1", PASSWORD), ("admin1", "guess")):
-        assert clerk.post(f"{path}/pass", second_name=name, second_password=password).status_code == 403
-    assert "is passed" in clerk.post(f"{path}/pass", second_name="admin1", second_password=PASSWORD).text
+        assert (
+            clerk.confirm(f"{path}/pass", page=path, second_name=name, second_password=password).status_code
+            == 403
+        )
+    assert (
+        "is passed"
+        in clerk.confirm(f"{path}/pass", page=path, second_name="admin1", second_password=PASSWORD).text
+    )
     base.erase(A)
     assert "An erased signatory" in clerk.get(path).text
 
 
 def test_a_flag_raised_after_the_page_was_shown_is_not_overridden(base, staff):
     path = f"{SLIPS}/{check(base, '100', A, amount='2000').slip.key}"
+    supervisor = staff("supervisor")
+    seen = supervisor.shown(path)
     check(base, "100", A, reference="R2")
-    refused = staff("supervisor").post(
-        f"{path}/pass", second_name="admin1", second_password=PASSWORD, reason="Fine"
+    refused = supervisor.post(
+        f"{path}/pass", shown=seen, second_name="admin1", second_password=PASSWORD, reason="Fine"
     )
-    assert (refused.status_code, "Override and pass" in refused.text) == (403, True)
+    assert (refused.status_code, "Override and pass" in refused.text) == (409, True)
+    assert "The list of flags was empty, and is now “copy”." in refused.text
 
 
 def test_a_correction_cannot_drop_an_erased_signatory_unseen_or_undo_another(base, staff):
@@ -97,27 +109,36 @@ def test_a_correction_cannot_drop_an_erased_signatory_unseen_or_undo_another(bas
     base.erase(B)
     supervisor, path = staff("supervisor"), f"{address_of(base, '400')}/correction"
     assert "replace or remove" in supervisor.get(path).text
-    rows = {"ids-1": A, "rule-1": "all", "ids-2": "", "rule-2": "all"}
+    rows = {"ids-1": A, "rule-1": "all", "ids-2": "", "rule-2": "all", "shown": supervisor.shown(path)}
     assert "Row 2: it names no signatory" in supervisor.post(path, **rows).text
     assert "saved" in supervisor.post(path, **rows, **{"remove-2": "on"}).text
-    assert "changed meanwhile" in supervisor.post(path, **rows, **{"remove-2": "on"}).text
+    assert (
+        "was “1, set by supervisor1”, and is now “2,"
+        in supervisor.post(path, **rows, **{"remove-2": "on"}).text
+    )
     assert (
         "already an account"
         in supervisor.post(f"{ACCOUNTS}/new", account="100", **{"ids-1": A, "rule-1": "1"}).text
     )
     assert "Row 3" in supervisor.post(path, **rows, more="").text
-    assert "The account is closed" in supervisor.post(f"{address_of(base, '400')}/closure").text
+    closure = f"{address_of(base, '400')}/closure"
+    assert "Nothing was done" in supervisor.post(closure, shown=rows["shown"]).text
+    assert "The account is closed" in supervisor.confirm(closure, page=path).text
 
 
 def test_a_stack_fed_sheet_by_sheet_is_recorded_only_once_it_is_whole(base, staff, camera):
     clerk = staff()
-    assert "0 of 2 pages" in clerk.post(BATCHES, list=LIST).text
+    begun = clerk.post(BATCHES, list=LIST)
+    assert "0 of 2 pages" in begun.text
+    path = begun.request.path.removesuffix("/feed")
+    other_tab = clerk.post(BATCHES, list=LIST).request.path
     for person_id in (A, B):
-        assert "nothing was recorded" in clerk.post(f"{BATCHES}/finish").text
+        assert "nothing was recorded" in clerk.post(f"{path}/finish").text
         camera.present(photograph(slip(person_id)))
-        clerk.post(f"{BATCHES}/feed")
-    assert Ledger(base).undecided() == []
-    assert "Pass these for 30.00" in clerk.post(f"{BATCHES}/finish").text
+        clerk.post(f"{path}/feed")
+    assert service.undecided_slips(base) == []
+    assert "0 of 2 pages" in clerk.get(other_tab).text
+    assert "Pass these for 30.00" in clerk.post(f"{path}/finish").text
 
 
 def test_a_stack_comes_from_a_stick_and_the_report_goes_to_one(base, staff, sticks, tmp_path):
@@ -128,9 +149,11 @@ def test_a_stack_comes_from_a_stick_and_the_report_goes_to_one(base, staff, stic
     assert "but the stack has 1" in clerk.post(BATCHES, list=LIST, scan_on_stick="STICK/scans/").text
     (scans / "2.png").write_bytes(encode_png(slip(B)))
     path = clerk.post(BATCHES, list=LIST, scan_on_stick="STICK/scans/").request.path
-    keys = " ".join(each.slip.key for each in Ledger(base).undecided())
-    Accounts(base).suspend("200", B, SUPERVISOR)
-    assert "Slips passed: 1." in clerk.post(f"{path}/pass", slips=keys).text
+    seen = clerk.shown(path)
+    service.suspend_signatory(base, SUPERVISOR, "200", B)
+    assert "was “2 for 30.00”, and is now “1 for 10.00”" in clerk.post(f"{path}/pass", shown=seen).text
+    assert len(service.undecided_slips(base)) == 2
+    assert "Slips passed: 1." in clerk.confirm(f"{path}/pass", page=path).text
     clerk.post(f"{DAY}/pdf", stick="STICK")
     assert next(scans.parent.glob("end-of-day-*.pdf")).read_bytes().startswith(b"%PDF")
 
@@ -153,7 +176,7 @@ def test_a_files_amounts_are_asked_about(base, staff):
     assert "This is a preview" in supervisor.post(asked.request.path, choice=choice, decimal="comma").text
     assert "are imported" not in supervisor.post(asked.request.path, choice="another", importing="").text
     supervisor.post(asked.request.path, choice=choice, importing="")
-    assert Accounts(base).get("400").mandate.terms[0].band.highest == 2000
+    assert service.account(base, "400").mandate.terms[0].band.highest == 2000
     listing = (csv("100,2.000,1", header="Account,Amount,Reference"), "list.csv")
     assert "With a decimal comma" in supervisor.post(BATCHES, list=listing).text
     assert "2,000.00" in supervisor.post(BATCHES, list=listing, decimal="comma").text
@@ -170,7 +193,14 @@ def test_an_admin_describes_a_paper_and_clerks_are_offered_it(base, staff):
     other = admin.post(SLIPS, slip(A), account="100", reference="R1", amount="5", layout="Withdrawal")
     assert "does not look like the chosen form" in other.text
     assert 'value="Withdrawal" selected' in admin.get(SLIPS).text
-    admin.post(f"{ACCOUNTS}/papers", remove="Withdrawal")
+    first, second = (admin.post(f"{ACCOUNTS}/papers", change="Withdrawal").request.path for _ in range(2))
+    seen = admin.shown(f"{ACCOUNTS}/papers")
+    assert "is saved" in admin.post(first, areas="20,28,79,72", save="").text
+    assert admin.post(second, areas="22,28,79,72", save="").status_code == 409
+    assert (
+        "is now “20,28,79,72”" in admin.post(f"{ACCOUNTS}/papers/removal", name="Withdrawal", shown=seen).text
+    )
+    admin.confirm(f"{ACCOUNTS}/papers/removal", page=f"{ACCOUNTS}/papers", name="Withdrawal")
     assert base.layouts.areas() == {}
 
 
@@ -181,9 +211,36 @@ def test_the_demos_papers_are_signed_for_the_account_that_is_typed(app, base):
     with app.test_request_context(method="POST", data={"account": "2002"}):
         frames = {paper.label: paper.frame(number) for number, paper in enumerate(CONTENT.papers, 10)}
     twice, copy = (
-        Teller(base, SUPERVISOR).check(Entry.of("2002", "600", label), frames[label])
+        service.check_slip(base, SUPERVISOR, SlipFigures.of("2002", "600", label), frames[label])
         for label in ("One signs twice", "Photocopy")
     )
     assert [(each.person_id, each.decision) for each in twice.checks] == [("0002", "match")] * 2
-    assert copy.grounds.flags == ("copy",)
+    assert copy.assessment.flags == ("copy",)
     assert summary(copy) == "Missing: 0003. What is signed needs review too."
+
+
+def test_a_slip_that_a_colleague_has_changed_is_neither_refused_nor_vouched_for_unseen(base, staff):
+    path, supervisor = f"{SLIPS}/{check(base, '100', STRANGER).slip.key}", staff("supervisor")
+    seen = supervisor.shown(path)
+    accept_all(base)
+    for action, typed in (("refuse", {"refusal": "Doubt"}), ("vouch", {"person_id": A, "means": "Passport"})):
+        answer = supervisor.post(f"{path}/{action}", shown=seen, **typed)
+        assert (answer.status_code, "was “waiting”, and is now “needs approval”" in answer.text) == (
+            409,
+            True,
+        )
+
+
+def test_an_old_page_does_not_undo_a_colleagues_limit(base, staff):
+    admin = staff("admin")
+    seen = admin.shown(f"{ACCOUNTS}/approval")
+    service.set_approval_limit(base, ADMIN, "50")
+    assert admin.post(f"{ACCOUNTS}/approval", shown=seen, amount="1000").status_code == 409
+    assert service.approval_limit(base).amount == 50
+
+
+def test_each_tab_keeps_its_own_search(staff):
+    clerk = staff()
+    first = clerk.post(ACCOUNTS, words="1").request.url
+    clerk.post(ACCOUNTS, words="2")
+    assert ("<bdi>100" in clerk.get(first).text, "<bdi>200" in clerk.get(first).text) == (True, False)

@@ -8,12 +8,22 @@ from decimal import Decimal
 import pytest
 
 from sigedge import InvalidInputError
-from sigedge.counter.amounts import LARGEST, STEP
-from sigedge.counter.drafting import Grant, draft
-from sigedge.counter.mandate import ALWAYS, Band, Period, Signatory, Term
+from sigedge.counter.assessment import Ineligibility, SignatureStatus, count_signatures
+from sigedge.counter.figures import LARGEST, STEP
 from sigedge.counter.mandate_rows import grants_in, rows_of
-from sigedge.counter.rules import ALL, ANY_ONE, Rule, parse_rule
-from sigedge.counter.tally import Bar, Signed, count
+from sigedge.counter.mandates import (
+    ALL,
+    ALWAYS,
+    ANY_ONE,
+    Band,
+    MandateRow,
+    Period,
+    Signatory,
+    SigningRule,
+    Term,
+    draft,
+    parse_rule,
+)
 
 TODAY = date(2030, 6, 15)
 DAYS = [TODAY + timedelta(days) for days in range(-2, 3)]
@@ -32,12 +42,13 @@ def cases(seed):
     chance = random.Random(seed)
     for _ in range(1500):
         ids = chance.sample(PEOPLE, chance.randint(1, 5))
-        rule = chance.choice([ANY_ONE, ALL, Rule(chance.randint(1, len(ids)))])
+        rule = chance.choice([ANY_ONE, ALL, SigningRule(chance.randint(1, len(ids)))])
         term = Term(Band(), ALWAYS, rule, tuple(Signatory(each, period(chance)) for each in ids))
         signatures = [
-            (chance.choice(PEOPLE), chance.choice(list(Signed))) for _ in range(chance.randint(0, 14))
+            (chance.choice(PEOPLE), chance.choice(list(SignatureStatus)))
+            for _ in range(chance.randint(0, 14))
         ]
-        bars = {each: chance.choice(list(Bar)) for each in PEOPLE if chance.random() < 0.15}
+        bars = {each: chance.choice(list(Ineligibility)) for each in PEOPLE if chance.random() < 0.15}
         yield chance, term, signatures, bars
 
 
@@ -48,9 +59,9 @@ def test_a_term_is_met_just_when_enough_different_people_in_good_standing_have_s
             each.person_id for each in term.signatories if each.period.starts <= TODAY <= each.period.ends
         }
         good = {
-            who for who, how in signatures if how in (Signed.MATCHED, Signed.ACCEPTED)
+            who for who, how in signatures if how in (SignatureStatus.MATCHED, SignatureStatus.ACCEPTED)
         } & able - bars.keys()
-        tally = count(term, signatures, bars, TODAY)
+        tally = count_signatures(term, signatures, bars, TODAY)
         assert tally.missing == max(0, (term.rule.least or len(term.signatories)) - len(good))
         met += not tally.missing
     assert 200 < met < 1300
@@ -59,7 +70,7 @@ def test_a_term_is_met_just_when_enough_different_people_in_good_standing_have_s
 def test_order_and_signing_again_change_nothing():
     for chance, term, signatures, bars in cases(1):
         again = chance.sample(signatures * 2, 2 * len(signatures))
-        assert count(term, again, bars, TODAY) == count(term, signatures, bars, TODAY)
+        assert count_signatures(term, again, bars, TODAY) == count_signatures(term, signatures, bars, TODAY)
 
 
 def test_barring_erasing_or_expiring_somebody_never_makes_a_term_easier():
@@ -70,19 +81,21 @@ def test_barring_erasing_or_expiring_somebody_never_makes_a_term_easier():
             for each in (Signatory(None), replace(first, period=Period(ends=TODAY - timedelta(1))))
         )
         for after in (
-            count(term, signatures, {**bars, first.person_id: Bar.SUSPENDED}, TODAY),
-            count(erased, signatures, bars, TODAY),
-            count(expired, signatures, bars, TODAY),
+            count_signatures(term, signatures, {**bars, first.person_id: Ineligibility.SUSPENDED}, TODAY),
+            count_signatures(erased, signatures, bars, TODAY),
+            count_signatures(expired, signatures, bars, TODAY),
         ):
-            assert after.missing >= count(term, signatures, bars, TODAY).missing
+            assert after.missing >= count_signatures(term, signatures, bars, TODAY).missing
             assert not after.lines[0].counts
             assert after.missing or term.rule != ALL
 
 
 def test_a_term_rests_on_an_override_just_when_matches_alone_would_not_meet_it():
     for _, term, signatures, bars in cases(3):
-        tally = count(term, signatures, bars, TODAY)
-        alone = count(term, [each for each in signatures if each[1] == Signed.MATCHED], bars, TODAY)
+        tally = count_signatures(term, signatures, bars, TODAY)
+        alone = count_signatures(
+            term, [each for each in signatures if each[1] == SignatureStatus.MATCHED], bars, TODAY
+        )
         assert tally.rests_on_override == (not tally.missing and alone.missing > 0)
 
 
@@ -96,12 +109,12 @@ def drafts(seed):
             band, when, rule = (
                 Band(Decimal(lowest), highest),
                 period(chance),
-                chance.choice([ANY_ONE, ALL, Rule(2)]),
+                chance.choice([ANY_ONE, ALL, SigningRule(2)]),
             )
             if when.starts == date.max or when.ends == date.min:
                 when = ALWAYS
             grants += [
-                Grant(Signatory(each, when), rule, None, band, when, bool(lowest))
+                MandateRow(Signatory(each, when), rule, None, band, when, bool(lowest))
                 for each in chance.sample(PEOPLE, 2)
             ]
         try:
@@ -144,8 +157,8 @@ def test_rows_in_any_order_or_written_out_again_give_the_same_mandate():
         ),
         ((ALL, None), ["all", "All to sign", "jointly", "all signatories jointly"]),
         ((ALL, 2), ["both", "Both must sign"]),
-        ((Rule(2), 3), ["2 of 3", "any two of the three", "2/3", "2-of-3", "2 out of 3"]),
-        ((Rule(2), None), ["any two", "two signatures", "any two jointly"]),
+        ((SigningRule(2), 3), ["2 of 3", "any two of the three", "2/3", "2-of-3", "2 out of 3"]),
+        ((SigningRule(2), None), ["any two", "two signatures", "any two jointly"]),
     ],
 )
 def test_rules_as_banks_write_them(rule, spellings):

@@ -5,12 +5,10 @@ import pytest
 
 from sigedge import NoSignatureError, NotAllowedError
 from sigedge.checks import service as check_service
-from sigedge.counter import wording
-from sigedge.counter.accounts import Accounts, UnknownAccountError
-from sigedge.counter.grounds import Flag
-from sigedge.counter.ledger import Ledger
-from sigedge.counter.slips import Entry
-from sigedge.counter.teller import Teller
+from sigedge.counter import service, wording
+from sigedge.counter.accounts import UnknownAccountError
+from sigedge.counter.assessment import SlipFlag
+from sigedge.counter.figures import SlipFigures
 from sigedge.forms.layout import Area
 from sigedge.imaging.ink import find_inks
 from sigedge.synthetic import Writer
@@ -62,8 +60,8 @@ def test_short_beside_long_signatures_that_paper_alone_takes_for_one(base):
     for seed in (5, 6):
         base.enrol(str(seed), Writer(seed).sign(0))
     load(base, f"400,{A};{B};{C};5;6,3 of 5")
-    standing = Teller(base, CLERK).check(Entry.of("400", "1", "R1"), picture)
-    assert [each.person_id for each in standing.checks if each.decision != "no_match"] == [A, B, C]
+    view = service.check_slip(base, CLERK, SlipFigures.of("400", "1", "R1"), picture)
+    assert [each.person_id for each in view.checks if each.decision != "no_match"] == [A, B, C]
 
 
 def test_a_rounded_signature_in_a_second_pen_is_not_lost_as_a_stamp(base):
@@ -73,8 +71,8 @@ def test_a_rounded_signature_in_a_second_pen_is_not_lost_as_a_stamp(base):
         (signature(A), 560, 320, scenes.BLUE), (Writer(13).sign(10), 300, 880, scenes.BLACK)
     )
     assert len(find_inks(picture)) == 1
-    standing = Teller(base, CLERK).check(Entry.of("400", "1", "R1"), picture)
-    assert [each.person_id for each in standing.checks if each.decision != "no_match"] == [A, "ROUND"]
+    view = service.check_slip(base, CLERK, SlipFigures.of("400", "1", "R1"), picture)
+    assert [each.person_id for each in view.checks if each.decision != "no_match"] == [A, "ROUND"]
 
 
 def test_a_layout_leaves_out_the_writing_outside_its_areas(base):
@@ -84,8 +82,10 @@ def test_a_layout_leaves_out_the_writing_outside_its_areas(base):
     signed = scenes.inked(
         scenes.signed(blank, signature(A)), scenes.cover_of(signature(B), 260, 140), scenes.BLACK, (140, 715)
     )
-    standing = Teller(base, CLERK).check(Entry.of("300", "1", "R1"), scenes.scanned(signed, chance), "slip")
-    assert [each.person_id for each in standing.checks] == [A]
+    view = service.check_slip(
+        base, CLERK, SlipFigures.of("300", "1", "R1"), scenes.scanned(signed, chance), "slip"
+    )
+    assert [each.person_id for each in view.checks] == [A]
 
 
 def test_a_strange_hand_goes_to_the_queue_only_where_a_signature_is_missing(base):
@@ -94,23 +94,23 @@ def test_a_strange_hand_goes_to_the_queue_only_where_a_signature_is_missing(base
     waiting = check(base, "200", A, STRANGER, amount="600", reference="R2", number=11)
     assert waiting.state == "waiting"
     assert [(each.person_id, each.decision) for each in check_service.waiting(base)] == [(B, "no_match")]
-    Teller(base, CLERK).refuse(waiting.slip.key, "Not the customer's hand")
+    service.refuse_slip(base, CLERK, waiting.slip.key, "Not the customer's hand")
     assert check_service.waiting(base) == []
 
 
 def test_blank_paper_and_an_unknown_account_record_nothing(base):
     with pytest.raises(NoSignatureError):
-        Teller(base, CLERK).check(Entry.of("100", "1", "R1"), np.full((300, 600), 255, np.uint8))
+        service.check_slip(base, CLERK, SlipFigures.of("100", "1", "R1"), np.full((300, 600), 255, np.uint8))
     with pytest.raises(UnknownAccountError):
         check(base, "0100", A)
-    assert Ledger(base).undecided() == []
+    assert service.undecided_slips(base) == []
 
 
 @pytest.mark.parametrize(
     ("bar", "act"),
     [
         ("suspended", lambda base: base.suspend(B)),
-        ("suspended", lambda base: Accounts(base).suspend("200", B, SUPERVISOR)),
+        ("suspended", lambda base: service.suspend_signatory(base, SUPERVISOR, "200", B)),
         ("expired", lambda base: load(base, f"200,{A},all", f"200,{B},all,,,,,2020-01-01")),
         ("not yet in force", lambda base: load(base, f"200,{A},all", f"200,{B},all,,,2999-01-01")),
         ("disputed", lambda base: _enrolled_elsewhere(base, B)),
@@ -123,24 +123,27 @@ def test_a_barred_signatory_never_counts_and_is_still_needed(base, bar, act):
     act(base)
     accept_all(base)
     after = now(base, before)
-    assert (after.state, [line.bar for line in after.grounds.tally.lines]) == ("not_met", [None, bar])
+    assert (after.state, [line.ineligibility for line in after.assessment.count.lines]) == (
+        "not_met",
+        [None, bar],
+    )
     with pytest.raises(NotAllowedError, match="not met"):
-        Teller(base, SUPERVISOR).pass_slip(before.slip.key, CLERK, list(Flag), "They insist")
+        service.pass_slip(base, SUPERVISOR.approved_by(CLERK), before.slip.key, list(SlipFlag), "They insist")
 
 
 def test_nobody_can_vouch_for_a_barred_signatory(base):
     load(base, "400,NEW,any")
-    key = Teller(base, CLERK).enter_unsigned(Entry.of("400", "1", "R1")).slip.key
+    key = service.enter_unsigned(base, CLERK, SlipFigures.of("400", "1", "R1")).slip.key
     with pytest.raises(NotAllowedError, match="even by override: not enrolled"):
-        Teller(base, SUPERVISOR).vouch(key, "NEW", "Passport")
+        service.vouch(base, SUPERVISOR, key, "NEW", "Passport")
 
 
 def test_a_closed_or_lapsed_mandate_meets_nothing(base):
-    standing = check(base, "100", A)
+    view = check(base, "100", A)
     load(base, f"100,{A},any,,,,2020-01-01")
-    assert wording.summary(now(base, standing)) == "No rule of the mandate covers this amount today."
-    Accounts(base).close("100", SUPERVISOR)
-    assert (now(base, standing).state, wording.summary(now(base, standing))) == (
+    assert wording.summary(now(base, view)) == "No rule of the mandate covers this amount today."
+    service.close_account(base, SUPERVISOR, "100")
+    assert (now(base, view).state, wording.summary(now(base, view))) == (
         "not_met",
         "The account is closed.",
     )
@@ -151,11 +154,11 @@ def test_a_clock_that_falls_behind_revives_nobody_and_is_flagged(base, days_late
     days_later(10)
     load(base, f"400,{A},any,,,,,{soon}", f"400,{B},any")
     days_later(1)
-    assert check(base, "400", A).grounds.tally.lines[0].bar == "expired"
+    assert check(base, "400", A).assessment.count.lines[0].ineligibility == "expired"
     flagged = check(base, "400", B, reference="R2")
-    assert (flagged.state, flagged.grounds.flags) == ("flagged", (Flag.CLOCK,))
+    assert (flagged.state, flagged.assessment.flags) == ("flagged", (SlipFlag.CLOCK,))
     with pytest.raises(NotAllowedError, match="clock"):
-        Teller(base, CLERK).pass_slip(flagged.slip.key, COLLEAGUE)
+        service.pass_slip(base, CLERK.approved_by(COLLEAGUE), flagged.slip.key)
     assert check(base, "100", A, number=11).state == "clear"  # it has no dates
 
 

@@ -87,7 +87,7 @@ BEGINNINGS = [
     (
         "counter",
         [_post("/staff/counter/batches", "list")],
-        [_post("/staff/counter/batches/feed", "picture"), _post("/staff/counter/batches/0/pass", slips="0")],
+        [_post("{}", "picture"), _post("/staff/counter/batches/0/pass", shown="{}")],
     ),
     ("counter", [_post("/staff/counter/accounts/papers", "blank")], []),
 ]

@@ -14,9 +14,9 @@ import pytest
 from hypothesis import strategies as st
 
 from sigedge import text
-from sigedge.counter.amounts import DecimalMark, parse_amount
-from sigedge.counter.batch_list import read_list
-from sigedge.counter.rules import parse_rule
+from sigedge.counter.figures import DecimalMark, parse_amount
+from sigedge.counter.mandates import parse_rule
+from sigedge.counter.stacks import read_list
 from sigedge.forms import markers
 from sigedge.forms.layout import Area
 from sigedge.imports.candidate_lists import Given, read_lists

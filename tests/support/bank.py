@@ -4,9 +4,8 @@ from functools import cache
 
 from sigedge.checks import service as check_service
 from sigedge.checks.records import Ruling
-from sigedge.counter.ledger import Ledger
-from sigedge.counter.slips import Entry
-from sigedge.counter.teller import Teller
+from sigedge.counter import service
+from sigedge.counter.figures import SlipFigures
 from sigedge.imports.mandate_file import read_mandates
 from sigedge.imports.mandates import import_mandates
 from sigedge.roles import Role, Staff
@@ -55,11 +54,13 @@ def load(base, *rows, header=HEADER):
 
 
 def check(base, account, *signers, amount="100", reference="R1", number=10):
-    return Teller(base, CLERK).check(Entry.of(account, amount, reference), slip(*signers, number=number))
+    return service.check_slip(
+        base, CLERK, SlipFigures.of(account, amount, reference), slip(*signers, number=number)
+    )
 
 
 def now(base, standing):
-    return Ledger(base).get(standing.slip.key)
+    return service.slip(base, standing.slip.key)
 
 
 def accept_all(base):
@@ -68,4 +69,4 @@ def accept_all(base):
 
 
 def counted(standing):
-    return [line.person_id for line in standing.grounds.tally.lines if line.counts]
+    return [line.person_id for line in standing.assessment.count.lines if line.counts]

@@ -5,9 +5,8 @@ from pathlib import Path
 
 from sigedge import CaseBase
 from sigedge.cases import index
-from sigedge.counter.accounts import Accounts
-from sigedge.counter.mandate import ALWAYS, Band, Mandate, Signatory, Term
-from sigedge.counter.rules import ANY_ONE
+from sigedge.counter import service
+from sigedge.counter.mandates import ALWAYS, ANY_ONE, Band, Mandate, Signatory, Term
 from sigedge.exams import candidates
 from sigedge.roles import Role, Staff
 from sigedge.store import identity
@@ -98,12 +97,12 @@ SITTING = "0" * 32
 
 def appoint(base: CaseBase, account: str, person_id: str) -> None:
     mandate = Mandate((Term(Band(), ALWAYS, ANY_ONE, (Signatory(person_id),)),))
-    Accounts(base).set(account, mandate, Staff("supervisor1", Role.SUPERVISOR))
+    service.set_mandate(base, Staff("supervisor1", Role.SUPERVISOR), account, mandate)
 
 
 def signatories(base: CaseBase, account: str) -> list[str]:
     """The IDs that the account names and has not suspended."""
-    found = Accounts(base).get(account)
+    found = service.account(base, account)
     return [each for each in found.mandate.person_ids if each not in found.history.suspended]
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from sigedge.counter.accounts import Accounts
+from sigedge.counter import service
 from sigedge.roles import Role, Staff
 from sigedge.store import records
 from sigedge.sync import departures, disputes
@@ -60,7 +60,7 @@ def test_a_mandate_waits_for_a_supervisor_when_its_signatory_is_given_another_id
 
 def test_what_a_supervisor_gives_the_one_who_kept_the_id_outlasts_the_other(parted, stick, device):
     a, _ = parted
-    Accounts(a).suspend("200", "7", Staff("supervisor1", Role.SUPERVISOR), False)
+    service.suspend_signatory(a, Staff("supervisor1", Role.SUPERVISOR), "200", "7", False)
     a.erase("8")
     admit(a, [newcomer := device("d")], stick)
     sync(stick, a)

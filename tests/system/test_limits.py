@@ -21,8 +21,8 @@ from PIL import Image
 from sigedge import CaseBase, SigedgeError
 from sigedge.capture.client import CaptureClient
 from sigedge.cli import main
-from sigedge.counter.amounts import parse_amount
-from sigedge.counter.batch_list import read_list
+from sigedge.counter.figures import parse_amount
+from sigedge.counter.stacks import read_list
 from sigedge.errors import InvalidInputError
 from sigedge.forms.layout import Area, Layout
 from sigedge.forms.sheets import enrolment_sheets

@@ -25,7 +25,7 @@ class Item(NamedTuple):
 ITEMS: list[Item] = [
     Item(N_("Sittings"), "exams.listing", "calendar", job=Job.EXAMS),
     Item(N_("Check a slip"), "counter.slips.form", "camera", job=Job.COUNTER),
-    Item(N_("Check a stack"), "counter.batches.form", "paper", job=Job.COUNTER),
+    Item(N_("Check a stack"), "counter.stacks.form", "paper", job=Job.COUNTER),
     Item(N_("Accounts"), "counter.accounts.listing", "bank", job=Job.COUNTER),
     Item(N_("End of day"), "counter.days.day", "report", job=Job.COUNTER),
     Item(N_("Check a signature"), "checking.form", "camera", job=Job.GENERAL),

@@ -66,7 +66,8 @@ class Crawler(ExitStack):
         self._client = Client(self._app)
         self.post("/staff/sign-in", name="admin1", password=processes.PASSWORD)
 
-    def post(self, path: str, *pictures: object, **fields: object) -> None:
+    def post(self, path: str, *pictures: object, **fields: object) -> str:
+        """Returns the address that it leads to."""
         answer = self._client.post(path, *pictures, **{**self._page.hidden_for(path), **fields})
         if answer.status_code >= 400:
             raise SystemExit(f"POST {path} answered {answer.status}")
@@ -74,6 +75,7 @@ class Crawler(ExitStack):
         if answer.history:
             self.crawl(answer.request.full_path.rstrip("?"))
         self.crawl(*filter(self._is_new, _links(answer)))
+        return str(answer.request.path)
 
     def get(self, path: str) -> str:
         self._page = Page(path, text := str(self._client.get(path).text))
@@ -256,9 +258,9 @@ def _hall(admin: Crawler, site: Site) -> None:
 
 def _slips(admin: Crawler, site: Site) -> None:
     admin.post("/staff/counter/slips", Writer(1).sign(10), account="1001", amount="20", reference="1")
-    admin.post("/staff/counter/batches", list=(b"Account,Amount,Reference\n1001,30,2", "list.csv"))
-    admin.post("/staff/counter/batches/feed", Writer(1).sign(11))
-    admin.post("/staff/counter/batches/finish")
+    feed = admin.post("/staff/counter/batches", list=(b"Account,Amount,Reference\n1001,30,2", "list.csv"))
+    admin.post(feed, Writer(1).sign(11))
+    admin.post(feed.replace("/feed", "/finish"))
     admin.post("/staff/counter/accounts/import", file=(b"Account,ID,Rule\n4004,0001,any one", "list.csv"))
     admin.post(
         "/staff/counter/accounts/papers", blank=(encode_png(photograph(Writer(1).sign(12))), "blank.png")

@@ -1,22 +1,35 @@
-"""Find an account and see its mandate. Account numbers and IDs stay out of addresses."""
+"""Find an account, and see or correct its mandate. Account numbers and IDs stay out of addresses."""
 
+import secrets
 from functools import partial
 
 from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from sigedge.counter.accounts import Accounts
-from sigedge.counter.amounts import parse_amount
-from sigedge.counter.approval import approval_above, set_approval_above
-from sigedge.counter.ledger import Ledger
+from sigedge.confirming import Shown
+from sigedge.counter import service
+from sigedge.counter.accounts import BankAccount
+from sigedge.counter.mandate_rows import ENDS, HIGHEST, JOINS, LEAVES, LOWEST, RULE, SIGNATORY, STARTS
 from sigedge.language import _
-from sigedge.roles import Role
+from sigedge.roles import Permission
 from sigedge_web import problems
-from sigedge_web.access import acting, requires, scratch, signed_in
-from sigedge_web.counter import typed
+from sigedge_web.access import requires, scratch, shown, signed_in
+from sigedge_web.counter import fields
 from sigedge_web.paging import page_of
+from sigedge_web.state import case_base
 
 _SOUGHT = "counter.sought"
+# A mandate is written on the page in the same rows as a spreadsheet has.
+_FIELDS = {
+    SIGNATORY: "ids",
+    RULE: "rule",
+    LOWEST: "lowest",
+    HIGHEST: "highest",
+    STARTS: "starts",
+    ENDS: "ends",
+    JOINS: "joins",
+    LEAVES: "leaves",
+}
 
 
 def routes() -> Blueprint:
@@ -24,44 +37,91 @@ def routes() -> Blueprint:
 
     @accounts.get("")
     def listing() -> str:
-        words = scratch().get(_SOUGHT, "") if "found" in request.args else ""
-        page = page_of(partial(Accounts(acting()).find, words))
+        words = scratch().get(f"{_SOUGHT}.{request.args.get('found')}", "")
+        page = page_of(partial(service.find_accounts, case_base(), words))
         return render_template("counter/accounts.html", page=page, words=words)
 
     @accounts.post("")
     def search() -> ResponseReturnValue:
-        scratch()[_SOUGHT] = request.form["words"][:100]
-        return redirect(url_for(".listing", found=1), 303)
+        scratch()[f"{_SOUGHT}.{(key := secrets.token_hex(4))}"] = request.form["words"][:100]
+        return redirect(url_for(".listing", found=key), 303)
 
     @accounts.get("/<key>")
     def account(key: str) -> str:
-        found = Accounts(acting()).of_version(key)
-        slips = Ledger(acting()).on_account(found.number)
+        found = service.account_of_version(case_base(), key)
+        slips = service.slips_on_account(case_base(), found.number)
         return render_template("counter/account.html", account=found, slips=slips)
 
     @accounts.post("/<key>/suspension")
-    @requires(Role.SUPERVISOR)
+    @requires(Permission.SUSPEND_SIGNATORY)
     def suspend(key: str) -> ResponseReturnValue:
-        books, suspending = Accounts(acting()), "lift" not in request.form
+        number, suspending = service.account_of_version(case_base(), key).number, "lift" not in request.form
         with problems.shown():
-            books.suspend(books.of_version(key).number, request.form["person_id"], signed_in(), suspending)
+            service.suspend_signatory(case_base(), signed_in(), number, request.form["person_id"], suspending)
             flash(_("Suspended on this account.") if suspending else _("The suspension is lifted."), "done")
         return redirect(url_for(".account", key=key), 303)
 
+    @accounts.route("/new", methods=["GET", "POST"])
+    @accounts.route("/<key>/correction", methods=["GET", "POST"])
+    @requires(Permission.SET_MANDATE)
+    def correct(key: str | None = None) -> ResponseReturnValue:
+        found = service.account_of_version(case_base(), key) if key else None
+        if request.method == "GET":
+            written = service.rows_of_mandate(found.mandate) if found else []
+            rows = [{_FIELDS[each]: text for each, text in row.items()} for row in written]
+            return _form(found, rows or [{}], found.shown if found else {})
+        began_with = shown() if found else {}
+        if "more" in request.form:
+            return _form(found, [*_typed_rows(), {}], began_with)
+        with problems.shown():
+            saved = _save(found, began_with)
+            flash(_("The mandate is saved."), "done")
+            return redirect(url_for(".account", key=saved.version.key), 303)
+        if found and found.shown != began_with:  # they start again, from the mandate as it is now
+            return redirect(request.path, 303)
+        return _form(found, _typed_rows(), began_with)
+
+    @accounts.post("/<key>/closure")
+    @requires(Permission.SET_MANDATE)
+    def close(key: str) -> ResponseReturnValue:
+        number = service.account_of_version(case_base(), key).number
+        with problems.shown():
+            service.close_account(case_base(), signed_in(), number, shown())
+        return redirect(url_for(".account", key=key), 303)
+
     @accounts.get("/approval")
-    @requires(Role.ADMIN)
+    @requires(Permission.SET_APPROVAL_AMOUNT)
     def approval() -> str:
-        with acting().reading() as db:
-            above = approval_above(db)
-        return render_template("counter/approval.html", above=above)
+        return render_template("counter/approval.html", limit=service.approval_limit(case_base()))
 
     @accounts.post("/approval")
-    @requires(Role.ADMIN)
+    @requires(Permission.SET_APPROVAL_AMOUNT)
     def set_approval() -> ResponseReturnValue:
         with problems.shown():
-            set_approval_above(acting(), parse_amount(typed.amount()), signed_in())
+            service.set_approval_limit(case_base(), signed_in(), fields.amount(), shown())
             flash(_("The amount is saved."), "done")
             return redirect(url_for(".approval"), 303)
         return approval()
 
     return accounts
+
+
+def _form(account: BankAccount | None, rows: list[dict[str, str]], began_with: Shown) -> str:
+    return render_template("counter/correction.html", account=account, rows=rows, began_with=began_with)
+
+
+def _typed_rows() -> list[dict[str, str]]:
+    numbers = range(1, 1 + sum(name.startswith("ids-") for name in request.form))
+    return [{name: request.form.get(f"{name}-{n}", "").strip() for name in _FIELDS.values()} for n in numbers]
+
+
+def _save(account: BankAccount | None, began_with: Shown) -> BankAccount:
+    rows = {
+        number: {column: row[name] for column, name in _FIELDS.items()}
+        for number, row in enumerate(_typed_rows(), 1)
+        if any(row.values()) and f"remove-{number}" not in request.form
+    }
+    mandate = service.mandate_of_rows(rows)
+    if account:
+        return service.set_mandate(case_base(), signed_in(), account.number, mandate, began_with)
+    return service.open_account(case_base(), signed_in(), request.form["account"], mandate)

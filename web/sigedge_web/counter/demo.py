@@ -9,11 +9,10 @@ from flask import request
 
 from sigedge import CaseBase
 from sigedge.arrays import Pixels
-from sigedge.counter.accounts import Accounts
-from sigedge.counter.mandate import ALWAYS, Band, Mandate, Signatory, Term
-from sigedge.counter.rules import ALL, ANY_ONE, Rule
-from sigedge.counter.slips import Entry
-from sigedge.counter.teller import Teller
+from sigedge.counter import service
+from sigedge.counter.assessment import SlipState
+from sigedge.counter.figures import SlipFigures
+from sigedge.counter.mandates import ALL, ALWAYS, ANY_ONE, Band, Mandate, Signatory, SigningRule, Term
 from sigedge.language import N_
 from sigedge.roles import Role, Staff
 from sigedge.synthetic import Writer
@@ -24,7 +23,7 @@ _SMALL, _LARGE = Band(highest=Decimal(500)), Band(Decimal("500.01"))
 _ACCOUNTS = {
     "1001": ((1,), {Band(): ANY_ONE}),
     "2002": ((2, 3), {_SMALL: ANY_ONE, _LARGE: ALL}),
-    "3003": ((4, 5, 6), {Band(): Rule(2)}),
+    "3003": ((4, 5, 6), {Band(): SigningRule(2)}),
 }
 _DEMO = Staff("demo", Role.ADMIN)
 _GAP = 60  # pixels between two signatures
@@ -36,10 +35,11 @@ def prepare(base: CaseBase) -> None:
     for number, (seeds, rules) in _ACCOUNTS.items():
         signatories = tuple(Signatory(f"{seed:04}") for seed in seeds)
         mandate = Mandate(tuple(Term(band, ALWAYS, rule, signatories) for band, rule in rules.items()))
-        Accounts(base).add(number, mandate, _DEMO)
+        service.open_account(base, _DEMO, number, mandate)
         original = photograph(Writer(seeds[0]).sign(_PHOTOCOPIED))
-        teller = Teller(base, _DEMO)
-        teller.pass_clear([teller.check(Entry(number, Decimal(120), "000100"), original).slip.key])
+        checked = service.check_slip(base, _DEMO, SlipFigures(number, Decimal(120), "000100"), original)
+        if checked.state == SlipState.CLEAR:
+            service.pass_slip(base, _DEMO, checked.slip.key)
 
 
 def one_above_another(signatures: list[Pixels]) -> Pixels:
@@ -57,7 +57,7 @@ def _paper(label: str, signed: Callable[[list[Writer], int], list[Pixels]]) -> P
         seeds, _rules = _ACCOUNTS.get(request.form.get("account", "").strip(), _ACCOUNTS["2002"])
         return photograph(one_above_another(signed(list(map(Writer, seeds)), number)), number)
 
-    return Paper(label, frame, ("counter.slips", "counter.batches"))
+    return Paper(label, frame, ("counter.slips", "counter.stacks"))
 
 
 CONTENT = Content(

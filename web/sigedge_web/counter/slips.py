@@ -1,21 +1,25 @@
-"""Check a slip, see where it stands, and pass or refuse it."""
+"""Check a slip, see where it stands, and pass or refuse it. The end of the day lists them all."""
+
+from datetime import timedelta
+from functools import partial
 
 from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from sigedge.counter.accounts import Accounts
-from sigedge.counter.grounds import Flag
-from sigedge.counter.ledger import Ledger
-from sigedge.counter.slips import Entry
-from sigedge.counter.standing import Standing
-from sigedge.counter.teller import Teller
+from sigedge.counter import service
+from sigedge.counter.assessment import SlipFlag, SlipState
+from sigedge.counter.figures import SlipFigures
+from sigedge.counter.slips import Slip, SlipView
+from sigedge.jobs import Job
 from sigedge.language import _
-from sigedge.roles import Role
 from sigedge.text import written_amount
-from sigedge_web import camera, problems
-from sigedge_web.access import acting, acting_staff, signed_in, with_colleague
-from sigedge_web.counter import typed
+from sigedge_web import camera, files, problems
+from sigedge_web.access import acting_staff, shown, signed_in
+from sigedge_web.counter import fields
 from sigedge_web.paging import page_of
+from sigedge_web.state import case_base, kiosk
+
+_LOOKED_AT = 100
 
 
 def routes() -> Blueprint:
@@ -23,9 +27,9 @@ def routes() -> Blueprint:
 
     @slips.get("")
     def form() -> str:
-        page = page_of(Ledger(acting()).undecided)
-        again = Ledger(acting()).get(key).slip if (key := request.args.get("again")) else None
-        return render_template("counter/check.html", page=page, again=again, layouts=typed.layouts())
+        page = page_of(partial(service.undecided_slips, case_base()))
+        again = service.find_slip(case_base(), request.args.get("again", ""))
+        return render_template("counter/check.html", page=page, again=again, layouts=fields.layouts())
 
     @slips.post("")
     def check() -> ResponseReturnValue:
@@ -35,54 +39,82 @@ def routes() -> Blueprint:
 
     @slips.get("/<key>")
     def slip(key: str) -> str:
-        is_supervisor = signed_in().is_at_least(Role.SUPERVISOR)
-        return render_template(
-            "counter/slip.html", standing=Ledger(acting()).get(key), is_supervisor=is_supervisor
-        )
+        return render_template("counter/slip.html", view=service.slip(case_base(), key))
 
     @slips.post("/<key>/pass")
     def pass_slip(key: str) -> ResponseReturnValue:
         with problems.shown():
-            approver = with_colleague().approver if "second_name" in request.form else None
-            seen = [flag for flag in Flag if flag in request.form.getlist("flag")]
-            passed = _teller().pass_slip(key, approver, seen, request.form.get("reason", ""))
-            return _onward(passed, _("%(reference)s is passed for %(amount)s."))
+            seen = [flag for flag in SlipFlag if flag in request.form.getlist("flag")]
+            reason = request.form.get("reason", "")
+            passed = service.pass_slip(case_base(), acting_staff(), key, seen, reason, shown())
+            return _onward(passed.slip, _("%(reference)s is passed for %(amount)s."))
         return slip(key)
 
     @slips.post("/<key>/refuse")
     def refuse(key: str) -> ResponseReturnValue:
         with problems.shown():
-            refused = _teller().refuse(key, request.form.get("refusal", ""))
-            return _onward(refused, _("%(reference)s, for %(amount)s, is refused."))
+            refused = service.refuse_slip(
+                case_base(), signed_in(), key, request.form.get("refusal", ""), shown()
+            )
+            return _onward(refused.slip, _("%(reference)s, for %(amount)s, is refused."))
         return slip(key)
 
     @slips.post("/<key>/vouch")
     def vouch(key: str) -> ResponseReturnValue:
         with problems.shown():
-            Teller(acting(), acting_staff()).vouch(key, request.form["person_id"], request.form["means"])
+            person_id, means = request.form["person_id"], request.form["means"]
+            service.vouch(case_base(), acting_staff(), key, person_id, means, shown())
             return redirect(url_for(".slip", key=key), 303)
         return slip(key)
 
     return slips
 
 
-def _teller() -> Teller:
-    return Teller(acting(), signed_in())
+def day_routes() -> Blueprint:
+    days = Blueprint("days", __name__, url_prefix="/day")
+
+    @days.get("")
+    def day() -> str:
+        chosen = service.chosen_day(case_base(), request.args.get("date"))
+        return render_template(
+            "counter/day.html",
+            date=chosen,
+            eve=chosen - timedelta(days=1),
+            totals=service.day_totals(case_base(), chosen),
+            page=page_of(partial(service.day_slips, case_base(), chosen)),
+        )
+
+    @days.post("/<any(pdf, xlsx):kind>")
+    def export(kind: str) -> ResponseReturnValue:
+        chosen = service.chosen_day(case_base(), request.form.get("date"))
+        return files.handed_out(
+            service.export_report(case_base(), signed_in(), chosen, kind, files.destination())
+        )
+
+    return days
 
 
-def _checked() -> Standing:
-    entry = Entry.of(request.form["account"], typed.amount(), request.form["reference"])
+def held_slips() -> list[SlipView]:
+    """For the review queue: the latest slips that need staff for something other than a signature."""
+    latest = service.undecided_slips(case_base(), _LOOKED_AT) if kiosk().job() == Job.COUNTER else []
+    return [each for each in latest if each.state not in (SlipState.CLEAR, SlipState.WAITING)]
+
+
+def slip_of(context: str | None) -> Slip | None:
+    """For a check's page."""
+    return service.find_slip(case_base(), context) if context and kiosk().job() == Job.COUNTER else None
+
+
+def _checked() -> SlipView:
+    figures = SlipFigures.of(request.form["account"], fields.amount(), request.form["reference"])
     if "unsigned" in request.form:
-        return _teller().enter_unsigned(entry)
-    Accounts(acting()).get(entry.account)  # a mistyped number must not use up the paper
+        return service.enter_unsigned(case_base(), signed_in(), figures)
+    service.account(case_base(), figures.account)  # a mistyped number must not use up the paper
     with camera.retaking():
-        return _teller().check(entry, camera.pictures()[0], typed.layout())
+        return service.check_slip(case_base(), signed_in(), figures, camera.pictures()[0], fields.layout())
 
 
-def _onward(standing: Standing, words: str) -> ResponseReturnValue:
-    slip = standing.slip
-    flash(
-        words % {"reference": slip.reference, "amount": written_amount(slip.amount)},
-        "done" if slip.passes else "info",
-    )
-    return redirect(url_for("counter.batches.batch", key=slip.batch) if slip.batch else url_for(".form"), 303)
+def _onward(slip: Slip, words: str) -> ResponseReturnValue:
+    said = words % {"reference": slip.reference, "amount": written_amount(slip.amount)}
+    flash(said, "done" if slip.passes else "info")
+    return redirect(url_for("counter.stacks.stack", key=slip.batch) if slip.batch else url_for(".form"), 303)

@@ -6,7 +6,7 @@ from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from sigedge import CaseBase
-from sigedge.counter.amounts import AmbiguousAmountError, DecimalMark
+from sigedge.counter.figures import AmbiguousAmountError, DecimalMark
 from sigedge.imports.mandate_file import read_mandates
 from sigedge.imports.mandates import Imported, import_mandates
 from sigedge.progress import Progress

@@ -2,11 +2,13 @@
 
 from flask import g, request
 
-from sigedge.counter.amounts import AmbiguousAmountError, DecimalMark, parse_amount
+from sigedge.counter import service
+from sigedge.counter.figures import AmbiguousAmountError, DecimalMark
 from sigedge.errors import InvalidInputError
 from sigedge.language import _
 from sigedge.text import written_amount
-from sigedge_web.access import acting, scratch
+from sigedge_web.access import scratch
+from sigedge_web.state import case_base
 
 _LAYOUT = "counter.layout"
 
@@ -14,7 +16,7 @@ _LAYOUT = "counter.layout"
 def amount() -> str:
     """One that could be two sums is refused, and the form then offers both as `reading`."""
     try:
-        return written_amount(parse_amount(request.form["amount"]))
+        return written_amount(service.read_amount(request.form["amount"]))
     except AmbiguousAmountError as doubt:
         g.readings = {words: words for words in map(written_amount, doubt.readings)}
         if request.form.get("reading") in g.readings:
@@ -35,5 +37,5 @@ def layout() -> str | None:
 
 def layouts() -> dict[str, object]:
     """For the macro `layout_field`."""
-    options = {"": _("Any paper"), **{name: name for name in acting().layouts.areas()}}
+    options = {"": _("Any paper"), **{name: name for name in case_base().layouts.areas()}}
     return {"options": options, "last": scratch().get(_LAYOUT, "")}

@@ -1,13 +1,18 @@
-"""Sums of money as people write them, read exactly. One that could be two different sums is asked about."""
+"""What a clerk types for a slip: its account number, its amount and its reference.
+
+Amounts are read exactly, and one that could be two different sums is asked about.
+"""
 
 import re
 import unicodedata
 from collections.abc import Sequence
+from dataclasses import dataclass
 from decimal import Decimal
 from enum import StrEnum
+from typing import Self
 
 from sigedge.errors import InvalidInputError
-from sigedge.text import written_amount
+from sigedge.text import LONGEST_ID, written_amount
 
 STEP = Decimal("0.001")  # some currencies have three decimal places
 LARGEST = Decimal(10**15) - STEP
@@ -36,6 +41,20 @@ class AmbiguousAmountError(InvalidInputError):
     def __init__(self, message: str, readings: Sequence[Decimal] = ()) -> None:
         super().__init__(message)
         self.readings = readings
+
+
+@dataclass(frozen=True)
+class SlipFigures:
+    account: str
+    amount: Decimal
+    reference: str
+
+    @classmethod
+    def of(cls, account: str, amount: str, reference: str, mark: DecimalMark | None = None) -> Self:
+        figures = cls(clean_account(account), parse_amount(amount, mark), clean_reference(reference))
+        if not figures.amount:
+            raise InvalidInputError("the amount cannot be nothing")
+        return figures
 
 
 def parse_amount(text: str, mark: DecimalMark | None = None) -> Decimal:
@@ -77,3 +96,34 @@ def _is_currency(code: str) -> bool:
     from babel.numbers import is_currency  # slow to load, and seldom needed
 
     return is_currency(code)
+
+
+def clean_account(number: str) -> str:
+    """Spaces and letter case do not matter. Leading zeros do."""
+    return squeezed(_clean(number, "an account number"))
+
+
+def clean_reference(reference: str) -> str:
+    return _clean(reference, "a reference")
+
+
+def plain_reference(reference: str) -> str:
+    """What two spellings of one reference share: cheque 000123 is cheque 123."""
+    return re.sub(r"(?<!\d)0+(?=\d)", "", re.sub(r"[\W_]", "", squeezed(reference))) or reference
+
+
+def squeezed(text: str) -> str:
+    letters = "".join(unicodedata.normalize("NFKC", text).split()).upper()
+    return letters if letters.isascii() else "".join(str(unicodedata.decimal(c, c)) for c in letters)
+
+
+def _clean(text: str, what: str) -> str:
+    """Direction marks and the like are dropped: what cannot be seen must not tell two references apart."""
+    text = " ".join("".join(each for each in text if unicodedata.category(each) != "Cf").split())
+    if not text:
+        raise InvalidInputError(f"{what} is needed")
+    if len(text) > LONGEST_ID:
+        raise InvalidInputError(f"{what} can have at most {LONGEST_ID} characters")
+    if not text.isprintable():
+        raise InvalidInputError(f"{what} cannot hold control characters: {text!r}")
+    return text

@@ -1,23 +1,86 @@
-"""Find each signature on a slip, and the one signatory whom it is taken for."""
+"""Find each signature on a slip, and the one signatory whom it is taken for. Nothing here is recorded."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import product
 
 from sigedge.casebase import CaseBase
+from sigedge.checks import findings
+from sigedge.checks.findings import Finding
+from sigedge.counter import accounts
+from sigedge.counter.figures import SlipFigures
+from sigedge.counter.signatures import ScoredWriting
 from sigedge.errors import NoSignatureError
 from sigedge.features.query import Query
 from sigedge.imaging import quality
 from sigedge.imaging.decoding import ImageSource, read_pages
 from sigedge.imaging.splitting import Handwriting, find_handwriting
+from sigedge.reasons import Reason
 from sigedge.results import Decision, Verification
 
 _MERIT = {Decision.NO_MATCH: 0, Decision.REVIEW: 1, Decision.MATCH: 2}
 _FEW = 4  # signatories
 
 
+@dataclass(frozen=True)
+class ExaminedSlip:
+    figures: SlipFigures
+    findings: list[Finding] = field(default_factory=list)  # each for one signatory
+    other_marks: int = 0
+    problem: str | None = None
+
+
+def examine(
+    base: CaseBase, figures: SlipFigures, image: ImageSource, layout: str | None = None
+) -> ExaminedSlip:
+    """Changes nothing. Raises NoSignatureError, saying what to do, and UnknownAccountError."""
+    with base.reading() as db:
+        account = accounts.get(db, figures.account)
+    term = account.mandate.term_for(figures.amount, account.day)
+    able = (
+        [each.person_id or "" for each in term.signatories if not account.ineligibility(each)] if term else []
+    )
+    needed = term.needed if term else 0
+    marks = find_marks(base, writings_on(base, image, layout), list(account.people), able, needed)
+    if not marks:
+        raise NoSignatureError(Reason.NO_SIGNATURE)
+    taken = list(_recognised(marks))
+    unsigned = set(able) - {person_id for person_id, _ in taken}
+    missing = needed - (len(able) - len(unsigned))
+    taken += _unrecognised([mark for mark in marks if not mark.signer], unsigned, missing)
+    return ExaminedSlip(figures, [_finding(base, *each) for each in taken], len(marks) - len(taken))
+
+
+def _recognised(marks: list[ScoredWriting]) -> Iterator[tuple[str, ScoredWriting]]:
+    """Each signer's best. A further one is of no use to staff, but a match is kept in case it is copied."""
+    for signer in sorted({mark.signer for mark in marks if mark.signer}):
+        own = [mark for mark in marks if mark.signer == signer]
+        best, *others = sorted(own, key=lambda mark: (mark.is_sure, mark.merit(signer)), reverse=True)
+        yield from ((signer, mark) for mark in (best, *(other for other in others if other.is_sure)))
+
+
+def _unrecognised(
+    marks: list[ScoredWriting], unsigned: set[str], missing: int
+) -> list[tuple[str, ScoredWriting]]:
+    """Where signatures are missing, the likest marks go before staff as the likest signatories'."""
+    pairs = [(person_id, mark) for mark in marks for person_id in sorted(unsigned & mark.results.keys())]
+    taken: dict[str, ScoredWriting] = {}
+    for person_id, mark in sorted(pairs, key=lambda pair: pair[1].merit(pair[0]), reverse=True):
+        if len(taken) < missing and person_id not in taken and mark not in taken.values():
+            taken[person_id] = mark
+    return list(taken.items())
+
+
+def _finding(base: CaseBase, person_id: str, mark: ScoredWriting) -> Finding:
+    finding = findings.examine(base, mark.query, person_id)
+    ink = replace(finding.ink, pixels=finding.ink.pixels.copy())  # a stack must not hold on to its pages
+    if finding.decision == Decision.MATCH and not mark.is_sure:
+        return replace(finding, ink=ink, decision=Decision.REVIEW, reason=Reason.SEVERAL_SIGNATORIES)
+    return replace(finding, ink=ink)
+
+
 @dataclass(frozen=True, eq=False)
-class Mark:
+class ScoredWriting:
     """A piece of handwriting, as it stands against each signatory who has specimens."""
 
     query: Query
@@ -58,9 +121,9 @@ def writings_on(base: CaseBase, image: ImageSource, layout: str | None) -> list[
 
 def find_marks(
     base: CaseBase, writings: list[Handwriting], person_ids: Sequence[str], able: Sequence[str], needed: int
-) -> list[Mark]:
+) -> list[ScoredWriting]:
     """No stroke is in two marks. Writing is parted only until enough of those who are `able` are matched."""
-    reader = _Reader(base, person_ids)
+    reader = _SignatureFinder(base, person_ids)
     marks = {writing: reader.whole(writing) for writing in writings}
     for is_thorough, writing in product((False, True), writings):
         matched = {mark.signer for found in marks.values() for mark in found if mark.is_sure}
@@ -71,26 +134,26 @@ def find_marks(
     ]
 
 
-class _Reader:
+class _SignatureFinder:
     def __init__(self, base: CaseBase, person_ids: Sequence[str]) -> None:
         self._base, self._person_ids = base, person_ids
-        self._whole: dict[object, list[Mark]] = {}
-        self._parted: dict[object, list[Mark]] = {}
+        self._whole: dict[object, list[ScoredWriting]] = {}
+        self._parted: dict[object, list[ScoredWriting]] = {}
 
-    def whole(self, writing: Handwriting) -> list[Mark]:
+    def whole(self, writing: Handwriting) -> list[ScoredWriting]:
         """Empty where it could not be a signature."""
         if writing.key not in self._whole:
             ink = writing.ink()
             self._whole[writing.key] = [self._mark(Query(ink), writing.sides is not None)] if ink else []
         return self._whole[writing.key]
 
-    def parted(self, writing: Handwriting, is_thorough: bool) -> list[Mark]:
+    def parted(self, writing: Handwriting, is_thorough: bool) -> list[ScoredWriting]:
         """In the way that best shows more signatures than the whole does, if any way does."""
         if (key := (writing.key, is_thorough)) not in self._parted:
             self._parted[key] = self._best_way(writing, is_thorough)
         return self._parted[key]
 
-    def _best_way(self, writing: Handwriting, is_thorough: bool) -> list[Mark]:
+    def _best_way(self, writing: Handwriting, is_thorough: bool) -> list[ScoredWriting]:
         """A match may hide a short signature beside it, but only a thorough look goes on after one."""
         best = whole = self.whole(writing)
         for one, other in writing.splits():
@@ -101,25 +164,27 @@ class _Reader:
                 best = way
         return best
 
-    def _mark(self, query: Query, is_part: bool) -> Mark:
+    def _mark(self, query: Query, is_part: bool) -> ScoredWriting:
         ids = self._person_ids
         if is_part and len(ids) > _FEW:  # there may be dozens of parts, and one search is quicker
             ids = [each.person_id for each in self._base.identify(query).candidates if each.person_id in ids]
         results = {each: self._base.verify(each, query) for each in ids}
-        return Mark(query, {each: result for each, result in results.items() if result.score is not None})
+        return ScoredWriting(
+            query, {each: result for each, result in results.items() if result.score is not None}
+        )
 
 
-def _merits(marks: list[Mark]) -> dict[str, tuple[int, float]]:
+def _merits(marks: list[ScoredWriting]) -> dict[str, tuple[int, float]]:
     return dict(sorted((signer, mark.merit(signer)) for mark in marks if (signer := mark.signer)))
 
 
-def _improves(parts: list[Mark], whole: list[Mark]) -> bool:
+def _improves(parts: list[ScoredWriting], whole: list[ScoredWriting]) -> bool:
     """Trimming a doubtful signature would give an imitation more chances, so that alone is no reason."""
     before, after = _merits(whole), _merits(parts)
     shows_more = len(after) > len(before) or sum(mark.is_sure for mark in parts) > 1
     return shows_more and all(after.get(each, (0, 0)) > merit for each, merit in before.items())
 
 
-def _worth(marks: list[Mark]) -> tuple[int, float]:
+def _worth(marks: list[ScoredWriting]) -> tuple[int, float]:
     merits = _merits(marks).values()
     return sum(grade for grade, _ in merits), sum(score for _, score in merits)

@@ -1,19 +1,56 @@
 """A mandate: for each band of amounts and each period, who may sign and how many of them must."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
+from functools import lru_cache
 from itertools import combinations
 
-from sigedge.counter.amounts import LARGEST, STEP
-from sigedge.counter.rules import Rule
+from sigedge.counter.figures import LARGEST, STEP
 from sigedge.errors import InvalidInputError
 from sigedge.text import written_amount
 
+_NUMBERS = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
+_FILLERS = re.compile(r"\b(to sign|must sign|signs?|signatures?|signator(y|ies)|of them|jointly$|the)\b")
+_ONE = re.compile(r"any|anyone|either|(either|anyone) or survivor|sole|solely|single|singly|severally")
+_ALL = re.compile(r"all|joint|jointly|everyone|everybody")
+_SOME = re.compile(r"(?:any )?([1-9]\d?)(?: ?(?:out of|of|/) ?(\d\d?))?", re.ASCII)
 MOST_TERMS = 50
 MOST_SIGNATORIES = 50
 _CENT = Decimal("0.01")
+
+
+@dataclass(frozen=True)
+class SigningRule:
+    least: int | None  # None for all
+
+    def needed(self, listed: int) -> int:
+        """`listed` counts everybody on the mandate, whether or not they can still sign."""
+        return listed if self.least is None else self.least
+
+    def spelt(self, listed: int) -> str:
+        return "all" if self.least is None else "any one" if self.least == 1 else f"{self.least} of {listed}"
+
+
+ANY_ONE, ALL = SigningRule(1), SigningRule(None)
+
+
+@lru_cache(maxsize=1000)
+def parse_rule(text: str) -> tuple[SigningRule, int | None]:
+    """The rule, and the number of signatories where it gives one."""
+    words = re.findall(r"[^\s_.-]+", text.casefold())
+    plain = " ".join(str(_NUMBERS.index(word) + 1) if word in _NUMBERS else word for word in words)
+    plain = " ".join(_FILLERS.sub("", plain).split()) or plain
+    if _ONE.fullmatch(plain):
+        return ANY_ONE, None
+    if _ALL.fullmatch(plain) or plain == "both":
+        return ALL, 2 if plain == "both" else None
+    if some := _SOME.fullmatch(plain):
+        return SigningRule(int(some[1])), int(some[2]) if some[2] else None
+    raise InvalidInputError(f"{text[:60]!r} is not a rule: write 'any one', 'all' or such as '2 of 3'")
 
 
 @dataclass(frozen=True, order=True, slots=True)
@@ -86,7 +123,7 @@ class Signatory:
 class Term:
     band: Band
     period: Period
-    rule: Rule
+    rule: SigningRule
     signatories: tuple[Signatory, ...]
 
     @property
@@ -146,3 +183,64 @@ class Mandate:
             start = band.highest + STEP
         if start <= LARGEST:
             yield Band(start)
+
+
+@dataclass(frozen=True)
+class MandateRow:
+    """One row. `out_of` is the n of "k of n"."""
+
+    signatory: Signatory
+    rule: SigningRule
+    out_of: int | None
+    band: Band
+    period: Period
+    has_lowest: bool = True
+
+
+def draft(grants: Sequence[MandateRow]) -> Mandate:
+    """Raises InvalidInputError where the rows disagree. Their order does not matter."""
+    if len(grants) > MOST_TERMS * MOST_SIGNATORIES:
+        raise InvalidInputError(f"it has over {MOST_TERMS} bands or {MOST_SIGNATORIES} signatories")
+    scopes = {(grant.band, grant.period) for grant in grants}
+    alike = defaultdict(list)
+    for grant in grants:
+        alike[_narrowed(grant, scopes), grant.rule].append(grant)
+    terms = [_term(band, rows) for (band, _), same in alike.items() for rows in _spells(same)]
+    mandate = Mandate(tuple(sorted(terms, key=lambda term: (term.period, term.band))))
+    mandate.require_sound()
+    return mandate
+
+
+def _narrowed(grant: MandateRow, scopes: set[tuple[Band, Period]]) -> Band:
+    """An end that is left empty reaches as far as the next band."""
+    band = grant.band
+    others = [other for other, period in scopes if period.overlaps(grant.period)]
+    below = [other.highest + STEP for other in others if other.highest < band.highest]
+    if below and not grant.has_lowest:
+        band = replace(band, lowest=max(below))
+    above = [other.lowest - STEP for other in others if other.lowest > band.lowest]
+    return replace(band, highest=min(above)) if above and band.highest == LARGEST else band
+
+
+def _spells(grants: list[MandateRow]) -> Iterator[list[MandateRow]]:
+    """Rows whose dates overlap are one term, and a later run of rows is its successor."""
+    spell: list[MandateRow] = []
+    ends = date.max
+    for grant in sorted(grants, key=lambda grant: grant.period):
+        if grant.period.starts > ends:
+            yield spell
+            spell = []
+        ends = max(ends, grant.period.ends) if spell else grant.period.ends
+        spell.append(grant)
+    yield spell
+
+
+def _term(band: Band, grants: list[MandateRow]) -> Term:
+    signatories = sorted({grant.signatory for grant in grants}, key=lambda each: each.person_id or "")
+    for grant in grants:
+        if grant.out_of not in (None, len(signatories)):
+            raise InvalidInputError(
+                f"in the band '{band}', the rule is for {grant.out_of} people but it lists {len(signatories)}"
+            )
+    period = Period(grants[0].period.starts, max(grant.period.ends for grant in grants))
+    return Term(band, period, grants[0].rule, tuple(signatories))

@@ -1,0 +1,333 @@
+"""What staff can do at the counter. The device advises, so no slip is passed but by `pass_slip`."""
+
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
+from datetime import date
+from decimal import Decimal
+from pathlib import Path
+from typing import NamedTuple
+
+from sigedge import exports
+from sigedge.casebase import CaseBase
+from sigedge.checks import service as check_service
+from sigedge.confirming import Shown, require_unchanged
+from sigedge.counter import accounts, mandate_rows, mandates, recording, report, slips, stacks, wording
+from sigedge.counter.accounts import BankAccount, MandateHistory, today
+from sigedge.counter.assessment import SlipFlag, SlipState
+from sigedge.counter.figures import DecimalMark, SlipFigures, clean_account, clean_reference, parse_amount
+from sigedge.counter.mandates import Mandate
+from sigedge.counter.recording import StackPlace
+from sigedge.counter.report import SlipTotal
+from sigedge.counter.signatures import ExaminedSlip, examine
+from sigedge.counter.slips import Slip, SlipView
+from sigedge.counter.stacks import Scan, SlipStack, StackView
+from sigedge.errors import InvalidInputError, NotAllowedError, StaleError
+from sigedge.forms.layout import Layout
+from sigedge.imaging.decoding import ImageSource
+from sigedge.language import N_, _
+from sigedge.progress import Progress, silently
+from sigedge.roles import Permission, Staff
+from sigedge.spreadsheets.dates import read_date
+from sigedge.spreadsheets.tables import Column, File
+from sigedge.store import events
+from sigedge.store.settings import APPROVAL_ABOVE
+from sigedge.text import clean_id, clean_note, clean_reason, written_amount
+
+_NOT_CAPTURED = "No paper was captured."
+
+
+# Accounts
+
+
+def account(base: CaseBase, number: str) -> BankAccount:
+    with base.reading() as db:
+        return accounts.get(db, clean_account(number))
+
+
+def account_of_version(base: CaseBase, key: str) -> BankAccount:
+    """By the key of any version of its mandate, which gives nothing away in an address."""
+    with base.reading() as db:
+        return accounts.of_version(db, key)
+
+
+def find_accounts(base: CaseBase, words: str = "", most: int = -1, skipping: int = 0) -> list[BankAccount]:
+    """Those whose number begins so, or that have ever had a signatory with this ID, in order."""
+    with base.reading() as db:
+        return accounts.find(db, words, most, skipping)
+
+
+def rows_of_mandate(mandate: Mandate) -> list[dict[Column, str]]:
+    """As a spreadsheet would have them."""
+    return list(mandate_rows.rows_of(mandate))
+
+
+def mandate_of_rows(rows: Mapping[int, Mapping[Column, str]]) -> Mandate:
+    """The rows come by their numbers."""
+    granted = []
+    for number, row in rows.items():
+        try:
+            granted += mandate_rows.grants_in(row)
+        except InvalidInputError as error:
+            raise InvalidInputError(f"row {number}: {error}") from error
+    if not granted:
+        raise InvalidInputError(_("A mandate needs at least one row."))
+    return mandates.draft(granted)
+
+
+def open_account(base: CaseBase, by: Staff, number: str, mandate: Mandate) -> BankAccount:
+    with base.changing(by, Permission.SET_MANDATE) as changes:
+        if MandateHistory.of(changes.db, clean_account(number)).current:
+            raise InvalidInputError(f"there is already an account {clean_account(number)}")
+        return set_mandate(base, by, number, mandate)
+
+
+def set_mandate(
+    base: CaseBase, by: Staff, number: str, mandate: Mandate, shown: Shown | None = None
+) -> BankAccount:
+    """`shown` is `BankAccount.shown`."""
+    with base.changing(by, Permission.SET_MANDATE) as changes:
+        mandate.require_sound()
+        if shown is not None:
+            require_unchanged(shown, account(base, number).shown)
+        history = MandateHistory.of(changes.db, clean_account(number))
+        if not history.holds(mandate):
+            history.add(changes, mandate)
+        return account(base, number)
+
+
+def close_account(base: CaseBase, by: Staff, number: str, shown: Shown | None = None) -> BankAccount:
+    """No slip can be passed until a mandate is set again."""
+    return set_mandate(base, by, account(base, number).number, Mandate(), shown)
+
+
+def suspend_signatory(
+    base: CaseBase, by: Staff, number: str, person_id: str, suspended: bool = True
+) -> BankAccount:
+    """On this account alone. It outlasts any import or correction."""
+    with base.changing(by, Permission.SUSPEND_SIGNATORY) as changes:
+        history, person_id = account(base, number).history, clean_id(person_id)
+        if person_id not in history.keys_by_id:
+            raise InvalidInputError(f"{person_id} is not a signatory of account {history.number}")
+        history.suspend(changes, person_id, suspended)
+        return account(base, number)
+
+
+# This device's settings for the counter
+
+
+class ApprovalLimit(NamedTuple):
+    amount: Decimal  # above it, a second member of staff approves
+
+    @property
+    def shown(self) -> Shown:
+        return {N_("amount"): written_amount(self.amount)}
+
+
+def approval_limit(base: CaseBase) -> ApprovalLimit:
+    with base.reading() as db:
+        return ApprovalLimit(APPROVAL_ABOVE.of(db))
+
+
+def set_approval_limit(base: CaseBase, by: Staff, amount: str, shown: Shown | None = None) -> None:
+    with base.changing(by, Permission.SET_APPROVAL_AMOUNT) as changes:
+        require_unchanged(shown, approval_limit(base).shown)
+        changes.set_setting(APPROVAL_ABOVE, str(parse_amount(amount)))
+
+
+def layout_shown(base: CaseBase, name: str) -> Shown:
+    return {N_("place where it is signed"): "; ".join(map(str, base.layouts.areas().get(name, ())))}
+
+
+def save_layout(base: CaseBase, by: Staff, name: str, layout: Layout, replacing: Shown | None = None) -> None:
+    """`replacing` is `layout_shown`, where the layout is not new."""
+    with base.changing(by, Permission.DESCRIBE_PAPER):
+        require_unchanged(replacing, layout_shown(base, name))
+        base.layouts.add(name, layout.blank, layout.areas, replace=replacing is not None)
+
+
+def remove_layout(base: CaseBase, by: Staff, name: str, shown: Shown | None = None) -> None:
+    with base.changing(by, Permission.DESCRIBE_PAPER):
+        require_unchanged(shown, layout_shown(base, name))
+        base.layouts.remove(name)
+
+
+# Slips. `shown` is `SlipView.shown`.
+
+
+def slip(base: CaseBase, key: str) -> SlipView:
+    with base.reading() as db:
+        return slips.get(db, key)
+
+
+def find_slip(base: CaseBase, key: str) -> Slip | None:
+    with base.reading() as db:
+        return slips.find(db, key)
+
+
+def latest_slip(base: CaseBase, number: str, reference: str) -> SlipView:
+    with base.reading() as db:
+        if found := slips.under_reference(db, clean_account(number), clean_reference(reference)):
+            return slips.view_of(db, found[0])
+    raise InvalidInputError(f"no slip has been checked under the reference {reference} on account {number}")
+
+
+def undecided_slips(base: CaseBase, most: int = -1, skipping: int = 0) -> list[SlipView]:
+    with base.reading() as db:
+        return [slips.view_of(db, each) for each in slips.undecided(db, most, skipping)]
+
+
+def slips_on_account(base: CaseBase, number: str) -> list[SlipView]:
+    with base.reading() as db:
+        return [slips.view_of(db, each) for each in slips.on_account(db, number)]
+
+
+def read_amount(typed: str) -> Decimal:
+    """Raises AmbiguousAmountError where it could be two sums."""
+    return parse_amount(typed)
+
+
+def check_slip(
+    base: CaseBase, by: Staff, figures: SlipFigures, image: ImageSource, layout: str | None = None
+) -> SlipView:
+    """Raises NoSignatureError in place of `retry`, and then records nothing."""
+    return slip(base, recording.record(base, by, examine(base, figures, image, layout)))
+
+
+def enter_unsigned(base: CaseBase, by: Staff, figures: SlipFigures) -> SlipView:
+    """For a customer who cannot sign, or paper that cannot be captured. `vouch` does the rest."""
+    account(base, figures.account)
+    return slip(base, recording.record(base, by, ExaminedSlip(figures, problem=_NOT_CAPTURED)))
+
+
+def vouch(
+    base: CaseBase, by: Staff, key: str, person_id: str, means: str, shown: Shown | None = None
+) -> SlipView:
+    """A signatory has agreed to this slip, and was checked by other means. It is an override."""
+    with base.changing(by, Permission.COUNT_BY_OTHER_MEANS):
+        lines = {line.person_id: line for line in _undecided(base, key, shown).assessment.count.lines}
+        if not (line := lines.get(person_id := clean_id(person_id))):
+            raise InvalidInputError(f"{person_id} is not a signatory for this amount")
+        if line.ineligibility:
+            raise NotAllowedError(f"{person_id} cannot count, even by override: {line.ineligibility}")
+        check_service.by_other_means(base, by, person_id, means, key)
+        return slip(base, key)
+
+
+def pass_slip(
+    base: CaseBase,
+    by: Staff,
+    key: str,
+    overriding: Collection[SlipFlag] = (),
+    reason: str = "",
+    shown: Shown | None = None,
+) -> SlipView:
+    """Any second approval is `by.approver`. `overriding` names the flags that staff have seen."""
+    with base.changing(by):
+        view = _undecided(base, key, shown)
+        assessment = view.assessment
+        if not assessment.is_met:
+            raise NotAllowedError(f"the mandate is not met. {wording.shortfall(view)}")
+        if unseen := [flag for flag in assessment.flags if flag not in overriding]:
+            raise NotAllowedError(f"it has the flag '{unseen[0]}'. {wording.FLAGS[unseen[0]]}")
+        if by.approver is None and assessment.state != SlipState.CLEAR:
+            cause = "an override" if assessment.is_override else "this amount"
+            raise NotAllowedError(f"{cause} takes the approval of a second member of staff")
+        if assessment.flags:
+            by.require(Permission.OVERRIDE_FLAG)
+        note = clean_reason(reason) if assessment.flags else clean_note(reason)
+        recording.settle(base, by, view, SlipState.PASSED, note)
+        return slip(base, key)
+
+
+def refuse_slip(base: CaseBase, by: Staff, key: str, reason: str, shown: Shown | None = None) -> SlipView:
+    with base.changing(by):
+        recording.settle(base, by, _undecided(base, key, shown), SlipState.REFUSED, clean_reason(reason))
+        return slip(base, key)
+
+
+def _undecided(base: CaseBase, key: str, shown: Shown | None) -> SlipView:
+    view = slip(base, key)
+    require_unchanged(shown, view.shown)
+    if view.slip.outcome:
+        raise InvalidInputError(f"this slip has already been {view.state}")
+    return view
+
+
+# Stacks
+
+
+def begin_stack(
+    listing: Path | File, mark: DecimalMark | None = None, layout: str | None = None, has_backs: bool = False
+) -> SlipStack:
+    return SlipStack(stacks.read_list(listing, mark), layout, has_backs=has_backs)
+
+
+def feed_page(base: CaseBase, stack: SlipStack, page: ImageSource) -> None:
+    stack.add(base, page)
+
+
+def check_stack(
+    base: CaseBase, by: Staff, stack: SlipStack, scans: Sequence[Scan] = (), progress: Progress = silently
+) -> None:
+    """From the scans or, with none, from the pages that were fed."""
+    if scans:
+        stack.add_scans(base, scans, progress)
+    stack.require_pages(stack.pages_added)
+    for number, examined in enumerate(progress(stack.examined, N_("Recording the slips")), 1):
+        recording.record(base, by, examined, StackPlace(stack.key, number, len(stack.examined)))
+
+
+def checked_stack(base: CaseBase, key: str) -> StackView:
+    with base.reading() as db:
+        return StackView(key, [slips.view_of(db, each) for each in slips.in_stack(db, key)])
+
+
+def recent_stacks(base: CaseBase) -> list[Slip]:
+    """The first slip of each."""
+    with base.reading() as db:
+        return slips.heading_stacks(db)
+
+
+def pass_stack(base: CaseBase, by: Staff, key: str, shown: Shown | None = None) -> int:
+    """Pass those of its slips that one clerk may, and say how many. `shown` is `StackView.shown`.
+
+    Each is a transaction of its own, so that the counter does not wait for a thousand.
+    """
+    stack, passed = checked_stack(base, key), 0
+    require_unchanged(shown, stack.shown)
+    for seen in stack.ready:
+        with suppress(StaleError):
+            pass_slip(base, by, seen.slip.key, shown=seen.shown)
+            passed += 1
+    return passed
+
+
+# The end of the day
+
+
+def chosen_day(base: CaseBase, typed: str | None = None) -> date:
+    """Today, unless a date is typed."""
+    with base.reading() as db:
+        return read_date(typed) if typed else today(db)
+
+
+def day_totals(base: CaseBase, day: date) -> dict[str, SlipTotal]:
+    with base.reading() as db:
+        return report.totals_of(db, day)
+
+
+def day_slips(base: CaseBase, day: date, most: int = -1, skipping: int = 0) -> list[SlipView]:
+    """In the order in which they were captured."""
+    with base.reading() as db:
+        return [slips.view_of(db, each) for each in slips.of_day(db, day, most, skipping)]
+
+
+def export_report(
+    base: CaseBase, by: Staff, day: date, form: str, to: exports.Destination
+) -> exports.Delivery:
+    """`form` is one of `report.FORMATS`."""
+    with base.reading():  # one view, so that the totals are those of the slips
+        totals, views = day_totals(base, day), day_slips(base, day)
+    entry = day.isoformat(), events.CounterReportExported(format=form)
+    document = exports.Document(f"end-of-day-{day}.{form}", report.FORMATS[form](day, totals, views), [entry])
+    return exports.deliver(base, by, to, document)[0]

@@ -1,0 +1,92 @@
+"""Describe the branch's slips and cheques: a blank of each, and where it is signed."""
+
+import secrets
+from dataclasses import dataclass
+
+from flask import Blueprint, Response, flash, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+from werkzeug.exceptions import NotFound
+
+from sigedge.confirming import Shown
+from sigedge.counter import service
+from sigedge.forms.layout import Area, Layout, preview
+from sigedge.imaging.decoding import encode_png
+from sigedge.imaging.tone import reduced
+from sigedge.language import _
+from sigedge.roles import Permission
+from sigedge_web import files, problems
+from sigedge_web.access import requires, scratch, shown, signed_in
+from sigedge_web.state import case_base
+
+_USUAL = Area(55, 60, 97, 92)
+_SHOWN_SIDE = 1000
+
+
+@dataclass
+class _LayoutDraft:
+    layout: Layout
+    name: str | None = None  # of the layout that it will replace
+    replacing: Shown | None = None
+
+
+def routes() -> Blueprint:
+    layouts = Blueprint("layouts", __name__, url_prefix="/accounts/papers")
+
+    @layouts.get("")
+    @requires(Permission.DESCRIBE_PAPER)
+    def listing() -> str:
+        kept = {name: service.layout_shown(case_base(), name) for name in case_base().layouts.areas()}
+        return render_template("counter/layouts.html", layouts=kept)
+
+    @layouts.post("")
+    @requires(Permission.DESCRIBE_PAPER)
+    def begin() -> ResponseReturnValue:
+        with problems.shown():
+            if name := request.form.get("change"):
+                begun = _LayoutDraft(
+                    case_base().layouts.get(name), name, service.layout_shown(case_base(), name)
+                )
+            else:
+                begun = _LayoutDraft(Layout.of(files.one_chosen("blank").read(), [_USUAL]))
+            _drafts()[key := secrets.token_hex(16)] = begun
+            return redirect(url_for(".draft", key=key), 303)
+        return listing()
+
+    @layouts.post("/removal")
+    @requires(Permission.DESCRIBE_PAPER)
+    def remove() -> ResponseReturnValue:
+        with problems.shown():
+            service.remove_layout(case_base(), signed_in(), request.form["name"], shown())
+        return redirect(url_for(".listing"), 303)
+
+    @layouts.route("/<key>", methods=["GET", "POST"])
+    @requires(Permission.DESCRIBE_PAPER)
+    def draft(key: str) -> ResponseReturnValue:
+        if not (marked := _drafts().get(key)):
+            return redirect(url_for(".listing"), 303)
+        with problems.shown():
+            if request.method == "POST":
+                areas = [Area.parse(each) for each in request.form["areas"].split(";") if each.strip()]
+                marked.layout = Layout.of(marked.layout.blank, areas)
+            if "save" in request.form:
+                name = marked.name or request.form["name"]
+                service.save_layout(case_base(), signed_in(), name, marked.layout, marked.replacing)
+                del _drafts()[key]
+                flash(_("The paper is saved."), "done")
+                return redirect(url_for(".listing"), 303)
+        return render_template("counter/layout.html", key=key, name=marked.name, areas=marked.layout.areas)
+
+    @layouts.get("/<key>.png")
+    @requires(Permission.DESCRIBE_PAPER)
+    def picture(key: str) -> Response:
+        if not (marked := _drafts().get(key)):
+            raise NotFound
+        small = Layout(reduced(marked.layout.blank, _SHOWN_SIDE), marked.layout.areas)
+        return Response(encode_png(preview(small)), mimetype="image/png")
+
+    return layouts
+
+
+def _drafts() -> dict[str, _LayoutDraft]:
+    drafts: dict[str, _LayoutDraft] = scratch().setdefault("counter.layouts", {})
+    return drafts

@@ -1,0 +1,108 @@
+"""Check a stack, from scanned files or sheet by sheet, and pass what is in order."""
+
+from pathlib import Path
+
+from flask import Blueprint, flash, g, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+from natsort import natsorted, ns
+from werkzeug.exceptions import NotFound
+
+from sigedge.counter import service
+from sigedge.counter.figures import AmbiguousAmountError
+from sigedge.counter.stacks import Scan, SlipStack
+from sigedge.language import _
+from sigedge.spreadsheets.tables import File
+from sigedge.tasks import Runner
+from sigedge_web import camera, files, problems
+from sigedge_web.access import bulk_uploads, scratch, shown, signed_in
+from sigedge_web.counter import fields
+from sigedge_web.state import case_base
+
+
+def routes() -> Blueprint:
+    stacks = Blueprint("stacks", __name__, url_prefix="/batches")
+    runner: Runner[None] = Runner()
+
+    @stacks.get("")
+    def form() -> str:
+        recent = service.recent_stacks(case_base())
+        return render_template(
+            "counter/stacks.html", layouts=fields.layouts(), recent=recent, task=runner.task
+        )
+
+    @stacks.post("")
+    @bulk_uploads
+    def begin() -> ResponseReturnValue:
+        with problems.shown():
+            begun = _begun()
+            if scans := _scans():
+                return start(begun, scans)
+            _being_fed()[begun.key] = begun
+            return redirect(url_for(".feed", key=begun.key), 303)
+        return form()
+
+    @stacks.route("/<key>/feed", methods=["GET", "POST"])
+    def feed(key: str) -> ResponseReturnValue:
+        if not (fed := _being_fed().get(key)):
+            return redirect(url_for(".form"), 303)
+        if request.method == "GET":
+            return render_template("counter/feed.html", stack=fed)
+        with problems.shown():
+            service.feed_page(case_base(), fed, camera.pictures()[0])
+        return redirect(url_for(".feed", key=key), 303)
+
+    @stacks.post("/<key>/finish")
+    def finish(key: str) -> ResponseReturnValue:
+        with problems.shown():
+            if fed := _being_fed().get(key):
+                fed.require_pages(fed.pages_added)
+                return start(fed, [])
+        return redirect(url_for(".feed", key=key), 303)
+
+    @stacks.get("/<key>")
+    def stack(key: str) -> str:
+        if (task := runner.task) and task.name == key and (task.is_running or task.error):
+            return render_template("counter/stack.html", task=task)
+        if not (checked := service.checked_stack(case_base(), key)).slips:
+            raise NotFound
+        return render_template("counter/stack.html", stack=checked)
+
+    @stacks.post("/<key>/pass")
+    def pass_ready(key: str) -> ResponseReturnValue:
+        with problems.shown():
+            passed = service.pass_stack(case_base(), signed_in(), key, shown())
+            flash(_("Slips passed: %(count)d.", count=passed), "done")
+        return redirect(url_for(".stack", key=key), 303)
+
+    def start(begun: SlipStack, scans: list[Scan]) -> ResponseReturnValue:
+        by = signed_in()
+        runner.start(
+            begun.key,
+            case_base(),
+            lambda base, progress: service.check_stack(base, by, begun, scans, progress),
+        )
+        _being_fed().pop(begun.key, None)
+        return redirect(url_for(".stack", key=begun.key), 303)
+
+    return stacks
+
+
+def _being_fed() -> dict[str, SlipStack]:
+    stacks: dict[str, SlipStack] = scratch().setdefault("counter.feeding", {})
+    return stacks
+
+
+def _begun() -> SlipStack:
+    listing, g.asks_decimal = files.one_chosen("list"), "decimal" in request.form
+    try:
+        file = File(listing.name, listing.read())
+        return service.begin_stack(file, fields.decimal_mark(), fields.layout(), "backs" in request.form)
+    except AmbiguousAmountError:
+        g.asks_decimal = True
+        raise
+
+
+def _scans() -> list[Scan]:
+    """An upload is read now, because it goes with its request."""
+    chosen = natsorted(files.chosen("scan"), key=lambda each: each.name, alg=ns.IGNORECASE)
+    return [(each.name, each.source if isinstance(each.source, Path) else each.read()) for each in chosen]
