@@ -55,7 +55,6 @@ class Permission(Enum):
     COUNT_BY_OTHER_MEANS = Role.SUPERVISOR, "counting a signatory without a matching signature"
     OVERRIDE_FLAG = Role.SUPERVISOR, "overriding a flag"
     SET_APPROVAL_AMOUNT = Role.ADMIN, "setting the amount that takes a second approval"
-    DESCRIBE_PAPER = Role.ADMIN, "saving or removing the layout of a slip or cheque"
 
     # Staff and settings
     MANAGE_STAFF = Role.ADMIN, "managing staff accounts"

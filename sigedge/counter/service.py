@@ -22,7 +22,6 @@ from sigedge.counter.signatures import ExaminedSlip, examine
 from sigedge.counter.slips import Slip, SlipView
 from sigedge.counter.stacks import Scan, SlipStack, StackView
 from sigedge.errors import InvalidInputError, NotAllowedError, StaleError
-from sigedge.forms.layout import Layout
 from sigedge.imaging.decoding import ImageSource
 from sigedge.language import N_, _
 from sigedge.progress import Progress, silently
@@ -132,23 +131,6 @@ def set_approval_limit(base: CaseBase, by: Staff, amount: str, shown: Shown | No
     with base.changing(by, Permission.SET_APPROVAL_AMOUNT) as changes:
         require_unchanged(shown, approval_limit(base).shown)
         changes.set_setting(APPROVAL_ABOVE, str(parse_amount(amount)))
-
-
-def layout_shown(base: CaseBase, name: str) -> Shown:
-    return {N_("place where it is signed"): "; ".join(map(str, base.layouts.areas().get(name, ())))}
-
-
-def save_layout(base: CaseBase, by: Staff, name: str, layout: Layout, replacing: Shown | None = None) -> None:
-    """`replacing` is `layout_shown`, where the layout is not new."""
-    with base.changing(by, Permission.DESCRIBE_PAPER):
-        require_unchanged(replacing, layout_shown(base, name))
-        base.layouts.add(name, layout.blank, layout.areas, replace=replacing is not None)
-
-
-def remove_layout(base: CaseBase, by: Staff, name: str, shown: Shown | None = None) -> None:
-    with base.changing(by, Permission.DESCRIBE_PAPER):
-        require_unchanged(shown, layout_shown(base, name))
-        base.layouts.remove(name)
 
 
 # Slips. `shown` is `SlipView.shown`.

@@ -9,7 +9,6 @@ from sigedge.checks import findings
 from sigedge.checks.findings import Finding
 from sigedge.counter import accounts
 from sigedge.counter.figures import SlipFigures
-from sigedge.counter.signatures import ScoredWriting
 from sigedge.errors import NoSignatureError
 from sigedge.features.query import Query
 from sigedge.imaging import quality
@@ -28,6 +27,31 @@ class ExaminedSlip:
     findings: list[Finding] = field(default_factory=list)  # each for one signatory
     other_marks: int = 0
     problem: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class ScoredWriting:
+    """A piece of handwriting, as it stands against each signatory who has specimens."""
+
+    query: Query
+    results: dict[str, Verification]
+
+    def merit(self, person_id: str) -> tuple[int, float]:
+        result = self.results[person_id]
+        return _MERIT[result.decision], result.score or 0
+
+    @property
+    def signer(self) -> str | None:
+        """None where it is like nobody's."""
+        nearest = max(self.results, key=self.merit, default=None)
+        return nearest if nearest and self.results[nearest].decision != Decision.NO_MATCH else None
+
+    @property
+    def is_sure(self) -> bool:
+        """A match that no other signatory rivals, as one would who is the same person under another ID."""
+        like = [result for result in self.results.values() if result.decision != Decision.NO_MATCH]
+        like.sort(key=lambda result: result.score or 0, reverse=True)
+        return [at for at, result in enumerate(like) if result.decision == Decision.MATCH] == [0]
 
 
 def examine(
@@ -77,31 +101,6 @@ def _finding(base: CaseBase, person_id: str, mark: ScoredWriting) -> Finding:
     if finding.decision == Decision.MATCH and not mark.is_sure:
         return replace(finding, ink=ink, decision=Decision.REVIEW, reason=Reason.SEVERAL_SIGNATORIES)
     return replace(finding, ink=ink)
-
-
-@dataclass(frozen=True, eq=False)
-class ScoredWriting:
-    """A piece of handwriting, as it stands against each signatory who has specimens."""
-
-    query: Query
-    results: dict[str, Verification]
-
-    def merit(self, person_id: str) -> tuple[int, float]:
-        result = self.results[person_id]
-        return _MERIT[result.decision], result.score or 0
-
-    @property
-    def signer(self) -> str | None:
-        """None where it is like nobody's."""
-        nearest = max(self.results, key=self.merit, default=None)
-        return nearest if nearest and self.results[nearest].decision != Decision.NO_MATCH else None
-
-    @property
-    def is_sure(self) -> bool:
-        """A match that no other signatory rivals, as one would who is the same person under another ID."""
-        like = [result for result in self.results.values() if result.decision != Decision.NO_MATCH]
-        like.sort(key=lambda result: result.score or 0, reverse=True)
-        return [at for at, result in enumerate(like) if result.decision == Decision.MATCH] == [0]
 
 
 def writings_on(base: CaseBase, image: ImageSource, layout: str | None) -> list[Handwriting]:

@@ -329,16 +329,28 @@ def layouts(base: CaseBase) -> dict[str, tuple[Area, ...]]:
     return base.layouts.areas()
 
 
+def layout_shown(base: CaseBase, name: str) -> Shown:
+    """What replacing or removing a layout rests on."""
+    return {N_("place where it is signed"): "; ".join(map(str, layouts(base).get(name, ())))}
+
+
 def add_layout(
-    base: CaseBase, by: Staff, name: str, blank: ImageSource, areas: Sequence[Area], *, replace: bool = False
+    base: CaseBase,
+    by: Staff,
+    name: str,
+    blank: ImageSource,
+    areas: Sequence[Area],
+    *,
+    replace: bool = False,
+    shown: Shown | None = None,
 ) -> None:
     # The blank is read before the transaction, which checks would have to wait for.
-    catalogue = Layouts(base.store, partial(base.changing, by, Permission.CHANGE_LAYOUTS))
+    catalogue = Layouts(base.store, partial(_changing_layout, base, by, name, shown))
     catalogue.add(name, blank, areas, replace=replace)
 
 
-def remove_layout(base: CaseBase, by: Staff, name: str) -> None:
-    with base.changing(by, Permission.CHANGE_LAYOUTS):
+def remove_layout(base: CaseBase, by: Staff, name: str, shown: Shown | None = None) -> None:
+    with _changing_layout(base, by, name, shown):
         base.layouts.remove(name)
 
 
@@ -346,6 +358,13 @@ def export_layout(base: CaseBase, by: Staff, name: str, to: Destination) -> Deli
     """A PNG of the blank, with its areas and a grid."""
     picture = encode_png(preview(base.layouts.get(name)))
     return deliver(base, by, to, Document("Layout.png", picture, [(name, events.LayoutExported())]))[0]
+
+
+@contextmanager
+def _changing_layout(base: CaseBase, by: Staff, name: str, shown: Shown | None) -> Iterator[Changes]:
+    with base.changing(by, Permission.CHANGE_LAYOUTS) as changes:
+        require_unchanged(shown, layout_shown(base, name))
+        yield changes
 
 
 @contextmanager

@@ -8,11 +8,11 @@ from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import NotFound
 
 from sigedge.confirming import Shown
-from sigedge.counter import service
 from sigedge.forms.layout import Area, Layout, preview
 from sigedge.imaging.decoding import encode_png
 from sigedge.imaging.tone import reduced
 from sigedge.language import _
+from sigedge.people import service
 from sigedge.roles import Permission
 from sigedge_web import files, problems
 from sigedge_web.access import requires, scratch, shown, signed_in
@@ -33,13 +33,13 @@ def routes() -> Blueprint:
     layouts = Blueprint("layouts", __name__, url_prefix="/accounts/papers")
 
     @layouts.get("")
-    @requires(Permission.DESCRIBE_PAPER)
+    @requires(Permission.CHANGE_LAYOUTS)
     def listing() -> str:
-        kept = {name: service.layout_shown(case_base(), name) for name in case_base().layouts.areas()}
+        kept = {name: service.layout_shown(case_base(), name) for name in service.layouts(case_base())}
         return render_template("counter/layouts.html", layouts=kept)
 
     @layouts.post("")
-    @requires(Permission.DESCRIBE_PAPER)
+    @requires(Permission.CHANGE_LAYOUTS)
     def begin() -> ResponseReturnValue:
         with problems.shown():
             if name := request.form.get("change"):
@@ -53,14 +53,14 @@ def routes() -> Blueprint:
         return listing()
 
     @layouts.post("/removal")
-    @requires(Permission.DESCRIBE_PAPER)
+    @requires(Permission.CHANGE_LAYOUTS)
     def remove() -> ResponseReturnValue:
         with problems.shown():
             service.remove_layout(case_base(), signed_in(), request.form["name"], shown())
         return redirect(url_for(".listing"), 303)
 
     @layouts.route("/<key>", methods=["GET", "POST"])
-    @requires(Permission.DESCRIBE_PAPER)
+    @requires(Permission.CHANGE_LAYOUTS)
     def draft(key: str) -> ResponseReturnValue:
         if not (marked := _drafts().get(key)):
             return redirect(url_for(".listing"), 303)
@@ -69,15 +69,23 @@ def routes() -> Blueprint:
                 areas = [Area.parse(each) for each in request.form["areas"].split(";") if each.strip()]
                 marked.layout = Layout.of(marked.layout.blank, areas)
             if "save" in request.form:
-                name = marked.name or request.form["name"]
-                service.save_layout(case_base(), signed_in(), name, marked.layout, marked.replacing)
+                name, layout = marked.name or request.form["name"], marked.layout
+                service.add_layout(
+                    case_base(),
+                    signed_in(),
+                    name,
+                    layout.blank,
+                    layout.areas,
+                    replace=bool(marked.name),
+                    shown=marked.replacing,
+                )
                 del _drafts()[key]
                 flash(_("The paper is saved."), "done")
                 return redirect(url_for(".listing"), 303)
         return render_template("counter/layout.html", key=key, name=marked.name, areas=marked.layout.areas)
 
     @layouts.get("/<key>.png")
-    @requires(Permission.DESCRIBE_PAPER)
+    @requires(Permission.CHANGE_LAYOUTS)
     def picture(key: str) -> Response:
         if not (marked := _drafts().get(key)):
             raise NotFound
