@@ -40,6 +40,7 @@ class Permission(Enum):
     CHANGE_LAYOUTS = Role.ADMIN, "changing the layout of a form"
 
     # Imports
+    IMPORT_PEOPLE = Role.ADMIN, "importing people"
     IMPORT_CANDIDATES = Role.SUPERVISOR, "importing a candidate list"
     IMPORT_MANDATES = Role.SUPERVISOR, "importing mandates"
 

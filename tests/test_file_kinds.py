@@ -7,9 +7,10 @@ from PIL import Image
 
 from sigedge.capture.sources.files import decode_rgb, picture_files
 from sigedge.evaluation.dataset import read_folder
-from sigedge.imports.enrolling import preview
-from sigedge.imports.planning import plan_import
+from sigedge.imports.owners import plan_import
+from sigedge.imports.people import PeopleImport
 from sigedge.imports.sources import OnDisk
+from support.imports import previewed
 from support.inks import loops
 
 ENDINGS = ["BMP", "gif", "HEIC", "heif", "jpeg", "JPG", "PDF", "pdf", "pgm", "png", "pnm", "TIF", "webp"]
@@ -32,7 +33,7 @@ def picture(request, tmp_path):
 def test_import_takes_it(base, picture):
     [entry] = plan_import(OnDisk(picture.parents[1])).entries
     assert entry.files == [OnDisk(picture)]
-    assert preview(base, entry).added == 1
+    assert previewed(base, PeopleImport(picture.parents[1])).counts["added"] == 1
 
 
 def test_evaluate_takes_it(picture):

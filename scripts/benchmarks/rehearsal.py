@@ -192,8 +192,11 @@ def _import(staff: Browser, paper_name: str, seats: list[Seat]) -> str:
     ]
     content = "\n".join(["ID,Name,Seat,Paper,Room,Date,Time", *rows]).encode()
     staff.post("/staff/sittings/import", list=upload(content, "list.csv"))
+    staff.finished("/staff/sittings/import/preview")
+    staff.post("/staff/sittings/import/go-ahead")
+    staff.finished("/staff/sittings/import/preview")
     return found(
-        r'href="(/staff/sittings/[0-9a-f]{32})"', staff.post("/staff/sittings/import/preview").decode()
+        r'href="(/staff/sittings/[0-9a-f]{32})"', staff.post("/staff/sittings/import/close").decode()
     )
 
 

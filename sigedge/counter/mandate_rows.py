@@ -15,8 +15,10 @@ from sigedge.spreadsheets.tables import Column
 from sigedge.text import clean_id, written_amount
 
 _WHO, _SUM = "(signatory|signatories|signer|customer|person|member|holder)", "(amount|amt|band)"
-ACCOUNT = Column("Account", "(account|acct|acc|ac)(no|nr|number|id)?", "iban", required=True)
-SIGNATORY = Column("Signatory", f"{_WHO}(ids?|no|number)|ids?|cif", "signatories|signers?", required=True)
+ACCOUNT = Column("Account", "(account|acct|acc|ac)(no|nr|number|id)?", "iban", required=True, is_code=True)
+SIGNATORY = Column(
+    "Signatory", f"{_WHO}(ids?|no|number)|ids?|cif", "signatories|signers?", required=True, is_code=True
+)
 RULE = Column("Rule", "(signing|mandate)rule|mandate(type)?|modeofoperation|mustsign", required=True)
 LOWEST = Column("From amount", f"{_SUM}(from|min)|(from|min|minimum|lowest){_SUM}|lowerlimit|min|minimum")
 ABOVE = Column("Above", f"{_SUM}?(above|over){_SUM}?")

@@ -1,71 +1,268 @@
-"""Take a file's mandates into the case base. Accounts that it does not list are left as they are."""
+"""Take in a bank's spreadsheet of mandates. Accounts that it does not list are left as they are."""
 
+import re
+from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
+from pathlib import Path
+from typing import ClassVar
 
 from sigedge.casebase import CaseBase
+from sigedge.confirming import fingerprint
+from sigedge.counter import mandate_rows
 from sigedge.counter.accounts import MandateHistory, cautions, today
-from sigedge.imports.mandate_file import MandateFile
-from sigedge.language import N_
-from sigedge.progress import Progress, silently
+from sigedge.counter.figures import AmbiguousAmountError, DecimalMark, clean_account
+from sigedge.counter.mandate_rows import ACCOUNT, DATES, RULE, SIGNATORY, grants_in
+from sigedge.counter.mandates import Mandate, draft
+from sigedge.errors import InvalidInputError
+from sigedge.imports.plans import Import, ImportChange, changed_midway, some_of
+from sigedge.language import N_, _, ngettext
+from sigedge.progress import Progress
 from sigedge.roles import Permission, Staff
+from sigedge.spreadsheets.dates import AmbiguousDateError, DateOrder, order_of
 from sigedge.spreadsheets.headings import listed
+from sigedge.spreadsheets.questions import COLUMN, DATE_ORDER, Answers, Question
+from sigedge.spreadsheets.tables import Column, File, Record, Remark, footers, is_total, read_records
 from sigedge.store import records
 from sigedge.store.changes import Changes
 
 _AT_ONCE = 100  # accounts to a transaction, for which the counter waits
-_NAMED = 5
+SUSPENDED, STATUS = Column("Suspended", "signatorysuspended"), Column("Status", "signatorystatus")
+_COLUMNS = (ACCOUNT, *mandate_rows.COLUMNS, SUSPENDED, STATUS)
+_IN_GOOD_STANDING = {"", "-", "active", "current", "ok", "valid"}
+_BARRED = {"suspended", "inactive", "blocked", "frozen", "revoked", "expired", "closed"}
+_ANSWERS = {  # what means that they may sign, and what that they may not
+    SUSPENDED: (_IN_GOOD_STANDING | {"n", "no", "false", "0"}, _BARRED | {"y", "yes", "true", "1", "x"}),
+    STATUS: (_IN_GOOD_STANDING, _BARRED),
+}
+# To pass over one of these would lift a limit, so the file is refused instead.
+_LIMITING = re.compile(
+    r"amount|amt|limit|band|threshold|expir|valid|suspen|status|active|"
+    r"\b(from|to|until|till|min|max|maximum|minimum|start|starts|end|ends|above|over|below|under)\b"
+)
+_DECIMAL_MARK = Question(
+    "decimal",
+    N_("How does the file write its amounts?"),
+    {"point": N_("With a decimal point: 1,234.50"), "comma": N_("With a decimal comma: 1.234,50")},
+)
+_UNREAD = Question(
+    "unread", N_("Columns that are not chosen"), {"ignore": N_("None of them limits who can sign")}
+)
+_CLOSED = Question(
+    "closed",
+    N_("Closed accounts that are in the file"),
+    {"keep": N_("Keep them closed"), "reopen": N_("Reopen them")},
+    "keep",
+    is_decision=True,
+)
 
 
 @dataclass
-class Imported:
-    dry_run: bool
-    errors: list[str]  # one for each account that is left out
-    warnings: list[str] = field(default_factory=list)
-    added: int = 0
-    changed: int = 0
-    unchanged: int = 0
+class MandateFile:
+    mandates: dict[str, Mandate] = field(default_factory=dict)  # by account number
+    suspended: dict[str, set[str]] = field(default_factory=dict)  # IDs, by account number
+    errors: dict[str, Remark] = field(default_factory=dict)  # of the accounts that are left out
+    unread: list[str] = field(default_factory=list)  # headings
 
 
-def import_mandates(
-    base: CaseBase, file: MandateFile, by: Staff, *, dry_run: bool = False, progress: Progress = silently
-) -> Imported:
-    """Each account goes in whole or not at all, so it is safe to run again after any interruption."""
-    by.require(Permission.IMPORT_MANDATES)
-    imported, unenrolled, numbers = Imported(dry_run, file.errors), set(), list(file.mandates)
-    for start in progress(range(0, len(numbers), _AT_ONCE), N_("Checking") if dry_run else N_("Importing")):
-        with base.changing(by) as changes:
-            day = today(changes.db)
-            for number in numbers[start : start + _AT_ONCE]:
-                mandate = file.mandates[number]
-                _take(changes, file, number, imported)
-                imported.warnings += [f"account {number}: {words}" for words in cautions(mandate, day)]
-                unenrolled |= {each for each in mandate.person_ids if not records.find_key(changes.db, each)}
-    imported.warnings[:0] = _general_warnings(file, sorted(unenrolled))
-    return imported
+class MandateImport(Import):
+    permission = Permission.IMPORT_MANDATES
+    figures: ClassVar = {"added": N_("New"), "changed": N_("Changed"), "unchanged": N_("Unchanged")}
+
+    def __init__(self, file: Path | File) -> None:
+        super().__init__(file.name)
+        self._file, self._foreseen = file, dict[str, str]()
+
+    def read(self) -> None:
+        self._read, self._foreseen = read_mandates(self._file, self.answers), {}
+
+    def preview(self, base: CaseBase, by: Staff, progress: Progress) -> None:
+        self._go_through(base, None, progress)
+
+    def stale(self, base: CaseBase) -> Iterator[str]:
+        with base.reading() as db:
+            for number, foreseen in self._foreseen.items():
+                if _state(MandateHistory.of(db, number)) != foreseen:
+                    yield _("account %(number)s", number=number)
+
+    def carry_out(self, base: CaseBase, by: Staff, progress: Progress) -> None:
+        """Each account goes in whole or not at all."""
+        self._go_through(base, by, progress)
+
+    def summary(self, is_preview: bool) -> list[str]:
+        counts = self.report.counts
+        added = ngettext("%(num)d account", "%(num)d accounts", counts["added"])
+        facts = f"{added} added, {counts['changed']} changed, {counts['unchanged']} unchanged"
+        return [f"{'Dry run: ' * is_preview}{facts}, {len(self.report.errors)} left out"]
+
+    def _go_through(self, base: CaseBase, by: Staff | None, progress: Progress) -> None:
+        """With nobody to name, it is a preview."""
+        file, remarks, unenrolled = self._read, self.report.remarks, set[str]()
+        numbers = [*file.errors, *file.mandates]
+        if file.unread:
+            remarks.append(Remark("", f"these columns are not read or kept: {listed(file.unread)}"))
+        for start in progress(range(0, len(numbers), _AT_ONCE), N_("Importing") if by else N_("Checking")):
+            with base.changing(by) if by else nullcontext() as changes, base.reading() as db:
+                day = today(db)
+                histories = [MandateHistory.of(db, number) for number in numbers[start : start + _AT_ONCE]]
+                for history in histories:
+                    if not by:
+                        self._foreseen[history.number] = _state(history)
+                    elif self._foreseen and self._foreseen[history.number] != _state(history):
+                        raise changed_midway(_("account %(number)s", number=history.number))
+                for history in histories:
+                    if history.number in file.errors:
+                        self._leave_out(history, changes)
+                    elif mandate := self._take(history, changes):
+                        remarks += [
+                            Remark(f"account {history.number}", words) for words in cautions(mandate, day)
+                        ]
+                        unenrolled |= {each for each in mandate.person_ids if not records.find_key(db, each)}
+        if unenrolled:
+            words = f"signatories cannot count until they are enrolled: {some_of(sorted(unenrolled))}"
+            remarks.append(Remark("", words))
+
+    def _leave_out(self, history: MandateHistory, changes: Changes | None) -> None:
+        self.report.remarks.append(self._read.errors[history.number])
+
+    def _take(self, history: MandateHistory, changes: Changes | None) -> Mandate | None:
+        """A file can suspend a signatory, but only staff can reinstate one, or reopen an account."""
+        number, counts = history.number, self.report.counts
+        mandate, suspended = self._read.mandates[number], self._read.suspended[number] | history.suspended
+        is_closed = any(not version.mandate.terms for version in history.current)
+        if is_closed and self.answers.ask(_CLOSED) != "reopen":
+            self.report.remarks.append(Remark(f"account {number}", N_("it has been closed, and stays so")))
+            counts["unchanged"] += 1
+            return None
+        if history.holds(mandate) and suspended == history.suspended:
+            counts["unchanged"] += 1
+            return mandate
+        counts["changed" if history.current else "added"] += 1
+        before = _(" or, by another device, ").join(
+            _spelt(each.mandate, history.suspended) for each in history.current
+        )
+        self.report.tell(ImportChange(number, before, _spelt(mandate, suspended)))
+        if changes:
+            if not history.holds(mandate):
+                history.add(changes, mandate)
+            for person_id in sorted(suspended - history.suspended):
+                MandateHistory.of(changes.db, number).suspend(changes, person_id, True)
+        return mandate
 
 
-def _take(changes: Changes, file: MandateFile, number: str, imported: Imported) -> None:
-    """A file can suspend a signatory, but only staff can reinstate one."""
-    history, mandate = MandateHistory.of(changes.db, number), file.mandates[number]
-    newly_suspended = file.suspended[number] - history.suspended
-    if not history.current:
-        imported.added += 1
-    elif newly_suspended or not history.holds(mandate):
-        imported.changed += 1
+def read_mandates(file: Path | File, answers: Answers | None = None) -> MandateFile:
+    """An account with a fault in any of its rows is left out whole. Raises if the whole file is in doubt."""
+    answers = answers or Answers()
+    try:
+        records = read_records(file, _COLUMNS, answers)
+        read = MandateFile(unread=_unread(records, answers))
+        accounts = _by_account(records)
+        order = DateOrder(said) if (said := answers.ask(DATE_ORDER)) else order_of(_dates(records))
+        mark = DecimalMark(said) if (said := answers.ask(_DECIMAL_MARK)) else None
+        for number, rows in accounts.items():
+            _read_account(read, number, rows, order, mark)
+    except InvalidInputError as error:
+        if isinstance(error, AmbiguousAmountError | AmbiguousDateError):
+            answers.need(DATE_ORDER if isinstance(error, AmbiguousDateError) else _DECIMAL_MARK)
+        raise type(error)(f"{file}: {error}") from error
+    return read
+
+
+def _unread(records: list[Record], answers: Answers) -> list[str]:
+    headers = dict.fromkeys(record.header for record in records)
+    unread = list(dict.fromkeys(heading for header in headers for heading in header.unread.values()))
+    if limiting := [heading for heading in unread if _LIMITING.search(heading.casefold().replace("_", " "))]:
+        usual = listed([column.heading for column in _COLUMNS[3:]])
+        answers.needed.append(COLUMN + mandate_rows.HIGHEST.heading)
+        raise InvalidInputError(
+            f"{listed(limiting)} may limit who can sign, and is not understood: "
+            f"choose which of {usual} it is, or remove it"
+        )
+    if answers.picked:  # its headings may be in a language in which a limit would not be noticed
+        cells = (each for record in records for each in record.unread.items())
+        numeric = list(dict.fromkeys(heading for heading, cell in cells if any(map(str.isdigit, cell))))
+        if numeric and not answers.ask(_UNREAD):
+            answers.needed += [COLUMN + mandate_rows.HIGHEST.heading, _UNREAD.name]
+            raise InvalidInputError(
+                f"the figures under {listed(numeric)} are not read, and could limit who can sign: "
+                "choose what they are, or say that they can be ignored"
+            )
+    return unread
+
+
+def _dates(records: list[Record]) -> Iterator[str]:
+    for record in records:
+        with suppress(InvalidInputError):  # a spoilt cell is its own account's fault
+            yield from (record[column] for column in DATES)
+
+
+def _by_account(records: list[Record]) -> dict[str, list[Record]]:
+    """A row that has lost its account number could be one of "all", so nothing can be trusted without it."""
+    accounts, notes = defaultdict(list), footers(records, ACCOUNT, [SIGNATORY, RULE])
+    for record in records:
+        with record.at_fault():
+            if (record.place in notes and record.is_one_cell) or (
+                is_total(record[ACCOUNT]) and not record[SIGNATORY]
+            ):
+                continue
+            if record[ACCOUNT]:
+                accounts[clean_account(record[ACCOUNT])].append(record)
+            elif record[SIGNATORY] or record[RULE]:
+                raise InvalidInputError("it has no account number: repeat the number on every row")
+    if not accounts:
+        raise InvalidInputError("it lists no account")
+    return accounts
+
+
+def _read_account(
+    read: MandateFile, number: str, rows: list[Record], order: DateOrder | None, mark: DecimalMark | None
+) -> None:
+    grants, suspended = [], set()
+    place = rows[0].place
+    try:
+        for row in rows:
+            place = row.place
+            grants += (
+                own := grants_in({column: row[column] for column in mandate_rows.COLUMNS}, order, mark)
+            )
+            if _is_suspended(row):
+                suspended |= {each.signatory.person_id or "" for each in own}
+        place = f"from {rows[0].place}"
+        read.mandates[number] = draft(grants)
+    except (AmbiguousAmountError, AmbiguousDateError) as error:
+        raise type(error)(f"{place}: {error}") from error
+    except InvalidInputError as error:
+        read.errors[number] = Remark(f"account {number}", str(error), place, is_error=True)
     else:
-        imported.unchanged += 1
-    if imported.dry_run:
-        return
-    if not history.holds(mandate):
-        history.add(changes, mandate)
-    for person_id in sorted(newly_suspended):
-        MandateHistory.of(changes.db, number).suspend(changes, person_id, True)
+        read.suspended[number] = suspended
 
 
-def _general_warnings(file: MandateFile, unenrolled: list[str]) -> Iterator[str]:
-    if file.unread:
-        yield f"these columns are not read or kept: {listed(file.unread)}"
-    if unenrolled:
-        more = f" and {len(unenrolled) - _NAMED:,} more" if len(unenrolled) > _NAMED else ""
-        yield f"signatories cannot count until they are enrolled: {', '.join(unenrolled[:_NAMED])}{more}"
+def _is_suspended(row: Record) -> bool:
+    for column, (good, barred) in _ANSWERS.items():
+        if (answer := row[column].casefold()) in barred:
+            return True
+        if answer not in good:
+            raise InvalidInputError(
+                f"{row[column]!r} does not say if they may sign: write 'active' or 'suspended'"
+            )
+    return False
+
+
+def _state(history: MandateHistory) -> str:
+    return fingerprint([[version.key for version in history.current], sorted(history.suspended)])
+
+
+def _spelt(mandate: Mandate, suspended: set[str]) -> str:
+    lines = []
+    for term in mandate.terms:
+        people = []
+        for each in term.signatories:
+            notes = [str(each.period)] * (each.period != term.period) + [_("suspended")] * (
+                each.person_id in suspended
+            )
+            people.append(
+                (each.person_id or _("somebody erased")) + (f" ({', '.join(notes)})" if notes else "")
+            )
+        lines.append(f"{term.scope}: {term.spelt_rule} ({', '.join(people)})")
+    return " | ".join(lines) or _("closed")

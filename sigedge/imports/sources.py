@@ -14,7 +14,7 @@ from sigedge.imaging.decoding import read_file
 DEEPEST = 8  # folders within folders
 
 
-class Item(Protocol):
+class FolderItem(Protocol):
     """A file or a folder. `place` is where the user will find it."""
 
     @property
@@ -25,7 +25,7 @@ class Item(Protocol):
     def is_folder(self) -> bool: ...
     @property
     def size(self) -> int: ...
-    def entries(self) -> "list[Item]": ...
+    def entries(self) -> "list[FolderItem]": ...
     def read(self) -> bytes: ...
 
 
@@ -53,7 +53,7 @@ class OnDisk:
         except OSError:
             return 0  # reading it will say what is wrong
 
-    def entries(self) -> list[Item]:
+    def entries(self) -> list[FolderItem]:
         return [OnDisk(path, self.shown_from) for path in folders.entries(self.path)]
 
     def read(self) -> bytes:
@@ -77,7 +77,7 @@ class Packed:
     def is_folder(self) -> bool:
         return self.content is None
 
-    def entries(self) -> list[Item]:
+    def entries(self) -> list[FolderItem]:
         return sorted(self.inside, key=lambda item: item.name)
 
     def read(self) -> bytes:

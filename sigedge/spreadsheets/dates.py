@@ -15,6 +15,7 @@ _TIME_AFTER_DATE = re.compile(rf"(?:,? (?:at )?|(?<=\d)t)(\d\d?(?::\d\d|h|(?:\.\
 _TIME = re.compile(
     rf"(?P<hour>\d\d?)(?:[:.h]?(?P<minute>\d\d)(?::\d\d(?:\.\d+)?)?)? ?(?:(?P<half>{_HALF_DAY})|h|hrs)?"
 )
+_SPAN = re.compile(r" ?(?:[-–—~]|to|till|until) ?(?=\d)")
 _YEAR_FIRST = re.compile(r"(\d{4})[-/. ] ?(\d\d?)[-/. ] ?(\d\d?)|(\d{4})(\d\d)(\d\d)")
 # 27-02-13 may well begin with its year, so a short year needs slashes or dots.
 _YEAR_LAST = re.compile(r"(\d\d?)[-/. ] ?(\d\d?)(?:[-/. ] ?(?=\d{4})|[/.])(\d{4}|\d\d)")
@@ -65,17 +66,19 @@ def read_date(text: str, order: DateOrder | None = None) -> date:
 
 
 def time_in(text: str) -> str:
-    """What follows the date in "25 March 2027 09:30", for `read_time`. Empty where nothing does."""
+    """What follows the date in "25 March 2027 09:30", for `read_time`. Empty where there are not both."""
     found = _TIME_AFTER_DATE.search(_plain(text))
-    return found[1] if found else ""
+    return found[1] if found and (_readings(bare := _bare(text)) or _unmistakable(bare)) else ""
 
 
 def read_time(text: str) -> time:
-    """To the minute. Of a span such as 09:30-11:30, the start."""
-    found = _TIME.fullmatch(re.split(r" ?(?:[-–—]|to) ?(?=\d)", _plain(text))[0])
-    if found:
-        hour, minute, half = int(found["hour"]), int(found["minute"] or 0), found["half"]
-        if not half and len(found["hour"]) == 1 and 0 < hour < _FIRST_PLAIN_HOUR:
+    """To the minute. Of a span such as 09:30-11:30 or 2:00-4:00 pm, the start."""
+    start, *end = map(_TIME.fullmatch, _SPAN.split(_WEEKDAY.sub("", _plain(text)), maxsplit=1))
+    if start:
+        hour, minute, half = int(start["hour"]), int(start["minute"] or 0), start["half"]
+        if not half and 0 < hour <= 12 and end and end[0] and end[0]["half"]:
+            half = _half_before(hour, minute, end[0])
+        if not half and len(start["hour"]) == 1 and 0 < hour < _FIRST_PLAIN_HOUR:
             raise InvalidInputError(
                 f"the time {text!r} could be {hour:02}:{minute:02} or {hour + 12}:{minute:02}: write which"
             )
@@ -84,6 +87,12 @@ def read_time(text: str) -> time:
         if minute < 60 and hour < 24 and not half:
             return time(hour, minute)
     raise InvalidInputError(f"{text!r} is not a time of day: write it as 09:30 or 2:30 pm")
+
+
+def _half_before(hour: int, minute: int, end: re.Match[str]) -> str:
+    """The half of the day in which a span starts: that of its end, unless noon or midnight lies between."""
+    is_same = (hour % 12, minute) < (int(end["hour"]) % 12, int(end["minute"] or 0))
+    return "pm" if end["half"].startswith("p") == is_same else "am"
 
 
 def _plain(text: str) -> str:

@@ -1,32 +1,51 @@
-"""Read the rows under a header from a CSV or xlsx file, as text. What a header is, the caller says."""
+"""Find the rows under a header in a text file or a workbook. What a header is, the caller says."""
 
 import csv
 import io
+import json
 import re
-import warnings
-import zipfile
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
+from functools import partial
+from itertools import chain, islice
 from pathlib import Path
-from typing import Any
-
-import openpyxl
+from typing import TypeAlias
 
 from sigedge.errors import InvalidInputError
+from sigedge.language import N_
+from sigedge.spreadsheets.questions import Answers, Question
+from sigedge.spreadsheets.workbooks import MOST_COLUMNS, WORKBOOKS, Row, sheets_of
 
 MOST_BYTES = 20_000_000
-MOST_UNPACKED_BYTES = 200_000_000
 MOST_ROWS = 200_000
-MOST_COLUMNS = 100
 HEADER_WITHIN = 50  # rows that are not empty
-SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx")
+SUFFIXES = (".csv", ".tsv", ".txt", *WORKBOOKS)
 _SEPARATORS = ",;\t|"
-_LAST_ROW = 2**20  # of a worksheet
-_EXACT_DIGITS = 15  # a spreadsheet rounds longer numbers
+_CODE_PAGES = {
+    "windows-1252": "Western European",
+    "windows-1250": "Central European",
+    "windows-1251": "Cyrillic",
+    "windows-1253": "Greek",
+    "windows-1254": "Turkish",
+    "windows-1255": "Hebrew",
+    "windows-1256": "Arabic",
+    "windows-1257": "Baltic",
+    "windows-1258": "Vietnamese",
+    "cp874": "Thai",
+    "cp932": "Japanese",
+    "gb18030": "Simplified Chinese",
+    "cp950": "Traditional Chinese",
+    "cp949": "Korean",
+    "mac-roman": "Old Mac",
+    "cp850": "MS-DOS",
+}
+_ENCODING = N_("Which of these spells the names rightly?")
+_EXAMPLES = 3
 
-IsHeader = Callable[[list[str]], bool]
+IsHeader: TypeAlias = Callable[[list[str]], bool]
+_Finder: TypeAlias = Callable[[list[Row]], int | None]  # where the header begins, among a sheet's top rows
 
 
 @dataclass(frozen=True)
@@ -41,35 +60,37 @@ class File:
 
 
 @dataclass(frozen=True)
-class Row:
-    place: str  # where the user will find it, such as "row 7"
-    cells: list[str]
-
-    def cell(self, column: int) -> str:
-        return self.cells[column] if column < len(self.cells) else ""
-
-
-@dataclass(frozen=True)
 class Table:
     """Without its empty rows, and the header's repeats on later pages."""
 
+    tab: str  # the name of a workbook's sheet
     titles: list[Row]  # above the header
     header: Row
     rows: list[Row]
 
 
-def read_tables(file: Path | File, is_header: IsHeader) -> list[Table]:
-    """One table for each visible sheet that has a header."""
+def read_tables(file: Path | File, is_header: IsHeader, answers: Answers) -> list[Table]:
+    """One for each visible sheet that has a header. Where none has, those that look as if they had."""
     suffix = Path(file.name).suffix.lower()
     if suffix not in SUFFIXES:
-        raise InvalidInputError("its name must end in .csv or .xlsx: save it in one of those formats")
+        raise InvalidInputError(
+            "its name must end in .csv, .xlsx, .xls or .ods: save it in one of those formats"
+        )
     content = file.content if isinstance(file, File) else _content_of(file)
     if not content:
         raise InvalidInputError("the file is empty")
     if len(content) > MOST_BYTES:
         raise InvalidInputError(f"the file is larger than {MOST_BYTES // 10**6} MB")
-    read = _read_xlsx if suffix == ".xlsx" else _read_csv
-    return read(content, is_header)
+    read = (
+        partial(_in_workbook, suffix, content)
+        if suffix in WORKBOOKS
+        else partial(_in_text, _decoded(content, answers))
+    )
+    if known := read(partial(_known_header, is_header)):
+        return known
+    likely = read(_likely_header)
+    fullest = max(likely, key=lambda table: len(table.rows), default=None)
+    return [table for table in likely if fullest and table.header.cells == fullest.header.cells]
 
 
 def _content_of(path: Path) -> bytes:
@@ -80,18 +101,52 @@ def _content_of(path: Path) -> bytes:
         raise InvalidInputError(f"the file cannot be read: {error.strerror}") from error
 
 
-def _read_csv(content: bytes, is_header: IsHeader) -> list[Table]:
+def _decoded(content: bytes, answers: Answers) -> str:
+    """Unicode says which form of it a file is in. A code page does not, and a guess would misspell names."""
+    if chosen := answers.given.get("encoding"):
+        answers.ask(_encoding_question(content))
     try:
-        text = content.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise InvalidInputError("the file is not UTF-8 text: save it as 'CSV UTF-8' or as xlsx") from error
+        return content.decode(chosen or json.detect_encoding(content))
+    except LookupError as error:
+        raise InvalidInputError(f"there is no encoding {chosen!r}") from error
+    except UnicodeError as error:
+        answers.need(_encoding_question(content))
+        raise InvalidInputError(
+            f"the file is not {chosen or 'UTF-8'} text: choose its encoding, or save it as 'CSV UTF-8'"
+        ) from error
+
+
+def _encoding_question(content: bytes) -> Question:
+    lines = b"\n".join(islice((line for line in io.BytesIO(content) if not line.isascii()), HEADER_WITHIN))
+    options = {}
+    for encoding, name in _CODE_PAGES.items():
+        with suppress(UnicodeError):
+            cells = re.split(rf'[{_SEPARATORS}"\r\n]', lines.decode(encoding))
+            odd = list(dict.fromkeys(cell.strip()[:40] for cell in cells if not cell.isascii()))[:_EXAMPLES]
+            if all(cell.replace("\xa0", " ").isprintable() for cell in odd):
+                options[encoding] = f"{', '.join(odd)} ({name})"
+    return Question("encoding", _ENCODING, options)
+
+
+def _in_text(text: str, find: _Finder) -> list[Table]:
     # The separator is the one that shows a header. csv.Sniffer is misled by titles and by commas in names.
+    widths = {}
     for separator in _SEPARATORS:
-        if _down_to_header(_csv_rows(text, separator, strict=False), is_header):
-            tables = _table_in(_csv_rows(text, separator, strict=True), is_header, MOST_ROWS)
-            _refuse_spilled_rows(tables[0], separator)
-            return tables
-    return []
+        top: list[Row] = []
+        with suppress(InvalidInputError):
+            top.extend(islice(_csv_rows(text, separator, strict=False), HEADER_WITHIN + 1))
+        if (at := find(top)) is not None:
+            widths[separator] = _width(top[at])
+    if not widths:
+        return []
+    separator = max(widths, key=widths.__getitem__)
+    tables = _table_in("", _csv_rows(text, separator, strict=True), find, MOST_ROWS)
+    for row in tables[0].rows:
+        if any(row.cells[len(tables[0].header.cells) :]):
+            raise InvalidInputError(
+                f"{row.place} has more cells than the header: quote any cell that holds {separator!r}"
+            )
+    return tables
 
 
 def _csv_rows(text: str, separator: str, *, strict: bool) -> Iterator[Row]:
@@ -102,78 +157,75 @@ def _csv_rows(text: str, separator: str, *, strict: bool) -> Iterator[Row]:
     try:
         for number, cells in enumerate(reader, start=1):
             if any(cell.strip() for cell in cells):
-                yield Row(f"row {number}", [cell.strip() for cell in cells[:MOST_COLUMNS]])
+                yield Row.plain(f"row {number}", [cell.strip() for cell in cells[:MOST_COLUMNS]])
     except csv.Error as error:
         raise InvalidInputError(f"row {number + 1} has a quotation mark out of place ({error})") from error
 
 
-def _refuse_spilled_rows(table: Table, separator: str) -> None:
-    for row in table.rows:
-        if any(row.cells[len(table.header.cells) :]):
-            raise InvalidInputError(
-                f"{row.place} has more cells than the header: quote any cell that holds {separator!r}"
-            )
-
-
-def _read_xlsx(content: bytes, is_header: IsHeader) -> list[Table]:
+def _in_workbook(suffix: str, content: bytes, find: _Finder) -> list[Table]:
+    tables: list[Table] = []
     try:
-        with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            if sum(part.file_size for part in archive.infolist()) > MOST_UNPACKED_BYTES:
-                raise InvalidInputError(
-                    f"the workbook unpacks to more than {MOST_UNPACKED_BYTES // 10**6} MB"
-                )
-        with (
-            warnings.catch_warnings(action="ignore"),  # openpyxl warns of styles and extensions it drops
-            closing(openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)) as workbook,
-        ):
-            visible = [sheet for sheet in workbook.worksheets if sheet.sheet_state == "visible"]
-            tables: list[Table] = []
-            for sheet in visible:
-                room = MOST_ROWS - sum(len(table.rows) for table in tables)
-                tables += _table_in(_sheet_rows(sheet), is_header, room)
-            return tables
+        for tab, rows in sheets_of(suffix, content):
+            tables += _table_in(tab, rows, find, MOST_ROWS - sum(len(table.rows) for table in tables))
     except InvalidInputError:
         raise
-    except Exception as error:  # openpyxl passes on whatever zipfile, zlib or the XML parser raises
-        raise InvalidInputError("the file is damaged, has a password, or is not an xlsx workbook") from error
+    except Exception as error:  # the readers pass on whatever zipfile, zlib or the XML parser raises
+        raise InvalidInputError(
+            f"the file is damaged, has a password, or is not an {suffix[1:]} workbook"
+        ) from error
+    for table in tables:  # a column can be picked even if it has no heading
+        width = max((len(row.cells) for row in table.rows), default=0)
+        table.header.cells.extend([""] * (width - len(table.header.cells)))
+    return tables
 
 
-def _sheet_rows(sheet: Any) -> Iterator[Row]:
-    sheet.reset_dimensions()  # some programs record a wrong size, and rows beyond it would be lost
-    for number, cells in enumerate(sheet.iter_rows(), start=1):
-        if number > _LAST_ROW:  # openpyxl makes up the empty rows before any number that it is given
-            raise InvalidInputError(f"sheet {sheet.title!r} is damaged: it goes on past row {_LAST_ROW:,}")
-        texts = [_text_of(cell.value, cell.number_format) for cell in cells[:MOST_COLUMNS]]
-        if any(texts):
-            yield Row(f"row {number} of sheet {sheet.title!r}", texts)
-
-
-def _text_of(value: object, number_format: str | None) -> str:
-    """A whole number reads as the spreadsheet shows it: 42 in the format 0000 is 0042."""
-    if isinstance(value, bool) or not isinstance(value, int | float) or value % 1:
-        return "" if value is None else str(value).strip()
-    if abs(value) >= 10**_EXACT_DIGITS:
-        return f"{value:E}"
-    zeros = re.fullmatch("0+", number_format or "")
-    return str(int(value)).zfill(len(zeros[0]) if zeros else 0)
-
-
-def _down_to_header(rows: Iterable[Row], is_header: IsHeader) -> list[Row]:
+def _table_in(tab: str, rows: Iterator[Row], find: _Finder, room: int) -> list[Table]:
     """Empty where there is no header."""
-    top = []
-    for row in islice(rows, HEADER_WITHIN):
-        top.append(row)
-        if is_header(row.cells):
-            return top
-    return []
-
-
-def _table_in(rows: Iterator[Row], is_header: IsHeader, room: int) -> list[Table]:
-    """Empty where there is no header."""
-    if not (top := _down_to_header(rows, is_header)):
+    top = list(islice(rows, HEADER_WITHIN + 1))
+    if (at := find(top)) is None:
         return []
-    *titles, header = top
-    below = list(islice(rows, room + 1))
+    header, *tiers = _header_at(top, at)
+    below = list(islice(chain(top[at + len(tiers) :], rows), room + 1))
     if len(below) > room:
         raise InvalidInputError(f"it has more than {MOST_ROWS:,} rows: split it")
-    return [Table(titles, header, [row for row in below if row.cells != header.cells])]
+    repeats = [tier.cells for tier in tiers]
+    return [Table(tab, top[:at], header, [row for row in below if row.cells not in repeats])]
+
+
+def _header_at(top: list[Row], at: int) -> list[Row]:
+    """The header, then the one or two rows that it is made of. "Amount" over "From" is "Amount From"."""
+    upper, lower = top[at], top[min(at + 1, len(top) - 1)]
+    if lower is upper or not lower.from_above:
+        return [upper, upper]
+    cells, spans = [], {}
+    for column in range(max(len(upper.cells), len(lower.cells))):
+        under = "" if column in lower.from_above else lower.cell(column)
+        if column in (lower if under else upper).spans:
+            spans[column] = (lower if under else upper).spans[column]
+        cells.append("" if column in spans else f"{upper.cell(column)} {under}".strip())
+    return [Row(upper.place, cells, spans), upper, lower]
+
+
+def _known_header(is_header: IsHeader, top: list[Row]) -> int | None:
+    return next(
+        (at for at in range(len(top[:HEADER_WITHIN])) if is_header(_header_at(top, at)[0].cells)), None
+    )
+
+
+def _likely_header(top: list[Row]) -> int | None:
+    """The first of the widest rows of words, if it is as wide as most rows and has figures below it."""
+    wordy = [at for at, row in enumerate(top[:-1]) if not _has_figures(row)]
+    at = max(wordy, key=lambda at: _width(top[at]), default=None)
+    if at is None or not any(map(_has_figures, top[at + 1 :])):
+        return None
+    [(usual, _)] = Counter(map(_width, filter(_has_figures, top))).most_common(1)
+    return at if _width(_header_at(top, at)[0]) >= usual else None
+
+
+def _has_figures(row: Row) -> bool:
+    """As an ID or a date has, and a heading has not."""
+    return any(2 * sum(map(str.isdigit, cell)) >= len(cell) for cell in row.cells if cell)
+
+
+def _width(row: Row) -> int:
+    return sum(map(bool, row.cells)) + len(row.spans)

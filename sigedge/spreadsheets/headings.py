@@ -1,60 +1,86 @@
-"""Which columns of a user's table hold what, going by their headings."""
+"""Which columns of a user's table hold what, going by their headings and by what the user has picked."""
 
 import re
-
-from sigedge.errors import InvalidInputError
+from collections.abc import Mapping
+from typing import TypeAlias
 
 _WHO = "(person|student|pupil|candidate|employee|staff|member|customer|client|user|signatory|writer)"
+
+Places: TypeAlias = Mapping["Column", list[int]]
 
 
 class Column:
     """`patterns` match the headings that users give it, in lower case and without spaces or punctuation.
 
-    They run from the surest to the least sure, after `heading` itself, which messages recommend.
+    They run from the surest to the least sure, after `heading` itself, which messages recommend. A code
+    names something, so its figures are not a number.
     """
 
-    def __init__(self, heading: str, *patterns: str, required: bool = False) -> None:
-        self.heading, self.required = heading, required
+    def __init__(self, heading: str, *patterns: str, required: bool = False, is_code: bool = False) -> None:
+        self.heading, self.required, self.is_code = heading, required, is_code
         self._patterns = [re.escape(_bare(heading)), *patterns]
+
+    @property
+    def parts(self) -> tuple["Column", ...]:
+        """What the user can pick for it, in the order in which they are joined."""
+        return (self,)
 
     def matches(self, header: list[str]) -> list[int]:
         headings = [_bare(cell) for cell in header]
         for pattern in self._patterns:
             if found := [at for at, heading in enumerate(headings) if re.fullmatch(pattern, heading)]:
+                if self.is_code and headings[found[0]] == "id":  # often only the exporting program's own
+                    return [at for at, heading in enumerate(headings) if _SOMEBODYS_ID.fullmatch(heading)]
                 return found
         return []
 
-    def find(self, header: list[str]) -> list[int]:
-        """Where it is, if anywhere. Raises where that is not certain."""
-        found = self.matches(header)
-        if len(found) > 1:
-            raise InvalidInputError(
-                f"the columns {listed([header[at] for at in found])} could each be the {self.heading}: "
-                "give exactly one that heading"
-            )
-        if self.required and not found:
-            raise self.missing_from(header)
-        return found
+    def find(self, header: list[str], picked: Places) -> Places:
+        """Where each of its parts may be."""
+        return {self: picked[self] if self in picked else self.matches(header)}
 
-    def missing_from(self, header: list[str]) -> InvalidInputError:
-        return InvalidInputError(
-            f"none of the headings {listed(header)} is the {self.heading}: head that column {self.heading!r}"
+    def doubt(self, header: list[str], found: Places, picked: Places) -> str | None:
+        for part in self.parts:
+            if len(found[part]) > 1:
+                return (
+                    f"the columns {listed([header[at] for at in found[part]])} could each be the "
+                    f"{part.heading}: choose one, or give the others another heading"
+                )
+        return self.absence(header) if self.required and not found[self] else None
+
+    def absence(self, header: list[str]) -> str:
+        return (
+            f"none of the headings {listed(header)} is the {self.heading}: "
+            f"choose its column, or head that {self.heading!r}"
         )
 
 
 class _Name(Column):
     """A name is in one column, or in parts that are joined."""
 
-    def find(self, header: list[str]) -> list[int]:
-        if full := _FULL_NAME.find(header):
-            return full
-        first, last, name = _FIRST_NAME.find(header), _LAST_NAME.find(header), super().find(header)
-        if name and len(first + last) == 1:
-            raise InvalidInputError(
-                f"beside {header[(first + last)[0]]!r}, the column {header[name[0]]!r} could be a whole name "
-                "or a part: head it 'Full name', 'First name' or 'Last name'"
+    @property
+    def parts(self) -> tuple[Column, ...]:
+        return _FIRST_NAME, _MIDDLE_NAME, self, _LAST_NAME
+
+    def find(self, header: list[str], picked: Places) -> Places:
+        found = {part: part.matches(header) for part in self.parts}
+        halves = bool(found[_FIRST_NAME]) + bool(found[_LAST_NAME])
+        whole = _FULL_NAME.matches(header) or (found[self] if halves != 1 else [])
+        whole = whole or ([] if halves else _WHOSE.matches(header))
+        if whole or picked.get(self):
+            found = {part: whole if part is self else [] for part in self.parts}
+        found |= {part: picked[part] for part in self.parts if part in picked}
+        if found[_FIRST_NAME] and found[_LAST_NAME] and self not in picked:
+            found[self] = []
+        return found
+
+    def doubt(self, header: list[str], found: Places, picked: Places) -> str | None:
+        halves = found[_FIRST_NAME] + found[_LAST_NAME]
+        if found[self] and halves and not any(part in picked for part in self.parts):
+            return (
+                f"beside {header[halves[0]]!r}, the column {header[found[self][0]]!r} could be a whole name "
+                "or a part: choose which, or head it 'Full name', 'First name' or 'Last name'"
             )
-        return name or first + _MIDDLE_NAME.matches(header) + last
+        return super().doubt(header, found, picked)
 
 
 def listed(headings: list[str]) -> str:
@@ -65,16 +91,19 @@ def _bare(heading: str) -> str:
     return re.sub(r"[\s_.:#*'’()/-]", "", heading).casefold()
 
 
+_SOMEBODYS_ID = re.compile(rf"(.*({_WHO}|learner|login))?id")
+_WHOSE = Column("Student", "pupil|learner|candidate|person|employee|member|customer|client")
 _FULL_NAME = Column("Full name", f"{_WHO}fullname")
-_FIRST_NAME = Column("First name", "(first|given|fore)names?")
-_MIDDLE_NAME = Column("Middle name", "middlenames")
-_LAST_NAME = Column("Last name", "(family|sur)name")
+_FIRST_NAME = Column("First name", "(name)?(first|given|fore)names?|name(first|given)")
+_MIDDLE_NAME = Column("Middle name", "(name)?middlenames?|namemiddle")
+_LAST_NAME = Column("Last name", "(name)?(last|family|sur)name|name(last|family)")
 NAME = _Name("Name", "names", f"{_WHO}s?name|nameof{_WHO}|accountholder")
 ID = Column(
     "ID",
     "personid",
     f"({_WHO}|account|roll|registration|matric)(id|no|number)|idno|idnumber|identifier",
     required=True,
+    is_code=True,
 )
 _NUMBER = "(id|no|number)"
 CANDIDATE_ID = Column(
@@ -83,4 +112,5 @@ CANDIDATE_ID = Column(
     f"(student|pupil|learner|roll|registration|reg|matric|matriculation|index|enrolment|exam|examination){_NUMBER}",
     "idno|idnumber|identifier",
     required=True,
+    is_code=True,
 )

@@ -5,9 +5,10 @@ from functools import cached_property
 from pathlib import Path
 
 from sigedge.errors import InvalidInputError
+from sigedge.language import N_
 from sigedge.spreadsheets.headings import CANDIDATE_ID
-from sigedge.spreadsheets.remarks import Remark
-from sigedge.spreadsheets.tables import ID, NAME, File, Record, read_records
+from sigedge.spreadsheets.questions import Answers
+from sigedge.spreadsheets.tables import ID, NAME, File, Record, Remark, footers, is_total, read_records
 from sigedge.text import clean_id, clean_name
 
 
@@ -24,28 +25,37 @@ class RosterError(InvalidInputError):
 class Roster:
     names: dict[str, str | None]  # by ID
     rows: dict[str, str] = field(default_factory=dict)  # where each ID is, such as "row 7"
-    rows_without_id: list[str] = field(default_factory=list)
+    left_out: list[Remark] = field(default_factory=list)  # rows that are nobody
     file: str | None = None
 
     @property
     def warnings(self) -> list[str]:
-        return [f"{row} of the roster has no ID, and is left out" for row in self.rows_without_id]
+        return [f"{each.row} of the roster {each.words.removeprefix('it ')}" for each in self.left_out]
 
     def nearly(self, person_id: str) -> str | None:
         """A listed ID that is this one, leading zeros and letter case aside."""
-        return self._by_loose_spelling.get(_loosely(person_id))
+        return self._by_loose_spelling.get(loosely(person_id))
 
     @cached_property
     def _by_loose_spelling(self) -> dict[str, str]:
-        return {_loosely(person_id): person_id for person_id in self.names}
+        return {loosely(person_id): person_id for person_id in self.names}
 
 
-def read_roster(file: Path | File) -> Roster:
-    """From CSV or xlsx. Raises `InvalidInputError` rather than guess at anything."""
-    roster, faults = Roster({}, file=file.name), []
-    for record in _records(file):
+def read_roster(file: Path | File, answers: Answers | None = None) -> Roster:
+    """Raises `InvalidInputError` rather than guess at anything."""
+    try:
+        records = read_records(file, [ID, NAME], answers, expected=[NAME])
+    except InvalidInputError as error:
+        raise InvalidInputError(f"cannot use the roster {file}: {error}") from error
+    roster, faults, notes = Roster({}, file=file.name), [], footers(records, ID, [NAME])
+    for record in records:
         try:
-            _list(record, roster)
+            if record.place in notes or is_total(record[ID]):
+                roster.left_out.append(
+                    Remark("", N_("it is a total or a footer, and is left out"), record.place)
+                )
+            else:
+                _list(record, roster)
         except InvalidInputError as error:
             faults.append(Remark("", str(error), record.place, is_error=True))
     if faults:
@@ -58,29 +68,17 @@ def read_roster(file: Path | File) -> Roster:
 def read_ids(file: Path | File) -> list[str]:
     """In the order of the rows."""
     try:
-        return [
-            clean_id(record[CANDIDATE_ID])
-            for record in read_records(file, [CANDIDATE_ID])
-            if record[CANDIDATE_ID]
-        ]
+        records = read_records(file, [CANDIDATE_ID])
+        notes = footers(records, CANDIDATE_ID, [])
+        ids = (record[CANDIDATE_ID] for record in records if record.place not in notes)
+        return [clean_id(each) for each in ids if each and not is_total(each)]
     except InvalidInputError as error:
         raise InvalidInputError(f"cannot take the order of the rows from {file}: {error}") from error
 
 
-def _records(file: Path | File) -> list[Record]:
-    try:
-        records = read_records(file, [ID, NAME])
-        for record in records:
-            if NAME not in record and sum(map(bool, record.header)) > 1:
-                raise NAME.missing_from(record.header)
-    except InvalidInputError as error:
-        raise InvalidInputError(f"cannot use the roster {file}: {error}") from error
-    return records
-
-
 def _list(record: Record, roster: Roster) -> None:
     if not record[ID]:
-        roster.rows_without_id.append(record.place)
+        roster.left_out.append(Remark("", N_("it has no ID, and is left out"), record.place))
         return
     person_id, name = clean_id(record[ID]), clean_name(record[NAME])
     first = roster.rows.setdefault(person_id, record.place)
@@ -88,5 +86,6 @@ def _list(record: Record, roster: Roster) -> None:
         raise InvalidInputError(f"this and {first} give the ID {person_id!r} different names")
 
 
-def _loosely(person_id: str) -> str:
+def loosely(person_id: str) -> str:
+    """What two IDs share that differ only in leading zeros and letter case."""
     return person_id.casefold().lstrip("0")

@@ -1,4 +1,4 @@
-"""Read a user's CSV or xlsx file by named columns, whatever order they are in and whatever they are called.
+"""Read a user's table by named columns, whatever order they are in and whatever they are called.
 
 ACCOUNT = Column("Account", "account(no|number)", required=True)
 for record in read_records(path, [ACCOUNT, NAME]):
@@ -6,48 +6,100 @@ for record in read_records(path, [ACCOUNT, NAME]):
         account, name = clean_id(record[ACCOUNT]), clean_name(record[NAME])
 """
 
+import hashlib
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from openpyxl.cell.cell import ERROR_CODES
+from openpyxl.utils.cell import get_column_letter
 
 from sigedge.errors import InvalidInputError
-from sigedge.spreadsheets.formats import File, Row, Table, read_tables
-from sigedge.spreadsheets.headings import ID, NAME, Column
+from sigedge.language import N_
+from sigedge.spreadsheets.formats import File, Table, read_tables
+from sigedge.spreadsheets.headings import ID, NAME, Column, Places, listed
+from sigedge.spreadsheets.questions import COLUMN, NO_COLUMN, TAB, Answers, Question
+from sigedge.spreadsheets.workbooks import Row
 
-__all__ = ["ID", "NAME", "Column", "File", "Record", "is_total", "read_records"]
+__all__ = ["ID", "NAME", "Column", "File", "Record", "Remark", "footers", "is_total", "read_records"]
 
 _ROUNDED_NUMBER = re.compile(r"\d([.,]\d+)?E\+\d\d")
+_AS_DECIMAL = re.compile(r"\d+\.00?")
 _TEXT_FORMULA = re.compile(r'^="(.*)"$')  # how exports keep a spreadsheet from dropping leading zeros
 _TOTAL = re.compile(r"(grand |sub-?)?totals?([ :].*)?|sum:?", re.IGNORECASE)
+_LABEL = re.compile(r":(\s|$)|___|\.\.\.\.")  # of something to be filled in by hand
+_WORD = re.compile(r"[^\W\d_]{3}")
+_EXAMPLES = 2
+
+
+@dataclass(frozen=True, slots=True)
+class Remark:
+    """What there is to say about one row, person or file."""
+
+    about: str  # an ID, an account, or a file's place
+    words: str
+    row: str | None = None
+    is_error: bool = False  # something is left out
+
+    @property
+    def place(self) -> str:
+        return f"{self.about} ({self.row})" if self.about and self.row else self.about or self.row or ""
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.words}" if self.place else self.words
+
+
+@dataclass(frozen=True, eq=False)
+class Header:
+    tab: str
+    cells: list[str]
+    places: Places  # of the columns that it has
+
+    @cached_property
+    def unread(self) -> dict[int, str]:
+        read = {at for places in self.places.values() for at in places}
+        return {at: heading for at, heading in enumerate(self.cells) if heading and at not in read}
 
 
 @dataclass(frozen=True, slots=True)
 class Record:
     """One row. `column in record` says whether its table has that column."""
 
-    place: str  # where the user will find it, such as "row 7"
-    header: list[str]
-    _cells: dict[Column, list[str]]
+    header: Header
+    _row: Row
+    _captions: Mapping[Column, str]
+
+    @property
+    def place(self) -> str:
+        """Where the user will find it, such as "row 7"."""
+        return self._row.place
 
     def __contains__(self, column: Column) -> bool:
-        return column in self._cells
+        return column in self.header.places or column in self._captions
 
     def __getitem__(self, column: Column) -> str:
         """Empty where there is no such column. Raises for a cell that a spreadsheet has spoilt."""
-        cells = self._cells.get(column, [])
-        for cell in cells:
-            if cell in ERROR_CODES:
-                raise InvalidInputError(f"a formula has failed with {cell}")
-            if _ROUNDED_NUMBER.fullmatch(cell):
-                raise InvalidInputError(
-                    f"a spreadsheet has rounded the {column.heading} to {cell}: "
-                    "format the column as text and refill it"
-                )
-        return " ".join(_TEXT_FORMULA.sub(r"\1", cell) for cell in cells if cell)
+        if (places := self.header.places.get(column)) is None:
+            return self._captions.get(column, "")
+        if self._row.spans:
+            places = list(dict.fromkeys(self._row.spans.get(at, at) for at in places))
+        cells = [_sound(column, cell) for at in places if (cell := self._row.cell(at))]
+        if len(cells) > 1 and len(column.parts) == 1:
+            raise InvalidInputError(f"{listed(cells)} are both under {column.heading!r}: give each a heading")
+        return " ".join(cells)
+
+    @property
+    def unread(self) -> dict[str, str]:
+        """The cells that are in none of the columns, by heading."""
+        return {heading: self._row.cell(at) for at, heading in self.header.unread.items()}
+
+    @property
+    def is_one_cell(self) -> bool:
+        """Such as a line of text that is merged across the table."""
+        return sum(map(bool, self._row.cells)) - len(self._row.from_above) <= 1
 
     @contextmanager
     def at_fault(self) -> Iterator[None]:
@@ -59,17 +111,25 @@ class Record:
 
 
 def read_records(
-    file: Path | File, columns: Sequence[Column], *, captions: Sequence[Column] = ()
+    file: Path | File,
+    columns: Sequence[Column],
+    answers: Answers | None = None,
+    *,
+    captions: Sequence[Column] = (),
+    expected: Sequence[Column] = (),
 ) -> list[Record]:
     """The rows of every visible sheet. The header is the first row that names the first of `columns`.
 
     One of `captions` may instead be given by a line such as "Room: Hall A", for all the rows below it.
+    One that is `expected` is asked for where the table has columns that are not understood.
     """
-    tables = read_tables(file, lambda cells: bool(columns[0].matches(cells)))
+    picker = _Picker([*columns, *captions], captions, expected, answers or Answers())
+    tables = read_tables(file, picker.is_header, picker.answers)
     if not tables:
         wanted = [repr(column.heading) for column in columns if column.required or column is NAME]
         raise InvalidInputError(f"it has no header: put {' and '.join(wanted)} above the columns")
-    return [record for table in tables for record in _records(table, [*columns, *captions], captions)]
+    picker.require_known(tables)
+    return [record for table in tables for record in _records(table, *picker.read(table), captions)]
 
 
 def is_total(cell: str) -> bool:
@@ -77,23 +137,198 @@ def is_total(cell: str) -> bool:
     return bool(_TOTAL.fullmatch(cell))
 
 
-def _records(table: Table, columns: Sequence[Column], captions: Sequence[Column]) -> Iterator[Record]:
-    header = table.header.cells
-    places = {column: found for column in columns if (found := column.find(header))}
-    captions = [column for column in captions if column not in places]
-    captioned = {column: [text] for row in table.titles for column, text in _captions(row, captions)}
+def footers(records: Sequence[Record], code: Column, others: Sequence[Column]) -> set[str]:
+    """The places of rows such as "Signature of invigilator", which have words where the rest have a code."""
+    full, lacking = [], []
+    for record in records:
+        places = record.header.places
+        text = record._row.cell(places[code][0])
+        filled = [any(map(record._row.cell, places[each])) for each in others if each in places]
+        is_wordy = bool(_WORD.search(text)) and (" " in text or (bool(filled) and text.isalpha()))
+        if filled and all(filled) and not record.is_one_cell and not _LABEL.search(text):
+            full.append(is_wordy)
+        elif text:
+            lacking.append((record.place, text, is_wordy))
+    are_codes_wordy = any(full) if full else bool(lacking) and lacking[0][2]
+    return {
+        place
+        for place, text, is_wordy in lacking
+        if _LABEL.search(text) or (is_wordy and not are_codes_wordy)
+    }
+
+
+@dataclass
+class _Picker:
+    """Finds the columns: as the user has picked them, now or for the same header before, or by heading."""
+
+    columns: Sequence[Column]
+    captions: Sequence[Column]
+    expected: Sequence[Column]
+    answers: Answers
+
+    def __post_init__(self) -> None:
+        self._parts = {part.heading.casefold(): part for column in self.columns for part in column.parts}
+        self._given = {}
+        for name, answer in self.answers.given.items():
+            if name.startswith(COLUMN):
+                if not (part := self._parts.get(name.removeprefix(COLUMN).casefold())):
+                    usual = listed([part.heading for part in self._parts.values()])
+                    raise InvalidInputError(
+                        f"{name.removeprefix(COLUMN)!r} is not one of the columns {usual}"
+                    )
+                self._given[part] = answer
+
+    def is_header(self, cells: list[str]) -> bool:
+        first = self.columns[0]
+        is_picked = self._given.get(first, "").casefold() in (cell.casefold() for cell in cells if cell)
+        return is_picked or bool(first.matches(cells)) or self._digest(cells) in self.answers.remembered
+
+    def require_known(self, tables: list[Table]) -> None:
+        for answer in self._given.values():
+            if answer != TAB and all(_picked(table.header.cells, answer) is None for table in tables):
+                raise InvalidInputError(
+                    f"{answer!r} is none of the headings {listed(tables[0].header.cells)}"
+                )
+
+    def read(self, table: Table) -> tuple[Header, dict[Column, str]]:
+        """And the columns for which the tab's name stands."""
+        cells, picks = table.header.cells, self._picks(table)
+        picked = {part: _picked(cells, pick, by_heading=False) or [] for part, pick in picks.items()}
+        taken = {at for places in picked.values() for at in places}
+        free = ["" if at in taken else cell for at, cell in enumerate(cells)]
+        found = {part: at for column in self.columns for part, at in column.find(free, picked).items()}
+        spans = {at: first for at, first in table.header.spans.items() if at not in taken}
+        places = {column: _spanned(column, found, picked, spans) for column in self.columns}
+        header = Header(table.tab, cells, {column: at for column, at in places.items() if at})
+        doubts = {each: doubt for each in self.columns if (doubt := each.doubt(cells, found, picked))}
+        for column in self.expected:
+            if header.unread and column not in header.places and column not in picked:
+                doubts[column] = column.absence(cells)
+        is_name_found = len(header.places.get(NAME, ())) == 1 and picked.keys().isdisjoint(NAME.parts)
+        if is_name_found and (doubt := _doubt_of_half_a_name(table, header)):
+            doubts[NAME] = doubt
+        if doubts or COLUMN + self.columns[0].heading not in self.answers.asked:
+            self._offer(table, found, picks, doubts)
+        if doubts:
+            raise InvalidInputError(next(iter(doubts.values())))
+        return header, {part: table.tab for part, pick in picks.items() if pick == TAB}
+
+    def _picks(self, table: Table) -> dict[Column, str]:
+        """They are remembered by letter, so that no word of the file is kept."""
+        cells, digest = table.header.cells, self._digest(table.header.cells)
+        picks = dict(self.answers.remembered.get(digest, {}))
+        for part, answer in self._given.items():
+            if (places := _picked(cells, answer)) is not None:
+                pick = get_column_letter(places[0] + 1) if places else NO_COLUMN
+                picks = {heading: old for heading, old in picks.items() if old != pick or not places}
+                picks[part.heading] = pick
+            elif answer == TAB and table.tab and part in self.captions:
+                picks[part.heading] = TAB
+        if picks:
+            self.answers.picked[digest] = picks
+        return {self._parts[heading.casefold()]: pick for heading, pick in picks.items()}
+
+    def _offer(
+        self, table: Table, found: Places, picks: Mapping[Column, str], doubts: Mapping[Column, str]
+    ) -> None:
+        choices = _choices(table)
+        for part in self._parts.values():
+            options = {NO_COLUMN: N_("None")} if not part.required else {}
+            options |= dict(choices.values())
+            if table.tab and part in self.captions:
+                options[TAB] = f"The tab's name: {table.tab}"
+            answer = choices[found[part][0]][0] if len(found[part]) == 1 and found[part][0] in choices else ""
+            answer = TAB if picks.get(part) == TAB else answer or ("" if found[part] else NO_COLUMN)
+            question = Question(
+                COLUMN + part.heading, part.heading, options, "" if part in doubts else answer
+            )
+            self.answers.asked[question.name] = question
+            self.answers.needed += [question.name] * (part in doubts)
+
+    def _digest(self, cells: list[str]) -> str:
+        kind = [column.heading for column in self.columns]
+        return hashlib.sha256(ascii([kind, "\n".join(cells).rstrip()]).encode()).hexdigest()[:16]
+
+
+def _picked(header: list[str], answer: str, *, by_heading: bool = True) -> list[int] | None:
+    """The column with this heading, or else this letter. None where there is no such column."""
+    if answer == NO_COLUMN:
+        return []
+    headed = [at for at, cell in enumerate(header) if by_heading and cell.casefold() == answer.casefold()]
+    lettered = [at for at in range(len(header)) if get_column_letter(at + 1) == answer.upper()]
+    return headed if len(headed) == 1 else lettered or None
+
+
+def _choices(table: Table) -> dict[int, tuple[str, str]]:
+    """For each column that holds anything: the answer that picks it, and its heading with some cells."""
+    header, choices = table.header.cells, {}
+    for at, heading in enumerate(header):
+        examples = list(dict.fromkeys(cell[:30] for row in table.rows[:20] if (cell := row.cell(at))))
+        answer = heading if heading and _picked(header, heading) == [at] else get_column_letter(at + 1)
+        if heading or examples:
+            choices[at] = (
+                answer,
+                ": ".join(filter(None, [heading or answer, ", ".join(examples[:_EXAMPLES])])),
+            )
+    return choices
+
+
+def _spanned(column: Column, found: Places, picked: Places, spans: Mapping[int, int]) -> list[int]:
+    """A heading that is merged across columns heads them all. Only a name can be picked from several."""
+    if column in picked and column is not NAME:
+        return picked[column]
+    firsts = [at for part in column.parts for at in found[part]]
+    return [at for first in firsts for at in (first, *sorted(at for at in spans if spans[at] == first))]
+
+
+def _doubt_of_half_a_name(table: Table, header: Header) -> str | None:
+    """A merged heading is saved in a CSV file as one with a blank beside it."""
+    beside = header.places[NAME][-1] + 1
+    if header.cells[beside : beside + 1] == [""] and any(
+        _WORD.search(row.cell(beside)) for row in table.rows
+    ):
+        return (
+            f"column {get_column_letter(beside + 1)} has no heading, and could hold a part of the name: "
+            "choose the name's columns, or give it a heading"
+        )
+    return None
+
+
+def _records(
+    table: Table, header: Header, captioned: dict[Column, str], captions: Sequence[Column]
+) -> Iterator[Record]:
+    captions = [column for column in captions if column not in header.places and column not in captioned]
+    for row in table.titles:
+        captioned |= _captions(row, captions)
     for row in table.rows:
-        if caption := {column: [text] for column, text in _captions(row, captions)}:
-            captioned |= caption
+        if captions and (caption := _captions(row, captions)):
+            captioned = captioned | caption
         else:
-            cells = {column: [row.cell(at) for at in where] for column, where in places.items()}
-            yield Record(row.place, header, captioned | cells)
+            yield Record(header, row, captioned)
 
 
-def _captions(row: Row, columns: Sequence[Column]) -> Iterator[tuple[Column, str]]:
+def _captions(row: Row, columns: Sequence[Column]) -> dict[Column, str]:
     """The value follows the colon, in the same cell or the next."""
+    found: dict[Column, str] = {}
     for at, cell in enumerate(row.cells):
         label, colon, text = cell.partition(":")
         if colon:
-            text = text.strip() or row.cell(at + 1)
-            yield from ((column, text) for column in columns if column.matches([label]))
+            text = text.strip() or row.cell(at + 1 + list(row.spans.values()).count(at))
+            found |= {column: _sound(column, text) for column in columns if column.matches([label])}
+    return found
+
+
+def _sound(column: Column, cell: str) -> str:
+    if cell in ERROR_CODES:
+        raise InvalidInputError(f"a formula has failed with {cell}")
+    if _ROUNDED_NUMBER.fullmatch(cell):
+        raise InvalidInputError(
+            f"a spreadsheet has rounded the {column.heading} to {cell}: "
+            "format the column as text and refill it"
+        )
+    if column.is_code and _AS_DECIMAL.fullmatch(cell):
+        raise InvalidInputError(
+            f"a program has written the {column.heading} as the number {cell}, "
+            "which drops any leading zeros: export the column as text"
+        )
+    return _TEXT_FORMULA.sub(r"\1", cell)

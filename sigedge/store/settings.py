@@ -1,5 +1,6 @@
 """Every setting of a device: its stored name, default, allowed values and words in the audit trail."""
 
+import json
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from decimal import Decimal
@@ -108,3 +109,4 @@ APPROVAL_ABOVE = Setting(
     shown=lambda text: written_amount(Decimal(text)),
 )
 EXAM_DOOR = Setting("exam_door", "", str.split, N_("Chose the sittings that this door checks in"))
+LIST_COLUMNS = Setting("list_columns", "{}", json.loads, N_("Chose which columns of a list hold what"))

@@ -1,6 +1,6 @@
 import io
 import json
-from datetime import date, datetime, timedelta
+from datetime import date, timedelta
 from unittest.mock import ANY
 
 import openpyxl
@@ -9,15 +9,11 @@ import pytest
 import sigedge
 from sigedge.audit import search, service
 from sigedge.audit.search import AuditSearch
-from sigedge.exams.candidates import ExamCandidate
-from sigedge.exams.sittings import Sitting
 from sigedge.exports import ToBrowser, ToFile
-from sigedge.imports import candidates as importing
-from sigedge.imports.candidate_lists import Lists
 from sigedge.roles import Role, Staff
 from sigedge.store import aliases, clock, log, projection
 from sigedge.topics import Topic
-from support import bank
+from support import bank, hall
 from support.events import Undeclared
 
 SUPERVISOR = Staff("supervisor1", Role.SUPERVISOR)
@@ -139,8 +135,7 @@ def test_entries_of_the_jobs_name_their_sitting_account_or_slip(base):
         base.enrol(person_id, [bank.signature(person_id, number) for number in range(3)])
     bank.load(base, bank.MANDATES[1])
     bank.check(base, "200", bank.A, reference="R7")
-    sitting = Sitting.of("Mathematics 1", "Hall A", datetime(2031, 6, 2, 9))
-    importing.carry_out(base, Lists({sitting: {bank.A: ExamCandidate(bank.A, None, "B12")}}), SUPERVISOR)
+    hall.import_rows(base, f"{bank.A},,B12,Mathematics 1,Hall A,2031-06-02,09:00")
     theirs = service.find(base, SUPERVISOR, AuditSearch(person=bank.A), 3)
     [slip] = service.find(base, SUPERVISOR, AuditSearch(topic=Topic.COUNTER), 1)
     assert [(line.words, line.concerning, line.person_id) for line in theirs] == [

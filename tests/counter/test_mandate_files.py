@@ -5,12 +5,18 @@ import pytest
 
 from sigedge import InvalidInputError, NotAllowedError
 from sigedge.counter import service
-from sigedge.imports.mandate_file import read_mandates
-from sigedge.imports.mandates import import_mandates
+from sigedge.imports.mandates import MandateImport, read_mandates
+from sigedge.imports.service import import_at_once
 from sigedge.reports.spreadsheet import workbook
-from sigedge.spreadsheets.dates import AmbiguousDateError, DateOrder
+from sigedge.spreadsheets.dates import AmbiguousDateError
+from sigedge.spreadsheets.questions import Answers
 from sigedge.spreadsheets.tables import File
-from support.bank import CLERK, MANDATES, SUPERVISOR, A, B, load, read
+from support.bank import CLERK, HEADER, MANDATES, SUPERVISOR, A, B, csv, load
+from support.imports import previewed
+
+
+def read(*rows, header=HEADER, **answers):
+    return read_mandates(File("mandates.csv", csv(*rows, header=header)), Answers(answers))
 
 
 def terms(*rows, **options):
@@ -68,7 +74,7 @@ def test_one_mandate_may_follow_another():
 def test_a_fault_leaves_out_its_whole_account_and_no_other(rows, cause):
     file = read("2,a,any", *rows)
     assert list(file.mandates) == ["2"]
-    assert cause in file.errors[0]
+    assert cause in f"{file.errors['1'].row}: {file.errors['1'].words}"
 
 
 def test_a_file_is_refused_where_passing_over_something_would_loosen_a_mandate():
@@ -81,26 +87,26 @@ def test_a_file_is_refused_where_passing_over_something_would_loosen_a_mandate()
 def test_dates_that_could_be_two_are_asked_about():
     with pytest.raises(AmbiguousDateError, match="row 2"):
         read("1,a,any,,,,01/02/2031")
-    assert terms("1,a,any,,,,01/02/2031", order=DateOrder.MONTH_FIRST)[0][0].endswith("2031-01-02")
+    assert terms("1,a,any,,,,01/02/2031", dates="month-first")[0][0].endswith("2031-01-02")
     assert terms("1,a,any,,,13/01/2031,01/02/2031")[0][0].endswith("2031-02-01")
 
 
 def test_gaps_and_people_who_are_not_enrolled_are_reported(base):
-    assert load(base, f"1,{A},any,0,500", f"1,{A};X,all,501,900").warnings == [
-        "signatories cannot count until they are enrolled: X",
+    assert list(map(str, load(base, f"1,{A},any,0,500", f"1,{A};X,all,501,900").warnings)) == [
         "account 1: no band covers amounts over 500.00, under 501.00",
         "account 1: no band covers amounts over 900.00",
+        "signatories cannot count until they are enrolled: X",
     ]
 
 
 def test_importing_again_or_as_a_preview_records_nothing(base):
     with base.reading() as db:
         before = db.table("events").count
-    assert load(base, *reversed(MANDATES)).unchanged == 3
-    preview = import_mandates(base, read(f"100,{B},any", f"400,{B},any"), SUPERVISOR, dry_run=True)
-    assert (preview.added, preview.changed) == (1, 1)
+    assert load(base, *reversed(MANDATES)).counts["unchanged"] == 3
+    preview = previewed(base, MandateImport(File("m.csv", csv(f"100,{B},any", f"400,{B},any"))))
+    assert (preview.counts["added"], preview.counts["changed"]) == (1, 1)
     with pytest.raises(NotAllowedError):
-        import_mandates(base, read(f"100,{B},any"), CLERK)
+        import_at_once(base, CLERK, MandateImport(File("m.csv", csv(f"100,{B},any"))))
     with base.reading() as db:
         assert db.table("events").count == before
 

@@ -1,5 +1,3 @@
-import re
-
 import numpy as np
 import pytest
 
@@ -16,6 +14,7 @@ from sigedge_web.demo.paper import photograph
 from support import scenes
 from support.bank import ADMIN, STRANGER, SUPERVISOR, A, B, accept_all, check, csv, load, slip
 from support.client import PASSWORD, shown_on
+from support.imports import ImportPages
 
 SLIPS, BATCHES, ACCOUNTS, DAY = (f"/staff/counter/{part}" for part in ("slips", "batches", "accounts", "day"))
 LIST = (csv("100,10,1", "200,20,2", header="Account,Amount,Reference"), "list.csv")
@@ -171,11 +170,11 @@ def test_the_review_pages_lead_to_the_slips(base, staff):
 
 def test_a_files_amounts_are_asked_about(base, staff):
     supervisor = staff("supervisor")
-    asked = supervisor.post(f"{ACCOUNTS}/import", file=(csv(f"400,{A},any,,2.000"), "m.csv"))
-    choice = re.search(r'name="choice" value="(\w+)"', asked.text)[1]
-    assert "This is a preview" in supervisor.post(asked.request.path, choice=choice, decimal="comma").text
-    assert "are imported" not in supervisor.post(asked.request.path, choice="another", importing="").text
-    supervisor.post(asked.request.path, choice=choice, importing="")
+    pages = ImportPages(supervisor, f"{ACCOUNTS}/import")
+    assert "With a decimal comma" in pages.choose(file=(csv(f"400,{A},any,,2.000"), "m.csv"))
+    assert "nothing has changed yet" in pages.press("go-ahead", decimal="comma", again="")
+    assert "is finished" not in pages.press("go-ahead", shown="{}")
+    pages.press("go-ahead")
     assert service.account(base, "400").mandate.terms[0].band.highest == 2000
     listing = (csv("100,2.000,1", header="Account,Amount,Reference"), "list.csv")
     assert "With a decimal comma" in supervisor.post(BATCHES, list=listing).text

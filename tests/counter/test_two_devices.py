@@ -39,7 +39,7 @@ def test_mandates_set_on_both_give_one_answer(base, other, in_step):
         assert (len(different.rivals), different.version) == (1, service.account(base, "500").version)
     slip = check(other, "500", A)
     assert slip.assessment.flags == (SlipFlag.RIVAL_MANDATE,)
-    assert load(base, f"500,{A},any").changed == 1
+    assert load(base, f"500,{A},any").counts["changed"] == 1
     in_step()
     assert now(other, slip).state == "clear"
 

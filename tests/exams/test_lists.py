@@ -13,9 +13,9 @@ from sigedge.exams import candidates, service, sittings
 from sigedge.exams.candidates import ExamCandidate, unready
 from sigedge.exams.sittings import Sitting
 from sigedge.imports import candidates as importing
-from sigedge.imports.candidate_lists import Given, read_lists
-from sigedge.imports.candidates import Others
-from sigedge.spreadsheets.dates import DateOrder
+from sigedge.imports.candidates import CandidateImport, read_lists
+from sigedge.imports.service import import_at_once
+from sigedge.spreadsheets.questions import Answers
 from sigedge.spreadsheets.tables import File
 from support.hall import (
     HERE,
@@ -42,7 +42,7 @@ ONE = {
 
 
 def read(text, **given):
-    return read_lists(File("list.csv", text.encode()), Given(**given))
+    return read_lists(File("list.csv", text.encode()), Answers(given))
 
 
 def seats(base, sitting=HERE):
@@ -81,7 +81,9 @@ def test_a_workbook_with_real_dates_and_a_sheet_for_each_room():
         ):
             sheet.append(cells)
     book.save(file := io.BytesIO())
-    first, second = read_lists(File("list.xlsx", file.getvalue()), Given(paper="Maths")).sittings.items()
+    first, second = read_lists(
+        File("list.xlsx", file.getvalue()), Answers({"paper": "Maths"})
+    ).sittings.items()
     assert (dict([first]), second[0].room) == (ONE, "Hall B")
 
 
@@ -133,7 +135,7 @@ def test_staff_settle_the_dates_and_hear_of_clashes():
         paper="P",
         date="01/02/2027",
         time="9:00",
-        order=DateOrder.MONTH_FIRST,
+        dates="month-first",
     )
     assert lists.warnings == [
         "seat 7 in X is given to 1 and 2 at 2027-01-02 09:00",
@@ -161,7 +163,7 @@ def test_a_file_of_additions_does_not_withdraw_everybody_else(hall):
     with pytest.raises(InvalidInputError, match="leaves out most"):
         import_rows(hall, row(6))
     assert len(seats(hall)) == 4
-    import_rows(hall, row(6), others=Others.KEEP)
+    import_rows(hall, row(6), others="keep")
     assert len(seats(hall)) == 5
 
 
@@ -172,14 +174,14 @@ def test_a_new_room_takes_the_place_of_the_old_but_a_new_time_may_be_a_resit(hal
     )
     plan = import_rows(hall, row(5, "G1", moved), row(1, sitting=later))
     assert set(everything(hall)[0]) == {HERE, moved, later}
-    assert plan.warnings == [
+    assert list(map(str, plan.warnings)) == [
         f"some candidates are also listed for {HERE}: remove that sitting if it has moved"
     ]
 
 
 def test_a_closed_list_stays_as_it_is(hall):
     service.close(hall, OPERATOR, HERE.key, even_if_early=True)
-    assert "is closed" in import_rows(hall, row(1, "Z9"), *USUAL[1:]).warnings[0]
+    assert "is closed" in import_rows(hall, row(1, "Z9"), *USUAL[1:]).warnings[0].words
     assert seats(hall)[id_of(1)] == "A1"
 
 
@@ -195,7 +197,7 @@ def test_only_a_sitting_without_a_register_can_be_removed(hall):
 
 def test_importing_takes_a_supervisor(base):
     with pytest.raises(NotAllowedError):
-        importing.carry_out(base, read_lists(File("list.csv", spreadsheet(*USUAL)), Given()), OPERATOR)
+        import_at_once(base, OPERATOR, CandidateImport(File("list.csv", spreadsheet(*USUAL))))
 
 
 def test_readiness_lists_who_cannot_be_checked_the_worst_first(hall):
@@ -228,8 +230,11 @@ def test_an_interrupted_import_leaves_whole_sittings_and_can_be_run_again(base, 
         interrupted.setattr(candidates, "put", fail_next_door)
         with pytest.raises(KeyboardInterrupt):
             import_rows(base, *USUAL)
-    again = import_rows(base, *USUAL).revisions
-    assert [(each.is_new, len(each.added), each.unchanged) for each in again] == [(False, 0, 4), (True, 1, 0)]
+    again = import_rows(base, *USUAL)
+    assert (again.counts["added"], again.counts["unchanged"]) == (1, 4)
+    assert [(each.about.split(",")[0], each.before) for each in again.changes] == [
+        ("History", "no such sitting")
+    ]
 
 
 @pytest.mark.parametrize("total", ["Total,1,", "Total: 1,,", ",1,Total candidates", ",TOTAL,1"])

@@ -21,6 +21,7 @@ from support.hall import (
     signed,
     spreadsheet,
 )
+from support.imports import ImportPages
 from support.processes import Browser, found
 from support.rig import slip
 
@@ -64,12 +65,11 @@ def test_an_ambiguous_list_is_asked_about_without_choosing_it_again(base, staff)
     assert staff("operator").get("/staff/sittings/import").status_code == 403
     supervisor = staff("supervisor")
     content = b"ID,Name,Seat,Paper,Room,Date,Time\n1,<b>x</b>,1,<i>Maths,A,01/02/2090,9:00"
-    assert (
-        "could be 1 February or 2 January"
-        in supervisor.post("/staff/sittings/import", list=(content, "l.csv")).text
-    )
-    assert "1 Feb 2090" in supervisor.post("/staff/sittings/import", dates="day-first").text
-    listing = supervisor.post("/staff/sittings/import/preview").text
+    pages = ImportPages(supervisor, "/staff/sittings/import")
+    assert "could be 1 February or 2 January" in pages.choose(list=(content, "l.csv"))
+    assert "1 Feb 2090" in pages.press("go-ahead", dates="day-first", again="")
+    pages.press("go-ahead")
+    listing = pages.press("close")
     register = supervisor.get(re.search(r'href="(/staff/sittings/\w{32})"', listing)[1]).text
     assert ("&lt;b&gt;x" in register, "<b>x" in register, "<i>" in listing + register) == (True, False, False)
 
@@ -148,10 +148,11 @@ def test_a_sitting_from_the_list_to_its_reports(base, accounts, browser, tmp_pat
     browser.upload("Spreadsheet", file)
     browser.audit("exams-import")
     browser.press("Preview")
-    browser.see("What would change")
+    browser.see("nothing has changed yet")
     browser.audit("exams-preview")
-    browser.press("Import")
-    browser.see("2 sittings are up to date.")
+    browser.press("Import these")
+    browser.see("The import is finished.")
+    browser.press("Close")
     browser.audit("exams-sittings")
     browser.press("Maths")
     browser.press("Start check-in")

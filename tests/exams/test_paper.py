@@ -14,7 +14,6 @@ from sigedge.forms.attendance import SheetLayout
 from sigedge.imaging.absent_words import is_written_in, means_absent
 from sigedge.imaging.ink import find_ink
 from sigedge.imaging.tables import split_rows
-from sigedge.imports.candidates import Others
 from sigedge.spreadsheets.tables import File
 from sigedge.synthetic import Writer
 from support import paper
@@ -98,7 +97,7 @@ def test_a_sheet_printed_before_the_list_was_corrected_is_read_right(hall):
     import_rows(
         hall,
         *(row(writer, f"G{seat}", gym) for seat, writer in enumerate((6, 4, 3, 2, 1))),
-        others=Others.KEEP,
+        others="keep",
     )
     hall.erase(id_of(2))
     [elsewhere] = service.sheet_reader(hall, OPERATOR, NEXT_DOOR.key).read(page)

@@ -73,7 +73,7 @@ BEGINNINGS = [
         ],
     ),
     ("exams", [], []),
-    ("exams", [_post("/staff/sittings/import", "list")], [_post("{}", others="keep")]),
+    ("exams", [_post("/staff/sittings/import", "list")], []),
     ("counter", [], []),
     (
         "counter",

@@ -19,8 +19,8 @@ from sigedge.counter.mandates import parse_rule
 from sigedge.counter.stacks import read_list
 from sigedge.forms import markers
 from sigedge.forms.layout import Area
-from sigedge.imports.candidate_lists import Given, read_lists
-from sigedge.imports.mandate_file import read_mandates
+from sigedge.imports.candidates import read_lists
+from sigedge.imports.mandates import read_mandates
 from sigedge.reports.spreadsheet import workbook
 from sigedge.spreadsheets import dates
 from sigedge.spreadsheets.formats import File
@@ -44,7 +44,7 @@ _PARSERS = [
 ]
 _READERS = {
     "roster": read_roster,
-    "candidates": partial(read_lists, given=Given()),
+    "candidates": read_lists,
     "mandates": read_mandates,
     "stack": read_list,
 }

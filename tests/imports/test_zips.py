@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from sigedge import InvalidInputError, SigedgeError, UnreadableImageError
 from sigedge.imaging import limits
 from sigedge.imports import zips
-from sigedge.imports.opening import planned
+from sigedge.imports.owners import planned
 from sigedge.imports.sources import uploaded_folder
 from sigedge.spreadsheets.formats import File
 from sigedge.spreadsheets.roster import RosterError

@@ -60,19 +60,3 @@ def test_looking_after_a_person(base, key, accounts, browser):
     browser.press("Erase")
     browser.see("The person is erased")
     assert base.head_count() == 1
-
-
-def test_importing_from_a_stick(base, accounts, browser, sticks, scans):
-    sticks.append(scans.parent)
-    browser.sign_in("admin1")
-    browser.open("/staff/import")
-    browser.choose("From a USB stick", "RED/scans/")
-    browser.audit("import")
-    browser.press("Preview")
-    browser.see("nothing has changed yet")
-    browser.audit("import-preview")
-    browser.press("Import these")
-    browser.see("The import is finished")
-    browser.press("Close")
-    browser.see("Nothing changes until")
-    assert base.head_count() == 2

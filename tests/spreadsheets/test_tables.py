@@ -2,7 +2,7 @@ import pytest
 
 from sigedge import InvalidInputError
 from sigedge.reports.spreadsheet import workbook
-from sigedge.spreadsheets import formats
+from sigedge.spreadsheets import formats, workbooks
 from sigedge.spreadsheets.tables import ID, NAME, Column, File, read_records
 
 SEAT, ROOM = Column("Seat", "desk(no)?", required=True), Column("Room", "hall")
@@ -36,6 +36,6 @@ def test_the_rows_of_all_sheets_count_together(monkeypatch):
 
 
 def test_a_row_number_that_no_worksheet_has_is_refused(monkeypatch):
-    monkeypatch.setattr(formats, "_LAST_ROW", 3)
+    monkeypatch.setattr(workbooks, "_LAST_ROW", 3)
     with pytest.raises(InvalidInputError, match="past row 3"):
         read_records(File("list.xlsx", workbook({"A": [["ID"], [], [], ["1"]]})), [ID])

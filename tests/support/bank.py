@@ -6,8 +6,8 @@ from sigedge.checks import service as check_service
 from sigedge.checks.records import Ruling
 from sigedge.counter import service
 from sigedge.counter.figures import SlipFigures
-from sigedge.imports.mandate_file import read_mandates
-from sigedge.imports.mandates import import_mandates
+from sigedge.imports.mandates import MandateImport
+from sigedge.imports.service import import_at_once
 from sigedge.roles import Role, Staff
 from sigedge.spreadsheets.tables import File
 from sigedge.synthetic import Writer
@@ -43,12 +43,8 @@ def csv(*rows, header=HEADER):
     return "\n".join([header, *rows]).encode()
 
 
-def read(*rows, header=HEADER, order=None):
-    return read_mandates(File("mandates.csv", csv(*rows, header=header)), order)
-
-
 def load(base, *rows, header=HEADER):
-    imported = import_mandates(base, read(*rows, header=header), SUPERVISOR)
+    imported = import_at_once(base, SUPERVISOR, MandateImport(File("m.csv", csv(*rows, header=header))))
     assert imported.errors == []
     return imported
 

@@ -9,8 +9,8 @@ from sigedge.exams.reports import RegisterFile
 from sigedge.exams.sittings import Sitting
 from sigedge.exports import ToBrowser
 from sigedge.imaging.ink import find_ink
-from sigedge.imports import candidates as importing
-from sigedge.imports.candidate_lists import Given, read_lists
+from sigedge.imports.candidates import CandidateImport
+from sigedge.imports.service import import_at_once
 from sigedge.roles import Role, Staff
 from sigedge.spreadsheets.tables import File
 from sigedge.synthetic import Writer
@@ -37,10 +37,8 @@ def spreadsheet(*rows):
 USUAL = [row(1), row(2), row(3), row(4), row(5, "B1", NEXT_DOOR)]
 
 
-def import_rows(base, *rows, others=None):
-    return importing.carry_out(
-        base, read_lists(File("list.csv", spreadsheet(*rows)), Given()), SUPERVISOR, others
-    )
+def import_rows(base, *rows, **answers):
+    return import_at_once(base, SUPERVISOR, CandidateImport(File("list.csv", spreadsheet(*rows))), answers)
 
 
 def open_door(base, *sittings):

@@ -168,12 +168,12 @@ def intake(writers: Iterable[int], specimens: int) -> bytes:
 
 def preview_import(admin: Browser, zipped: bytes) -> None:
     admin.post("/staff/import", pictures=upload(zipped, "intake.zip"))
-    admin.finished("/staff/import")
+    admin.finished("/staff/import/preview")
 
 
 def confirm_import(admin: Browser) -> None:
     admin.post("/staff/import/go-ahead")
-    found("(The import is finished)", admin.finished("/staff/import"))
+    found("(The import is finished)", admin.finished("/staff/import/preview"))
     admin.post("/staff/import/close")
 
 

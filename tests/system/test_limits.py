@@ -27,9 +27,9 @@ from sigedge.errors import InvalidInputError
 from sigedge.forms.layout import Area, Layout
 from sigedge.forms.sheets import enrolment_sheets
 from sigedge.imaging.decoding import encode_png
-from sigedge.imports.candidate_lists import Given, read_lists
-from sigedge.imports.mandate_file import read_mandates
-from sigedge.imports.opening import on_disk, planned
+from sigedge.imports.candidates import read_lists
+from sigedge.imports.mandates import read_mandates
+from sigedge.imports.owners import on_disk, planned
 from sigedge.reports.spreadsheet import workbook
 from sigedge.spreadsheets.roster import read_roster
 from sigedge.store import events
@@ -119,8 +119,8 @@ def _swelling_xlsx(folder, unpacked):
 
 
 def _read_every_mandate(file):
-    for error in read_mandates(file).errors:
-        raise InvalidInputError(error)
+    for error in read_mandates(file).errors.values():
+        raise InvalidInputError(str(error))
 
 
 def _trail(folder, entries):
@@ -271,7 +271,7 @@ LIMITS = {
     "candidates": Limit(
         50_000,
         _csv("ID,Name,Seat,Paper,Room,Date,Time", "{n},Writer {n},{n},Physics,Hall A,2031-06-01,09:00"),
-        partial(read_lists, given=Given()),
+        read_lists,
         "50,000 rows",
     ),
     "mandate-rows": Limit(

@@ -9,16 +9,16 @@ from sigedge import CaseBase
 from sigedge.arrays import Pixels
 from sigedge.capture.sources.files import MAT
 from sigedge.exams import service
-from sigedge.exams.candidates import ExamCandidate
 from sigedge.exams.sittings import Sitting
 from sigedge.exports import ToBrowser
 from sigedge.forms import markers
 from sigedge.forms.attendance import SheetCell, SheetLayout
 from sigedge.imaging.decoding import read_grey
-from sigedge.imports import candidates as importing
-from sigedge.imports.candidate_lists import Lists
+from sigedge.imports.candidates import CandidateImport
+from sigedge.imports.service import import_at_once
 from sigedge.language import N_
 from sigedge.roles import Role, Staff
+from sigedge.spreadsheets.formats import File
 from sigedge.synthetic import Writer
 from sigedge_web.demo.content import Content, Paper
 from sigedge_web.state import case_base
@@ -32,16 +32,17 @@ _PIXELS_A_MILLIMETRE = 8
 def _prepare(base: CaseBase) -> None:
     start = (datetime.now() + timedelta(hours=2)).replace(minute=0, second=0, microsecond=0)
     here, next_door = Sitting.of(_PAPER, "Hall A", start), Sitting.of("History 2", "Hall B", start)
-    lists = Lists({here: _listed(_HALL_A, "A"), next_door: _listed(_HALL_B, "B")})
-    importing.carry_out(base, lists, Staff(base.actor, Role.SUPERVISOR))
+    rows = ["ID,Name,Seat,Paper,Room,Date", *_rows(here, _HALL_A, "A"), *_rows(next_door, _HALL_B, "B")]
+    work = CandidateImport(File("list.csv", "\n".join(rows).encode()))
+    import_at_once(base, Staff(base.actor, Role.SUPERVISOR), work)
     service.start_check_in(base, Staff(base.actor, Role.ADMIN), [here.key])
 
 
-def _listed(seeds: tuple[int, ...], block: str) -> dict[str, ExamCandidate]:
-    return {
-        f"{seed:04}": ExamCandidate(f"{seed:04}", f"Synthetic writer {seed}", f"{block}{seat}")
+def _rows(sitting: Sitting, seeds: tuple[int, ...], block: str) -> list[str]:
+    return [
+        f"{seed:04},Synthetic writer {seed},{block}{seat},{sitting.paper},{sitting.room},{sitting.when}"
         for seat, seed in enumerate(seeds, 1)
-    }
+    ]
 
 
 def _signed_sheet(number: int) -> Pixels:

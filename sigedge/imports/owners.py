@@ -1,42 +1,74 @@
-"""Work out whose pictures a folder holds, from the names of its files alone."""
+"""Work out whose pictures a folder or a zip holds, from the names of its files and from its roster."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import PurePath
+from itertools import pairwise
+from pathlib import Path, PurePath
 
 from sigedge import folders
 from sigedge.cases.measuring import MOST_IMAGES
-from sigedge.errors import InvalidInputError
+from sigedge.errors import InvalidInputError, UnreadableImageError
 from sigedge.imaging.limits import MAX_BYTES
-from sigedge.imports.sources import Item
+from sigedge.imports.sources import FolderItem, OnDisk
+from sigedge.imports.zips import is_zip, opened_zip
 from sigedge.language import N_
 from sigedge.spreadsheets import formats
-from sigedge.spreadsheets.remarks import Remark
-from sigedge.spreadsheets.roster import Roster
+from sigedge.spreadsheets.formats import File
+from sigedge.spreadsheets.questions import Answers
+from sigedge.spreadsheets.roster import Roster, read_roster
+from sigedge.spreadsheets.tables import Remark
 from sigedge.text import clean_id
 
 MOST_BYTES_EACH = 5 * MAX_BYTES  # one person's pictures are in memory together
+_ROSTERS = tuple(set(formats.SUFFIXES) - {".txt"})  # that is more often a note
 _NUMBERED = re.compile(r"(?P<id>.+)_\d+")
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class Owner:
     person_id: str
     name: str | None
-    files: list[Item]
+    files: list[FolderItem]
     row: str | None = None  # of the roster
 
 
 @dataclass(frozen=True)
-class Plan:
-    entries: list[Entry]
+class Intake:
+    entries: list[Owner]
     remarks: list[Remark]
     roster: str | None  # the name of its file
 
 
-def plan_import(folder: Item, roster: Roster | None = None) -> Plan:
+@contextmanager
+def planned(
+    pictures: FolderItem | Path | File,
+    roster: Path | File | None,
+    answers: Answers | None = None,
+    *,
+    finds_roster: bool = False,
+) -> Iterator[Intake]:
+    """`pictures` is a folder, or else a zip. With no roster, a zip's own serves, and if asked a folder's."""
+    if not isinstance(pictures, Path | File):
+        roster = roster or (_roster_in(pictures) if finds_roster else None)
+        yield plan_import(pictures, read_roster(roster, answers) if roster else None)
+        return
+    with opened_zip(pictures) as top:
+        levels = list(_wrappings(top))
+        roster = roster or next(filter(None, map(_roster_in, levels)), None)
+        listed = read_roster(roster, answers) if roster else None
+        yield _plan_within(levels, listed)
+
+
+def on_disk(path: Path, shown_from: Path | None = None) -> FolderItem | Path:
+    """A folder or a zip, as `planned` takes it."""
+    folder = OnDisk(path, shown_from)
+    return path if is_zip(path.name) and not folder.is_folder else folder
+
+
+def plan_import(folder: FolderItem, roster: Roster | None = None) -> Intake:
     """From `FOLDER/ID/*` and `FOLDER/ID.png`, and `FOLDER/ID_1.png` where the roster settles the ID."""
     roster = roster or Roster({})
     pictures, remarks = _sorted_by_owner(folder, roster)
@@ -49,12 +81,47 @@ def plan_import(folder: Item, roster: Roster | None = None) -> Plan:
         if excess := _excess(files):
             remarks.append(Remark(person_id, excess, roster.rows.get(person_id), is_error=True))
         else:
-            entries.append(Entry(person_id, roster.names.get(person_id), files, roster.rows.get(person_id)))
-    return Plan(entries, [*remarks, *_surprises(pictures, roster)], roster.file)
+            entries.append(Owner(person_id, roster.names.get(person_id), files, roster.rows.get(person_id)))
+    return Intake(entries, [*remarks, *_surprises(pictures, roster)], roster.file)
 
 
-def _sorted_by_owner(folder: Item, roster: Roster) -> tuple[dict[str, list[Item]], list[Remark]]:
-    pictures: dict[str, list[Item]] = defaultdict(list)
+def _roster_in(folder: FolderItem) -> File | None:
+    """The spreadsheet that lies directly in a folder."""
+    found = [item for item in folder.entries() if item.name.lower().endswith(_ROSTERS) and not item.is_folder]
+    if len(found) > 1:
+        raise InvalidInputError(f"{found[0].place} and {found[1].place} could each be the roster: choose one")
+    try:
+        return File(found[0].place, found[0].read()) if found else None
+    except UnreadableImageError as error:
+        raise InvalidInputError(f"cannot use the roster {found[0].place}: {error}") from error
+
+
+def _wrappings(folder: FolderItem) -> Iterator[FolderItem]:
+    """The folder, then each that is the only one in the last, with no pictures beside it."""
+    yield folder
+    inside = [item for item in folder.entries() if item.is_folder or folders.is_picture(PurePath(item.name))]
+    if len(inside) == 1 and inside[0].is_folder:
+        yield from _wrappings(inside[0])
+
+
+def _plan_within(levels: list[FolderItem], roster: Roster | None) -> Intake:
+    """People zip the folder as often as its contents, but a zip's only folder may also be one person's."""
+    for outer, inner in pairwise(levels):
+        if roster and roster.nearly(inner.name):
+            return plan_import(outer, roster)
+    innermost = levels[-1]
+    plan = plan_import(innermost, roster)
+    is_flat = not any(item.is_folder for item in innermost.entries())
+    if len(levels) > 1 and is_flat and not any(entry.row for entry in plan.entries):
+        raise InvalidInputError(
+            f"{innermost.place} could hold one person's pictures, or one picture for each person: "
+            "give a roster that lists them"
+        )
+    return plan
+
+
+def _sorted_by_owner(folder: FolderItem, roster: Roster) -> tuple[dict[str, list[FolderItem]], list[Remark]]:
+    pictures: dict[str, list[FolderItem]] = defaultdict(list)
     errors, others = [], []
     for item in folder.entries():
         try:
@@ -74,11 +141,11 @@ def _sorted_by_owner(folder: Item, roster: Roster) -> tuple[dict[str, list[Item]
     return pictures, errors + [Remark(other.place, N_("not a picture, and left out")) for other in others]
 
 
-def _is_picture(item: Item) -> bool:
+def _is_picture(item: FolderItem) -> bool:
     return folders.is_picture(PurePath(item.name))
 
 
-def _owner_of_file(file: Item, roster: Roster) -> str:
+def _owner_of_file(file: FolderItem, roster: Roster) -> str:
     whole = _unless_misspelt(clean_id(PurePath(file.name).stem), roster)
     numbered = _NUMBERED.fullmatch(whole)
     if not numbered or not roster.names:
@@ -102,7 +169,7 @@ def _unless_misspelt(person_id: str, roster: Roster) -> str:
     return person_id
 
 
-def _excess(files: list[Item]) -> str | None:
+def _excess(files: list[FolderItem]) -> str | None:
     if len(files) > MOST_IMAGES:
         return f"one person can have {MOST_IMAGES} pictures, not {len(files)}"
     if sum(file.size for file in files) > MOST_BYTES_EACH:
@@ -110,9 +177,8 @@ def _excess(files: list[Item]) -> str | None:
     return None
 
 
-def _surprises(pictures: dict[str, list[Item]], roster: Roster) -> Iterator[Remark]:
-    for row in roster.rows_without_id:
-        yield Remark("", N_("it has no ID, and is left out"), row)
+def _surprises(pictures: dict[str, list[FolderItem]], roster: Roster) -> Iterator[Remark]:
+    yield from roster.left_out
     for person_id in roster.names:
         if person_id not in pictures:
             yield Remark(person_id, N_("on the roster, but without pictures"), roster.rows.get(person_id))

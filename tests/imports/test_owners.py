@@ -1,7 +1,7 @@
 import pytest
 
 from sigedge import InvalidInputError
-from sigedge.imports.planning import plan_import
+from sigedge.imports.owners import plan_import
 from sigedge.imports.sources import OnDisk
 from sigedge.spreadsheets.roster import Roster
 

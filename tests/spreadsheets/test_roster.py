@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sigedge import InvalidInputError
-from sigedge.spreadsheets import formats
+from sigedge.spreadsheets import formats, workbooks
 from sigedge.spreadsheets.roster import read_roster
 from support import odd
 
@@ -100,7 +100,15 @@ def test_every_visible_sheet_with_a_header_counts(read):
     assert list(read(saved(workbook), "r.xlsx").names) == ["1", "2"]
 
 
-@pytest.mark.parametrize(("name", "cause"), [("r.xlsx", "not an xlsx workbook"), ("r.xls", ".csv or .xlsx")])
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [
+        ("r.xlsx", "not an xlsx workbook"),
+        ("r.xls", "not an xls workbook"),
+        ("r.ods", "not an ods workbook"),
+        ("r.pdf", ".csv, .xlsx, .xls or .ods"),
+    ],
+)
 def test_another_format_is_refused(read, name, cause):
     with pytest.raises(InvalidInputError, match=cause):
         read("ID,Name\n1,A\n", name)
@@ -111,7 +119,7 @@ def test_another_format_is_refused(read, name, cause):
     [("MOST_BYTES", "larger than"), ("MOST_UNPACKED_BYTES", "unpacks to"), ("MOST_ROWS", "more than 1 rows")],
 )
 def test_each_limit_is_enforced(read, monkeypatch, limit, cause):
-    monkeypatch.setattr(formats, limit, 1)
+    monkeypatch.setattr(formats if hasattr(formats, limit) else workbooks, limit, 1)
     with pytest.raises(InvalidInputError, match=cause):
         read(saved(workbook_of([["ID"], ["1"], ["2"]])), "r.xlsx")
 

@@ -1,0 +1,342 @@
+"""Enrol everybody in a folder or a zip. Each person is one transaction."""
+
+import hashlib
+import os
+import pickle
+import secrets
+import shutil
+import tempfile
+import zlib
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import IO, ClassVar, NamedTuple
+
+from cryptography.exceptions import InvalidTag
+from cryptography.hazmat.primitives.ciphers.aead import ChaCha20Poly1305
+from sqlite_utils import Database
+
+from sigedge.casebase import CaseBase
+from sigedge.cases.measuring import Offer, Offers, digest_of
+from sigedge.errors import InvalidInputError, NoSignatureError, UnreadableImageError
+from sigedge.imports.owners import Owner, on_disk, planned
+from sigedge.imports.plans import Import, ImportChange
+from sigedge.imports.sources import FolderItem, uploaded_folder
+from sigedge.language import N_, _, ngettext
+from sigedge.people import service as people
+from sigedge.people.consent import Means
+from sigedge.people.enrolment import Enrolled, ErasedError, holder_shown
+from sigedge.progress import Progress
+from sigedge.results import Concern, Status
+from sigedge.roles import Permission, Staff
+from sigedge.spreadsheets.questions import Question
+from sigedge.spreadsheets.roster import RosterError, loosely
+from sigedge.spreadsheets.tables import File, Remark
+from sigedge.store import records
+
+MOST_KEPT_BYTES = 4_000_000_000  # of measurements, and at most a quarter of the free space
+_SAID_BY_FILE = (Concern.UNUSABLE, Concern.REPEATED, Concern.HELD)
+_ERASED = Question(
+    "erased",
+    N_("People who were erased, and whose very pictures are here again"),
+    {"leave": N_("Leave them out"), "enrol": N_("Enrol them afresh")},
+    "leave",
+    is_decision=True,
+)
+
+
+class _Holder(NamedTuple):
+    """Who has an ID."""
+
+    keys: tuple[str, ...]  # none for a newcomer, and several in a dispute
+    name: str | None
+
+    @classmethod
+    def of(cls, db: Database, person_id: str) -> "_Holder":
+        key = records.find_key(db, person_id)
+        person = records.person(db, key) if key else None
+        return cls(tuple(records.keys_of(db, person.person_id)), person.name) if person else cls((), None)
+
+
+class _Foreseen(NamedTuple):
+    holder: _Holder
+    pictures: bytes  # their digest
+
+
+@dataclass
+class _Measures:
+    """The slow part of enrolling one person's pictures."""
+
+    offers: Offers | None = None
+    repeated: int = 0
+    faults: list[tuple[str, str]] = field(default_factory=list)  # each file's place, and the words
+
+
+class PeopleImport(Import):
+    permission = Permission.IMPORT_PEOPLE
+    figures: ClassVar = {
+        "new": N_("New people"),
+        "added_to": N_("People added to"),
+        "added": N_("New specimens"),
+        "held": N_("Of those, held"),
+        "repeated": N_("Pictures already in"),
+    }
+
+    def __init__(
+        self,
+        pictures: FolderItem | Path | File | list[File],
+        roster: Path | File | None = None,
+        *,
+        consent: Means | None = None,
+        is_at_kiosk: bool = False,
+    ) -> None:
+        """`pictures` is a folder, a zip or an uploaded folder's files.
+
+        The kiosk also finds a roster in a folder, and does not say where a stick is mounted.
+        """
+        if isinstance(pictures, list):
+            pictures = uploaded_folder((file.name, file.content) for file in pictures)
+        elif isinstance(pictures, Path):
+            pictures = on_disk(pictures, pictures.parent if is_at_kiosk else None)
+        super().__init__(pictures.name)
+        self.consent = consent
+        self.roster: str | None = None  # the name of the one that was used
+        self._sources, self._finds_roster = (pictures, roster), is_at_kiosk
+        self._opened, self._kept = ExitStack(), _KeptMeasures()
+        self._foreseen: dict[str, _Foreseen] = {}
+
+    def read(self) -> None:
+        self._opened.close()
+        try:
+            opening = planned(*self._sources, self.answers, finds_roster=self._finds_roster)
+            self._intake = self._opened.enter_context(opening)
+        except RosterError as error:
+            self.report.remarks += error.remarks
+            raise
+        self.roster, self._foreseen = self._intake.roster, {}
+
+    def preview(self, base: CaseBase, by: Staff, progress: Progress) -> None:
+        self._go_through(base, by, progress(self._intake.entries, N_("Checking")), dry_run=True)
+
+    def stale(self, base: CaseBase) -> Iterator[str]:
+        with base.reading() as db:
+            for person_id, foreseen in self._foreseen.items():
+                if _Holder.of(db, person_id) != foreseen.holder:
+                    yield _("who has the ID %(id)s", id=person_id)
+
+    def carry_out(self, base: CaseBase, by: Staff, progress: Progress) -> None:
+        try:
+            self._go_through(base, by, progress(self._intake.entries, N_("Enrolling")), dry_run=False)
+        finally:
+            self.close()
+
+    def summary(self, is_preview: bool) -> list[str]:
+        counts, errors = self.report.counts, len(self.report.errors)
+        verb = "Would add" if is_preview else "Added"
+        facts = [
+            f"{verb} {_people(counts['new'])} and {_specimens(counts['added'])}",
+            counts["added_to"] and f"adding to {_people(counts['added_to'])} already enrolled",
+            counts["held"] and f"{counts['held']} held until confirmed with 'sigedge specimens'",
+            counts["repeated"]
+            and ngettext("%(num)d picture", "%(num)d pictures", counts["repeated"]) + " already enrolled",
+            errors and ngettext("%(num)d error", "%(num)d errors", errors),
+        ]
+        return ["; ".join(fact for fact in facts if isinstance(fact, str))]
+
+    def close(self) -> None:
+        self._opened.close()
+        self._kept.close()
+
+    def _go_through(self, base: CaseBase, by: Staff, owners: Iterable[Owner], *, dry_run: bool) -> None:
+        self.report.remarks += [*self._intake.remarks, *_twins(self._intake.entries)]
+        for owner in owners:
+            files = [(item.place, _content(item)) for item in owner.files]
+            by_digest = {digest_of(file): file for _place, file in files if isinstance(file, bytes)}
+            with base.reading() as db:
+                now = _Foreseen(_Holder.of(db, owner.person_id), _digest(list(by_digest)))
+                known = {digest for key in now.holder.keys for digest in records.digests(db, key)}
+            if dry_run:
+                self._foreseen[owner.person_id] = now
+            elif self._foreseen.get(owner.person_id, now) != now:
+                words = N_("the pictures, or who has this ID, changed after the preview, so nothing is added")
+                self._remark(owner, words, is_error=True)
+                continue
+            key = _digest([owner.person_id, now, sorted(known)])
+            if not (measures := self._kept.get(key, by_digest)):
+                measures = _measured(base, owner.person_id, files, known)
+                if dry_run and measures.offers:
+                    self._kept.put(base.home, key, measures)
+            self._enrol(base, by, owner, now.holder, measures, dry_run=dry_run)
+
+    def _enrol(
+        self, base: CaseBase, by: Staff, owner: Owner, holder: _Holder, measures: _Measures, *, dry_run: bool
+    ) -> None:
+        for place, words in measures.faults:
+            self._remark(owner, words, place, is_error=True)
+        self.report.counts["repeated"] += measures.repeated
+        if not (measures.offers or measures.repeated):
+            return
+        try:
+            enrolled = people.enrol(
+                base,
+                by,
+                owner.person_id,
+                measures.offers,
+                owner.name,
+                consent=self.consent,
+                even_if_erased=self.answers.given.get(_ERASED.name) == "enrol",
+                shown=holder_shown(holder.keys[0] if holder.keys else None) if len(holder.keys) < 2 else None,
+                dry_run=dry_run,
+            )
+        except InvalidInputError as doubt:
+            if isinstance(doubt, ErasedError):
+                self.answers.ask(_ERASED)
+            self._remark(owner, str(doubt), is_error=measures.offers is not None)
+            return
+        if measures.offers:
+            self._note(owner, measures.offers, enrolled)
+        if change := _change(owner, enrolled):
+            self.report.tell(change)
+
+    def _note(self, owner: Owner, offers: Offers, enrolled: Enrolled) -> None:
+        enrolment, before = enrolled.enrolment, enrolled.before
+        self.report.counts.update(
+            new=int(before is None),
+            added_to=int(bool(before and enrolment.added)),
+            added=enrolment.added,
+            held=enrolment.held,
+            repeated=len(offers.usable) - enrolment.added,
+        )
+        for position, status in enrolment.statuses.items():
+            if status == Status.HELD:
+                words = N_("it disagrees with the other specimens, and is held until staff confirm it")
+                self._remark(owner, words, offers.labels[position])
+        for warning in enrolment:
+            if warning.concern not in _SAID_BY_FILE:
+                self._remark(owner, str(warning))
+        if before and enrolment.added and not (before.name and owner.name):
+            self._remark(owner, N_("already enrolled, and added to with no name to check the ID by"))
+        if enrolled.was_erased:
+            self.answers.ask(_ERASED)
+            self._remark(owner, N_("erased before with these very pictures, and enrolled afresh"))
+
+    def _remark(self, owner: Owner, words: str, about: str = "", *, is_error: bool = False) -> None:
+        self.report.remarks.append(Remark(about or owner.person_id, words, owner.row, is_error))
+
+
+class _KeptMeasures:
+    """What a preview measured, for the import. Whoever does not fit is measured again.
+
+    The file has no name and its key is never written, so nothing of a signature can be read from the disk.
+    """
+
+    def __init__(self) -> None:
+        self._cipher = ChaCha20Poly1305(ChaCha20Poly1305.generate_key())
+        self._places: dict[bytes, tuple[int, int, bytes]] = {}  # start, size and nonce
+        self._file: IO[bytes] | None = None
+        self._end = self._room = 0
+
+    def put(self, folder: Path, key: bytes, measures: _Measures) -> None:
+        with suppress(OSError):
+            if not self._file:
+                self._room = min(MOST_KEPT_BYTES, shutil.disk_usage(folder).free // 4)
+                self._file = tempfile.TemporaryFile(dir=folder, buffering=0)  # noqa: SIM115 (see `close`)
+            if self._end < self._room:
+                packed, nonce = (
+                    zlib.compress(pickle.dumps(_with_files(measures, {})), 1),
+                    secrets.token_bytes(12),
+                )
+                sealed = self._cipher.encrypt(nonce, packed, key)
+                os.pwrite(self._file.fileno(), sealed, self._end)
+                self._places[key] = self._end, len(sealed), nonce
+                self._end += len(sealed)
+
+    def get(self, key: bytes, files: Mapping[str, bytes]) -> _Measures | None:
+        if self._file and key in self._places:
+            start, size, nonce = self._places[key]
+            with suppress(OSError, InvalidTag):  # only what this process sealed is ever unpickled
+                packed = self._cipher.decrypt(nonce, os.pread(self._file.fileno(), size, start), key)
+                return _with_files(pickle.loads(zlib.decompress(packed)), files)
+        return None
+
+    def close(self) -> None:
+        if self._file:
+            self._file.close()
+        self._file, self._places, self._end = None, {}, 0
+
+
+def _with_files(measures: _Measures, files: Mapping[str, bytes]) -> _Measures:
+    """A file that would be stored just as it came is not kept twice: it is taken out, or put back."""
+    if not measures.offers:
+        return measures
+    usable = dict(measures.offers.usable)
+    for position, offer in usable.items():
+        if not offer.file or digest_of(offer.file) == offer.digest:
+            usable[position] = replace(offer, file=files.get(offer.digest, b""))
+    return replace(measures, offers=replace(measures.offers, usable=usable))
+
+
+def _content(item: FolderItem) -> bytes | str:
+    """Or why there is none."""
+    try:
+        return item.read()
+    except UnreadableImageError as error:
+        return str(error)
+
+
+def _measured(
+    base: CaseBase, person_id: str, files: list[tuple[str, bytes | str]], known: set[str]
+) -> _Measures:
+    """Files that are already enrolled are not even decoded, so running an import again is quick."""
+    measures, fresh, seen = _Measures(), [], set(known)
+    for place, file in files:
+        if isinstance(file, str):
+            measures.faults.append((place, file))
+        elif digest_of(file) in seen:
+            measures.repeated += 1
+        else:
+            try:
+                fresh.append(Offer.of(place, file))
+                seen.add(fresh[-1].digest)
+            except (UnreadableImageError, NoSignatureError) as error:
+                measures.faults.append((place, str(error)))
+    measures.offers = base.measure(person_id, fresh) if fresh else None
+    return measures
+
+
+def _digest(facts: object) -> bytes:
+    return hashlib.sha256(ascii(facts).encode()).digest()
+
+
+def _twins(owners: list[Owner]) -> Iterator[Remark]:
+    """A preview enrols nobody, so it would not find these side by side in the case base."""
+    spellings = defaultdict(list)
+    for owner in owners:
+        spellings[loosely(owner.person_id)].append(owner.person_id)
+    for alike in spellings.values():
+        if len(alike) > 1:
+            yield Remark(" and ".join(alike), N_("these differ only in leading zeros or letter case"))
+
+
+def _change(owner: Owner, enrolled: Enrolled) -> ImportChange | None:
+    before, enrolment = enrolled.before, enrolled.enrolment
+    name = (before and before.name) or owner.name
+    about = f"{enrolled.person_id} ({name})" if name else enrolled.person_id
+    more = _specimens(enrolment.added) + (f", {enrolment.held} of them held" if enrolment.held else "")
+    if not before:
+        return ImportChange(about, "", _("%(specimens)s to add", specimens=more))
+    is_named = bool(name and not before.name)
+    if not (enrolment.added or is_named):
+        return None
+    gains = [_("%(specimens)s to add", specimens=more)] * bool(enrolment.added) + [_("the name")] * is_named
+    return ImportChange(about, _specimens(before.specimens) + _(", no name") * is_named, ", and ".join(gains))
+
+
+def _people(count: int) -> str:
+    return ngettext("%(num)d person", "%(num)d people", count)
+
+
+def _specimens(count: int) -> str:
+    return ngettext("%(num)d specimen", "%(num)d specimens", count)

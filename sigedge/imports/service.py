@@ -1,0 +1,114 @@
+"""Import people, a candidate list or mandates: `read` it, `preview` it if wanted, and `carry_out`."""
+
+import json
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from sigedge import exports
+from sigedge.casebase import CaseBase
+from sigedge.errors import InvalidInputError, StaleError
+from sigedge.imports.plans import Import, ImportReport, some_of
+from sigedge.language import _
+from sigedge.progress import Progress, silently
+from sigedge.reports.spreadsheet import workbook
+from sigedge.roles import Staff
+from sigedge.spreadsheets.questions import Answers
+from sigedge.store import events
+from sigedge.store.database import FILE_NAME
+from sigedge.store.settings import LIST_COLUMNS
+
+_MOST_REMEMBERED = 50  # headers
+
+
+def has_case_base(home: Path) -> bool:
+    return os.path.exists(home / FILE_NAME)  # noqa: PTH110 (Path.exists can raise)
+
+
+def read(base: CaseBase | None, by: Staff, work: Import, given: Mapping[str, str] | None = None) -> None:
+    """`base` is None where there is none yet. If the file is refused, `work.answers` says what to ask."""
+    by.require(work.permission)
+    work.answers, work.report = Answers(dict(given or {})), ImportReport()
+    work.is_read = work.is_previewed = False
+    if base:
+        with base.reading() as db:
+            work.answers.remembered, work.erasures = LIST_COLUMNS.of(db), _erasures(base)
+    work.read()
+    work.is_read = True
+
+
+def preview(base: CaseBase, by: Staff, work: Import, progress: Progress = silently) -> ImportReport:
+    """Changes nothing. From then on, `carry_out` does what this said, or refuses."""
+    _require_read(by, work)
+    work.report, work.is_previewed = ImportReport(), False
+    work.preview(base, by, progress)
+    work.is_previewed = True
+    return work.report
+
+
+def carry_out(base: CaseBase, by: Staff, work: Import, progress: Progress = silently) -> ImportReport:
+    """The columns that were picked for it are remembered for the next file with the same header."""
+    _require_read(by, work)
+    work.is_read, work.report = False, ImportReport()
+    if work.is_previewed:
+        if outlives_an_erasure(base, work):
+            raise StaleError(_("Nothing was done, because somebody has been erased since the preview."))
+        if stale := list(work.stale(base)):
+            words = _(
+                "Nothing was done, because this changed after the preview: %(what)s.", what=some_of(stale)
+            )
+            raise StaleError(words)
+    _remember_columns(base, by, work.answers)
+    work.carry_out(base, by, progress)
+    return work.report
+
+
+def import_at_once(
+    base: CaseBase, by: Staff, work: Import, given: Mapping[str, str] | None = None
+) -> ImportReport:
+    """With no preview."""
+    read(base, by, work, given)
+    return carry_out(base, by, work)
+
+
+def outlives_an_erasure(base: CaseBase, work: Import) -> bool:
+    """Then it may hold the name of somebody of whom nothing is to be left, and must be closed."""
+    return _erasures(base) != work.erasures
+
+
+def export_report(base: CaseBase, by: Staff, work: Import, to: exports.Destination) -> exports.Delivery:
+    """As a spreadsheet, to take to wherever the file and the scans are corrected."""
+    by.require(work.permission)
+    report = work.report
+    problems = [
+        [_("Left out") if each.is_error else _("Warning"), each.row, each.about, _(each.words)]
+        for each in report.errors + report.warnings
+    ]
+    changes = [
+        [each.within, each.about, each.before, each.after] for each in report.changes + report.newcomers
+    ]
+    sheets: dict[str, list[Sequence[object]]] = {
+        _("Problems"): [[_("Kind"), _("Row"), _("ID or file"), _("Problem")], *problems],
+        _("Changes"): [[_("Sitting"), _("Who or what"), _("Before"), _("After")], *changes],
+    }
+    entry = "import", events.ImportExported(count=len(problems))
+    return exports.deliver(base, by, to, exports.Document("import-report.xlsx", workbook(sheets), [entry]))[0]
+
+
+def _require_read(by: Staff, work: Import) -> None:
+    by.require(work.permission)
+    if not work.is_read:
+        raise InvalidInputError(_("No preview is waiting."))
+
+
+def _erasures(base: CaseBase) -> int:
+    with base.reading() as db:
+        return int(db.table("erased").count)
+
+
+def _remember_columns(base: CaseBase, by: Staff, answers: Answers) -> None:
+    if answers.picked:
+        with base.changing(by) as changes:
+            known = LIST_COLUMNS.of(changes.db)
+            if (latest := known | answers.picked) != known:
+                changes.set_setting(LIST_COLUMNS, json.dumps(dict([*latest.items()][-_MOST_REMEMBERED:])))
