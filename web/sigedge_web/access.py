@@ -93,7 +93,7 @@ def acting_staff() -> Staff:
 
 def shown() -> Shown:
     """The facts that the page gave to the macro `shown`."""
-    with suppress(ValueError):
+    with suppress(ValueError, RecursionError):
         facts = json.loads(request.form.get("shown", ""))
         if isinstance(facts, dict) and all(isinstance(each, str) for each in facts.values()):
             return facts
