@@ -49,6 +49,7 @@ class Permission(Enum):
     SEAT_REFUSED = Role.SUPERVISOR, "marking somebody present whose signature was refused"
     REMOVE_SITTING = Role.SUPERVISOR, "removing a sitting"
     EXPORT_EVIDENCE = Role.SUPERVISOR, "exporting evidence"
+    EXPORT_EXAM_RESULTS = Role.SUPERVISOR, "exporting the registers of a period"
 
     # The counter
     SET_MANDATE = Role.SUPERVISOR, "setting a mandate"

@@ -1,5 +1,8 @@
 """Recorded checks, as the tables have them."""
 
+import json
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
@@ -12,6 +15,7 @@ from sigedge.errors import InvalidInputError
 from sigedge.language import N_, _
 from sigedge.results import Decision
 from sigedge.roles import Permission
+from sigedge.store import events
 
 
 class Ruling(StrEnum):
@@ -88,6 +92,27 @@ class Check:
         return [permission for permission, is_needed in needed.items() if is_needed]
 
 
+@dataclass(frozen=True)
+class RulingMade:
+    """One of a check's rulings. The last one stands."""
+
+    ruling: Ruling
+    reason: str
+    actor: str
+    time: datetime
+    clock_in_doubt: bool
+    rank: int
+    device: str
+
+
+_RULINGS = """
+    SELECT detail, content, time, clock_in_doubt, rank, device
+    FROM accepted_events LEFT JOIN personal ON event = position
+    WHERE +kind = ?1 AND subject IN (
+        SELECT value FROM json_each(?2)
+        UNION SELECT alias FROM aliases WHERE person IN (SELECT value FROM json_each(?2))
+    ) ORDER BY rank, device
+"""
 _WAITING = "WHERE ruling IS NULL AND decision != 'match' AND device IN (SELECT device FROM identities)"
 _CHECKS = """
     SELECT checks.key, subject, time, clock_in_doubt, actor, context, claimed,
@@ -113,6 +138,16 @@ def in_context(db: Database, context: str, person_id: str | None = None) -> list
     """A sitting's or a slip's, or one person's among those, the earliest first."""
     theirs = "(?2 IS NULL OR coalesce(people.person_id, checks.person_id) = ?2)"
     return _select(db, f"WHERE context = ?1 AND {theirs} ORDER BY event", context, person_id)
+
+
+def rulings_on(db: Database, checks: Iterable[Check]) -> defaultdict[str, list[RulingMade]]:
+    """By the check's key, the earliest first."""
+    subjects, found = json.dumps([check.subject for check in checks if check.ruling]), defaultdict(list)
+    for detail, personal, time, in_doubt, *place in db.execute(_RULINGS, [events.CheckRuled.kind, subjects]):
+        said, reason = json.loads(detail), json.loads(personal or "{}").get("ruling_reason", "")
+        when = datetime.fromisoformat(time), bool(in_doubt)
+        found[said["key"]].append(RulingMade(Ruling(said["ruling"]), reason, said["ruled_by"], *when, *place))
+    return found
 
 
 def waiting(db: Database, most: int, skipping: int) -> list[Check]:

@@ -3,6 +3,7 @@
 import sys
 from collections import Counter
 from dataclasses import asdict
+from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -48,21 +49,23 @@ def list_sittings(as_json: bool) -> None:
 @sitting_argument
 @json_option
 def readiness(sitting: str, as_json: bool) -> None:
-    """List the candidates who have no usable specimens, or too few."""
+    """List the candidates who have no usable specimens, too few, or another name than the enrolled one."""
     from sigedge.exams import service, wording
 
     with open_base() as base:
-        lacking = service.readiness(base, sitting)
-    for who, lack in lacking:
+        unready = service.readiness(base, sitting)
+    for each in unready:
+        who = each.candidate
         if as_json:
-            echo_json(seat=who.seat, person_id=who.person_id, name=who.name, lack=lack)
+            meant = dict(zip(("enrolled_id", "enrolled_name"), each.enrolled_as or (None, None), strict=True))
+            echo_json(seat=who.seat, person_id=who.person_id, name=who.name, lack=each.problem, **meant)
         else:
-            click.echo(
-                f"{who.seat or '-':<6} {named(who.person_id, who.name)}: {wording.READINESS_PROBLEMS[lack]}"
+            problem = ". ".join(
+                filter(None, (wording.READINESS_PROBLEMS[each.problem], wording.enrolled_as(each)))
             )
+            click.echo(f"{who.seat or '-':<6} {named(who.person_id, who.name)}: {problem}")
     if not as_json:
-        lacks = [lack for _, lack in lacking]
-        click.echo(wording.what_is_lacking(lacks) or "Every candidate has enough specimens.")
+        click.echo(wording.what_is_lacking(unready) or "Every candidate has enough specimens.")
 
 
 @exam.command()
@@ -183,7 +186,7 @@ def read_sheets(
 @sitting_argument
 @json_option
 def register(sitting: str, as_json: bool) -> None:
-    """Show who is present, flagged and absent."""
+    """Show who is present, flagged, rejected and absent."""
     from sigedge.exams import service, wording
 
     with open_base() as base:
@@ -198,8 +201,7 @@ def register(sitting: str, as_json: bool) -> None:
             start = f"{who.seat or '-':<6} {line.attendance:<8} {named(who.person_id, who.name)}"
             click.echo("  ".join([start, *wording.remarks(line)]))
     if not as_json:
-        counts = {**found.counts, "not on the list": len(found.visitors)}
-        click.echo(", ".join(f"{count} {what}" for what, count in counts.items()))
+        click.echo(wording.counted(found.counts))
     _warn_of(found.missing)
 
 
@@ -263,6 +265,29 @@ def report(sitting: str, folder: Path) -> None:
         to = ToFolder(folder, prompts.export_passphrase)
         for delivery in service.export_register(base, at_the_terminal(), sitting, to):
             click.echo(click.format_filename(delivery.path))
+
+
+@exam.command()
+@click.argument("output", type=Path)
+@click.option(
+    "--since", type=click.DateTime(["%Y-%m-%d"]), metavar="DAY", help="The first day, as 2027-03-25."
+)
+@click.option("--until", type=click.DateTime(["%Y-%m-%d"]), metavar="DAY", help="The last day.")
+def export(output: Path, since: datetime | None, until: datetime | None) -> None:
+    """Write the registers of a period, across all halls, as one .xlsx or .csv."""
+    from sigedge.exams import service
+    from sigedge.exams.period import ResultsForm
+    from sigedge.exports import ToFile
+
+    _require_ending(output, ".xlsx", ".csv")
+    form, to = ResultsForm(output.suffix.lower()[1:]), ToFile(output, prompts.export_passphrase)
+    first, last = (each.date() if each else None for each in (since, until))
+    with open_base() as base:
+        click.echo(
+            click.format_filename(service.export_results(base, at_the_terminal(), first, last, form, to).path)
+        )
+        if still_open := sum(each.is_open for each in service.sittings_between(base, first, last)):
+            warn(f"the period has {counted(still_open, 'sitting')} not yet closed")
 
 
 def _confirm(cautions: list[str], question: str, yes: bool) -> bool:

@@ -5,7 +5,7 @@ No entry is ever changed: a correction is one more.
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum
 from functools import cached_property
@@ -13,16 +13,17 @@ from typing import Any
 
 from sqlite_utils import Database
 
-from sigedge.checks.records import Check, Ruling
+from sigedge.checks.records import Check, Ruling, RulingMade, rulings_on
 from sigedge.confirming import Shown, fingerprint
-from sigedge.exams.candidates import ExamCandidate
-from sigedge.exams.sittings import Sitting
+from sigedge.exams.candidates import ExamCandidate, names_differ
+from sigedge.exams.sittings import Closing, Sitting
 from sigedge.language import N_
 from sigedge.results import Decision
 from sigedge.store import events, log
 from sigedge.store.changes import Changes
 
 MOST_TRIES = 2  # signatures, for a match that is not flagged
+THE_DEVICE = "the device"  # who makes an entry or a ruling that no member of staff made
 
 
 class EntryKind(StrEnum):
@@ -55,12 +56,33 @@ class AttendanceEntry:
     actor: str
     time: datetime
     clock_in_doubt: bool
+    rank: int
+    device: str
+    name_differs: bool  # between the list and the enrolment, when it was made
+    rulings: list[RulingMade]  # on its check
+
+    @property
+    def ruling(self) -> Ruling | None:
+        return self.check.ruling if self.check else None
+
+    @property
+    def is_checked(self) -> bool:
+        """It has a check, which has not been set aside."""
+        return self.check is not None and self.ruling != Ruling.TRY_AGAIN
+
+    def as_at(self, closing: Closing) -> "AttendanceEntry":
+        rulings = [each for each in self.rulings if closing.saw(each.rank, each.device)]
+        if not self.check or rulings == self.rulings:
+            return self
+        at_first = None if self.check.decision else Ruling.ACCEPTED
+        check = replace(self.check, ruling=rulings[-1].ruling if rulings else at_first)
+        return replace(self, check=check, rulings=rulings)
 
 
 def add_entry(
     changes: Changes,
     sitting: Sitting,
-    person_id: str,
+    candidate: ExamCandidate,
     kind: EntryKind,
     check: Check | None = None,
     *,
@@ -79,7 +101,8 @@ def add_entry(
         minutes_late=minutes_late,
         settles=[each.key for each in settles],
         after_closing=sitting.closing is not None,
-        person_id=person_id,
+        person_id=candidate.person_id,
+        name_differs=bool(check and check.decision and names_differ(candidate.name, check.name)),
         check_key=check.key if check else None,
         reason=reason,
     )
@@ -96,10 +119,14 @@ def entries_of(
     """A sitting's, or one person's among those, in the order of the log. `checks` holds theirs, by key."""
     whose = "?2 IS NULL" if person_id is None else "person_id = ?2"
     query = f"SELECT * FROM attendance WHERE sitting = ?1 AND {whose} ORDER BY rank, device"
-    return [_entry(row, checks) for row in db.query(query, [sitting, person_id])]
+    rulings = rulings_on(db, checks.values())
+    return [
+        _entry(row, checks, rulings.get(row["check_key"], []))
+        for row in db.query(query, [sitting, person_id])
+    ]
 
 
-def _entry(row: dict[str, Any], checks: Mapping[str, Check]) -> AttendanceEntry:
+def _entry(row: dict[str, Any], checks: Mapping[str, Check], rulings: list[RulingMade]) -> AttendanceEntry:
     return AttendanceEntry(
         row["key"],
         row["person_id"],
@@ -112,12 +139,17 @@ def _entry(row: dict[str, Any], checks: Mapping[str, Check]) -> AttendanceEntry:
         row["actor"],
         datetime.fromisoformat(row["time"]),
         bool(row["clock_in_doubt"]),
+        row["rank"],
+        row["device"],
+        bool(row["name_differs"]),
+        rulings,
     )
 
 
 class Attendance(StrEnum):
     PRESENT = "present"
     FLAGGED = "flagged"  # present, with a doubt
+    REJECTED = "rejected"  # somebody signed, and staff found that it was not the candidate
     ABSENT = "absent"
 
 
@@ -129,6 +161,7 @@ class AttendanceFlag(StrEnum):
     UNREADABLE = "unreadable"
     SECOND_CHECK_IN = "second_check_in"
     MANY_TRIES = "many_tries"
+    OTHER_NAME = "other_name"
     ELSEWHERE = "elsewhere"
     UNLISTED = "unlisted"
 
@@ -137,7 +170,6 @@ class AttendanceFlag(StrEnum):
         """Staff settle it by ruling on the signature. The others they clear on the register."""
         return self in (
             AttendanceFlag.OTHER_PERSON,
-            AttendanceFlag.REJECTED,
             AttendanceFlag.SIGNATURE,
             AttendanceFlag.NO_SPECIMENS,
         )
@@ -150,6 +182,7 @@ class RegisterLine:
     other_checks: list[Check]  # that concern this person, but checked nobody in
     elsewhere: Sitting | None = None  # where somebody who is not on the list is expected that day
     strayed_to: Sitting | None = None  # where somebody who is absent here signed, off its list
+    sat_there: bool = False  # and was not just sent away at that door
     signed_for: ExamCandidate | None = None  # whose line has a signature that matches this absentee's
 
     @property
@@ -158,20 +191,44 @@ class RegisterLine:
         return self.candidate.key or self.entries[0].key
 
     @cached_property
+    def rejections(self) -> list[AttendanceEntry]:
+        """Only another ruling takes one away, so that no correction loses the evidence."""
+        return [entry for entry in self.entries if entry.ruling == Ruling.REJECTED]
+
+    @cached_property
     def signings(self) -> list[AttendanceEntry]:
-        """What says that somebody came, and has not been corrected to an absence."""
+        """What says that they came. A rejection takes with it the tries that it had replaced."""
         void = self._settled_by(EntryKind.ABSENT)
-        return [
-            e
-            for e in self.entries
-            if e.kind not in (EntryKind.ABSENT, EntryKind.CLEARED) and e.key not in void
-        ]
+        found: list[AttendanceEntry] = []
+        for entry in self.entries:
+            if entry.ruling == Ruling.REJECTED:
+                found = [each for each in found if each.is_checked]
+            elif entry.kind not in (EntryKind.ABSENT, EntryKind.CLEARED) and entry.key not in void:
+                found.append(entry)
+        return found
+
+    @cached_property
+    def attendance(self) -> Attendance:
+        if self.signings:
+            return Attendance.FLAGGED if self.flags else Attendance.PRESENT
+        dismissed = self._settled_by(EntryKind.ABSENT) if self.candidate.withdrawn else set()
+        is_rejected = any(entry.key not in dismissed for entry in self.rejections)
+        return Attendance.REJECTED if is_rejected else Attendance.ABSENT
+
+    def as_at(self, closing: Closing) -> "RegisterLine":
+        """As it was signed off."""
+        return replace(
+            self, entries=[e.as_at(closing) for e in self.entries if closing.saw(e.rank, e.device)]
+        )
 
     @property
-    def attendance(self) -> Attendance:
-        if not self.signings:
-            return Attendance.ABSENT
-        return Attendance.FLAGGED if self.flags else Attendance.PRESENT
+    def enrolled_name(self) -> str | None:
+        return next((check.name for check in self.checks), None)
+
+    @property
+    def arrival(self) -> datetime | None:
+        """A sheet's time is only when it was read."""
+        return next((e.time for e in self.signings if e.kind.is_at_the_door and not e.clock_in_doubt), None)
 
     @property
     def minutes_late(self) -> int | None:
@@ -190,7 +247,9 @@ class RegisterLine:
     @property
     def resembles(self) -> list[str]:
         """The IDs of others whose specimens a signature for this person matched."""
-        return sorted({e.check.resembles for e in self.signings if e.check and e.check.resembles})
+        return sorted(
+            {e.check.resembles for e in self.signings + self.rejections if e.check and e.check.resembles}
+        )
 
     @property
     def has_refusal(self) -> bool:
@@ -200,17 +259,19 @@ class RegisterLine:
 
     @cached_property
     def flags(self) -> list[AttendanceFlag]:
+        if not self.signings:
+            return [AttendanceFlag.REJECTED] if self.attendance == Attendance.REJECTED else []
         found = {self._doubt(entry.check) for entry in self.signings if entry.check} | self._circumstances()
         return [flag for flag in AttendanceFlag if flag in found]
 
     @property
     def corrections(self) -> list[EntryKind]:
         """Those that would change this line."""
-        is_unchecked = not any(e.check and e.check.ruling != Ruling.TRY_AGAIN for e in self.signings)
+        is_unchecked = not any(entry.is_checked for entry in self.signings)
         fits = {
             EntryKind.PRESENT: is_unchecked,
             EntryKind.CLEARED: not is_unchecked and any(not flag.takes_a_ruling for flag in self.flags),
-            EntryKind.ABSENT: bool(self.signings),
+            EntryKind.ABSENT: bool(self.signings or (self.candidate.withdrawn and self.flags)),
         }
         return [kind for kind, does_fit in fits.items() if does_fit]
 
@@ -226,11 +287,7 @@ class RegisterLine:
     def _doubt(self, check: Check) -> AttendanceFlag | None:
         if check.is_accepted:
             return None
-        if check.ruling == Ruling.REJECTED:
-            return AttendanceFlag.REJECTED
-        if check.ruling == Ruling.TRY_AGAIN and any(
-            entry.check and entry.check.ruling != Ruling.TRY_AGAIN for entry in self.signings
-        ):
+        if check.ruling == Ruling.TRY_AGAIN and any(entry.is_checked for entry in self.signings):
             return None
         if check.resembles:
             return AttendanceFlag.OTHER_PERSON
@@ -245,6 +302,8 @@ class RegisterLine:
             return set()
         at_door = any(entry.kind == EntryKind.DOOR for entry in fresh)
         holds = {
+            AttendanceFlag.REJECTED: bool(self.rejections),
+            AttendanceFlag.OTHER_NAME: any(entry.name_differs for entry in fresh),
             AttendanceFlag.UNREADABLE: not any(entry.check for entry in self.signings),
             AttendanceFlag.SECOND_CHECK_IN: at_door
             and sum(entry.kind == EntryKind.DOOR for entry in self.signings) > 1,

@@ -1,6 +1,8 @@
 """Who is listed for a sitting, in which seat, and whether their signature can be checked."""
 
 import json
+import re
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -13,6 +15,7 @@ from sigedge.exams.sittings import Sitting
 from sigedge.results import Person
 from sigedge.store import events, log, records
 from sigedge.store.changes import Changes
+from sigedge.text import folded, folded_words
 
 ENOUGH_SPECIMENS = 3
 natural_order = natsort_keygen(alg=ns.IGNORECASE)  # A9 comes before A10
@@ -107,25 +110,86 @@ class ReadinessProblem(StrEnum):
     """The worst first. With any but the last, the candidate is sure to be flagged."""
 
     NOT_ENROLLED = "not_enrolled"
+    OTHER_NAME = "other_name"
     NO_SPECIMENS = "no_specimens"
     SUSPENDED = "suspended"
     DISPUTED = "disputed"
     FEW_SPECIMENS = "few_specimens"
 
 
-def unready(db: Database, sitting: str) -> list[tuple[ExamCandidate, ReadinessProblem]]:
+@dataclass(frozen=True)
+class UnreadyCandidate:
+    candidate: ExamCandidate
+    problem: ReadinessProblem
+    enrolled_as: (
+        tuple[str, str | None] | None
+    )  # the ID and the name that the list probably means, or has wrong
+
+
+def unready(db: Database, sitting: str) -> list[UnreadyCandidate]:
     """The worst first, then in order of seat."""
     on_list = listed(db, sitting)
-    ids = [each.person_id for each in on_list]
-    enrolled = records.people_with_ids(db, ids)
-    people = {person.person_id: person for person in enrolled}
-    lacking = [(each, lack) for each in on_list if (lack := _lack(people.get(each.person_id)))]
-    return sorted(lacking, key=lambda pair: list(ReadinessProblem).index(pair[1]))
+    people = {
+        each.person_id: each for each in records.people_with_ids(db, [each.person_id for each in on_list])
+    }
+    meant = _near_misses(db, [each for each in on_list if each.person_id not in people])
+    found = []
+    for each in on_list:
+        problem = _problem(each, person := people.get(each.person_id))
+        if person and problem == ReadinessProblem.OTHER_NAME:
+            found.append(UnreadyCandidate(each, problem, (person.person_id, person.name)))
+        elif problem:
+            found.append(UnreadyCandidate(each, problem, meant.get(each.person_id)))
+    return sorted(found, key=lambda each: list(ReadinessProblem).index(each.problem))
 
 
-def _lack(person: Person | None) -> ReadinessProblem | None:
+def names_differ(one: str | None, other: str | None) -> bool:
+    """Lists drop middle names and use initials. Names in different scripts cannot be compared."""
+    if one == other:
+        return False
+    fewer, more = sorted((folded_words(one or ""), folded_words(other or "")), key=len)
+    if "".join(fewer) == "".join(more) or _scripts(fewer).isdisjoint(_scripts(more)):
+        return False
+    for word in sorted(fewer, key=len, reverse=True):
+        if not (
+            fitting := [each for each in more if each == word]
+            or [each for each in more if _is_initial(word, each)]
+        ):
+            return True
+        more.remove(fitting[0])
+    return False
+
+
+def _is_initial(one: str, other: str) -> bool:
+    return one[0].isalpha() and (one == other[0] or other == one[0])
+
+
+def _scripts(words: list[str]) -> set[str]:
+    return {unicodedata.name(word[0], "?").split()[0] for word in words if word[0].isalpha()}
+
+
+def _near_misses(db: Database, unknown: list[ExamCandidate]) -> dict[str, tuple[str, str | None]]:
+    """By the listed ID: who is enrolled under much the same ID or, failing that, under the same name."""
+    everybody = db.execute("SELECT person_id, name FROM people").fetchall() if unknown else []
+    by_id = {_loosely(row[0]): row for row in everybody}
+    by_name = {folded(row[1]): row for row in everybody if row[1]}
+    return {
+        each.person_id: row
+        for each in unknown
+        if (row := by_id.get(_loosely(each.person_id)) or by_name.get(folded(each.name or "")))
+    }
+
+
+def _loosely(person_id: str) -> str:
+    """Without case, punctuation or leading zeros, which spreadsheets and typists drop."""
+    return re.sub(r"(?<!\d)0+(?=\d)", "", "".join(folded_words(person_id)))
+
+
+def _problem(candidate: ExamCandidate, person: Person | None) -> ReadinessProblem | None:
     if person is None:
         return ReadinessProblem.NOT_ENROLLED
+    if names_differ(candidate.name, person.name):
+        return ReadinessProblem.OTHER_NAME
     usable = person.specimens - person.held
     if not usable:
         return ReadinessProblem.NO_SPECIMENS

@@ -17,7 +17,7 @@ from sigedge.checks.records import Check, Ruling
 from sigedge.confirming import Shown
 from sigedge.errors import InvalidInputError
 from sigedge.exams import attendance, candidates, register, sittings
-from sigedge.exams.attendance import MOST_TRIES, AttendanceFlag, EntryKind, RegisterLine
+from sigedge.exams.attendance import MOST_TRIES, THE_DEVICE, AttendanceFlag, EntryKind, RegisterLine
 from sigedge.exams.sittings import Sitting
 from sigedge.features.query import Query
 from sigedge.language import N_
@@ -29,7 +29,13 @@ from sigedge.store.changes import Changes
 from sigedge.store.settings import EXAM_DOOR
 
 INVITATION = timedelta(minutes=3)  # for the second signature
-_DEVICE = Staff("the device", Role.SUPERVISOR)  # sheets may be read after closing
+_DEVICE = Staff(THE_DEVICE, Role.SUPERVISOR)  # sheets may be read after closing
+_WRONG_ID = "It was signed under the wrong ID, by a candidate who then checked in for their own seat."
+_IN_DOUBT_SINCE = """
+    SELECT entry.key, entry.person_id FROM attendance AS entry JOIN checks ON checks.key = check_key
+    WHERE sitting = ? AND entry.time >= ? AND entry.person_id != ? AND way IN ('door', 'again')
+        AND ruling IS NULL AND decision != 'match'
+"""
 
 
 class DoorOutcome(StrEnum):
@@ -129,17 +135,50 @@ class _Door:
         return self._enter(finding, sitting, line, is_invited=bool(doubted))
 
     def _enter(self, finding: Finding, sitting: Sitting, before: RegisterLine, is_invited: bool) -> Admission:
-        person_id, check = before.candidate.person_id, check_service.record(self._base, finding, sitting.key)
-        last = before.signings[-1].check if before.signings else None
-        if is_invited or (last and last.ruling == Ruling.TRY_AGAIN):
-            attendance.add_entry(self._changes, sitting, person_id, EntryKind.AGAIN, check)
-            return self._admission(sitting, register.line_of(self._db, sitting, person_id))
-        same = [each for each in before.failed_tries[-1:] if repeats(self._base, finding, each)]
-        late = self._minutes_late(sitting)
-        attendance.add_entry(
-            self._changes, sitting, person_id, EntryKind.DOOR, check, minutes_late=late, settles=same
+        who, check = before.candidate, check_service.record(self._base, finding, sitting.key)
+        if is_invited or (before.signings and before.signings[-1].ruling == Ruling.TRY_AGAIN):
+            attendance.add_entry(self._changes, sitting, who, EntryKind.AGAIN, check)
+        else:
+            same = [each for each in before.failed_tries[-1:] if repeats(self._base, finding, each)]
+            late = self._minutes_late(sitting)
+            attendance.add_entry(
+                self._changes, sitting, who, EntryKind.DOOR, check, minutes_late=late, settles=same
+            )
+        if not who.withdrawn:
+            self._take_back_wrong_ids(finding)
+        return self._admission(sitting, register.line_of(self._db, sitting, who.person_id))
+
+    def _take_back_wrong_ids(self, finding: Finding) -> None:
+        """Whoever has just checked in for their own seat may have signed under another ID a moment ago."""
+        since = (clock.now() - INVITATION).isoformat(timespec="seconds")
+        for sitting in self._sittings:
+            for key, person_id in self._db.execute(
+                _IN_DOUBT_SINCE, [sitting.key, since, finding.person_id]
+            ).fetchall():
+                line = register.line_of(self._db, sitting, person_id)
+                for entry in line.signings:
+                    if entry.key == key and entry.check and self._is_theirs(finding, entry.check, line):
+                        with self._base.changing(_DEVICE) as changes:
+                            check_service.rule(
+                                self._base, _DEVICE, entry.check.key, Ruling.TRY_AGAIN, _WRONG_ID
+                            )
+                            attendance.add_entry(
+                                changes,
+                                sitting,
+                                line.candidate,
+                                EntryKind.ABSENT,
+                                settles=[entry],
+                                reason=_WRONG_ID,
+                            )
+
+    def _is_theirs(self, finding: Finding, earlier: Check, line: RegisterLine) -> bool:
+        """The same paper is not enough where it may be a listed candidate's, left under the camera."""
+        if earlier.resembles:
+            return earlier.resembles == finding.person_id
+        may_be_theirs = finding.decision == Decision.MATCH or (
+            line.candidate.withdrawn and earlier.score is None
         )
-        return self._admission(sitting, register.line_of(self._db, sitting, person_id))
+        return may_be_theirs and repeats(self._base, finding, earlier)
 
     def _pass_over(self, finding: Finding, sitting: Sitting, why: str) -> None:
         set_aside(self._base, check_service.record(self._base, finding, sitting.key), why)
@@ -206,6 +245,6 @@ def repeats(base: CaseBase, finding: Finding, earlier: Check) -> bool:
 
 
 def set_aside(base: CaseBase, check: Check, why: str) -> None:
-    """It stays on the record, but leaves the review queue. Somebody else's signature never does."""
+    """It stays on the record, but leaves the review queue. Somebody else's signature waits for staff."""
     if check.is_waiting and not check.resembles:
         check_service.rule(base, _DEVICE, check.key, Ruling.TRY_AGAIN, why)

@@ -10,10 +10,10 @@ from sigedge.checks.records import Check, in_context
 from sigedge.confirming import Shown, fingerprint
 from sigedge.errors import InvalidInputError
 from sigedge.exams import attendance, candidates, sittings
-from sigedge.exams.attendance import Attendance, AttendanceEntry, RegisterLine
+from sigedge.exams.attendance import Attendance, AttendanceEntry, AttendanceFlag, RegisterLine
 from sigedge.exams.candidates import ExamCandidate
 from sigedge.exams.printing import MissingSheets, missing_sheets
-from sigedge.exams.sittings import Sitting
+from sigedge.exams.sittings import Closing, Reopening, Sitting
 from sigedge.language import N_
 from sigedge.text import clean_id, folded
 
@@ -30,8 +30,19 @@ _OFF_THE_LISTS = """
 class Register:
     sitting: Sitting
     listed: list[RegisterLine]  # in order of seat
-    visitors: list[RegisterLine]  # who signed here, but are not on the list
+    off_list: list[RegisterLine]  # whoever else signed here
     missing: MissingSheets | None
+    history: list[Closing | Reopening]
+
+    @property
+    def visitors(self) -> list[RegisterLine]:
+        """Who came, but are not on the list."""
+        return [line for line in self.off_list if line.attendance != Attendance.ABSENT]
+
+    @property
+    def dismissed(self) -> list[RegisterLine]:
+        """Who were sent to another hall, and IDs that were mistyped. They count nowhere."""
+        return [line for line in self.off_list if line.attendance == Attendance.ABSENT]
 
     @property
     def lines(self) -> list[RegisterLine]:
@@ -39,17 +50,30 @@ class Register:
 
     @cached_property
     def counts(self) -> dict[str, int]:
-        """Of each attendance, among those listed."""
+        """Of each attendance, which add up to those listed, and of the visitors."""
         counted = Counter(line.attendance for line in self.listed)
-        return {each.value: counted[each] for each in Attendance}
+        return {**{each.value: counted[each] for each in Attendance}, "unlisted": len(self.visitors)}
 
     @property
     def flagged(self) -> list[RegisterLine]:
         return [line for line in self.lines if line.attendance == Attendance.FLAGGED]
 
     @property
+    def cases(self) -> list[RegisterLine]:
+        """The lines that get a page of evidence."""
+        return [e for e in self.listed + self.off_list if e.attendance == Attendance.FLAGGED or e.rejections]
+
+    @property
+    def has_begun(self) -> bool:
+        """Until then nobody is absent."""
+        return self.sitting.has_begun or not self.is_removable
+
+    def at_closing(self, line: RegisterLine) -> Attendance | None:
+        return line.as_at(self.sitting.closing).attendance if self.sitting.closing else None
+
+    @property
     def is_removable(self) -> bool:
-        return not self.sitting.closing and not any(line.entries for line in self.lines)
+        return not self.sitting.closing and not any(line.entries for line in self.listed + self.off_list)
 
     @property
     def shown(self) -> Shown:
@@ -61,17 +85,20 @@ class Register:
     def showing(self, what: str | None) -> list[RegisterLine]:
         """The listed who have an attendance, or all of them; or else the "visitors"."""
         if what == "visitors":
-            return self.visitors
+            return self.visitors + self.dismissed
         return [line for line in self.listed if what in (None, line.attendance)]
 
     def search(self, text: str) -> list[RegisterLine]:
-        """The lines whose seat, ID and name hold every word of it."""
-        words = folded(text).split()
-        said = (
-            (line, f"{line.candidate.seat or ''} {line.candidate.person_id} {line.candidate.name or ''}")
-            for line in self.lines
-        )
-        return [line for line, label in said if all(map(folded(label).__contains__, words))]
+        """The lines with that very seat or ID or, failing those, whose seat, ID and name hold each word."""
+        words, exact, near = folded(text).split(), [], []
+        for line in self.listed + self.off_list:
+            who = line.candidate
+            seat, person_id, name = (folded(each or "") for each in (who.seat, who.person_id, who.name))
+            if " ".join(words) in (seat, person_id):
+                exact.append(line)
+            elif all(word in f"{seat} {person_id} {name}" for word in words):
+                near.append(line)
+        return exact or near
 
 
 def of(db: Database, sitting_key: str) -> Register:
@@ -90,7 +117,8 @@ def of(db: Database, sitting_key: str) -> Register:
         [_line(db, sitting, each, people.get(each), entered[each], checked[each]) for each in ids]
         for ids in (on_list, off_list)
     )
-    return Register(sitting, _with_traces(db, sitting, lines), visitors, missing_sheets(db, sitting.key))
+    missing, history = missing_sheets(db, sitting.key), sittings.history(db, sitting.key)
+    return Register(sitting, _with_traces(db, sitting, lines), visitors, missing, history)
 
 
 def line_of(db: Database, sitting: Sitting, person_id: str) -> RegisterLine:
@@ -139,13 +167,9 @@ def _with_traces(db: Database, sitting: Sitting, listed: list[RegisterLine]) -> 
         for person_id in absent.intersection(line.resembles):
             lines[person_id] = replace(lines[person_id], signed_for=line.candidate)
     for key, person_id in db.execute(_OFF_THE_LISTS, [sitting.key, sitting.start.date().isoformat()]):
-        if person_id in absent and _came(db, there := sittings.get(db, key), sitting, lines[person_id]):
-            lines[person_id] = replace(lines[person_id], strayed_to=there)
+        if person_id in absent:
+            line = line_of(db, there := sittings.get(db, key), person_id)
+            if line.signings and line.elsewhere == sitting:
+                sat = AttendanceFlag.ELSEWHERE not in line.flags or not line.signings[0].kind.is_at_the_door
+                lines[person_id] = replace(lines[person_id], strayed_to=there, sat_there=sat)
     return list(lines.values())
-
-
-def _came(db: Database, there: Sitting, instead_of: Sitting, line: RegisterLine) -> bool:
-    person_id = line.candidate.person_id
-    entered = attendance.entries_of(db, {}, there.key, person_id)
-    expected = candidates.expected_elsewhere(db, there, person_id)
-    return bool(RegisterLine(line.candidate, entered, []).signings and expected and expected[0] == instead_of)

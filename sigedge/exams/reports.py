@@ -1,8 +1,6 @@
 """What is handed in: the register to sign and as a spreadsheet, and the evidence for each case."""
 
 import io
-from collections.abc import Iterator
-from datetime import datetime
 from enum import StrEnum
 
 from PIL import Image
@@ -11,20 +9,22 @@ from sqlite_utils import Database
 from sigedge.casebase import CaseBase
 from sigedge.checks import pictures
 from sigedge.checks import service as check_service
-from sigedge.checks.records import Check
+from sigedge.checks.records import Check, Ruling
 from sigedge.errors import InvalidInputError
 from sigedge.exams import wording
-from sigedge.exams.attendance import Attendance, RegisterLine
+from sigedge.exams.attendance import RegisterLine
 from sigedge.exams.register import Register
+from sigedge.exams.sittings import Closing, Reopening
 from sigedge.exports import Document
 from sigedge.imaging.ink import read_ink
-from sigedge.language import _
+from sigedge.language import N_, _
 from sigedge.reports.pdf import PdfReport
 from sigedge.reports.spreadsheet import workbook
 from sigedge.results import Status
 from sigedge.store import clock, events, records
 from sigedge.store.registry import Payload
 
+_DISMISSED = N_("Sent away or mistyped")
 _ACROSS, _HEIGHT = 3, 30  # pictures in a row, and millimetres
 _LARGEST = (700, 400)  # pixels
 
@@ -38,128 +38,124 @@ class RegisterFile(StrEnum):
 def document(base: CaseBase, db: Database, found: Register, file: RegisterFile) -> Document:
     if file == RegisterFile.EVIDENCE:
         return _evidence(base, db, found)
-    write = _register_pdf if file == RegisterFile.PDF else _register_workbook
-    content = write(found, _facts(db, found), sorted(_changes_after_closing(db, found)))
+    content = (_register_pdf if file == RegisterFile.PDF else _register_workbook)(found, _facts(db, found))
     exported = events.RegisterExported(form=file)
-    return Document(found.sitting.file_name("Register", f".{file}"), content, [(found.sitting.key, exported)])
+    return Document(_file_name(found, "Register", f".{file}"), content, [(found.sitting.key, exported)])
 
 
-def _register_pdf(found: Register, facts: dict[str, object], later: list[list[str]]) -> bytes:
+def line_headings() -> list[str]:
+    person = [_("Seat"), _("ID"), _("Name"), _("Attendance"), _("On the list"), _("Time"), _("Minutes late")]
+    return [*person, _("Remarks"), _("Paper"), _("Room"), _("Start"), _("When closed")]
+
+
+def line_cells(found: Register, line: RegisterLine) -> list[object]:
+    who, sitting, signed = line.candidate, found.sitting, found.at_closing(line)
+    return [
+        *(who.seat, who.person_id, who.name, _(wording.ATTENDANCES[line.attendance]), not who.withdrawn),
+        *(line.arrival, line.minutes_late, " ".join(wording.remarks(line))),
+        *(
+            sitting.paper,
+            sitting.room,
+            sitting.start,
+            _(wording.ATTENDANCES[signed]) if signed else _("Still open"),
+        ),
+    ]
+
+
+def change_headings() -> list[str]:
+    return [_("Time"), _("ID"), _("Change"), _("By"), _("Details")]
+
+
+def _file_name(found: Register, what: str, ending: str) -> str:
+    """An amended report never takes the place of the one that was signed."""
+    amendments = len(wording.changes(found))
+    return found.sitting.file_name(what, f" amended {amendments}{ending}" if amendments else ending)
+
+
+def _register_pdf(found: Register, facts: dict[str, object]) -> bytes:
     report = PdfReport(_("Attendance register"), str(found.sitting))
     report.facts(facts)
-    header = [_("Seat"), _("ID"), _("Name"), _("Attendance"), _("Time"), _("Remarks")]
-    for heading, lines in ((_("Candidates"), found.listed), (_("Not on the list"), found.visitors)):
+    parts = {
+        _("Candidates"): found.listed,
+        _("Not on the list"): found.visitors,
+        _(_DISMISSED): found.dismissed,
+    }
+    for heading, lines in parts.items():
         if lines:
             report.heading(heading)
-            report.table(header, map(_printed, lines), widths=[1.2, 2.3, 4, 2, 1.2, 5.5])
-    if later:
+            _print_lines(report, found, lines)
+    if later := wording.changes(found):
         report.heading(_("Changes after closing"))
-        report.table(_change_header(), later, widths=[2.6, 2, 2.4, 2.4, 6])
+        report.table(change_headings(), later, widths=[2.6, 2, 2.4, 2.4, 6])
     report.heading(_("Signed off by"))
     report.blanks([_("Invigilator"), _("Signature"), _("Date")], widths=[3, 3, 1.5], rows=2)
     return report.finish()
 
 
-def _register_workbook(found: Register, facts: dict[str, object], later: list[list[str]]) -> bytes:
-    sitting = found.sitting
-    header = [_("Seat"), _("ID"), _("Name"), _("Attendance"), _("On the list"), _("Time"), _("Minutes late")]
-    header += [_("Remarks"), _("Paper"), _("Room"), _("Start")]
-    rows = [[*_tabulated(line), sitting.paper, sitting.room, sitting.start] for line in found.lines]
+def _register_workbook(found: Register, facts: dict[str, object]) -> bytes:
     return workbook(
         {
-            _("Register"): [header, *rows],
-            _("Summary"): [[_("Sitting"), str(sitting)], *facts.items()],
-            _("Changes after closing"): [_change_header(), *later],
+            _("Register"): [line_headings(), *(line_cells(found, line) for line in found.lines)],
+            _("Summary"): [[_("Sitting"), str(found.sitting)], *facts.items()],
+            _("Changes after closing"): [change_headings(), *wording.changes(found)],
+            _(_DISMISSED): [line_headings(), *(line_cells(found, line) for line in found.dismissed)],
         }
     )
 
 
 def _facts(db: Database, found: Register) -> dict[str, object]:
-    counts, closing = found.counts, found.sitting.closing
-    facts: dict[str, object] = {
-        _("Listed"): len(found.listed),
-        _("Present"): counts[Attendance.PRESENT],
-        _("Present, but flagged"): counts[Attendance.FLAGGED],
-        _("Absent"): counts[Attendance.ABSENT],
-        _("Came, but not listed"): len(found.visitors),
-        _("Closed"): _("Not yet: this register may still change."),
-        _("Produced"): wording.moment(clock.now(), bool(clock.doubt(db))),
-    }
-    if closing:
-        words = _(
-            "%(time)s by %(actor)s, with %(present)d present, %(flagged)d flagged and %(absent)d absent."
+    facts: dict[str, object] = {_("Listed"): len(found.listed)}
+    facts |= {_(label): found.counts[name] for name, label in wording.COUNTS.items()}
+    closing = found.sitting.closing
+    facts[_("Closed")] = (
+        wording.signed_off(closing) if closing else _("Not yet: this register may still change.")
+    )
+    if found.history and isinstance(first := found.history[0], Closing) and first != closing:
+        facts[_("First closed")] = wording.signed_off(first)
+    if reopenings := [step for step in found.history if isinstance(step, Reopening)]:
+        facts[_("Reopened")] = "; ".join(
+            _("%(time)s by %(actor)s", time=wording.moment(each.time), actor=each.actor)
+            for each in reopenings
         )
-        facts[_("Closed")] = words % {**vars(closing), "time": wording.moment(closing.time)}
+    facts[_("Produced")] = wording.moment(clock.now(), bool(clock.doubt(db)))
     if found.missing:
         facts[_("Incomplete")] = wording.what_is_missing(found.missing)
     return facts
 
 
-def _arrival(line: RegisterLine) -> datetime | None:
-    """A sheet's time is only when it was read."""
-    return next((e.time for e in line.signings if e.kind.is_at_the_door and not e.clock_in_doubt), None)
+def _print_lines(report: PdfReport, found: Register, lines: list[RegisterLine]) -> None:
+    header = [_("Seat"), _("ID"), _("Name"), _("Attendance"), _("Time"), _("Remarks")]
+    report.table(header, (_printed(found, line) for line in lines), widths=[1.2, 2.3, 4, 2, 1.2, 5.5])
 
 
-def _printed(line: RegisterLine) -> list[object]:
-    who, arrival = line.candidate, _arrival(line)
-    time = arrival and f"{arrival.astimezone():%H:%M}"
-    attendance = _(wording.ATTENDANCES[line.attendance])
-    return [who.seat, who.person_id, who.name, attendance, time, " ".join(wording.remarks(line))]
-
-
-def _tabulated(line: RegisterLine) -> list[object]:
-    seat, person_id, name, attendance, _time, remarks = _printed(line)
+def _printed(found: Register, line: RegisterLine) -> list[object]:
+    who, remarks = line.candidate, wording.remarks(line)
+    if (signed := found.at_closing(line)) and signed != line.attendance:
+        remarks.insert(0, _("When closed: %(attendance)s.", attendance=_(wording.ATTENDANCES[signed])))
+    time = line.arrival and f"{line.arrival.astimezone():%H:%M}"
     return [
-        seat,
-        person_id,
-        name,
-        attendance,
-        not line.candidate.withdrawn,
-        _arrival(line),
-        line.minutes_late,
-        remarks,
+        who.seat,
+        who.person_id,
+        who.name,
+        _(wording.ATTENDANCES[line.attendance]),
+        time,
+        " ".join(remarks),
     ]
-
-
-def _change_header() -> list[str]:
-    return [_("Time"), _("ID"), _("Change"), _("By"), _("Details")]
-
-
-def _changes_after_closing(db: Database, found: Register) -> Iterator[list[str]]:
-    if not (closing := found.sitting.closing):
-        return
-    ruled = "SELECT detail ->> 'key', time FROM events WHERE kind = ? AND rank > ? ORDER BY rank"
-    ruled_at = dict(db.execute(ruled, [events.CheckRuled.kind, closing.rank]))
-    for line in found.lines:
-        for entry in line.entries:
-            if entry.after_closing:
-                time, what = (
-                    wording.moment(entry.time, entry.clock_in_doubt),
-                    _(wording.ENTRY_KINDS[entry.kind]),
-                )
-                yield [time, entry.person_id, what, entry.actor, wording.account(entry)]
-            elif (check := entry.check) and check.key in ruled_at:
-                time = wording.moment(datetime.fromisoformat(ruled_at[check.key]))
-                yield [time, entry.person_id, _("Ruling"), check.ruled_by or "", wording.ruling(check)]
 
 
 def _evidence(base: CaseBase, db: Database, found: Register) -> Document:
     """A page for each case, for whoever must decide it."""
-    if not found.flagged:
-        raise InvalidInputError(f"nobody is flagged in {found.sitting}")
+    if not found.cases:
+        raise InvalidInputError(f"nobody is flagged or rejected in {found.sitting}")
     entries: list[tuple[str, Payload]] = [
-        (found.sitting.key, events.EvidenceExported(count=len(found.flagged)))
+        (found.sitting.key, events.EvidenceExported(count=len(found.cases)))
     ]
-    report = PdfReport(_("Flagged cases"), str(found.sitting))
+    report = PdfReport(_("Flagged and rejected cases"), str(found.sitting))
     report.text(
         _("A flag is a doubt, not a finding: most flagged signatures are genuine. Keep these pages private.")
     )
-    rows = [
-        [each.candidate.seat, each.candidate.person_id, each.candidate.name, " ".join(wording.remarks(each))]
-        for each in found.flagged
-    ]
-    report.table([_("Seat"), _("ID"), _("Name"), _("Flagged because")], rows, widths=[1.2, 2.3, 4, 7])
-    for line in found.flagged:
+    _print_lines(report, found, found.cases)
+    for line in found.cases:
         report.new_page()
         _describe(report, line)
         _show_signatures(report, base, line)
@@ -170,9 +166,7 @@ def _evidence(base: CaseBase, db: Database, found: Register) -> Document:
                 entries.append((person, events.SpecimensViewed()))
         report.heading(_("Decision"))
         report.blanks([_("Outcome"), _("Name"), _("Signature"), _("Date")], widths=[3, 2, 2, 1], rows=1)
-    return Document(
-        found.sitting.file_name("Evidence", ".pdf"), report.finish(), entries, has_signatures=True
-    )
+    return Document(_file_name(found, "Evidence", ".pdf"), report.finish(), entries, has_signatures=True)
 
 
 def _describe(report: PdfReport, line: RegisterLine) -> None:
@@ -181,7 +175,8 @@ def _describe(report: PdfReport, line: RegisterLine) -> None:
     facts = {
         _("ID"): who.person_id,
         _("Seat"): who.seat,
-        _("Flagged because"): " ".join(wording.remarks(line)),
+        _("Attendance"): _(wording.ATTENDANCES[line.attendance]),
+        _("Remarks"): " ".join(wording.remarks(line)),
     }
     if note := next((check.note for check in line.checks), None):
         facts[_("Note")] = note
@@ -190,12 +185,7 @@ def _describe(report: PdfReport, line: RegisterLine) -> None:
         [wording.moment(check.time, check.clock_in_doubt), _("Tried"), check.actor, _(check.reason)]
         for check in line.failed_tries
     ] + [
-        [
-            wording.moment(e.time, e.clock_in_doubt),
-            _(wording.ENTRY_KINDS[e.kind]),
-            e.actor,
-            wording.account(e),
-        ]
+        [wording.moment(e.time, e.clock_in_doubt), wording.deed(e), e.actor, wording.account(e)]
         for e in line.entries
     ]
     report.table([_("Time"), _("What"), _("By"), _("Details")], history, widths=[2.2, 2.3, 2, 6])
@@ -203,7 +193,8 @@ def _describe(report: PdfReport, line: RegisterLine) -> None:
 
 def _show_signatures(report: PdfReport, base: CaseBase, line: RegisterLine) -> None:
     signed = [check for check in line.checks if check.decision]
-    kept = [check for check in signed if check.has_picture][-_ACROSS:]
+    kept = [check for check in signed if check.has_picture]
+    kept = [check for check in kept if check.ruling == Ruling.REJECTED or check in kept[-_ACROSS:]]
     if signed:
         report.heading(_("Signed in this sitting"))
         shown = [
@@ -228,7 +219,7 @@ def _specimens(base: CaseBase, db: Database, person: str) -> list[tuple[str, Ima
 
 
 def _caption(check: Check) -> str:
-    return f"{check.time.astimezone():%H:%M:%S}"
+    return f"{check.time.astimezone():%H:%M:%S} {check.ruling.words if check.ruling else ''}"
 
 
 def _picture(png: bytes) -> Image.Image:

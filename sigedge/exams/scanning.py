@@ -8,7 +8,6 @@ from sigedge.arrays import Pixels
 from sigedge.casebase import CaseBase
 from sigedge.checks import service as check_service
 from sigedge.checks.findings import Finding, examine_discreetly
-from sigedge.checks.records import Ruling
 from sigedge.errors import NoSignatureError, SheetError, UnreadableImageError
 from sigedge.exams import attendance, candidates, door, printing, register, sittings
 from sigedge.exams.attendance import EntryKind
@@ -151,16 +150,16 @@ class AttendanceReader:
         before = [
             e for e in register.line_of(changes.db, sitting, person_id).entries if e.kind == EntryKind.PAPER
         ]
-        is_checked = any(entry.check and entry.check.ruling != Ruling.TRY_AGAIN for entry in before)
+        is_checked = any(entry.is_checked for entry in before)
         if is_checked or (before and reading.advice and not reading.findings):
             return RowResult.READ_BEFORE
         for finding in reading.findings:
             check = check_service.record(self._base, finding, sitting.key)
-            attendance.add_entry(changes, sitting, person_id, EntryKind.PAPER, check)
+            attendance.add_entry(changes, sitting, candidate, EntryKind.PAPER, check)
             if finding is reading.findings[-1]:
                 return RowResult(finding.decision)
             door.set_aside(self._base, check, "The second box was signed too.")
         if reading.advice:
-            attendance.add_entry(changes, sitting, person_id, EntryKind.PAPER, reason=reading.advice)
+            attendance.add_entry(changes, sitting, candidate, EntryKind.PAPER, reason=reading.advice)
             return RowResult.RETRY
         return RowResult.MARKED_ABSENT if reading.is_marked_absent else RowResult.UNSIGNED

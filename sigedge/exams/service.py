@@ -1,6 +1,7 @@
 """What staff can ask and do in an exam hall. A sitting is given by its key, or enough of the start of it."""
 
 from collections.abc import Iterable, Sequence
+from datetime import date
 
 from sigedge import exports
 from sigedge.casebase import CaseBase, Signature
@@ -9,11 +10,12 @@ from sigedge.checks.lockout import IdNeededError
 from sigedge.checks.records import Check, Ruling
 from sigedge.confirming import Shown, require_unchanged
 from sigedge.errors import InvalidInputError
-from sigedge.exams import attendance, candidates, door, printing, register, reports, sittings
+from sigedge.exams import attendance, candidates, door, period, printing, register, reports, sittings
 from sigedge.exams.attendance import EntryKind, RegisterLine
-from sigedge.exams.candidates import ExamCandidate, ReadinessProblem
+from sigedge.exams.candidates import UnreadyCandidate
 from sigedge.exams.door import Admission, DoorOutcome, DoorPlan
 from sigedge.exams.own_sheets import OwnSheet
+from sigedge.exams.period import ResultsForm
 from sigedge.exams.printing import MissingSheets
 from sigedge.exams.register import Register
 from sigedge.exams.reports import RegisterFile
@@ -21,6 +23,7 @@ from sigedge.exams.scanning import AttendanceReader
 from sigedge.exams.sittings import Sitting
 from sigedge.forms.attendance import SheetLayout
 from sigedge.jobs import Job
+from sigedge.language import _
 from sigedge.roles import Permission, Staff
 from sigedge.store import events
 from sigedge.store.settings import JOB
@@ -46,7 +49,7 @@ def head_counts(base: CaseBase, chosen: Iterable[Sitting]) -> dict[str, int]:
         return {each.key: candidates.head_count(db, each.key) for each in chosen}
 
 
-def readiness(base: CaseBase, key: str) -> list[tuple[ExamCandidate, ReadinessProblem]]:
+def readiness(base: CaseBase, key: str) -> list[UnreadyCandidate]:
     with base.reading() as db:
         return candidates.unready(db, sittings.get(db, key).key)
 
@@ -174,7 +177,8 @@ def correct(
         require_unchanged(shown, line.shown)
         person_id, check = line.candidate.person_id, None
         if kind not in line.corrections:
-            advice = ": rule on the signature in the review queue" if line.flags else " already"
+            is_in_doubt = any(flag.takes_a_ruling for flag in line.flags)
+            advice = ": rule on the signature in the review queue" if is_in_doubt else " already"
             raise InvalidInputError(f"{person_id} is {line.attendance}{advice}")
         if kind == EntryKind.PRESENT:
             if line.has_refusal:
@@ -182,8 +186,9 @@ def correct(
             check = check_service.by_other_means(base, by, person_id, reason, sitting.key)
         for entry in line.signings:
             if kind == EntryKind.ABSENT and entry.check and entry.check.is_waiting:
-                check_service.rule(base, by, entry.check.key, Ruling.REJECTED, reason)
-        attendance.add_entry(changes, sitting, person_id, kind, check, settles=line.signings, reason=reason)
+                check_service.rule(base, by, entry.check.key, Ruling.TRY_AGAIN, reason)
+        settled = line.signings + (line.rejections if kind == EntryKind.ABSENT else [])
+        attendance.add_entry(changes, sitting, line.candidate, kind, check, settles=settled, reason=reason)
         return register.line_of(changes.db, sitting, person_id)
 
 
@@ -197,7 +202,7 @@ def close(
         require_unchanged(shown, found.shown)
         if not (found.sitting.has_begun or even_if_early):
             raise InvalidInputError(f"{found.sitting} has not begun: confirm that it is to be closed early")
-        changes.record(found.sitting.key, events.SittingClosed(**found.counts))
+        sittings.close(changes, found.sitting, found.counts)
 
 
 def reopen(base: CaseBase, by: Staff, key: str, shown: Shown | None = None) -> None:
@@ -217,8 +222,38 @@ def export_register(
     with base.reading() as db:
         found = register.of(db, key)
         if files is None:
-            files = [each for each in RegisterFile if each != RegisterFile.EVIDENCE or found.flagged]
+            files = [each for each in RegisterFile if each != RegisterFile.EVIDENCE or found.cases]
         if RegisterFile.EVIDENCE in files:
             by.require(Permission.EXPORT_EVIDENCE)
         documents = [reports.document(base, db, found, each) for each in files]
     return exports.deliver(base, by, to, *documents)
+
+
+# A whole period
+
+
+def sittings_between(base: CaseBase, since: date | None, until: date | None) -> list[Sitting]:
+    """Both days are included, and None is no limit."""
+    if since and until and since > until:
+        raise InvalidInputError(_("The period ends before it begins."))
+    return [
+        each
+        for each in list_sittings(base)
+        if (since or date.min) <= each.start.date() <= (until or date.max)
+    ]
+
+
+def export_results(
+    base: CaseBase,
+    by: Staff,
+    since: date | None,
+    until: date | None,
+    form: ResultsForm,
+    to: exports.Destination,
+) -> exports.Delivery:
+    by.require(Permission.EXPORT_EXAM_RESULTS)
+    with base.reading() as db:
+        registers = [register.of(db, each.key) for each in sittings_between(base, since, until)]
+    if not registers:
+        raise InvalidInputError(_("There is no sitting in that period."))
+    return exports.deliver(base, by, to, period.document(registers, form))[0]

@@ -1,8 +1,9 @@
 """A sitting: one paper, in one room, at one time."""
 
 import hashlib
+import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -10,7 +11,8 @@ from sqlite_utils import Database
 
 from sigedge.errors import InvalidInputError
 from sigedge.roles import Permission, Staff
-from sigedge.store import clock
+from sigedge.store import clock, events, log
+from sigedge.store.changes import Changes
 from sigedge.store.log import canonical
 
 SHORT_KEY = 6  # characters, which commands show and accept
@@ -23,9 +25,19 @@ class Closing:
     rank: int
     actor: str
     time: datetime
-    present: int
-    absent: int
-    flagged: int
+    counts: dict[str, int] = field(compare=False)  # as `Register.counts` then were
+    seen: dict[str, int] | None = field(compare=False)  # the first release did not record it
+
+    def saw(self, rank: int, device: str) -> bool:
+        """Whether an event was signed off. One from another door may be earlier, and yet have come later."""
+        return rank <= self.seen.get(device, 0) if self.seen else rank < self.rank
+
+
+@dataclass(frozen=True)
+class Reopening:
+    rank: int
+    actor: str
+    time: datetime
 
 
 @dataclass(frozen=True)
@@ -102,6 +114,23 @@ def to_amend(db: Database, key: str, by: Staff) -> Sitting:
     return sitting
 
 
+def close(changes: Changes, sitting: Sitting, counts: dict[str, int]) -> None:
+    seen = dict(changes.db.execute("SELECT device, rank FROM chains").fetchall())
+    changes.record(sitting.key, events.SittingClosed(**counts, seen=seen))
+
+
+def history(db: Database, key: str) -> list[Closing | Reopening]:
+    """In the order of the log, so a closing comes first."""
+    found: list[Closing | Reopening] = []
+    for _, entry in log.projected_about(db, [key]):
+        event = entry.event
+        if event.kind == events.SittingClosed.kind:
+            found.append(_closing({**event._asdict(), **entry.fields()}))
+        elif event.kind == events.SittingReopened.kind:
+            found.append(Reopening(event.rank, event.actor, datetime.fromisoformat(event.time)))
+    return found
+
+
 def require_open(sitting: Sitting) -> None:
     if not sitting.is_open:
         raise InvalidInputError(f"{sitting} {'is closed already' if sitting.closing else 'has been removed'}")
@@ -118,9 +147,15 @@ def _select(db: Database, clause: str, *parameters: str, keep_removed: bool = Tr
 
 
 def _sitting(row: dict[str, Any]) -> Sitting:
-    counts = (row["present"], row["absent"], row["flagged"])
-    closing = row["sitting"] and Closing(
-        row["rank"], row["actor"], datetime.fromisoformat(row["time"]), *counts
-    )
+    closing = row["sitting"] and _closing({**row, "seen": json.loads(row["seen"] or "null")})
     start = datetime.fromisoformat(row["start"])
     return Sitting(row["key"], row["paper"], row["room"], start, bool(row["removed"]), closing)
+
+
+def _closing(fields: dict[str, Any]) -> Closing:
+    counts = {
+        name: fields.get(name) or 0 for name in ("present", "flagged", "rejected", "absent", "unlisted")
+    }
+    return Closing(
+        fields["rank"], fields["actor"], datetime.fromisoformat(fields["time"]), counts, fields.get("seen")
+    )

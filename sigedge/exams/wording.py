@@ -1,21 +1,32 @@
 """A register in words, the same on the screen, on paper and at the terminal."""
 
 from datetime import datetime
+from typing import NamedTuple
 
-from sigedge.checks.records import Check, Ruling
-from sigedge.exams.attendance import Attendance, AttendanceEntry, AttendanceFlag, EntryKind, RegisterLine
-from sigedge.exams.candidates import ReadinessProblem
+from sigedge.checks.records import Ruling, RulingMade
+from sigedge.exams.attendance import (
+    THE_DEVICE,
+    Attendance,
+    AttendanceEntry,
+    AttendanceFlag,
+    EntryKind,
+    RegisterLine,
+)
+from sigedge.exams.candidates import ReadinessProblem, UnreadyCandidate
 from sigedge.exams.printing import MissingSheets
-from sigedge.exams.sittings import Sitting
+from sigedge.exams.register import Register
+from sigedge.exams.sittings import Closing, Sitting
 from sigedge.language import N_, _, ngettext
 
 ATTENDANCES = {
     Attendance.PRESENT: N_("Present"),
     Attendance.FLAGGED: N_("Flagged"),
+    Attendance.REJECTED: N_("Rejected"),
     Attendance.ABSENT: N_("Absent"),
 }
 READINESS_PROBLEMS = {
     ReadinessProblem.NOT_ENROLLED: N_("Not enrolled"),
+    ReadinessProblem.OTHER_NAME: N_("Enrolled under another name"),
     ReadinessProblem.NO_SPECIMENS: N_("No usable specimen"),
     ReadinessProblem.SUSPENDED: N_("Suspended"),
     ReadinessProblem.DISPUTED: N_("ID enrolled on two devices"),
@@ -29,15 +40,23 @@ ENTRY_KINDS = {
     EntryKind.ABSENT: N_("Marked absent"),
     EntryKind.CLEARED: N_("Flag cleared"),
 }
+COUNTS = {
+    "present": N_("Present"),
+    "flagged": N_("Present, but flagged"),
+    "rejected": N_("Rejected"),
+    "absent": N_("Absent"),
+    "unlisted": N_("Came, but not listed"),
+}
 _MOST_SEATS = 8
 _FLAGS = {
     AttendanceFlag.OTHER_PERSON: N_("The signature matches somebody else: %(others)s."),
-    AttendanceFlag.REJECTED: N_("Staff rejected the signature."),
+    AttendanceFlag.REJECTED: N_("Staff rejected a signature for this seat."),
     AttendanceFlag.SIGNATURE: N_("The signature is in doubt."),
     AttendanceFlag.NO_SPECIMENS: N_("There is no specimen to compare with."),
     AttendanceFlag.UNREADABLE: N_("The row is written in, but cannot be read."),
     AttendanceFlag.SECOND_CHECK_IN: N_("Checked in more than once."),
     AttendanceFlag.MANY_TRIES: N_("Several signatures failed first."),
+    AttendanceFlag.OTHER_NAME: N_("This ID is enrolled as %(name)s."),
     AttendanceFlag.ELSEWHERE: N_("Expected at %(elsewhere)s."),
     AttendanceFlag.UNLISTED: N_("Not on the list."),
 }
@@ -48,13 +67,26 @@ _RULINGS = {
 }
 
 
+class RegisterChange(NamedTuple):
+    time: str
+    person_id: str | None
+    what: str
+    actor: str
+    details: str
+
+
 def remarks(line: RegisterLine) -> list[str]:
     """Its flags, then its lateness, then whatever rests on the word of staff."""
-    found = [
-        _(_FLAGS[flag], others=", ".join(line.resembles), elsewhere=line.elsewhere) for flag in line.flags
-    ]
-    if line.strayed_to:
-        found.append(_("Checked in at %(elsewhere)s.", elsewhere=line.strayed_to))
+    facts = (
+        {"others": ", ".join(line.resembles), "elsewhere": line.elsewhere, "name": line.enrolled_name or "?"}
+        if line.flags
+        else {}
+    )
+    found = [_(_FLAGS[flag], **facts) for flag in line.flags]
+    if line.strayed_to and line.sat_there:
+        found.append(_("Sat at %(elsewhere)s.", elsewhere=line.strayed_to))
+    elif line.strayed_to:
+        found.append(_("Came to %(elsewhere)s, and was sent here.", elsewhere=line.strayed_to))
     if other := line.signed_for:
         found.append(_("The signature for %(seat)s matches theirs.", seat=other.seat or other.person_id))
     if line.minutes_late:
@@ -64,25 +96,74 @@ def remarks(line: RegisterLine) -> list[str]:
             found.append(
                 _(
                     "%(what)s by %(actor)s: %(reason)s",
-                    what=_(ENTRY_KINDS[entry.kind]),
+                    what=deed(entry),
                     actor=entry.actor,
                     reason=entry.reason,
                 )
             )
-        elif entry.check and entry.check.is_override:
-            found.append(ruling(entry.check))
+        if any(each.ruling != Ruling.TRY_AGAIN for each in entry.rulings):
+            found += map(_ruled, entry.rulings)
     return found
 
 
-def ruling(check: Check) -> str:
-    return _(_RULINGS[check.ruling], actor=check.ruled_by, reason=check.ruling_reason) if check.ruling else ""
+def deed(entry: AttendanceEntry) -> str:
+    is_taken_back = entry.kind == EntryKind.ABSENT and entry.actor == THE_DEVICE
+    return _("Check-in taken back") if is_taken_back else _(ENTRY_KINDS[entry.kind])
 
 
 def account(entry: AttendanceEntry) -> str:
-    """What the device advised and staff then ruled, or why staff made the entry."""
-    if entry.check and not entry.kind.is_correction:
-        return f"{_(entry.check.reason)} {ruling(entry.check)}".strip()
-    return entry.reason or ""
+    """What the device advised, or why staff made the entry, and each ruling since."""
+    return " ".join([_grounds(entry), *map(_ruled, entry.rulings)])
+
+
+def changes(register: Register) -> list[RegisterChange]:
+    """All that has happened since it was first closed, in the order of the log."""
+    if not register.history or not isinstance(first := register.history[0], Closing):
+        return []
+    found = []
+    for step in register.history[1:]:
+        what, details = (
+            (_("Closed again"), counted(step.counts)) if isinstance(step, Closing) else (_("Reopened"), "")
+        )
+        found.append((step.rank, RegisterChange(moment(step.time), None, what, step.actor, details)))
+    for entry in (entry for line in register.listed + register.off_list for entry in line.entries):
+        steps: list[tuple[AttendanceEntry | RulingMade, str, str]] = [(entry, deed(entry), _grounds(entry))]
+        for made, what, details in steps + [(each, _("Ruling"), _ruled(each)) for each in entry.rulings]:
+            if not first.saw(made.rank, made.device):
+                time = moment(made.time, made.clock_in_doubt)
+                found.append((made.rank, RegisterChange(time, entry.person_id, what, made.actor, details)))
+    return [change for _rank, change in sorted(found, key=lambda pair: pair[0])]
+
+
+def signed_off(closing: Closing) -> str:
+    words = N_("%(time)s by %(actor)s, with %(counts)s.")
+    return _(words, time=moment(closing.time), actor=closing.actor, counts=counted(closing.counts))
+
+
+def counted(counts: dict[str, int]) -> str:
+    words = _("%(present)d present, %(flagged)d flagged and %(absent)d absent", **counts)
+    rarer = {
+        "rejected": _("%(rejected)d rejected", **counts),
+        "unlisted": _("%(unlisted)d not on the list", **counts),
+    }
+    return "; ".join([words, *(phrase for name, phrase in rarer.items() if counts[name])])
+
+
+def _ruled(made: RulingMade) -> str:
+    return _(_RULINGS[made.ruling], actor=made.actor, reason=made.reason)
+
+
+def _grounds(entry: AttendanceEntry) -> str:
+    return _(entry.check.reason) if entry.check and not entry.kind.is_correction else entry.reason or ""
+
+
+def enrolled_as(unready: UnreadyCandidate) -> str:
+    if not unready.enrolled_as:
+        return ""
+    person_id, name = unready.enrolled_as
+    if person_id == unready.candidate.person_id:
+        return _("This ID is enrolled as %(name)s.", name=name)
+    return _("Does the list mean %(who)s?", who=f"{person_id} ({name})" if name else person_id)
 
 
 def not_today(starting: list[Sitting]) -> list[str]:
@@ -95,7 +176,8 @@ def not_begun(sitting: Sitting) -> list[str]:
     return [_(words, sitting=sitting)] if sitting.is_open and not sitting.has_begun else []
 
 
-def what_is_lacking(lacks: list[ReadinessProblem]) -> str:
+def what_is_lacking(unready: list[UnreadyCandidate]) -> str:
+    lacks = [each.problem for each in unready]
     few = lacks.count(ReadinessProblem.FEW_SPECIMENS)
     unusable = ngettext(
         "%(num)d candidate will be flagged: see to them before the day, or check them by other means.",

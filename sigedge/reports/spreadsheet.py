@@ -1,5 +1,6 @@
-"""Tables as an xlsx file in which text stays text. It is made in memory, so no name is left in a file."""
+"""Tables as xlsx or CSV, in which text stays text. Each is made in memory, so no name is left in a file."""
 
+import csv
 import io
 import itertools
 import math
@@ -33,6 +34,24 @@ def workbook(sheets: Mapping[str, Iterable[Sequence[object]]]) -> bytes:
             book.add_sheet(title, header, part)
     book.close()
     return file.getvalue()
+
+
+def csv_file(rows: Iterable[Sequence[object]]) -> bytes:
+    """RFC 4180 in UTF-8, for programs. Times are ISO 8601, truth values are true or false, and None is empty.
+
+    Text that a spreadsheet would run as a formula gets an apostrophe before it.
+    """
+    file = io.StringIO()
+    csv.writer(file).writerows(map(_csv_cell, row) for row in rows)
+    return file.getvalue().encode(errors="replace")
+
+
+def _csv_cell(value: object) -> object:
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, datetime):
+        return (value.astimezone() if value.tzinfo else value).isoformat(timespec="seconds")
+    return f"'{value}" if isinstance(value, str) and value.startswith(tuple("=+-@\t\r")) else value
 
 
 class _Book:

@@ -290,16 +290,28 @@ class SittingRemoved(
     removed: bool
 
 
+def _closed(fields: Fields) -> str:
+    if fields.get("rejected"):
+        return N_(
+            "Closed the register: %(present)s present, %(absent)s absent, "
+            "%(flagged)s flagged, %(rejected)s rejected"
+        )
+    return N_("Closed the register: %(present)s present, %(absent)s absent, %(flagged)s flagged")
+
+
 class SittingClosed(
     Payload,
     kind="sitting.closed",
     topics=_EXAMS,
-    words=N_("Closed the register: %(present)s present, %(absent)s absent, %(flagged)s flagged"),
+    words=_closed,
     subject_is="record",
 ):
     present: int
     absent: int
     flagged: int
+    rejected: int = 0
+    unlisted: int = 0
+    seen: dict[str, int] | None = None  # the rank of each device's last event, as this one held them
 
 
 class SittingReopened(
@@ -340,6 +352,7 @@ class AttendanceNoted(Payload):
     person_id: Personal[str]
     check_key: Personal[str | None]
     reason: Remark[str | None]
+    name_differs: Personal[bool] = False  # the list and the enrolment then gave the ID different names
 
 
 class AttendanceEntered(
@@ -405,6 +418,18 @@ class EvidenceExported(
     words=N_("Exported the flagged cases, with their specimens: %(count)s"),
     subject_is="record",
 ):
+    count: int
+
+
+class ExamResultsExported(
+    Payload,
+    kind="exam_results.exported",
+    topics=[Topic.EXAMS, Topic.EXPORTS],
+    words=N_("Exported the registers from %(since)s to %(until)s: %(count)s"),
+):
+    form: str
+    since: str
+    until: str
     count: int
 
 

@@ -8,6 +8,7 @@ from sigedge.checks.records import Ruling
 from sigedge.errors import NotAllowedError
 from sigedge.exams import door, service, wording
 from sigedge.exams.attendance import EntryKind
+from sigedge.exams.candidates import names_differ
 from sigedge.exams.door import Admission, DoorOutcome
 from sigedge.exams.sittings import Sitting
 from sigedge.store import clock
@@ -99,7 +100,9 @@ def test_somebody_from_another_room_is_sent_there_and_a_stranger_is_noted(hall):
 
 def test_their_own_register_says_where_somebody_in_the_wrong_room_signed(hall):
     arrive(hall, signed(5))
-    assert wording.remarks(line(hall, 5, NEXT_DOOR)) == [f"Checked in at {HERE}."]
+    assert wording.remarks(line(hall, 5, NEXT_DOOR)) == [f"Came to {HERE}, and was sent here."]
+    service.correct(hall, OPERATOR, HERE.key, id_of(5), EntryKind.CLEARED, "No time to move")
+    assert wording.remarks(line(hall, 5, NEXT_DOOR)) == [f"Sat at {HERE}."]
     service.correct(hall, OPERATOR, HERE.key, id_of(5), EntryKind.ABSENT, "Sent to Hall B")
     assert wording.remarks(line(hall, 5, NEXT_DOOR)) == []
 
@@ -154,3 +157,52 @@ def test_one_door_serves_every_paper_in_the_room(hall):
     open_door(hall)
     with pytest.raises(InvalidInputError, match="not open"):
         arrive(hall, signed(2))
+
+
+@pytest.mark.parametrize("then_claiming", [1, 2, None], ids=["the ID is kept", "their own ID", "no ID"])
+def test_signing_again_for_ones_own_seat_takes_a_classmates_check_in_back(hall, then_claiming):
+    arrive(hall, signed(2), claiming=1)
+    assert arrive(hall, signed(2, 11), then_claiming).seat == "A2"
+    assert (attendance(hall)[:2], check_service.calls(hall).waiting) == (["absent", "present"], 0)
+    assert wording.remarks(line(hall, 1))[0].startswith("Check-in taken back by the device")
+    assert arrive(hall, signed(1)).outcome == "seated"
+
+
+def test_only_a_recent_check_in_of_their_own_is_taken_back(hall, monkeypatch):
+    arrive(hall, signed(2), claiming=1)
+    at(monkeypatch, clock.now() + door.INVITATION * 2)
+    arrive(hall, imitated(3), claiming=3)
+    arrive(hall, signed(2, 11))
+    arrive(hall, imitated(3), claiming=4)  # the slip was left under the camera
+    assert attendance(hall) == ["flagged", "present", "flagged", "flagged"]
+
+
+def test_a_mistyped_id_goes_when_the_same_slip_is_shown_with_the_right_one(hall):
+    assert arrive(hall, imitated(1), claiming=11).outcome == "unlisted"
+    arrive(hall, imitated(1), claiming=1)
+    assert (register_of(hall).counts["unlisted"], line(hall, 1).attendance) == (0, "flagged")
+
+
+def test_another_name_or_a_near_miss_on_the_list_is_shown_and_not_recorded_as_present(hall, exam, staff):
+    for writer in (1, 2):
+        hall.rename(id_of(writer), {1: "Somebody Else", 2: "WRITER 2, Synthetic"}[writer])
+    import_rows(hall, *USUAL, row(6).replace(id_of(6), "c6"))
+    said = [(each["lack"], each["enrolled_id"]) for each in exam("readiness", HERE.key, "--json")]
+    assert said == [("not_enrolled", id_of(6)), ("other_name", id_of(1))]
+    for text in (exam("readiness", HERE.key), staff().get(f"/staff/sittings/{HERE.key}/readiness").text):
+        assert f"Does the list mean {id_of(6)}?" in text
+        assert "This ID is enrolled as Somebody Else." in text
+    assert [arrive(hall, signed(writer)).outcome for writer in (1, 2)] == ["flagged", "seated"]
+    assert wording.remarks(line(hall, 1)) == ["This ID is enrolled as Somebody Else."]
+    assert service.correct(hall, OPERATOR, HERE.key, id_of(1), EntryKind.CLEARED, "Married").flags == []
+
+
+@pytest.mark.parametrize(
+    ("listed", "differs"),
+    [
+        *((name, False) for name in ("TEST, Ána", "A. B. Test", "AnaBeta Test", "آنا", "", None)),
+        *((name, True) for name in ("Ana Other", "C. Test", "Ana Ana", "Anabel Test")),
+    ],
+)
+def test_names_differ_only_where_one_contradicts_the_other(listed, differs):
+    assert names_differ(listed, "Ana Beta Test") == names_differ("Ana Beta Test", listed) == differs

@@ -15,6 +15,7 @@ from support.hall import (
     attendance,
     id_of,
     imitated,
+    import_rows,
     line,
     open_door,
     row,
@@ -23,7 +24,7 @@ from support.hall import (
 )
 from support.imports import ImportPages
 from support.processes import Browser, found
-from support.rig import slip
+from support.rig import slip, until
 
 SITTING = f"/staff/sittings/{HERE.key}"
 
@@ -91,6 +92,47 @@ def test_the_register_is_filtered_and_searched_with_no_id_in_an_address(hall, st
     assert staff("supervisor").post(f"{SITTING}/evidence.pdf").data.startswith(b"%PDF")
 
 
+def test_a_search_for_a_seat_finds_that_seat_alone(hall, staff):
+    import_rows(hall, *USUAL, *(row(writer) for writer in range(10, 20)))
+    operator = staff()
+    found = [
+        operator.post(f"{SITTING}/find", sought=each).text.count("row-link")
+        for each in ("a1", "C-001", "writer 1")
+    ]
+    assert found == [1, 1, 11]
+
+
+def test_every_refused_page_is_named_above_the_viewfinder(hall, staff):
+    operator, reading = staff(), f"{SITTING}/reading"
+    operator.post(reading, picture=[(b"", "first.png"), (b"", "second.png")])
+
+    def above():
+        return operator.get(reading).text.partition('class="desk"')[0]
+
+    until(lambda: "Reading…" not in above())
+    assert all(words in above() for words in ("2 pages were refused", "first.png", "second.png"))
+
+
+def test_the_register_stays_live_under_the_focus_and_enter_corrects_nothing(hall, accounts, one_browser):
+    arrive(hall, imitated(1), 1)
+    one_browser.sign_in("operator1")
+    one_browser.open(f"{SITTING}?show=flagged")
+    one_browser.chromium.execute_script("document.querySelector('.row-link').focus()")
+    arrive(hall, imitated(3), 3)
+    one_browser.see("Synthetic writer 3")
+    one_browser.keys("\n")
+    one_browser.see("Reason for a correction")
+    one_browser.type("Reason", "did not come")
+    one_browser.keys("\n")
+    one_browser.press("Back")
+    one_browser.see("Synthetic writer 3")
+    assert ("Synthetic writer 2" in one_browser.text, len(line(hall, 1).entries)) == (False, 1)
+    one_browser.press("Synthetic writer 1")
+    one_browser.type("Reason", "did not come")
+    one_browser.press("Mark absent")
+    one_browser.see("The correction is on the register.")
+
+
 def test_a_supervisor_can_be_called_over_to_correct_a_closed_register(hall, staff):
     operator, address = staff(), f"{SITTING}/line/{line(hall, 1).key}"
     operator.confirm(f"{SITTING}/close", page=f"{SITTING}/closing", early="on")
@@ -134,7 +176,7 @@ def test_a_candidate_in_doubt_signs_once_more_without_typing_again(hall, camera,
     camera.lay(slip(1, 10))
     one_browser.see("Synthetic writer 1")
     one_browser.audit("exams-seated")
-    assert [(entry.way, entry.check.claimed) for entry in line(hall, 1).entries] == [
+    assert [(entry.kind, entry.check.claimed) for entry in line(hall, 1).entries] == [
         ("door", True),
         ("again", True),
     ]
@@ -182,3 +224,6 @@ def test_a_sitting_from_the_list_to_its_reports(base, accounts, browser, tmp_pat
     browser.see("Closed by supervisor1")
     browser.audit("exams-closed")
     assert line(base, 1).attendance == "absent"
+    browser.open("/staff/sittings/results")
+    browser.see("1 is not closed")
+    browser.audit("exams-results")

@@ -1,6 +1,3 @@
-import io
-
-import openpyxl
 import pypdfium2
 import pytest
 
@@ -18,11 +15,13 @@ from sigedge.sync import fleet
 from support.fleet import admit, agree, sync
 from support.hall import (
     HERE,
+    NEXT_DOOR,
     OPERATOR,
     SUPERVISOR,
     USUAL,
     arrive,
     attendance,
+    close,
     id_of,
     imitated,
     import_rows,
@@ -31,7 +30,9 @@ from support.hall import (
     register_of,
     report,
     row,
+    rows_in,
     signed,
+    text_in,
 )
 
 
@@ -44,8 +45,15 @@ def text_of(page):
 
 
 def sheets(base):
-    book = openpyxl.load_workbook(io.BytesIO(report(base, "xlsx")))
-    return {sheet.title: list(sheet.iter_rows(min_row=2, values_only=True)) for sheet in book}
+    return rows_in(report(base, "xlsx"))
+
+
+def pdf_text(base, file="pdf"):
+    return text_in(report(base, file))
+
+
+def rule(base, writer, ruling, by=OPERATOR, place=-1):
+    check_service.rule(base, by, line(base, writer).checks[place].key, ruling, "Card seen")
 
 
 def test_the_register_follows_rulings(hall):
@@ -54,9 +62,12 @@ def test_the_register_follows_rulings(hall):
     with pytest.raises(InvalidInputError, match="review queue"):
         correct(hall, 1, EntryKind.CLEARED)
     check_service.rule(hall, OPERATOR, check.key, Ruling.REJECTED, "Not the person on the card")
-    assert line(hall, 1).flags == ["rejected"]
+    assert (line(hall, 1).attendance, line(hall, 1).flags) == ("rejected", ["rejected"])
     check_service.rule(hall, SUPERVISOR, check.key, Ruling.ACCEPTED, "Passport")
     assert line(hall, 1).attendance == "present"
+    both = "Rejected by operator1: Not the person on the card Accepted by supervisor1: Passport"
+    assert both in pdf_text(hall)
+    assert sheets(hall)["Register"][0][7] == both
 
 
 @pytest.mark.parametrize("is_set_aside", [True, False])
@@ -111,12 +122,98 @@ def test_after_closing_a_change_takes_a_supervisor_and_is_listed_apart(hall):
     assert [cells[3] for cells in book["Register"]] == ["Present", "Present", "Absent", "Absent"]
     assert "with 0 present, 1 flagged and 3 absent" in dict(book["Summary"])["Closed"]
     assert [cells[1:] for cells in book["Changes after closing"]] == [
-        (id_of(1), "Ruling", "supervisor1", "Accepted by supervisor1: Passport"),
         (id_of(2), "Marked present", "supervisor1", "=Script handed in"),
+        (id_of(1), "Ruling", "supervisor1", "Accepted by supervisor1: Passport"),
     ]
     [page] = pypdfium2.PdfDocument(report(hall, "pdf"))
     assert f"A3 {id_of(3)} Synthetic writer 3 Absent" in text_of(page)
     assert "Changes after closing" in text_of(page)
+
+
+def test_only_whoever_sat_here_counts_as_not_listed(hall):
+    for picture, claiming in ((signed(5), None), (signed(6), None), (signed(8), 88), (signed(9), 99)):
+        arrive(hall, picture, claiming)
+    rule(hall, 99, Ruling.REJECTED)
+    for writer in (5, 88, 99):
+        correct(hall, writer, EntryKind.ABSENT, reason="Sent away")
+    correct(hall, 6, EntryKind.CLEARED)
+    close(hall)
+    book = sheets(hall)
+    assert (dict(book["Summary"])["Came, but not listed"], "Came, but not listed 1" in pdf_text(hall)) == (
+        1,
+        True,
+    )
+    assert [cells[1] for cells in book["Register"][4:]] == [id_of(6)]
+    assert [cells[1] for cells in book["Sent away or mistyped"]] == [id_of(5), id_of(88), id_of(99)]
+    assert wording.remarks(line(hall, 5, NEXT_DOOR)) == []
+
+
+def test_a_rejected_impostor_has_a_state_and_evidence_of_their_own(hall):
+    for number in range(2):
+        arrive(hall, imitated(1, number), 1)
+    rule(hall, 1, Ruling.REJECTED)
+    assert line(hall, 1).corrections == ["present"]
+    close(hall)
+    assert (sheets(hall)["Register"][0][3], dict(sheets(hall)["Summary"])["Rejected"]) == ("Rejected", 1)
+    assert f"A1 {id_of(1)} Synthetic writer 1 Rejected" in pdf_text(hall)
+    assert "0 flagged and 3 absent; 1 rejected" in pdf_text(hall)
+    assert "Rejected by operator1: Card seen" in pdf_text(hall, "evidence")
+
+
+def test_marking_absent_rejects_nobody(hall):
+    arrive(hall, imitated(1), 1)
+    assert correct(hall, 1, EntryKind.ABSENT).attendance == "absent"
+
+
+@pytest.mark.parametrize("is_rejected_first", [True, False])
+def test_the_real_candidate_can_follow_an_impostor(hall, is_rejected_first):
+    arrive(hall, signed(6), 1)
+    if is_rejected_first:
+        rule(hall, 1, Ruling.REJECTED)
+    assert arrive(hall, signed(1), 1).seat == "A1"
+    if not is_rejected_first:
+        rule(hall, 1, Ruling.REJECTED, place=0)
+    assert (line(hall, 1).attendance, line(hall, 1).flags) == ("flagged", ["rejected"])
+    assert correct(hall, 1, EntryKind.CLEARED).attendance == "present"
+    assert f"Specimens of {id_of(6)}" in pdf_text(hall, "evidence")
+
+
+def test_a_reopened_register_keeps_its_first_closing_and_all_since(hall, exam, tmp_path):
+    arrive(hall, imitated(1), 1)
+    signed_off = {
+        name: (tmp_path / name).read_bytes() for name in exam("close", HERE.key, "out").splitlines()[1:]
+    }
+    rule(hall, 1, Ruling.REJECTED, SUPERVISOR)
+    service.reopen(hall, SUPERVISOR, HERE.key)
+    rule(hall, 1, Ruling.ACCEPTED, SUPERVISOR)
+    correct(hall, 2, EntryKind.PRESENT)
+    exam("close", HERE.key, "out")
+    assert {name: (tmp_path / name).read_bytes() for name in signed_off} == signed_off
+    book = sheets(hall)
+    assert [(cells[2], cells[4]) for cells in book["Changes after closing"]] == [
+        ("Ruling", "Rejected by supervisor1: Card seen"),
+        ("Reopened", None),
+        ("Ruling", "Accepted by supervisor1: Card seen"),
+        ("Marked present", "Seen in the seat"),
+        ("Closed again", "2 present, 0 flagged and 2 absent"),
+    ]
+    assert "0 present, 1 flagged and 3 absent" in dict(book["Summary"])["First closed"]
+    assert all(words in pdf_text(hall) for words in ("First closed", "Reopened", "Closed again"))
+
+
+def test_what_another_door_brings_after_closing_is_listed_as_a_change(base, tmp_path):
+    (stick := tmp_path / "stick").mkdir()
+    with sigedge.CaseBase(tmp_path / "other door") as other:
+        fleet.create(base, "Front door")
+        import_rows(base, *USUAL)
+        admit(base, [other], stick)
+        correct(other, 1, EntryKind.PRESENT)
+        for writer in (2, 3, 4):
+            correct(base, writer, EntryKind.PRESENT)
+        close(base)
+        sync(stick, other, base)
+    assert [cells[1:3] for cells in sheets(base)["Changes after closing"]] == [(id_of(1), "Marked present")]
+    assert "Present When closed: Absent." in pdf_text(base)
 
 
 def test_missing_sheets_are_named_in_runs():

@@ -1,7 +1,11 @@
 """A small hall for the tests: writers 1 to 4 sit in Hall A, 5 in Hall B, and 6 is on no list."""
 
+import io
 from datetime import datetime, timedelta
 from functools import cache
+
+import openpyxl
+import pypdfium2
 
 from sigedge.checks.findings import examine_discreetly
 from sigedge.exams import door, service
@@ -72,9 +76,22 @@ def report(base, file, by=SUPERVISOR, sitting=HERE):
 
 
 def line(base, writer, sitting=HERE):
-    [found] = (each for each in register_of(base, sitting).lines if each.candidate.person_id == id_of(writer))
-    return found
+    found = register_of(base, sitting)
+    [only] = (each for each in found.listed + found.off_list if each.candidate.person_id == id_of(writer))
+    return only
 
 
 def attendance(base, sitting=HERE):
     return [each.attendance for each in register_of(base, sitting).listed]
+
+
+def rows_in(xlsx):
+    """Of each sheet, without its headings."""
+    book = openpyxl.load_workbook(io.BytesIO(xlsx))
+    return {sheet.title: list(sheet.iter_rows(min_row=2, values_only=True)) for sheet in book}
+
+
+def text_in(pdf):
+    return " ".join(
+        word for page in pypdfium2.PdfDocument(pdf) for word in page.get_textpage().get_text_range().split()
+    )

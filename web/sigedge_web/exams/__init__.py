@@ -14,6 +14,7 @@ def routes() -> Blueprint:
     sittings.add_sitting_routes(exams)
     sittings.add_register_routes(exams)
     sittings.add_closing_routes(exams)
+    sittings.add_period_routes(exams)
     sheets.add_routes(exams)
     exams.context_processor(lambda: {"wording": wording})
     exams.add_app_template_global(sittings.place_of)

@@ -1,7 +1,7 @@
 """Check-in on the public screen. Whatever the signature, a candidate is shown their seat."""
 
 from sigedge import CaseBase
-from sigedge.arrays import Pixels
+from sigedge.casebase import Signature
 from sigedge.exams import service
 from sigedge.exams.door import Admission, CheckInClosedError, DoorOutcome
 from sigedge.language import _
@@ -19,7 +19,7 @@ def _title(base: CaseBase) -> str:
     return f"{rooms} · {papers}"
 
 
-def _check(base: CaseBase, picture: Pixels, person_id: str | None) -> Outcome:
+def _check(base: CaseBase, picture: Signature, person_id: str | None) -> Outcome:
     try:
         return _outcome(service.check_in(base, picture, person_id), person_id)
     except CheckInClosedError:

@@ -27,6 +27,12 @@ class AttendanceFeed:
 
     pages: list[tuple[str, AttendancePage]] = field(default_factory=list)
     tasks: list[Task[None]] = field(default_factory=list)
+    earlier: int = 0  # pages that had been read when staff last sent scans to an idle reader
+
+    @property
+    def refusals(self) -> list[tuple[str, AttendancePage]]:
+        """Among the latest scans."""
+        return [(name, page) for name, page in self.pages[self.earlier :] if page.error]
 
     @property
     def is_busy(self) -> bool:
@@ -83,6 +89,8 @@ def add_routes(exams: Blueprint) -> None:
         with problems.shown():
             chosen = [(file.name, file.read()) for file in files.chosen("picture")]
             scans += chosen or [("", picture) for picture in camera.pictures()]
+            if not feed.is_busy:
+                feed.earlier = len(feed.pages)
             feed.tasks = [task for task in feed.tasks if task.is_running]
             feed.tasks.append(runner.start("Reading attendance sheets", case_base(), read, queue=True))
             if own:

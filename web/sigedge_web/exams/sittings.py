@@ -1,14 +1,17 @@
 """The sittings, and each one's readiness, check-in, live register and reports."""
 
 import secrets
+from datetime import date
 
 from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import BadRequest
 
+from sigedge import InvalidInputError
 from sigedge.checks.records import Check
 from sigedge.exams import service
 from sigedge.exams.attendance import EntryKind, RegisterLine
+from sigedge.exams.period import ResultsForm
 from sigedge.exams.reports import RegisterFile
 from sigedge.exams.sittings import Sitting
 from sigedge.jobs import Job
@@ -46,7 +49,7 @@ def add_sitting_routes(exams: Blueprint) -> None:
         return render_template(
             "exams/readiness.html",
             sitting=service.get_sitting(case_base(), key),
-            lacks=[lack for _who, lack in lacking],
+            unready=lacking,
             page=page_of(lambda most, skipping: lacking[skipping:][:most]),
         )
 
@@ -93,6 +96,7 @@ def add_register_routes(exams: Blueprint) -> None:
             register=found,
             page=page_of(lambda most, skipping: lines[skipping:][:most]),
             show=show,
+            view=_view(),
             sought=sought,
             at_door=service.checking_in(case_base()),
             plan=found.sitting.is_open and service.plan_check_in(case_base(), [key], whole_room=True),
@@ -108,7 +112,7 @@ def add_register_routes(exams: Blueprint) -> None:
     @exams.get("/<key>/line/<line_key>")
     def line(key: str, line_key: str) -> str:
         sitting, found = service.get_sitting(case_base(), key), service.get_line(case_base(), key, line_key)
-        return render_template("exams/line.html", sitting=sitting, line=found)
+        return render_template("exams/line.html", sitting=sitting, line=found, view=_view())
 
     @exams.post("/<key>/line/<line_key>")
     def correct(key: str, line_key: str) -> ResponseReturnValue:
@@ -119,7 +123,7 @@ def add_register_routes(exams: Blueprint) -> None:
             reason = request.form.get("reason", "")
             service.correct(case_base(), acting_staff(), key, person_id, EntryKind(kind), reason, shown())
             flash(_("The correction is on the register."), "done")
-            return _to(".line", key, line_key=line_key)
+            return _to(".line", key, line_key=line_key, **_view())
         return line(key, line_key)
 
 
@@ -151,6 +155,38 @@ def add_closing_routes(exams: Blueprint) -> None:
     @requires(Permission.EXPORT_EVIDENCE)
     def hand_out_evidence(key: str) -> ResponseReturnValue:
         return _hand_out(key, RegisterFile.EVIDENCE)
+
+
+def add_period_routes(exams: Blueprint) -> None:
+    @exams.get("/results")
+    @requires(Permission.EXPORT_EXAM_RESULTS)
+    def results() -> str:
+        chosen = []
+        with problems.shown():
+            chosen = service.sittings_between(case_base(), _day("since"), _day("until"))
+        return render_template("exams/results.html", sittings=chosen)
+
+    @exams.post("/results.<any(xlsx, csv):form>")
+    @requires(Permission.EXPORT_EXAM_RESULTS)
+    def hand_out_results(form: str) -> ResponseReturnValue:
+        with problems.shown():
+            days, to = (_day("since"), _day("until")), files.destination()
+            return files.handed_out(
+                service.export_results(case_base(), signed_in(), *days, ResultsForm(form), to)
+            )
+        return results()
+
+
+def _day(name: str) -> date | None:
+    try:
+        return date.fromisoformat(typed) if (typed := request.values.get(name, "").strip()) else None
+    except ValueError as error:
+        raise InvalidInputError(_("Give a day as 2027-03-25.")) from error
+
+
+def _view() -> dict[str, str]:
+    """The register's filter, search and page, which Back returns to."""
+    return {name: request.args[name] for name in ("show", "found", "page") if name in request.args}
 
 
 def _hand_out(key: str, file: RegisterFile) -> ResponseReturnValue:

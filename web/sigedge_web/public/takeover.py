@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from flask import Blueprint, current_app
 
 from sigedge import CaseBase
-from sigedge.arrays import Pixels
+from sigedge.casebase import Signature
 from sigedge.checks import service
 from sigedge.jobs import Job
 from sigedge_web.public.outcome import Outcome, of_check
@@ -15,12 +15,12 @@ from sigedge_web.state import kiosk
 
 @dataclass(frozen=True)
 class Takeover:
-    check: Callable[[CaseBase, Pixels, str | None], Outcome]  # given the capture, and any ID
+    check: Callable[[CaseBase, Signature, str | None], Outcome]  # given the capture, and any ID
     title: Callable[[CaseBase], str | None] = lambda base: None  # a line on the start screen
     never_pauses: bool = False  # after repeated failures it asks everybody for an ID, and the queue moves on
 
 
-def check_plainly(base: CaseBase, picture: Pixels, person_id: str | None) -> Outcome:
+def check_plainly(base: CaseBase, picture: Signature, person_id: str | None) -> Outcome:
     return of_check(service.check_unattended(base, picture, person_id, service.record))
 
 

@@ -50,7 +50,7 @@ function enter() {
   const next = fields.slice(fields.indexOf(field) + 1).find((other) => other.checkVisibility() && other.matches("input, select, textarea"));
   next?.focus();
   show(takesTyping(next));
-  if (!next) field.form?.requestSubmit(fields.find((other) => other.type === "submit"));
+  if (!next) fields.find((other) => other.type === "submit")?.click(); // as Enter does, so not a disabled one
 }
 
 function draw() {

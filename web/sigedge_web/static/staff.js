@@ -35,7 +35,18 @@ async function feelPulse() {
 async function refresh(part) {
   const response = await poll(part.dataset.refresh || location.href);
   const fresh = response.ok && (await parsed(response)).getElementById(part.id);
-  if (fresh && !part.contains(document.activeElement) && !fresh.isEqualNode(part)) part.replaceWith(fresh);
+  const focused = part.contains(document.activeElement) ? document.activeElement : null;
+  if (!fresh || fresh.isEqualNode(part) || focused?.matches("input, textarea, select")) return;
+  part.replaceWith(fresh);
+  if (!focused) return;
+  const twin = [...fresh.querySelectorAll(focused.localName)].find((each) => purpose(each) === purpose(focused));
+  if (!twin) fresh.tabIndex = -1;
+  (twin ?? fresh).focus({ preventScroll: true });
+}
+
+// The focus stays on the same link or button, and never passes to whichever has taken its place.
+function purpose(control) {
+  return control.href ?? control.ariaLabel ?? (control.form ?? control).outerHTML + control.outerHTML;
 }
 
 async function keepUp() {
