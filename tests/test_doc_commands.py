@@ -207,6 +207,6 @@ def test_the_commands_run(page, tmp_path, monkeypatch):
             "new" if "new device" in comment else "home",
         )
         if command.startswith("exam import"):
-            sitting = said.split()[0]
+            sitting = re.search(r"^[0-9a-f]{6}\b", said, re.MULTILINE)[0]
         if command == "review list":
             key = said.split()[0]

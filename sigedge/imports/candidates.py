@@ -13,7 +13,7 @@ from sqlite_utils import Database
 
 from sigedge.casebase import CaseBase
 from sigedge.errors import InvalidInputError
-from sigedge.exams import attendance, candidates, sittings
+from sigedge.exams import attendance, candidates, door, register, sittings
 from sigedge.exams.candidates import ExamCandidate
 from sigedge.exams.sittings import Sitting
 from sigedge.imports.plans import Import, ImportChange, changed_midway
@@ -156,13 +156,20 @@ class CandidateImport(Import):
 
     def _revised(self, db: Database) -> tuple[list[_Revision], list[str]]:
         """And the warnings."""
-        lists, keeps = self._lists, self.answers.given.get(_OTHERS.name) == "keep"
+        lists, keeps = (
+            _without_moving_those_present(db, self._lists),
+            self.answers.given.get(_OTHERS.name) == "keep",
+        )
         revisions = [_revision(db, sitting, listed, keeps) for sitting, listed in lists.sittings.items()]
         warnings = list(lists.warnings)
         for sitting, starts in _overlaps(db, lists):
             old = _listed(db, sitting)
             if moved := [replace(old[each], withdrawn=True) for each in old if sitting.start in starts[each]]:
                 revisions.append(_Revision(sitting, old, withdrawn=moved, is_moved_from=True))
+                if sitting in door.sittings_at(db):
+                    warnings.append(
+                        f"this device is checking in {sitting}: start check-in for the new room too"
+                    )
             elif any(starts[each] for each in old):
                 warnings.append(
                     f"some candidates are also listed for {sitting}: remove that sitting if it has moved"
@@ -305,6 +312,37 @@ def _revision(db: Database, sitting: Sitting, wanted: dict[str, ExamCandidate], 
     changed = [each for each in wanted.values() if old.get(each.person_id, each) != each]
     withdrawn = [] if keeps else [replace(old[each], withdrawn=True) for each in old if each not in wanted]
     return _Revision(known or sitting, old, known is None or known.removed, added, changed, withdrawn)
+
+
+def _without_moving_those_present(db: Database, lists: Lists) -> Lists:
+    """Whoever has signed stays on the register that they signed. On another they would be absent."""
+    wanted, warnings = (
+        {sitting: dict(listed) for sitting, listed in lists.sittings.items()},
+        list(lists.warnings),
+    )
+    rooms: dict[tuple[str, datetime], dict[str, dict[str, ExamCandidate]]] = defaultdict(dict)
+    for sitting, listed in wanted.items():
+        rooms[sitting.paper.casefold(), sitting.start][sitting.key] = listed
+    for old in sittings.every(db):
+        in_file = rooms[old.paper.casefold(), old.start]
+        if not (in_file.keys() - {old.key} and attendance.has_entries(db, old.key)):
+            continue
+        here, staying = in_file.get(old.key, {}), 0
+        for line in register.of(db, old.key).listed:
+            who = line.candidate
+            new_rooms = [listed for listed in in_file.values() if who.person_id in listed]
+            if new_rooms and who.person_id not in here and (line.signings or line.rejections):
+                for listed in new_rooms:
+                    del listed[who.person_id]
+                here[who.person_id], staying = who, staying + 1
+        if staying:
+            warnings.append(
+                f"those who have signed at {old} stay on its register, and do not move: {staying}"
+            )
+    kept = {
+        sitting: listed for sitting, listed in wanted.items() if listed or sittings.lookup(db, sitting.key)
+    }
+    return Lists(kept, warnings)
 
 
 def _overlaps(db: Database, lists: Lists) -> list[tuple[Sitting, defaultdict[str, list[datetime]]]]:

@@ -28,6 +28,7 @@ from support.hall import (
     register_of,
     row,
     signed,
+    spreadsheet,
 )
 
 
@@ -206,3 +207,15 @@ def test_another_name_or_a_near_miss_on_the_list_is_shown_and_not_recorded_as_pr
 )
 def test_names_differ_only_where_one_contradicts_the_other(listed, differs):
     assert names_differ(listed, "Ana Beta Test") == names_differ("Ana Beta Test", listed) == differs
+
+
+@pytest.mark.parametrize("staying", [(), (4,)], ids=["the whole hall", "part of it"])
+def test_a_change_of_room_makes_nobody_absent_who_has_checked_in(hall, exam, tmp_path, staying):
+    arrive(hall, signed(1))
+    gym = Sitting.of("Maths", "Gym", START)
+    rows = (row(writer, sitting=HERE if writer in staying else gym) for writer in (1, 2, 3, 4))
+    (tmp_path / "list.csv").write_bytes(spreadsheet(*rows))
+    for _ in range(2):
+        assert f"signed at {HERE} stay on its register" in exam("import", "list.csv", "--others=withdraw")
+        assert attendance(hall) == ["present", *["absent"] * len(staying)]
+        assert attendance(hall, gym) == ["absent"] * (3 - len(staying))

@@ -208,7 +208,7 @@ def test_readiness_lists_who_cannot_be_checked_the_worst_first(hall):
             hall.retire(id_of(writer), specimen.key)
     hall.suspend(id_of(3))
     with hall.reading() as db:
-        lacking = [(who.seat, lack) for who, lack in unready(db, HERE.key)]
+        lacking = [(each.candidate.seat, each.problem) for each in unready(db, HERE.key)]
     assert lacking == [
         ("A9", "not_enrolled"),
         ("A2", "no_specimens"),
