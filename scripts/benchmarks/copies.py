@@ -1,35 +1,83 @@
-"""How often a copy of a specimen is known for one, and how often a new signing is taken for one."""
+"""How often a copy is known for one, and how often a new signing is taken for one."""
 
-from collections.abc import Iterator
+import time
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import count, islice
 
 import numpy as np
-from PIL import Image
 
+from benchmarks import reproductions
 from benchmarks.signers import Signer, enrolled
 from benchmarks.tables import percent, table
+from sigedge import NoSignatureError
 from sigedge.arrays import Pixels
-from training.wear import photocopied, photographed
+from sigedge.features.query import Query
+from sigedge.imaging.ink import find_ink
+from sigedge.matching import copies
+from sigedge.synthetic import Writer
 
 SPECIMENS = 3
+NEW_SIGNINGS = 8
+HISTORIES = (3, 30, 300, 3000)  # earlier signings of one person
 
 
 def measure(signers: list[Signer]) -> Iterator[str]:
+    yield from _of_specimens(signers)
+    yield from _among_earlier_signings()
+
+
+def _of_specimens(signers: list[Signer]) -> Iterator[str]:
     rng = np.random.default_rng(0)
-    found = []
+    found = defaultdict(list)
     with enrolled(signers, SPECIMENS) as base:
         for signer in signers:
-            specimen, new = signer.pictures([signer.genuine[0], signer.genuine[-1]])
-            pictures = (
-                specimen,
-                photocopied(_turned(specimen, rng.uniform(-5, 5)), rng),
-                photographed(_turned(specimen, rng.uniform(0, 360)), rng),
-                new,
-            )
-            found.append(["copy" in base.verify(signer.person_id, picture).reason for picture in pictures])
-    headings = ["The same file", "A photocopy", "A photograph at any angle", "A new signing"]
-    yield from table(headings, [[percent(column) for column in zip(*found, strict=True)]])
+            for kind, picture in _trials(signer, rng):
+                result = base.verify(signer.person_id, picture)
+                found[kind].append((signer.dataset, "copy" in result.reason, result.decision == "match"))
+    sets = sorted({signer.dataset for signer in signers})
+    rows = (
+        [
+            kind,
+            *(percent(is_copy for dataset, is_copy, _ in results if dataset == name) for name in sets),
+            percent(is_copy for _, is_copy, _ in results),
+            percent(is_match for *_, is_match in results),
+        ]
+        for kind, results in found.items()
+    )
+    yield from table(["Picture", *sets, "Called a copy", "Matched"], rows)
 
 
-def _turned(grey: Pixels, degrees: float) -> Pixels:
-    paper = int(np.median(grey))
-    return np.asarray(Image.fromarray(grey).rotate(degrees, Image.Resampling.BICUBIC, True, fillcolor=paper))
+def _among_earlier_signings() -> Iterator[str]:
+    """One synthetic writer, because no real set has thousands of signings by one person."""
+    rng = np.random.default_rng(0)
+    writer = Writer(1)
+    signings = _read(map(writer.sign, count()))
+    kept = [copies.imprint_of(query) for query in islice(signings, max(HISTORIES))]
+    new = list(islice(signings, 100))
+    pages = [reproductions.on_a_page(writer.sign(number % min(HISTORIES))) for number in range(50)]
+    kinds = (reproductions.trimmed, reproductions.creased, reproductions.traced)
+    copied = [list(_read(kind(page, rng) for page in pages)) for kind in kinds]
+
+    def row(size: int) -> list[str]:
+        found = [percent(copies.originals(query, kept[:size]) for query in each) for each in (*copied, new)]
+        start = time.thread_time()
+        for query in new:
+            copies.originals(query, kept[:size])
+        return [f"{size:,}", *found, f"{1000 * (time.thread_time() - start) / len(new):.1f}"]
+
+    headings = ["Earlier signings", *(kind.__name__ for kind in kinds), "new signing", "Search, ms"]
+    yield from table(headings, map(row, HISTORIES))
+
+
+def _trials(signer: Signer, rng: np.random.Generator) -> Iterator[tuple[str, Pixels]]:
+    page = reproductions.on_a_page(next(signer.pictures(signer.genuine)))
+    yield from ((kind.__name__, kind(page, rng)) for kind in reproductions.REPRODUCTIONS)
+    yield from (("new signing", picture) for picture in signer.queries(SPECIMENS, NEW_SIGNINGS))
+
+
+def _read(pictures: Iterable[Pixels]) -> Iterator[Query]:
+    for picture in pictures:
+        with suppress(NoSignatureError):
+            yield Query(find_ink(picture))

@@ -49,13 +49,6 @@ class Canvas:
         picked: Integers = cells[np.linspace(0, len(cells) - 1, count).round().astype(int)]
         return picked
 
-    def darkest_pixels(self, cells: Integers) -> Floats:
-        """For each cell, a point (x, y) that lies on the stroke itself."""
-        rows, columns = (side // CELL for side in self.pixels.shape)
-        blocks = self.pixels.reshape(rows, CELL, columns, CELL)[cells[:, 1], :, cells[:, 0]]
-        down, across = np.divmod(blocks.reshape(len(cells), -1).argmax(axis=1), CELL)
-        return np.asarray(cells * CELL + np.column_stack([across, down]))
-
     def places(self, cells: Integers) -> Floats:
         """Where cells lie, in standard deviations from the centre of the ink."""
         return np.asarray((cells * CELL + (CELL - 1) / 2 - self.centre) / SPREAD, np.float32)

@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 from sigedge.arrays import Floats
 from sigedge.features import compass, flow, outline, strokes
 from sigedge.features.canvas import Canvas
+from sigedge.features.imprint import IMPRINT
 
-VERSION = "1"  # change it with anything that changes a stored feature: case bases then rebuild theirs
+VERSION = "2"  # change it with anything that changes a stored feature: case bases then rebuild theirs
 POINTS = 176
 UNIT = 40  # a stroke's numbers are stored in bytes, with this for 1
 DESCRIPTOR_NORM = 5  # so that each of a descriptor's numbers is about as large as one of flow's
@@ -20,8 +21,8 @@ RECORD = np.dtype(
         ("compass", np.float32, compass.LENGTH),
         ("line_length", np.float32),
         ("places", np.float32, (POINTS, 2)),
-        ("pixels", np.int16, (POINTS, 2)),
         ("strokes", np.int8, (POINTS, strokes.LENGTH + flow.LENGTH)),
+        ("imprint", IMPRINT),
     ],
     align=True,
 )
@@ -29,7 +30,7 @@ Features: TypeAlias = NDArray[Any]  # of RECORD: no dimension for one signature,
 
 
 def extract(canvas: Canvas) -> Features:
-    """All but the compass, which only a specimen stores."""
+    """All but the compass and the imprint, which only a specimen stores."""
     cells = canvas.inked_cells(POINTS)
     responses = strokes.respond(canvas.pixels, cells)
     described = np.hstack(
@@ -37,7 +38,7 @@ def extract(canvas: Canvas) -> Features:
     )
     features = np.zeros((), RECORD)
     features["line_length"] = canvas.line_length
-    features["places"], features["pixels"] = canvas.places(cells), canvas.darkest_pixels(cells)
+    features["places"] = canvas.places(cells)
     features["strokes"] = np.rint(UNIT * described).clip(-127, 127)
     features["outline"] = outline.describe(features["places"], responses)
     return features

@@ -6,6 +6,7 @@ from sigedge.arrays import Floats
 from sigedge.features import compass
 from sigedge.features.canvas import Canvas, turned
 from sigedge.features.extraction import Features, extract
+from sigedge.features.imprint import CentreLine
 from sigedge.imaging.ink import Ink
 
 
@@ -30,7 +31,12 @@ class Query:
     def as_specimen(self) -> Features:
         features = self.at(0).copy()
         features["compass"] = compass.describe(self.canvas_at(0).pixels, compass.UPRIGHT)[0]
+        features["imprint"] = self.line.imprint
         return features
+
+    @cached_property
+    def line(self) -> CentreLine:
+        return CentreLine(self.canvas_at(0))
 
     @cached_property
     def compasses(self) -> Floats:

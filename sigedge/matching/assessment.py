@@ -5,6 +5,7 @@ their signature rather than somebody else's.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -29,7 +30,11 @@ class Assessment:
     tilt: int  # the further turn that would suit it better
     cues: Floats
     resemblances: Floats  # to each specimen
-    is_copy: bool
+    query: Query
+
+    @cached_property
+    def is_copy(self) -> bool:
+        return copies.is_among(self.query, self.case.specimens["imprint"])
 
     @property
     def score(self) -> float:
@@ -49,7 +54,7 @@ def assess(query: Query, turn: int, case: Case) -> Assessment:
         turning.tilt(features, case.specimens, comparison.pairing),
         score_cues(case, comparison.evidence),
         resemblances(features, case.specimens, comparison, case.steadiness) - charge(turn),
-        copies.is_among(query, turn, case.specimens, comparison),
+        query,
     )
 
 

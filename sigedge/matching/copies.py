@@ -1,44 +1,99 @@
-"""Tell a copy of a picture from a second signing: nobody signs twice alike.
+"""Tell a copy or a tracing from a second signing: nobody signs twice alike.
 
-Some flat view of a copy lays every stroke on the original's. No view does that for another signing.
+A slight bending of the paper lays every stroke of a copy on the original's, and no such bending does that
+for another signing. Either may lie at any angle. docs/copies.md has the method and its limits.
 """
 
-import cv2
+import math
+from collections.abc import Iterator, Sequence
+
 import numpy as np
 
-from sigedge.arrays import Floats
-from sigedge.features.canvas import Canvas
-from sigedge.features.extraction import POINTS, Features
+from sigedge.features.imprint import Imprints, from_bytes, normals_of, places_of
 from sigedge.features.query import Query
-from sigedge.matching.comparison import LIKENESS, Comparison
+from sigedge.matching import registration
 
-_LEAST_LIKENESS = 0.83  # copies are above it, and most signings need no closer look
-_GREATEST_MISS = 0.58  # canvas pixels, on average
-_ROUNDS = 4
+# How well the landmarks agree:
+_LEAST_AGREEMENT = 0.15  # to be worth a thought
+_USUAL_AGREEMENT = 0.2  # between two signings of one person
+_STEADY_AGREEMENT = 0.23  # between those of a steady hand
+_AMPLE_AGREEMENT = 0.5  # to have a close look whatever else holds
+
+_NEAR_THE_BEST = 0.7
+_MOST_LOOKS = 4
+_BATCH = 32  # imprints; the arrays of so many stay in the processor's cache
+_EXACT = 0.07  # pixels of miss; no hand is so steady, however many times it signs
+_USUAL_COUNT = 3  # imprints, for which the evidence was weighed
+_STEADINESS_WEIGHT = 20
+_MOST_FOR_STEADINESS = 4  # the other imprints may be copies too
 
 
-def is_among(query: Query, turn: int, specimens: Features, comparison: Comparison) -> bool:
-    likeness = comparison.evidence[:, LIKENESS]
-    nearest = likeness.argmax()
-    if likeness[nearest] < _LEAST_LIKENESS:
-        return False
-    paired = query.at(turn)["pixels"][comparison.pairing.own[nearest, POINTS:]]
-    return miss(specimens["pixels"][nearest], paired, query.canvas_at(turn)) < _GREATEST_MISS
+def imprint_of(query: Query) -> bytes:
+    """What to keep of a signing, to know its copies once its picture is gone. It is personal data."""
+    return query.line.imprint.tobytes()
 
 
-def miss(points: Floats, paired: Floats, canvas: Canvas) -> float:
-    """How far points stay from the canvas's strokes in their best perspective view, found by iteration."""
-    smooth = cv2.GaussianBlur(canvas.pixels, (3, 3), 0.7)
-    is_ridge = smooth > np.maximum(0.8 * cv2.dilate(smooth, np.ones((3, 3), np.uint8)), 0.06 * smooth.max())
-    ridge = np.argwhere(is_ridge)[:, ::-1].astype(np.float32)
-    points, paired = points.astype(np.float32), paired.astype(np.float32)
-    for _ in range(_ROUNDS):
-        view = cv2.findHomography(points, paired)[0]
-        if view is None:
-            return np.inf
-        moved = cv2.perspectiveTransform(points[None], view)[0]
-        paired = ridge[((ridge**2).sum(axis=1) - 2 * moved @ ridge.T).argmin(axis=1)]
-        missed = float(np.linalg.norm(moved - paired, axis=1).clip(max=3).mean())
-        if not _GREATEST_MISS < missed < 2 * _GREATEST_MISS:  # settled either way
-            break
-    return missed
+def originals(query: Query, imprints: Sequence[bytes]) -> list[int]:
+    """The positions of the imprints whose signing this is a copy of: at most four, the closest first.
+
+    The imprints are one person's. Raises StorageError for bytes of another format.
+    """
+    return list(_originals(query, from_bytes(imprints))) if imprints else []
+
+
+def is_among(query: Query, imprints: Imprints) -> bool:
+    """The same question, of the imprints that specimens carry in their features."""
+    return next(_originals(query, imprints), None) is not None
+
+
+def _originals(query: Query, imprints: Imprints) -> Iterator[int]:
+    """All are screened by their landmarks, and the few that agree best have a close look in turn."""
+    batches = (imprints[start : start + _BATCH] for start in range(0, len(imprints), _BATCH))
+    sightings = [sighting for batch in batches for sighting in registration.sightings(query.line, batch)]
+    ranked = sorted(range(len(sightings)), key=lambda position: -sightings[position].agreement)
+    # A copy is near one imprint, but a steady hand is near them all.
+    usual = sightings[ranked[len(ranked) // 2]].agreement if len(ranked) > 1 else _USUAL_AGREEMENT
+    for position in ranked[:_MOST_LOOKS]:
+        sighting, imprint = sightings[position], imprints[position, ...]
+        if sighting.agreement < _NEAR_THE_BEST * sightings[ranked[0]].agreement:
+            return
+        if _is_promising(imprint, sighting, usual) and (
+            fit := registration.fit(query.line, imprint, sighting)
+        ):
+            doubt = 0 if fit.miss < _EXACT else _doubt(usual, len(imprints))
+            if _evidence(imprint, sighting, fit) > doubt:
+                yield position
+
+
+def _is_promising(imprint: Imprints, sighting: registration.Sighting, usual: float) -> bool:
+    """Most new signings stop here. The weights are from logistic regression."""
+    if not _LEAST_AGREEMENT < sighting.agreement < _AMPLE_AGREEMENT:
+        return sighting.agreement >= _AMPLE_AGREEMENT
+    detail = 0.175 * _log_length(imprint) - 0.099 * math.log(sighting.unlikeness + 1e-3)
+    return sighting.agreement - 0.559 * usual + detail > 1.572
+
+
+def _doubt(usual: float, count: int) -> float:
+    """Each imprint is another chance of a mistake, and a steady hand makes each likelier."""
+    steadiness = min(_STEADINESS_WEIGHT * max(usual - _STEADY_AGREEMENT, 0), _MOST_FOR_STEADINESS)
+    return math.log(max(count / _USUAL_COUNT, 1)) + steadiness
+
+
+def _evidence(imprint: Imprints, sighting: registration.Sighting, fit: registration.Fit) -> float:
+    """Log odds for a copy, from logistic regression, less 1 in favour of the signer."""
+    closeness = 12.4 * sighting.agreement - 23.4 * fit.miss - 2.2 * math.log(fit.bend + 0.3)
+    # A short, smooth line fits another easily.
+    detail = 3.3 * _log_length(imprint) + 2.1 * math.log(_intricacy(imprint) + 1e-3)
+    return closeness + detail - 15.4
+
+
+def _log_length(imprint: Imprints) -> float:
+    return math.log(float(imprint["length"]) + 1)
+
+
+def _intricacy(imprint: Imprints) -> float:
+    """The mean sine of the angle between the line at each point and at the next nearest."""
+    places, normals = places_of(imprint), normals_of(imprint)
+    distances = abs(places[:, None] - places)
+    np.fill_diagonal(distances, np.inf)
+    return float(abs((normals * normals[distances.argmin(axis=1)].conj()).imag).mean())

@@ -49,7 +49,7 @@ def one_to_many(leader: Assessment, lead: float, strictness: Strictness, always_
 
 def is_convincing(assessment: Assessment) -> bool:
     """It settles the matter at any strictness, so there is no need to look further."""
-    return assessment.is_copy or _passes(assessment, Strictness.STRICT)
+    return _passes(assessment, Strictness.STRICT) or (is_same_design(assessment) and assessment.is_copy)
 
 
 def is_same_design(assessment: Assessment) -> bool:

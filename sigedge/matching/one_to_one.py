@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from sigedge.features.query import Query
-from sigedge.matching import turning
+from sigedge.matching import copies, turning
 from sigedge.matching.assessment import Assessment, assess
 from sigedge.matching.case import Case
 from sigedge.matching.decision import is_convincing, is_same_design
@@ -17,12 +17,12 @@ def best_look(query: Query, case: Case) -> Assessment:
         seen.append(look)
         if is_convincing(look):
             break
-    return best_of(seen)
+    return max(seen, key=lambda look: look.score)
 
 
 def is_copy(query: Query, original: Query) -> bool:
     """Whether two pictures show one and the same signing."""
-    return any(look.is_copy for look in looks(query, Case.of(["kept"], original.as_specimen()[None])))
+    return copies.is_among(query, original.line.imprint[None])
 
 
 def best_of(assessments: list[Assessment]) -> Assessment:

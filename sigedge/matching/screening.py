@@ -64,7 +64,7 @@ def _pairs(new: Mapping[int, Query]) -> Pairs:
     first, *others = sorted(new)
     pairs: Pairs = {first: {}}
     for each in others:
-        found = _resemblances(new[each], np.stack([new[earlier].at(0) for earlier in pairs]))
+        found = _resemblances(new[each], np.stack([new[earlier].as_specimen() for earlier in pairs]))
         if found is not None:
             pairs[each] = dict(zip(pairs, found.tolist(), strict=True))
     return pairs
@@ -93,8 +93,7 @@ def _nearest_active(query: Query, cases: Sequence[Case]) -> float | None:
 
 def _resemblances(query: Query, others: Features) -> Floats | None:
     """None where it is a copy of one of them."""
-    signature = query.at(0)
-    comparison = compare(signature, others)
-    if copies.is_among(query, 0, others, comparison):
+    if copies.is_among(query, others["imprint"]):
         return None
-    return resemblances(signature, others, comparison, np.zeros((len(others), 2)))
+    signature = query.at(0)
+    return resemblances(signature, others, compare(signature, others), np.zeros((len(others), 2)))
