@@ -20,7 +20,9 @@ from sigedge.progress import Item
 from sigedge.spreadsheets.questions import COLUMN, Answers
 
 if TYPE_CHECKING:
+    from sigedge.casebase import CaseBase
     from sigedge.imports.plans import Import
+    from sigedge.spreadsheets.roster import Roster
     from sigedge.spreadsheets.tables import Remark
 
 _UNCHECKED_PATH = click.Path(path_type=Path, readable=False)  # a bad path is status 1, not wrong usage
@@ -37,22 +39,23 @@ def _picks(context: click.Context, option: click.Parameter, picks: tuple[str, ..
     return {COLUMN + name.strip(): heading.strip() for name, _, heading in parts}
 
 
+column_option = click.option(
+    "--column",
+    multiple=True,
+    metavar="NAME=HEADING",
+    callback=_picks,
+    help="Which column holds what, by its heading or letter, or - for none. It is remembered.",
+)
+encoding_option = click.option(
+    "--encoding", metavar="NAME", help="Of a text file that is not Unicode, such as windows-1252."
+)
+
+
 def _shared_options(command: Callable[..., None]) -> Callable[..., None]:
     """Any other option that a command leaves to `_run` answers the question of the same name."""
-    for option in (
-        click.option("--report", type=Path, metavar="FILE.xlsx", help="Write every problem and change."),
-        click.option("--dry-run", is_flag=True, help="List what would change, and change nothing."),
-        click.option("--encoding", metavar="NAME", help="Of a text file that is not Unicode: windows-1252."),
-        click.option(
-            "--column",
-            multiple=True,
-            metavar="NAME=HEADING",
-            callback=_picks,
-            help="Which column holds what, by its heading or letter, or - for none. It is remembered.",
-        ),
-    ):
-        command = option(command)
-    return command
+    report = click.option("--report", type=Path, metavar="FILE.xlsx", help="Write every problem and change.")
+    dry_run = click.option("--dry-run", is_flag=True, help="List what would change, and change nothing.")
+    return column_option(encoding_option(dry_run(report(command))))
 
 
 @click.command("import")
@@ -148,7 +151,7 @@ def _run(
                 base = opened.enter_context(open_base(empty))
             (service.preview if dry_run else service.carry_out)(base, by, work, progress)
         except InvalidInputError as error:
-            raise InvalidInputError("\n".join([str(error), *_how_to_answer(work.answers)])) from error
+            raise _with_advice(error, work.answers) from error
         tell()
         for each in work.report.changes + work.report.newcomers if dry_run else ():
             about = f"{each.about} in {each.within}" if each.within else each.about
@@ -175,6 +178,24 @@ def _tell(remarks: "list[Remark]") -> None:
         warn(f"{', '.join(places[:_EXAMPLES])}{more}: {words}" if places else words)
 
 
+def roster_in(base: "CaseBase", file: Path, column: dict[str, str], encoding: str | None) -> "Roster":
+    """For other commands that take a list of people, with `column_option` and `encoding_option`."""
+    from sigedge.imports import service
+
+    answers = Answers(column | ({"encoding": encoding} if encoding else {}))
+    try:
+        roster = service.read_people(base, at_the_terminal(), file, answers)
+    except InvalidInputError as error:
+        raise _with_advice(error, answers) from error
+    for warning in roster.warnings:
+        warn(warning)
+    return roster
+
+
+def _with_advice(error: InvalidInputError, answers: Answers) -> InvalidInputError:
+    return InvalidInputError("\n".join([str(error), *_how_to_answer(answers)]))
+
+
 def _how_to_answer(answers: Answers) -> Iterator[str]:
     """Of the columns, only the first: the others are chosen from the same headings."""
     needed = [answers.asked[name] for name in answers.needed]
@@ -188,4 +209,5 @@ def _how_to_answer(answers: Answers) -> Iterator[str]:
             line = f"  {shlex.join(option):<34} {words}"
             yield line if line.isprintable() else f"  {line.strip()!r}"
     if columns:
-        yield f"--column takes {', '.join(each.words for each in answers.asked.values() if each.is_of_column)}."
+        names = [each.words for each in answers.asked.values() if each.is_of_column]
+        yield f"--column takes {', '.join(names)}."

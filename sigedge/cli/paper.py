@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from sigedge.cli.home import at_the_terminal, open_base
+from sigedge.cli.imports import column_option, encoding_option, roster_in
 from sigedge.cli.output import complain, counted, echo_json, json_option, warn
 from sigedge.cli.people import consent_option, other_name_option
 from sigedge.cli.prompts import export_passphrase
@@ -93,20 +94,25 @@ def sheets() -> None:
 @sheets.command("print")
 @output_argument
 @click.argument("person_ids", metavar="[ID]...", nargs=-1)
-@click.option("--roster", type=Path, metavar="FILE", help="CSV or xlsx with IDs and names.")
-def print_sheets(output: Path, person_ids: tuple[str, ...], roster: Path | None) -> None:
+@click.option("--roster", type=Path, metavar="FILE", help="A spreadsheet of IDs and names.")
+@column_option
+@encoding_option
+def print_sheets(
+    output: Path,
+    person_ids: tuple[str, ...],
+    roster: Path | None,
+    column: dict[str, str],
+    encoding: str | None,
+) -> None:
     """Write a PDF with a sheet for each ID, or for everybody on the roster."""
     from sigedge.people import service
-    from sigedge.spreadsheets.roster import Roster, read_roster
     from sigedge.text import clean_id
 
     if not person_ids and not roster:
         raise click.UsageError("Give some IDs, or --roster.")
-    listed = read_roster(roster) if roster else Roster({})
-    for warning in listed.warnings:
-        warn(warning)
-    people = {each: listed.names.get(each) for each in map(clean_id, person_ids or listed.names)}
     with open_base() as base:
+        names = roster_in(base, roster, column, encoding).names if roster else {}
+        people = {each: names.get(each) for each in map(clean_id, person_ids or names)}
         written = service.print_sheets(base, at_the_terminal(), people, output_file(output, ".pdf"))
     click.echo(f"{click.format_filename(written.path)}: {counted(len(people), 'sheet')}")
 

@@ -47,6 +47,7 @@ class MandateVersion:
     is_replaced: bool
     actor: str
     time: datetime
+    is_outdated: bool  # a file brought another, which could not be read
 
 
 @dataclass(frozen=True)
@@ -63,13 +64,18 @@ class MandateHistory:
         query = "SELECT signatories.key, person_id, suspended FROM mandates JOIN signatories"
         people = db.execute(f"{query} ON mandate = mandates.key WHERE account = ?", [number]).fetchall()
         listings = {key: person_id for key, person_id, _ in sorted(people)}
-        query = "SELECT key, terms, replaced, actor, time FROM mandates WHERE account = ?"
+        query = "SELECT key, terms, replaced, actor, time, outdated FROM mandates WHERE account = ?"
         rows = db.execute(f"{query} ORDER BY rank DESC, device", [number])
         versions = [
             MandateVersion(
-                key, _mandate(terms, listings), bool(replaced), actor, datetime.fromisoformat(time)
+                key,
+                _mandate(terms, listings),
+                bool(replaced),
+                actor,
+                datetime.fromisoformat(time),
+                bool(outdated),
             )
-            for key, terms, replaced, actor, time in rows
+            for key, terms, replaced, actor, time, outdated in rows
         ]
         return cls(number, versions, listings, {person_id for _, person_id, is_so in people if is_so})
 
@@ -82,8 +88,18 @@ class MandateHistory:
     def keys_by_id(self) -> dict[str, str]:
         return {person_id: key for key, person_id in self.listings.items()}
 
+    @property
+    def is_outdated(self) -> bool:
+        return any(version.is_outdated for version in self.current)
+
     def holds(self, mandate: Mandate) -> bool:
-        return {version.mandate for version in self.current} == {mandate}
+        """Whether setting it would change nothing. Setting an outdated one again says that it is right."""
+        return {version.mandate for version in self.current} == {mandate} and not self.is_outdated
+
+    def mark_outdated(self, changes: Changes) -> None:
+        for version in self.current:
+            if not version.is_outdated:
+                changes.record(version.key, events.MandateOutdated(outdated=True))
 
     def add(self, changes: Changes, mandate: Mandate) -> None:
         version, keys = log.new_key(), self.keys_by_id
@@ -163,6 +179,8 @@ class BankAccount:
     def warnings(self) -> Iterator[str]:
         if self.rivals:
             yield "two devices set different mandates: save or import the right one to settle it"
+        if self.history.is_outdated:
+            yield "a new mandate in a file could not be read: save or import the right one to settle it"
         yield from cautions(self.mandate, self.day)
         for term in (term for term in self.mandate.terms if self.day in term.period):
             if (able := sum(not self.ineligibility(each) for each in term.signatories)) < term.needed:

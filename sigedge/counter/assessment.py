@@ -120,6 +120,7 @@ class SlipFlag(StrEnum):
     MANY_TRIES = "many-tries"
     CLOCK = "clock"
     RIVAL_MANDATE = "rival-mandate"
+    OUTDATED_MANDATE = "outdated-mandate"
 
 
 @dataclass(frozen=True)
@@ -156,7 +157,10 @@ class SlipAssessment:
             for each in self.count.lines
         ]
         rule = {"rule": self.rule, "scope": self.scope, "needed": self.count.needed}
-        return {**rule, "lines": lines, "flags": self.flags, "is_large": self.is_large}
+        # A device on version 0.1 fails at a flag that it does not know, so it is given the nearest.
+        known = [SlipFlag.RIVAL_MANDATE if each == SlipFlag.OUTDATED_MANDATE else each for each in self.flags]
+        flags = {"flags": list(dict.fromkeys(known)), "exact_flags": self.flags}
+        return {**rule, "lines": lines, **flags, "is_large": self.is_large}
 
     @classmethod
     def restored(cls, stored: Mapping[str, Any], ids_by_key: Mapping[str, str]) -> Self:
@@ -164,5 +168,6 @@ class SlipAssessment:
             SignatoryStatus(ids_by_key.get(key), SignatureStatus[how], why and Ineligibility(why))
             for key, how, why in stored["lines"]
         )
-        count, flags = SignatureCount(stored["needed"], tuple(lines)), tuple(map(SlipFlag, stored["flags"]))
+        count = SignatureCount(stored["needed"], tuple(lines))
+        flags = tuple(map(SlipFlag, stored.get("exact_flags", stored["flags"])))
         return cls(stored["rule"], stored["scope"], count, flags, stored["is_large"])

@@ -254,6 +254,8 @@ def _mandate_flags(account: BankAccount | None, clock_doubt: str | None) -> Iter
         yield SlipFlag.CLOCK
     if account and account.rivals:
         yield SlipFlag.RIVAL_MANDATE
+    if account and account.history.is_outdated:
+        yield SlipFlag.OUTDATED_MANDATE
 
 
 def _sharing_a_picture(db: Database, slip: Slip) -> list[Slip]:

@@ -22,6 +22,9 @@ FLAGS = {
     SlipFlag.MANY_TRIES: N_("This reference has been captured more than three times."),
     SlipFlag.CLOCK: N_("The clock is in doubt, so the mandate's dates could not be checked."),
     SlipFlag.RIVAL_MANDATE: N_("Two devices set different mandates for this account."),
+    SlipFlag.OUTDATED_MANDATE: N_(
+        "A new mandate for this account could not be read, so this may be an old one."
+    ),
 }
 SIGNED = {
     SignatureStatus.NO: N_("not signed"),

@@ -26,7 +26,7 @@ from sigedge.spreadsheets.questions import DATE_ORDER, Answers, Question
 from sigedge.spreadsheets.tables import NAME, Column, File, Record, Remark, footers, is_total, read_records
 from sigedge.store import events
 from sigedge.store.changes import Changes
-from sigedge.text import clean_id, clean_label, clean_name
+from sigedge.text import clean_id, clean_label, clean_name, folded_words
 
 MOST_ROWS = 50_000
 _AT_ONCE = 250  # candidates to a transaction, for which the door waits
@@ -234,7 +234,7 @@ def _lists_in(records: list[Record], answers: Answers) -> Lists:
             listed = lists.sittings.setdefault(spelt.setdefault(sitting.key, sitting), {})
             if listed.setdefault(candidate.person_id, candidate) != candidate:
                 raise InvalidInputError(f"{candidate.person_id} is listed again, with another name or seat")
-    lists.warnings.extend(_missing_columns(records) + _clashes(lists))
+    lists.warnings.extend(_missing_columns(records) + _clashes(lists) + _near_twins(lists))
     return lists
 
 
@@ -247,7 +247,7 @@ def _holds_a_total(record: Record) -> bool:
 
 
 def _candidate(record: Record) -> ExamCandidate:
-    seat = clean_label(record[_SEAT], "a seat") if record[_SEAT] else None
+    seat = _label(record[_SEAT], "a seat") if record[_SEAT] else None
     return ExamCandidate(clean_id(record[CANDIDATE_ID]), clean_name(record[NAME]), seat)
 
 
@@ -270,9 +270,14 @@ def _whereabouts(record: Record, given: dict[Column, str], answers: Answers) -> 
     return found
 
 
+def _label(text: str, what: str) -> str:
+    """Some programs write the seat 12 as 12.0."""
+    return clean_label(re.sub(r"^(\d+)\.0$", r"\1", text), what)
+
+
 def _sitting(paper: str, room: str, day: str, hour: str, order: dates.DateOrder | None) -> Sitting:
     start = datetime.combine(dates.read_date(day, order), dates.read_time(hour))
-    return Sitting.of(clean_label(paper, "a paper"), clean_label(room, "a room"), start)
+    return Sitting.of(clean_label(paper, "a paper"), _label(room, "a room"), start)
 
 
 def _missing_columns(records: list[Record]) -> list[str]:
@@ -299,6 +304,18 @@ def _clashes(lists: Lists) -> list[str]:
         f"{person_id} is listed in {' and '.join(sorted(rooms))} at {when}"
         for (person_id, when), rooms in in_rooms.items()
         if len({room.casefold() for room in rooms}) > 1
+    ]
+
+
+def _near_twins(lists: Lists) -> list[str]:
+    """A stray full stop makes a sitting of its own, but so must the sign in C#."""
+    alike = defaultdict(list)
+    for each in lists.sittings:
+        alike["".join(folded_words(each.paper)), "".join(folded_words(each.room)), each.start].append(each)
+    return [
+        f"{' and '.join(map(str, twins))} are taken as different sittings: spell them alike if they are one"
+        for twins in alike.values()
+        if len(twins) > 1
     ]
 
 

@@ -2,9 +2,10 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 from typing import ClassVar
 
@@ -12,8 +13,8 @@ from sigedge.casebase import CaseBase
 from sigedge.confirming import fingerprint
 from sigedge.counter import mandate_rows
 from sigedge.counter.accounts import MandateHistory, cautions, today
-from sigedge.counter.figures import AmbiguousAmountError, DecimalMark, clean_account
-from sigedge.counter.mandate_rows import ACCOUNT, DATES, RULE, SIGNATORY, grants_in
+from sigedge.counter.figures import AmbiguousAmountError, DecimalMark, clean_account, parse_amount
+from sigedge.counter.mandate_rows import ACCOUNT, AMOUNTS, DATES, RULE, SIGNATORY, grants_in
 from sigedge.counter.mandates import Mandate, draft
 from sigedge.errors import InvalidInputError
 from sigedge.imports.plans import Import, ImportChange, changed_midway, some_of
@@ -63,6 +64,7 @@ class MandateFile:
     mandates: dict[str, Mandate] = field(default_factory=dict)  # by account number
     suspended: dict[str, set[str]] = field(default_factory=dict)  # IDs, by account number
     errors: dict[str, Remark] = field(default_factory=dict)  # of the accounts that are left out
+    warnings: list[Remark] = field(default_factory=list)
     unread: list[str] = field(default_factory=list)  # headings
 
 
@@ -100,6 +102,7 @@ class MandateImport(Import):
         """With nobody to name, it is a preview."""
         file, remarks, unenrolled = self._read, self.report.remarks, set[str]()
         numbers = [*file.errors, *file.mandates]
+        remarks += file.warnings
         if file.unread:
             remarks.append(Remark("", f"these columns are not read or kept: {listed(file.unread)}"))
         for start in progress(range(0, len(numbers), _AT_ONCE), N_("Importing") if by else N_("Checking")):
@@ -124,7 +127,13 @@ class MandateImport(Import):
             remarks.append(Remark("", words))
 
     def _leave_out(self, history: MandateHistory, changes: Changes | None) -> None:
+        """The old mandate may be the very one that the bank has withdrawn, so its slips are flagged."""
         self.report.remarks.append(self._read.errors[history.number])
+        if any(version.mandate.terms for version in history.current) and not history.is_outdated:
+            after = _("the same, but its slips are flagged until the mandate is corrected")
+            self.report.tell(ImportChange(history.number, _in_force(history), after))
+            if changes:
+                history.mark_outdated(changes)
 
     def _take(self, history: MandateHistory, changes: Changes | None) -> Mandate | None:
         """A file can suspend a signatory, but only staff can reinstate one, or reopen an account."""
@@ -139,10 +148,7 @@ class MandateImport(Import):
             counts["unchanged"] += 1
             return mandate
         counts["changed" if history.current else "added"] += 1
-        before = _(" or, by another device, ").join(
-            _spelt(each.mandate, history.suspended) for each in history.current
-        )
-        self.report.tell(ImportChange(number, before, _spelt(mandate, suspended)))
+        self.report.tell(ImportChange(number, _in_force(history), _spelt(mandate, suspended)))
         if changes:
             if not history.holds(mandate):
                 history.add(changes, mandate)
@@ -158,8 +164,10 @@ def read_mandates(file: Path | File, answers: Answers | None = None) -> MandateF
         records = read_records(file, _COLUMNS, answers)
         read = MandateFile(unread=_unread(records, answers))
         accounts = _by_account(records)
-        order = DateOrder(said) if (said := answers.ask(DATE_ORDER)) else order_of(_dates(records))
-        mark = DecimalMark(said) if (said := answers.ask(_DECIMAL_MARK)) else None
+        order = DateOrder(said) if (said := answers.ask(DATE_ORDER)) else order_of(_cells(records, DATES))
+        mark = (
+            DecimalMark(said) if (said := answers.ask(_DECIMAL_MARK)) else _mark_of(_cells(records, AMOUNTS))
+        )
         for number, rows in accounts.items():
             _read_account(read, number, rows, order, mark)
     except InvalidInputError as error:
@@ -191,10 +199,24 @@ def _unread(records: list[Record], answers: Answers) -> list[str]:
     return unread
 
 
-def _dates(records: list[Record]) -> Iterator[str]:
+def _cells(records: list[Record], columns: Sequence[Column]) -> Iterator[str]:
     for record in records:
         with suppress(InvalidInputError):  # a spoilt cell is its own account's fault
-            yield from (record[column] for column in DATES)
+            yield from (record[column] for column in columns)
+
+
+def _mark_of(amounts: Iterable[str]) -> DecimalMark | None:
+    """The mark that a file's amounts prove, as 1,500.50 does. None if they prove neither, or both."""
+    proved = set()
+    for amount in set(amounts):
+        fitting = []
+        for mark in DecimalMark:
+            with suppress(InvalidInputError):
+                parse_amount(amount, mark)
+                fitting.append(mark)
+        if len(fitting) == 1:
+            proved.add(fitting[0])
+    return proved.pop() if len(proved) == 1 else None
 
 
 def _by_account(records: list[Record]) -> dict[str, list[Record]]:
@@ -236,6 +258,19 @@ def _read_account(
         read.errors[number] = Remark(f"account {number}", str(error), place, is_error=True)
     else:
         read.suspended[number] = suspended
+        read.warnings += _blanks_below(number, rows)
+
+
+def _blanks_below(number: str, rows: list[Record]) -> Iterator[Remark]:
+    """A cell that was merged down two rows is saved in a CSV file as one with a blank below it."""
+    for above, row in pairwise(rows):
+        if all(row[each] in ("", above[each]) for each in (RULE, *AMOUNTS, *DATES)):
+            for column in (*AMOUNTS, mandate_rows.STARTS, mandate_rows.ENDS):
+                if above[column] and not row[column]:
+                    words = (
+                        f"{column.heading!r} is empty, so that of the row above does not hold for this one"
+                    )
+                    yield Remark(f"account {number}", words, row.place)
 
 
 def _is_suspended(row: Record) -> bool:
@@ -250,7 +285,14 @@ def _is_suspended(row: Record) -> bool:
 
 
 def _state(history: MandateHistory) -> str:
-    return fingerprint([[version.key for version in history.current], sorted(history.suspended)])
+    return fingerprint(
+        [[(each.key, each.is_outdated) for each in history.current], sorted(history.suspended)]
+    )
+
+
+def _in_force(history: MandateHistory) -> str:
+    versions = dict.fromkeys(_spelt(each.mandate, history.suspended) for each in history.current)
+    return _(" or, by another device, ").join(versions) + _(" | flagged") * history.is_outdated
 
 
 def _spelt(mandate: Mandate, suspended: set[str]) -> str:

@@ -13,7 +13,9 @@ from sigedge.language import _
 from sigedge.progress import Progress, silently
 from sigedge.reports.spreadsheet import workbook
 from sigedge.roles import Staff
+from sigedge.spreadsheets.formats import File
 from sigedge.spreadsheets.questions import Answers
+from sigedge.spreadsheets.roster import Roster, read_roster
 from sigedge.store import events
 from sigedge.store.database import FILE_NAME
 from sigedge.store.settings import LIST_COLUMNS
@@ -69,6 +71,15 @@ def import_at_once(
     """With no preview."""
     read(base, by, work, given)
     return carry_out(base, by, work)
+
+
+def read_people(base: CaseBase, by: Staff, file: Path | File, answers: Answers) -> Roster:
+    """A roster for some other use than an import. Its columns are picked and remembered in the same way."""
+    with base.reading() as db:
+        answers.remembered = LIST_COLUMNS.of(db)
+    roster = read_roster(file, answers)
+    _remember_columns(base, by, answers)
+    return roster
 
 
 def outlives_an_erasure(base: CaseBase, work: Import) -> bool:

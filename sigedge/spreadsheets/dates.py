@@ -60,6 +60,8 @@ def read_date(text: str, order: DateOrder | None = None) -> date:
         raise AmbiguousDateError(
             f"the date {text!r} could be {one} or {other}: say whether the day or the month comes first"
         )
+    if not days and re.fullmatch(r"\d{5}(\.\d+)?", bare):
+        raise InvalidInputError(f"{text!r} is not a date but a count of days: format the column as a date")
     if not days:
         raise InvalidInputError(f"{text!r} is not a date: write it as 2027-03-25 or 25 March 2027")
     return days.pop()

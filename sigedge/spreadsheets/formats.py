@@ -43,6 +43,7 @@ _CODE_PAGES = {
 }
 _ENCODING = N_("Which of these spells the names rightly?")
 _EXAMPLES = 3
+_LETTER_OR_FIGURE = re.compile(r"[^\W_]")
 
 IsHeader: TypeAlias = Callable[[list[str]], bool]
 _Finder: TypeAlias = Callable[[list[Row]], int | None]  # where the header begins, among a sheet's top rows
@@ -189,7 +190,16 @@ def _table_in(tab: str, rows: Iterator[Row], find: _Finder, room: int) -> list[T
     if len(below) > room:
         raise InvalidInputError(f"it has more than {MOST_ROWS:,} rows: split it")
     repeats = [tier.cells for tier in tiers]
-    return [Table(tab, top[:at], header, [row for row in below if row.cells not in repeats])]
+    return [
+        Table(
+            tab, top[:at], header, [row for row in below if _says_anything(row) and row.cells not in repeats]
+        )
+    ]
+
+
+def _says_anything(row: Row) -> bool:
+    """A line of dashes, such as a report has under its header, does not."""
+    return any(_LETTER_OR_FIGURE.search(cell) for cell in row.cells)
 
 
 def _header_at(top: list[Row], at: int) -> list[Row]:

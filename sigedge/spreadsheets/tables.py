@@ -231,7 +231,7 @@ class _Picker:
     def _offer(
         self, table: Table, found: Places, picks: Mapping[Column, str], doubts: Mapping[Column, str]
     ) -> None:
-        choices = _choices(table)
+        choices, open_parts = _choices(table), {part for column in doubts for part in column.parts}
         for part in self._parts.values():
             options = {NO_COLUMN: N_("None")} if not part.required else {}
             options |= dict(choices.values())
@@ -240,7 +240,7 @@ class _Picker:
             answer = choices[found[part][0]][0] if len(found[part]) == 1 and found[part][0] in choices else ""
             answer = TAB if picks.get(part) == TAB else answer or ("" if found[part] else NO_COLUMN)
             question = Question(
-                COLUMN + part.heading, part.heading, options, "" if part in doubts else answer
+                COLUMN + part.heading, part.heading, options, "" if part in open_parts else answer
             )
             self.answers.asked[question.name] = question
             self.answers.needed += [question.name] * (part in doubts)

@@ -454,6 +454,16 @@ class MandateReplaced(
     replaced: bool
 
 
+class MandateOutdated(
+    Payload,
+    kind="mandate.outdated",
+    topics=_COUNTER,
+    words=N_("Flagged a mandate, because the one that was to replace it could not be read"),
+    subject_is="record",
+):
+    outdated: bool
+
+
 class SignatoryListed(
     Payload, kind="signatory.listed", topics=_COUNTER, words=N_("Listed a signatory"), subject_is="record"
 ):

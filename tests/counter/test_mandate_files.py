@@ -5,13 +5,14 @@ import pytest
 
 from sigedge import InvalidInputError, NotAllowedError
 from sigedge.counter import service
+from sigedge.counter.assessment import SlipAssessment
 from sigedge.imports.mandates import MandateImport, read_mandates
 from sigedge.imports.service import import_at_once
 from sigedge.reports.spreadsheet import workbook
 from sigedge.spreadsheets.dates import AmbiguousDateError
 from sigedge.spreadsheets.questions import Answers
 from sigedge.spreadsheets.tables import File
-from support.bank import CLERK, HEADER, MANDATES, SUPERVISOR, A, B, csv, load
+from support.bank import CLERK, HEADER, MANDATES, SUPERVISOR, A, B, check, csv, load
 from support.imports import previewed
 
 
@@ -123,3 +124,52 @@ def test_a_file_can_suspend_but_not_reinstate(base):
 def test_an_account_title_is_not_kept(base, home):
     load(base, f"400,{A},any,Synthetic Holdings", header="Account,Signatory,Rule,Account name")
     assert not [file for file in home.iterdir() if b"Synthetic Holdings" in file.read_bytes()]
+
+
+@pytest.mark.parametrize("is_saved_by_hand", [False, True])
+def test_an_old_mandate_does_not_pay_unflagged_when_its_successor_has_a_fault(base, is_saved_by_hand):
+    faulty = File("m.csv", csv(f"100,{B},any,,5k", "999,X,most"))
+    [change] = previewed(base, MandateImport(faulty)).changes
+    assert (change.about, "flagged" in change.after) == ("100", True)
+    assert service.account(base, "100").history.is_outdated is False
+    assert len(import_at_once(base, SUPERVISOR, MandateImport(faulty)).errors) == 2
+    assessment = check(base, "100", A).assessment
+    assert (assessment.state, assessment.flags) == ("flagged", ("outdated-mandate",))
+    assert assessment.stored({})["flags"] == ["rival-mandate"]  # which the first release knows
+    assert SlipAssessment.restored(assessment.stored({}), {}).flags == assessment.flags
+    assert "could not be read" in next(service.account(base, "100").warnings())
+    if is_saved_by_hand:
+        service.set_mandate(base, SUPERVISOR, "100", service.account(base, "100").mandate)
+    else:
+        assert load(base, MANDATES[0]).counts["changed"] == 1
+    assert check(base, "100", A, reference="R2", number=11).assessment.flags == ()
+
+
+def test_a_closed_account_is_reopened_only_when_that_is_asked_for(base, run, tmp_path):
+    service.close_account(base, SUPERVISOR, "100")
+    (file := tmp_path / "m.csv").write_bytes(csv(*MANDATES))
+    assert "account 100: it has been closed, and stays so" in run("counter", "import", file).stderr
+    assert service.account(base, "100").mandate.terms == ()
+    preview = run("counter", "import", file, "--reopen", "--dry-run").stdout
+    assert f"100: closed -> any amount: any one ({A})" in preview
+    run("counter", "import", file, "--reopen", "--report", tmp_path / "report.xlsx")
+    assert service.account(base, "100").mandate.person_ids == [A]
+    assert (tmp_path / "report.xlsx").read_bytes().startswith(b"PK")
+
+
+def test_other_amounts_settle_the_decimal_mark():
+    assert terms('1,a,any,,"1,500.50"', '1,a,all,1500.51,"25,000"')[1][0].endswith("up to 25,000.00")
+
+
+def test_a_blank_below_a_limit_is_pointed_out():
+    [warning] = read("1,a,any,,500", "1,b,any", "2,a,any,,500", "2,a;b,all").warnings
+    assert str(warning).startswith("account 1 (row 3): 'Up to' is empty")
+
+
+def test_figures_under_a_foreign_heading_are_not_passed_over_unasked():
+    picks = {"column Account": "Konto", "column Signatory": "Kunde", "column Rule": "Regel"}
+    file = {"header": "Konto,Kunde,Regel,Höchstbetrag", **picks}
+    with pytest.raises(InvalidInputError, match="under 'Höchstbetrag' are not read"):
+        read("1001,42,any,500", **file)
+    assert terms("1001,42,any,500", **file, **{"column Up to": "Höchstbetrag"})[0][0] == "up to 500.00"
+    assert terms("1001,42,any,500", **file, unread="ignore")[0][0] == "any amount"

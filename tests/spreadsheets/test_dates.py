@@ -57,3 +57,21 @@ def test_times_as_people_write_them(text):
 def test_a_time_that_is_not_certain_is_refused(text):
     with pytest.raises(InvalidInputError, match="time"):
         read_time(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "start"),
+    [
+        ("9:30 AM - 11:30 AM", "09:30"),
+        ("09:00 - 11:00", "09:00"),
+        ("2:00 - 4:00 PM", "14:00"),
+        ("11:00 - 1:00 PM", "11:00"),
+        ("10 to 12 pm", "10:00"),
+        ("12:30 – 2:30 p.m.", "12:30"),
+        ("Mon 9.30 - 11.30 am", "09:30"),
+        ("25 March 2027 9:30 AM - 11:30 AM", "09:30"),
+        ("25/03/2027, 2:00 until 4:00 pm", "14:00"),
+    ],
+)
+def test_a_span_of_time_starts_at_its_start(text, start):
+    assert read_time(time_in(text) or text) == time.fromisoformat(start)
