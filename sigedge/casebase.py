@@ -28,7 +28,7 @@ from sigedge.results import (
     Verification,
 )
 from sigedge.roles import Permission, Staff
-from sigedge.store import events, records
+from sigedge.store import events, records, spellings
 from sigedge.store.changes import Changes
 from sigedge.store.database import Store
 from sigedge.store.settings import STRICTNESS
@@ -84,13 +84,13 @@ class CaseBase:
         except NoSignatureError as advice:
             return Verification(Decision.RETRY, advice.reason_code, note=self.person(person_id).note)
         with self.reading() as db:
-            return checking.verify(db, clean_id(person_id), query)
+            return checking.verify(db, self.id_meant(person_id), query)
 
     def explain(self, person_id: str, image: Signature, *, layout: str | None = None) -> bytes:
         """A PNG of the signature over the person's nearest specimen. It is for staff's eyes only."""
         query = self.read(image, layout=layout)
         with self.reading() as db:
-            return checking.explain(db, clean_id(person_id), query)
+            return checking.explain(db, self.id_meant(person_id), query)
 
     def enrol(self, person_id: str, images: Images | Offers, name: str | None = None) -> Enrolment:
         """Add a person, or specimens to one. Returns warnings, and refuses only if no image is usable."""
@@ -137,7 +137,7 @@ class CaseBase:
     def erase(self, person_id: str) -> None:
         """Leave nothing of a person: no ID, name, note, image or feature, and no place on any list."""
         with self.changing() as changes:
-            erasing.erase(changes, clean_id(person_id))
+            erasing.erase(changes, self.id_meant(person_id))
         erasing.finish(self.store)
 
     def people(self) -> list[Person]:
@@ -147,7 +147,12 @@ class CaseBase:
 
     def person(self, person_id: str) -> Person:
         with self.reading() as db:
-            return records.person(db, records.key_of(db, clean_id(person_id)))
+            return records.person(db, records.key_of(db, self.id_meant(person_id)))
+
+    def id_meant(self, person_id: str) -> str:
+        """For services: the ID in the letter case that it is known by, where that is unambiguous."""
+        with self.reading() as db:
+            return spellings.id_meant(db, clean_id(person_id))
 
     def head_count(self) -> int:
         with self.reading() as db:
@@ -156,7 +161,7 @@ class CaseBase:
     def specimens(self, person_id: str) -> list[Specimen]:
         """Oldest first, retired ones included."""
         with self.reading() as db:
-            return records.specimens(db, records.key_of(db, clean_id(person_id)))
+            return records.specimens(db, records.key_of(db, self.id_meant(person_id)))
 
     def specimen_image(self, specimen: str) -> bytes:
         """The file that was enrolled, by the specimen's key. It is for staff's eyes only."""
@@ -209,9 +214,9 @@ class CaseBase:
 
     def _set_status(self, person_id: str, specimen: str, status: Status) -> None:
         with self.changing() as changes:
-            person = records.undisputed_key_of(changes.db, clean_id(person_id))
+            person = records.undisputed_key_of(changes.db, self.id_meant(person_id))
             enrolling.set_statuses(changes, person, {specimen: status})
 
     def _edit(self, person_id: str, edit: events.PersonEdited) -> None:
         with self.changing() as changes:
-            changes.record(records.undisputed_key_of(changes.db, clean_id(person_id)), edit)
+            changes.record(records.undisputed_key_of(changes.db, self.id_meant(person_id)), edit)

@@ -111,6 +111,7 @@ class Concern(StrEnum):
     TOO_SIMPLE = "too_simple"
     LOOKALIKE = "lookalike"
     OTHER_NAME = "other_name"
+    SIMILAR_ID = "similar_id"
 
 
 class Caution(str):

@@ -12,7 +12,7 @@ from sqlite_utils import Database
 
 from sigedge.audit.search import REFERENCE
 from sigedge.language import N_, _
-from sigedge.store import registry
+from sigedge.store import registry, remarks
 from sigedge.sync import freshness
 
 _KEY = re.compile("[0-9a-f]{32}")
@@ -97,7 +97,11 @@ def _entry(
         words=words,
         concerning=record(key) if key else None,
         reason=next(
-            (str(fields[name]) for name, each in known.fields.items() if each.is_remark and fields.get(name)),
+            (
+                remarks.text(db, str(fields[name]))
+                for name, each in known.fields.items()
+                if each.is_remark and fields.get(name)
+            ),
             None,
         ),
         person_id=person_id,

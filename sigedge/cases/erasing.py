@@ -1,7 +1,9 @@
 """Erase an ID: its person, the lists that name it, and what was learned from their specimens."""
 
+from collections.abc import Collection
+
 from sigedge.cases import index
-from sigedge.store import cache, erasure, records, sweeping
+from sigedge.store import aliases, cache, erasure, events, log, records, remarks, sweeping
 from sigedge.store.changes import Changes
 from sigedge.store.database import Store
 
@@ -11,10 +13,35 @@ def erase(changes: Changes, person_id: str) -> None:
     listings = erasure.listings(changes.db, person_id)
     if not listings:
         records.key_of(changes.db, person_id)
-    for person in records.keys_of(changes.db, person_id):
-        changes.erase(person, specimens=records.unshared_specimens(changes.db, person))
+    people = records.keys_of(changes.db, person_id)
+    remove_from_remarks(
+        changes, [key for person in people for key in aliases.group(changes.db, person)] + listings
+    )
+    for person in people:
+        # Their files were keyed under the ID that they had then, which may since have been corrected.
+        rekeyed = [
+            records.specimen_key(person_id, each) for each in sorted(records.digests(changes.db, person))
+        ]
+        is_corrected = any(log.accepted_about(changes.db, person, events.PersonRenumbered.kind))
+        changes.erase(
+            person, specimens=records.unshared_specimens(changes.db, person) + rekeyed * is_corrected
+        )
     for listing in listings:
         changes.erase(listing, is_listing=True)
+
+
+def remove_from_remarks(changes: Changes, subjects: Collection[str]) -> None:
+    """Call it before the subjects are forgotten, while their names are still known."""
+    for key in remarks.about(changes.db, subjects):
+        changes.erase_remark(key)
+    mentions = remarks.Mentions.of(changes.db, set(subjects))
+    for remark in mentions.remarks():
+        if (rest := mentions.removed_from(remark.words)) != remark.words:
+            changes.add_remark(remark.about, rest, remark.original)
+            changes.erase_remark(remark.key)
+    for person, note in mentions.notes():
+        if (rest := mentions.removed_from(note)) != note:
+            changes.record(person, events.PersonEdited(note=rest))
 
 
 def finish(store: Store) -> None:

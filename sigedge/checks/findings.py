@@ -7,7 +7,6 @@ from sigedge.errors import UnknownPersonError
 from sigedge.imaging.ink import Ink
 from sigedge.reasons import Reason
 from sigedge.results import Decision
-from sigedge.text import clean_id
 
 
 @dataclass(frozen=True)
@@ -22,6 +21,7 @@ class Finding:
     claimed: bool = False
     resembles: str | None = None  # somebody other than the one claimed, whose specimens it matches
     nearest: str | None = None  # the first candidate, however unlike
+    might_be: str | None = None  # under an ID that nobody has: whom it would have been taken for
 
 
 def examine(
@@ -39,7 +39,7 @@ def examine(
         return Finding(
             ink, found.decision, found.reason_code, first.score, concerned, nearest=first.person_id
         )
-    person_id = clean_id(person_id)
+    person_id = base.id_meant(person_id)
     checked = base.verify(person_id, query)
     resembles = nearest = None
     if checked.decision != Decision.MATCH and (found := base.identify(query)).candidates:
@@ -60,7 +60,15 @@ def examine_discreetly(base: CaseBase, image: Signature, person_id: str | None =
         if found.nearest:
             base.verify(found.nearest, query)
         resembles = found.person_id if found.decision == Decision.MATCH else None
-        claimed = clean_id(person_id or "")
+        claimed = base.id_meant(person_id or "")
         return Finding(
-            found.ink, Decision.NO_MATCH, Reason.UNKNOWN_ID, None, claimed, True, resembles, found.nearest
+            found.ink,
+            Decision.NO_MATCH,
+            Reason.UNKNOWN_ID,
+            None,
+            claimed,
+            True,
+            resembles,
+            found.nearest,
+            found.person_id,
         )

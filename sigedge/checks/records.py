@@ -15,7 +15,7 @@ from sigedge.errors import InvalidInputError
 from sigedge.language import N_, _
 from sigedge.results import Decision
 from sigedge.roles import Permission
-from sigedge.store import events
+from sigedge.store import events, remarks
 
 
 class Ruling(StrEnum):
@@ -144,7 +144,10 @@ def rulings_on(db: Database, checks: Iterable[Check]) -> defaultdict[str, list[R
     """By the check's key, the earliest first."""
     subjects, found = json.dumps([check.subject for check in checks if check.ruling]), defaultdict(list)
     for detail, personal, time, in_doubt, *place in db.execute(_RULINGS, [events.CheckRuled.kind, subjects]):
-        said, reason = json.loads(detail), json.loads(personal or "{}").get("ruling_reason", "")
+        said, reason = (
+            json.loads(detail),
+            remarks.text(db, json.loads(personal or "{}").get("ruling_reason", "")),
+        )
         when = datetime.fromisoformat(time), bool(in_doubt)
         found[said["key"]].append(RulingMade(Ruling(said["ruling"]), reason, said["ruled_by"], *when, *place))
     return found
@@ -159,10 +162,11 @@ def waiting_count(db: Database) -> int:
 
 
 def _select(db: Database, clause: str, *parameters: object) -> list[Check]:
-    return [_check(row) for row in db.query(_CHECKS + clause, parameters)]
+    return [_check(db, row) for row in db.query(_CHECKS + clause, parameters)]
 
 
-def _check(row: dict[str, Any]) -> Check:
+def _check(db: Database, row: dict[str, Any]) -> Check:
+    row["note"], row["ruling_reason"] = remarks.text(db, row["note"]), remarks.text(db, row["ruling_reason"])
     row["time"] = datetime.fromisoformat(row["time"])
     row["decision"] = row["decision"] and Decision(row["decision"])
     row["ruling"] = row["ruling"] and Ruling(row["ruling"])

@@ -24,7 +24,7 @@ from sigedge.roles import Staff
 from sigedge.store import clock, events, log
 from sigedge.store import records as people
 from sigedge.store.changes import Changes
-from sigedge.text import clean_id, clean_reason
+from sigedge.text import clean_reason
 
 Outcome = TypeVar("Outcome")
 
@@ -67,7 +67,7 @@ def check_unattended(
     """
     finding = examine_discreetly(base, image, person_id)
     with base.changing() as changes:
-        lockout.admit(changes.db, person_id, keeps_going)
+        lockout.admit(changes.db, person_id and finding.person_id, keeps_going)
         return settle(base, lockout.counted(changes.db, finding))
 
 
@@ -76,7 +76,7 @@ def record(base: CaseBase, finding: Finding, context: str | None = None) -> Chec
     key = log.new_key()
     with base.changing() as changes:
         subject, listed = _subject(changes.db, finding.person_id, key)
-        ids = filter(None, (finding.person_id, finding.resembles, finding.nearest))
+        ids = filter(None, (finding.person_id, finding.resembles, finding.might_be))
         writers = [person for each in ids for person in people.keys_of(changes.db, each)]
         made = events.CheckMade(
             key=key,
@@ -100,7 +100,7 @@ def by_other_means(
     """For somebody who cannot sign. `means` says how staff made sure. The ID need not be enrolled."""
     key, means = log.new_key(), clean_reason(means)
     with base.changing(by) as changes:
-        subject, listed = _subject(changes.db, clean_id(person_id), key)
+        subject, listed = _subject(changes.db, base.id_meant(person_id), key)
         made = events.CheckMade(
             key=key,
             claimed=True,
@@ -226,7 +226,9 @@ def export_overlay(
 ) -> exports.Delivery:
     picture = base.explain(person_id, image, layout=layout)
     with base.reading() as db:
-        entries = [(person, events.OverlayExported()) for person in people.keys_of(db, clean_id(person_id))]
+        entries = [
+            (person, events.OverlayExported()) for person in people.keys_of(db, base.id_meant(person_id))
+        ]
     return exports.deliver(
         base, by, to, exports.Document("Overlay.png", picture, entries, has_signatures=True)
     )[0]

@@ -161,12 +161,3 @@ def output_file(path: Path, suffix: str) -> "ToFile":
     if path.suffix.lower() != suffix:  # more likely an ID or a name in the wrong place
         raise click.UsageError(f"OUTPUT must end in {suffix}, and {click.format_filename(path)} does not.")
     return ToFile(path, export_passphrase)
-
-
-def write_output(path: Path, suffix: str, content: bytes) -> None:
-    if path.suffix.lower() != suffix:  # more likely an ID or a name in the wrong place
-        raise click.UsageError(f"OUTPUT must end in {suffix}, and {click.format_filename(path)} does not.")
-    try:
-        path.write_bytes(content)
-    except OSError as error:
-        raise click.ClickException(f"cannot write {click.format_filename(path)}: {error.strerror}") from error

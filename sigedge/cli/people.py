@@ -9,7 +9,7 @@ import click
 
 from sigedge.cli.checks import images_argument
 from sigedge.cli.home import at_the_terminal, open_base
-from sigedge.cli.output import counted, echo_json, json_option, named, warn
+from sigedge.cli.output import counted, echo_json, json_option, named, show_progress, warn
 from sigedge.cli.prompts import export_passphrase, yes_option
 from sigedge.errors import NoSignatureError, UnreadableImageError
 from sigedge.people.consent import Means
@@ -109,6 +109,20 @@ def _detail_options(command: Callable[..., None]) -> Callable[..., None]:
 def edit(person_id: str, **details: str | bool | None) -> None:
     """Change a person's details. Empty text removes one."""
     _edit(person_id, **details)
+
+
+@click.command("correct-id")
+@id_argument
+@click.argument("new_id")
+def correct_id(person_id: str, new_id: str) -> None:
+    """Correct a mistyped ID. Their specimens and checks go with them."""
+    from sigedge.people import service
+
+    with open_base() as base:
+        key = service.find(base, person_id).key
+        for warning in service.correct_id(base, at_the_terminal(), key, new_id):
+            warn(warning)
+        click.echo(_described(service.profile(base, key)))
 
 
 @click.command()
@@ -224,18 +238,50 @@ def export(person_id: str, file: Path, unencrypted: bool) -> None:
 
 
 @click.command()
-@id_argument
+@click.argument("person_ids", metavar="[ID]...", nargs=-1)
+@click.option("--list", "roster", type=Path, metavar="FILE", help="A spreadsheet of the IDs to erase.")
+@click.option(
+    "--unseen-for", "days", type=int, metavar="DAYS", help="Everybody who has not been seen for so long."
+)
+@click.option("--dry-run", is_flag=True, help="Only say who would be erased.")
 @yes_option
-def erase(person_id: str, yes: bool) -> None:
-    """Erase a person, their specimens and their place on any list, for good."""
+def erase(
+    person_ids: tuple[str, ...], roster: Path | None, days: int | None, dry_run: bool, yes: bool
+) -> None:
+    """Erase people, their specimens and their places on lists, for good."""
     from sigedge.people import service
+    from sigedge.spreadsheets.roster import read_roster
 
+    if bool(person_ids) + (roster is not None) + (days is not None) != 1:
+        raise click.UsageError("Give an ID or several, or --list, or --unseen-for.")
     with open_base() as base:
-        held = service.footprint(base, person_id)
-        if not yes:
-            click.confirm(f"Erase {_what(held)}? This cannot be undone.", abort=True, err=True)
-        held = service.erase(base, at_the_terminal(), person_id, None if yes else held.shown)
-    click.echo(f"Erased {_what(held)}")
+        if len(person_ids) == 1 and not dry_run:
+            held = service.footprint(base, person_ids[0])
+            if not yes:
+                click.confirm(f"Erase {_what(held)}? This cannot be undone.", abort=True, err=True)
+            held = service.erase(base, at_the_terminal(), held.person_id, None if yes else held.shown)
+            return click.echo(f"Erased {_what(held)}")
+        if days is None:
+            plan = service.plan_erasing_listed(
+                base, read_roster(roster).names if roster else dict.fromkeys(person_ids)
+            )
+        else:
+            plan = service.plan_erasing_unseen(base, days)
+        for person_id, why in plan.left_out.items():
+            warn(f"{person_id} is left out: {why}")
+        for held in plan.footprints:
+            click.echo(
+                _what(held) + (f", last seen {held.last_seen.astimezone():%F}" if held.last_seen else "")
+            )
+        these = counted(len(plan.by_id), "person", "people")
+        if plan.by_id and not dry_run:
+            if not yes:
+                click.confirm(f"Erase {these}? This cannot be undone.", abort=True, err=True)
+            service.erase_many(base, at_the_terminal(), list(plan.by_id), plan.shown, show_progress)
+    click.echo(f"{'Would erase' if dry_run else 'Erased'} {these}")
+    if plan.left_out and days is None:
+        raise SystemExit(1)
+    return None
 
 
 def _edit(person_id: str, **details: str | bool | None) -> None:

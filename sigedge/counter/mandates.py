@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
@@ -148,6 +148,21 @@ class Mandate:
     @property
     def person_ids(self) -> list[str]:
         return sorted({each.person_id for term in self.terms for each in term.signatories if each.person_id})
+
+    def respelt(self, meant: Callable[[str], str]) -> "Mandate":
+        """With each ID in the letter case that it is known by, unless that would list somebody twice."""
+        ids = {each: meant(each) for each in self.person_ids}
+        if list(ids) == list(ids.values()) or len(set(ids.values())) < len(ids):
+            return self
+        terms = []
+        for term in self.terms:
+            signatories = (
+                replace(each, person_id=each.person_id and ids[each.person_id]) for each in term.signatories
+            )
+            terms.append(
+                replace(term, signatories=tuple(sorted(signatories, key=lambda each: each.person_id or "")))
+            )
+        return Mandate(tuple(terms))
 
     def term_for(self, amount: Decimal, day: date) -> Term | None:
         return next((term for term in self.terms if amount in term.band and day in term.period), None)

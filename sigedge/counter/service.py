@@ -89,6 +89,7 @@ def set_mandate(
         if shown is not None:
             require_unchanged(shown, account(base, number).shown)
         history = MandateHistory.of(changes.db, clean_account(number))
+        mandate = mandate.respelt(lambda each: each if each in history.suspended else base.id_meant(each))
         if not history.holds(mandate):
             history.add(changes, mandate)
         return account(base, number)
@@ -105,6 +106,7 @@ def suspend_signatory(
     """On this account alone. It outlasts any import or correction."""
     with base.changing(by, Permission.SUSPEND_SIGNATORY) as changes:
         history, person_id = account(base, number).history, clean_id(person_id)
+        person_id = person_id if person_id in history.keys_by_id else base.id_meant(person_id)
         if person_id not in history.keys_by_id:
             raise InvalidInputError(f"{person_id} is not a signatory of account {history.number}")
         history.suspend(changes, person_id, suspended)

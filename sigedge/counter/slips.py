@@ -28,7 +28,7 @@ from sigedge.errors import InvalidInputError
 from sigedge.language import N_
 from sigedge.results import Decision
 from sigedge.roles import names_in
-from sigedge.store import clock
+from sigedge.store import clock, remarks
 from sigedge.store.settings import APPROVAL_ABOVE
 
 RECENT = timedelta(days=31)
@@ -276,13 +276,26 @@ def _slip(db: Database, row: dict[str, Any]) -> Slip:
     row["day"], row["time"] = date.fromisoformat(row["day"]), datetime.fromisoformat(row["time"])
     row["clock_in_doubt"] = bool(row["clock_in_doubt"])
     query = _OUTCOMES.format("outcome, day, grounds, words, actor, approver, time", "?")
-    return Slip(**row, outcomes=[_outcome(*each) for each in db.execute(query, [row["key"]])])
+    return Slip(**row, outcomes=[_outcome(db, *each) for each in db.execute(query, [row["key"]])])
 
 
 def _outcome(
-    state: str, day: str, grounds: str, note: str | None, actor: str, approver: str | None, time: str
+    db: Database,
+    state: str,
+    day: str,
+    grounds: str,
+    note: str | None,
+    actor: str,
+    approver: str | None,
+    time: str,
 ) -> SlipOutcome:
     when, first = datetime.fromisoformat(time), names_in(actor)[0]
     return SlipOutcome(
-        SlipState(state), date.fromisoformat(day), json.loads(grounds), note, first, approver, when
+        SlipState(state),
+        date.fromisoformat(day),
+        json.loads(grounds),
+        remarks.text(db, note),
+        first,
+        approver,
+        when,
     )

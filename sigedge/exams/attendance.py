@@ -19,7 +19,7 @@ from sigedge.exams.candidates import ExamCandidate, names_differ
 from sigedge.exams.sittings import Closing, Sitting
 from sigedge.language import N_
 from sigedge.results import Decision
-from sigedge.store import events, log
+from sigedge.store import events, log, remarks
 from sigedge.store.changes import Changes
 
 MOST_TRIES = 2  # signatures, for a match that is not flagged
@@ -121,12 +121,14 @@ def entries_of(
     query = f"SELECT * FROM attendance WHERE sitting = ?1 AND {whose} ORDER BY rank, device"
     rulings = rulings_on(db, checks.values())
     return [
-        _entry(row, checks, rulings.get(row["check_key"], []))
+        _entry(db, row, checks, rulings.get(row["check_key"], []))
         for row in db.query(query, [sitting, person_id])
     ]
 
 
-def _entry(row: dict[str, Any], checks: Mapping[str, Check], rulings: list[RulingMade]) -> AttendanceEntry:
+def _entry(
+    db: Database, row: dict[str, Any], checks: Mapping[str, Check], rulings: list[RulingMade]
+) -> AttendanceEntry:
     return AttendanceEntry(
         row["key"],
         row["person_id"],
@@ -134,7 +136,7 @@ def _entry(row: dict[str, Any], checks: Mapping[str, Check], rulings: list[Rulin
         checks.get(row["check_key"]),
         row["minutes_late"],
         json.loads(row["settles"]),
-        row["reason"],
+        remarks.text(db, row["reason"]),
         bool(row["after_closing"]),
         row["actor"],
         datetime.fromisoformat(row["time"]),

@@ -24,7 +24,7 @@ from sigedge.language import N_
 from sigedge.matching.one_to_one import is_copy
 from sigedge.results import Decision
 from sigedge.roles import Role, Staff
-from sigedge.store import clock
+from sigedge.store import clock, spellings
 from sigedge.store.changes import Changes
 from sigedge.store.settings import EXAM_DOOR
 
@@ -202,8 +202,12 @@ class _Door:
 
     def _sitting_for(self, person_id: str | None) -> Sitting:
         """Of those that list them, the nearest in time. Anybody else is entered in the nearest of all."""
+        ids = spellings.spellings_of(self._db, person_id or "")
         theirs = [
-            place for place, _ in candidates.timetable(self._db, person_id or "") if place in self._sittings
+            place
+            for each in ids
+            for place, _ in candidates.timetable(self._db, each)
+            if place in self._sittings
         ]
         return min(
             theirs or self._sittings, key=lambda sitting: abs(sitting.start.astimezone() - clock.now())

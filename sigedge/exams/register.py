@@ -15,6 +15,7 @@ from sigedge.exams.candidates import ExamCandidate
 from sigedge.exams.printing import MissingSheets, missing_sheets
 from sigedge.exams.sittings import Closing, Reopening, Sitting
 from sigedge.language import N_
+from sigedge.store import spellings
 from sigedge.text import clean_id, folded
 
 _OFF_THE_LISTS = """
@@ -108,8 +109,10 @@ def of(db: Database, sitting_key: str) -> Register:
     entered, checked = defaultdict(list), defaultdict(list)
     for entry in attendance.entries_of(db, checks, sitting.key):
         entered[entry.person_id].append(entry)
+    by_case = {each.casefold(): each for each in people}  # a list may be older than the enrolment
     for check in checks.values():
-        checked[check.person_id].append(check)
+        whose = check.person_id or ""
+        checked[whose if whose in people or whose in entered else by_case.get(whose.casefold())].append(check)
     listed = sorted((each for each in people.values() if not each.withdrawn), key=candidates.by_seat)
     on_list = [each.person_id for each in listed]
     off_list = sorted(entered.keys() - on_list)
@@ -123,8 +126,10 @@ def of(db: Database, sitting_key: str) -> Register:
 
 def line_of(db: Database, sitting: Sitting, person_id: str) -> RegisterLine:
     """Anybody's, listed or not."""
-    person_id = clean_id(person_id)
-    checks = {check.key: check for check in in_context(db, sitting.key, person_id)}
+    ids = spellings.spellings_of(db, clean_id(person_id))
+    on_list = candidates.ever_listed(db, sitting.key) if ids[1:] else {}
+    person_id = min(ids, key=lambda each: (each not in on_list, each in on_list and on_list[each].withdrawn))
+    checks = {check.key: check for each in ids for check in in_context(db, sitting.key, each)}
     entered = attendance.entries_of(db, checks, sitting.key, person_id)
     listings = {place.key: candidate for place, candidate in candidates.timetable(db, person_id)}
     candidate = listings.get(sitting.key) or candidates.ever_listed(db, sitting.key).get(person_id)

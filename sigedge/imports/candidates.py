@@ -1,7 +1,7 @@
 """Bring the sittings into line with an exams office's list. The same one again changes nothing."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -24,7 +24,7 @@ from sigedge.spreadsheets import dates
 from sigedge.spreadsheets.headings import CANDIDATE_ID
 from sigedge.spreadsheets.questions import DATE_ORDER, Answers, Question
 from sigedge.spreadsheets.tables import NAME, Column, File, Record, Remark, footers, is_total, read_records
-from sigedge.store import events
+from sigedge.store import events, spellings
 from sigedge.store.changes import Changes
 from sigedge.text import clean_id, clean_label, clean_name, folded_words
 
@@ -157,7 +157,7 @@ class CandidateImport(Import):
     def _revised(self, db: Database) -> tuple[list[_Revision], list[str]]:
         """And the warnings."""
         lists, keeps = (
-            _without_moving_those_present(db, self._lists),
+            _without_moving_those_present(db, _respelt(db, self._lists)),
             self.answers.given.get(_OTHERS.name) == "keep",
         )
         revisions = [_revision(db, sitting, listed, keeps) for sitting, listed in lists.sittings.items()]
@@ -317,6 +317,18 @@ def _near_twins(lists: Lists) -> list[str]:
         for twins in alike.values()
         if len(twins) > 1
     ]
+
+
+def _respelt(db: Database, lists: Lists) -> Lists:
+    """With each ID in the letter case that it is known by."""
+    meant, respelt = cache(partial(spellings.id_meant, db)), Lists(warnings=lists.warnings)
+    for sitting, listed in lists.sittings.items():
+        claims = Counter(map(meant, listed))
+        ids = {each: meant(each) if claims[meant(each)] == 1 else each for each in listed}
+        respelt.sittings[sitting] = {
+            ids[each]: replace(who, person_id=ids[each]) for each, who in listed.items()
+        }
+    return respelt
 
 
 def _listed(db: Database, sitting: Sitting) -> dict[str, ExamCandidate]:

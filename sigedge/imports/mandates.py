@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -117,7 +117,7 @@ class MandateImport(Import):
                 for history in histories:
                     if history.number in file.errors:
                         self._leave_out(history, changes)
-                    elif mandate := self._take(history, changes):
+                    elif mandate := self._take(history, changes, base.id_meant):
                         remarks += [
                             Remark(f"account {history.number}", words) for words in cautions(mandate, day)
                         ]
@@ -135,10 +135,14 @@ class MandateImport(Import):
             if changes:
                 history.mark_outdated(changes)
 
-    def _take(self, history: MandateHistory, changes: Changes | None) -> Mandate | None:
+    def _take(
+        self, history: MandateHistory, changes: Changes | None, meant: Callable[[str], str]
+    ) -> Mandate | None:
         """A file can suspend a signatory, but only staff can reinstate one, or reopen an account."""
         number, counts = history.number, self.report.counts
-        mandate, suspended = self._read.mandates[number], self._read.suspended[number] | history.suspended
+        mandate = self._read.mandates[number].respelt(meant)
+        barred = self._read.suspended[number] | history.suspended
+        suspended = history.suspended | ({*barred, *map(meant, barred)} & set(mandate.person_ids))
         is_closed = any(not version.mandate.terms for version in history.current)
         if is_closed and self.answers.ask(_CLOSED) != "reopen":
             self.report.remarks.append(Remark(f"account {number}", N_("it has been closed, and stays so")))

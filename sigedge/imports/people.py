@@ -34,7 +34,7 @@ from sigedge.roles import Permission, Staff
 from sigedge.spreadsheets.questions import Question
 from sigedge.spreadsheets.roster import RosterError, loosely
 from sigedge.spreadsheets.tables import File, Remark
-from sigedge.store import records
+from sigedge.store import records, spellings
 
 MOST_KEPT_BYTES = 4_000_000_000  # of measurements, and at most a quarter of the free space
 _SAID_BY_FILE = (Concern.UNUSABLE, Concern.REPEATED, Concern.HELD)
@@ -55,7 +55,7 @@ class _Holder(NamedTuple):
 
     @classmethod
     def of(cls, db: Database, person_id: str) -> "_Holder":
-        key = records.find_key(db, person_id)
+        key = records.find_key(db, spellings.id_meant(db, person_id))
         person = records.person(db, key) if key else None
         return cls(tuple(records.keys_of(db, person.person_id)), person.name) if person else cls((), None)
 
@@ -312,10 +312,10 @@ def _digest(facts: object) -> bytes:
 
 def _twins(owners: list[Owner]) -> Iterator[Remark]:
     """A preview enrols nobody, so it would not find these side by side in the case base."""
-    spellings = defaultdict(list)
+    by_spelling = defaultdict(list)
     for owner in owners:
-        spellings[loosely(owner.person_id)].append(owner.person_id)
-    for alike in spellings.values():
+        by_spelling[loosely(owner.person_id)].append(owner.person_id)
+    for alike in by_spelling.values():
         if len(alike) > 1:
             yield Remark(" and ".join(alike), N_("these differ only in leading zeros or letter case"))
 

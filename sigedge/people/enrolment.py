@@ -15,9 +15,9 @@ from sigedge.forms.sheets import Sheet, read_sheet
 from sigedge.imaging.decoding import ImageSource, read_file, read_picture
 from sigedge.language import N_, _
 from sigedge.reasons import Reason
-from sigedge.results import Enrolment, Person, Status
+from sigedge.results import Caution, Concern, Enrolment, Person, Status
 from sigedge.roles import Permission, Staff
-from sigedge.store import erasure, records
+from sigedge.store import erasure, events, records, spellings
 from sigedge.text import folded_words
 
 FEWEST, MOST = 3, 5
@@ -58,9 +58,13 @@ def holder_shown(key: str | None) -> Shown:
     return {N_("person with this ID"): fingerprint(key)}
 
 
-def require_same_name(person_id: str, known_as: str | None, name: str | None) -> None:
+def is_other_name(known_as: str | None, name: str | None) -> bool:
     """Names agree whatever their case, accents, punctuation and order."""
-    if known_as and name and sorted(folded_words(known_as)) != sorted(folded_words(name)):
+    return bool(known_as and name and sorted(folded_words(known_as)) != sorted(folded_words(name)))
+
+
+def require_same_name(person_id: str, known_as: str | None, name: str | None) -> None:
+    if is_other_name(known_as, name):
         words = _(
             "The ID %(id)s belongs to %(known_as)s, not to %(name)s, so nothing is added. "
             "Check the ID, or rename that person.",
@@ -71,11 +75,46 @@ def require_same_name(person_id: str, known_as: str | None, name: str | None) ->
         raise OtherNameError(words)
 
 
+def similar_ids(db: Database, person_id: str) -> list[Caution]:
+    words = N_("The ID %(other)s is enrolled too, and is easily taken for %(id)s. Is this somebody else?")
+    return [
+        Caution.of(Concern.SIMILAR_ID, _(words, other=other, id=person_id))
+        for other in spellings.easily_confused(db, person_id)
+    ]
+
+
 def was_erased(db: Database, person_id: str, offers: Offers) -> bool:
     """Pictures that have been enrolled again since do not count."""
     person = records.find_key(db, person_id)
     fresh = {offer.digest for offer in offers.usable.values()} - records.digests(db, person or "")
     return any(erasure.is_erased_file(db, person_id, digest) for digest in fresh)
+
+
+class _ErasureWatch:
+    """Tells whether an ID may have been erased, when nothing of it is left to ask by."""
+
+    def __init__(self, db: Database, person_id: str) -> None:
+        self._person_id, self._subjects = person_id, set[str]()
+        self._look(db)
+
+    def is_erased(self, db: Database) -> bool:
+        """Whatever came and went between two looks may have had the ID."""
+        query = """
+            SELECT subject, EXISTS (
+                SELECT 1 FROM events AS own
+                WHERE own.subject = events.subject AND (position <= ?1 OR +kind = ?2)
+            ) FROM events WHERE position > ?1 AND kind IN (?3, ?4)
+        """
+        for subject, is_known in db.execute(query, [self._position, events.RemarkMade.kind, *erasure.KINDS]):
+            if subject in self._subjects or not is_known:
+                return True
+        self._look(db)
+        return False
+
+    def _look(self, db: Database) -> None:
+        [self._position] = db.execute("SELECT coalesce(max(position), 0) FROM events").fetchone()
+        person_id = spellings.id_meant(db, self._person_id)
+        self._subjects |= {*records.keys_of(db, person_id), *erasure.listings(db, person_id)}
 
 
 class Draft:
@@ -91,6 +130,18 @@ class Draft:
         self.offers: dict[int, Offer] = {}  # by numbers that are never used again
         self._numbers = count(1)
         self.appraisal = Enrolment({}, {})  # what saving would return
+        with base.reading() as db:
+            self._watch = _ErasureWatch(db, person_id)
+
+    def outlives_an_erasure(self) -> bool:
+        """Then it holds the name and the signatures of somebody of whom nothing is to be left."""
+        with self._base.reading() as db:
+            if self._watch.is_erased(db):
+                return True
+            is_named = self.appraisal.lookalike and not records.find_key(db, self.appraisal.lookalike)
+        if is_named:  # a warning names somebody who has gone
+            self._settle(self.offers)
+        return False
 
     @property
     def disagreeing(self) -> list[int]:
@@ -110,6 +161,11 @@ class Draft:
             N_("name"): self.name or "",
             N_("set of signatures"): fingerprint(list(self.offers)),
         }
+
+    @property
+    def similar_ids(self) -> list[Caution]:
+        with self._base.reading() as db:
+            return [] if self.key else similar_ids(db, self.person_id)
 
     def add(self, image: ImageSource) -> list[str]:
         """A signature, or a sheet of them. Returns why any was left out."""
@@ -160,7 +216,7 @@ class Draft:
                 raise advice from None
 
     def _in_boxes(self, sheet: Sheet) -> tuple[list[Offer], list[str]]:
-        if sheet.person_id not in (None, self.person_id):
+        if sheet.person_id and not spellings.is_same(sheet.person_id, self.person_id):
             raise InvalidInputError(_("This sheet was printed for another ID."))
         require_same_name(self.person_id, self.name, sheet.name)
         if not sheet.specimens:
@@ -180,7 +236,7 @@ class SheetOutcome:
 
 
 def owner_of(sheet: Sheet, given_id: str | None) -> str:
-    if sheet.person_id and given_id not in (None, sheet.person_id):
+    if sheet.person_id and given_id and not spellings.is_same(given_id, sheet.person_id):
         raise InvalidInputError(f"The sheet's code says {sheet.person_id}, not {given_id}.")
     if person_id := sheet.person_id or given_id:
         return person_id

@@ -19,8 +19,9 @@ from sigedge.checks import pictures
 from sigedge.people.specimens import additions
 from sigedge.reports.spreadsheet import workbook
 from sigedge.results import Status
-from sigedge.store import clock, log, records
+from sigedge.store import clock, log, records, remarks
 from sigedge.store.log import Entry
+from sigedge.store.spellings import is_same
 
 _KEY = re.compile("[0-9a-f]{32}")
 # A file's name is not kept, so its ending is told from its first bytes.
@@ -47,8 +48,8 @@ def contents(db: Database, person_id: str, subjects: list[str]) -> dict[str, byt
     names = {position: f"files/{n:03}{_ending(file)}" for n, (position, file) in enumerate(files.items(), 1)}
     kept = dict(_kept(db, subjects))
     own = {check: f"checks/{check}.png" for check in kept if _subject_of(db, check) in subjects}
-    described = [_entry(entry, names.get(position)) for position, entry in entries.items()]
-    context = [_entry(entry, None) for entry in _context(db, entries.values())]
+    described = [_entry(db, entry, names.get(position)) for position, entry in entries.items()]
+    context = [_entry(db, entry, None) for entry in _context(db, entries.values())]
     record = {
         "person_id": person_id,
         "exported_at": clock.now().isoformat(timespec="seconds"),
@@ -82,7 +83,8 @@ def _entries(db: Database, person_id: str, subjects: list[str]) -> dict[int, Ent
         (position, entry)
         for subject in subjects
         for position, entry in log.about(db, subject)
-        if not log.is_listing(entry.event.kind, fields := entry.fields()) or fields["person_id"] == person_id
+        if not log.is_listing(entry.event.kind, fields := entry.fields())
+        or is_same(fields["person_id"], person_id)
     ]
     return dict(sorted(found, key=lambda each: (each[1].event.rank, each[1].event.device)))
 
@@ -125,8 +127,8 @@ def _subject_of(db: Database, check: str) -> str | None:
     return row[0] if row else None
 
 
-def _entry(entry: Entry, file: str | None) -> dict[str, Any]:
-    event, fields = entry.event, entry.fields()
+def _entry(db: Database, entry: Entry, file: str | None) -> dict[str, Any]:
+    event, fields = entry.event, {name: remarks.text(db, value) for name, value in entry.fields().items()}
     return {
         "time": event.time,
         "clock_in_doubt": bool(event.clock_in_doubt),

@@ -5,7 +5,7 @@ Each change is one transaction, or part of the caller's. A `key` is a person's, 
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -18,7 +18,7 @@ from sigedge.cases.measuring import Images, Offers
 from sigedge.checks.pictures import drawn
 from sigedge.checks.service import record_viewing
 from sigedge.confirming import Shown, merged_edits, require_unchanged
-from sigedge.errors import InvalidInputError, NoSignatureError, UnknownPersonError
+from sigedge.errors import InvalidInputError, NoSignatureError, StaleError, UnknownPersonError
 from sigedge.exports import Delivery, Destination, Document, deliver
 from sigedge.forms.catalogue import Layouts
 from sigedge.forms.layout import Area, preview
@@ -29,16 +29,20 @@ from sigedge.language import N_, _
 from sigedge.people import enrolment, erasure, export, profiles, specimens
 from sigedge.people.consent import Means, consent_of, record_consent
 from sigedge.people.enrolment import Draft, Enrolled, ErasedError, SheetOutcome
-from sigedge.people.erasure import Footprint
+from sigedge.people.erasure import ErasurePlan, Footprint
 from sigedge.people.profiles import Profile
 from sigedge.people.specimens import SpecimenHistory
 from sigedge.people.wording import OtherName, PeopleFilter
-from sigedge.results import DETAILS, Enrolment, Status
+from sigedge.progress import Progress, silently
+from sigedge.results import DETAILS, Caution, Enrolment, Status
 from sigedge.roles import Permission, Staff
-from sigedge.store import events, records
+from sigedge.store import erasure as store_erasure
+from sigedge.store import events, records, spellings
 from sigedge.store.changes import Changes
 from sigedge.store.settings import RENEWAL_YEARS
 from sigedge.text import clean_detail, clean_id, clean_name
+
+_ERASED_AT_ONCE = 50  # in one transaction, which checks have to wait for
 
 # Enrolling
 
@@ -61,9 +65,10 @@ def enrol(
     Without `images` it only fills in a missing name and consent. A `dry_run` refuses and returns the same,
     and changes nothing. `shown` is `enrolment.holder_shown`.
     """
-    person_id, name = clean_id(person_id), clean_name(name)
-    offers = None if images is None else base.measure(person_id, images)
+    name = clean_name(name)
+    offers = None if images is None else base.measure(base.id_meant(person_id), images)
     with base.reading() if dry_run else base.changing(by), base.reading() as db:
+        person_id = base.id_meant(person_id)
         require_unchanged(shown, enrolment.holder_shown(records.find_key(db, person_id)))
         key = enrolment.holder_of(db, by, person_id)
         before = records.person(db, key) if key else None
@@ -78,6 +83,7 @@ def enrol(
 
         act = base.appraise if dry_run else base.enrol
         done = act(person_id, offers, None if key else name) if offers else Enrolment({}, {})
+        done += enrolment.similar_ids(db, person_id) if offers and not before else []
         if not dry_run and (key := records.find_key(db, person_id)):
             with base.changing() as changes:
                 if (
@@ -182,7 +188,7 @@ def search(
 def find(base: CaseBase, person_id: str) -> Profile:
     """Raises UnknownPersonError."""
     with base.reading() as db:
-        return profiles.profile(db, records.key_of(db, clean_id(person_id)))
+        return profiles.profile(db, records.key_of(db, base.id_meant(person_id)))
 
 
 def profile(base: CaseBase, key: str) -> Profile:
@@ -199,7 +205,7 @@ def id_behind(base: CaseBase, key: str) -> str:
 def listing_of(base: CaseBase, person_id: str) -> str | None:
     """A key to stand for an ID that is on a list without being enrolled."""
     with base.reading() as db:
-        return profiles.sole_listing(db, person_id)
+        return profiles.sole_listing(db, spellings.id_meant(db, person_id))
 
 
 # A person's record
@@ -227,6 +233,21 @@ def suspend(
         require_unchanged(shown, found.shown)
         changes.record(found.key, events.PersonEdited(suspended=suspended))
         return profile(base, key)
+
+
+def correct_id(base: CaseBase, by: Staff, key: str, new_id: str, shown: Shown | None = None) -> list[Caution]:
+    """Their specimens and checks go with them. Seats and places on mandates stay with the old ID."""
+    new_id = clean_id(new_id)
+    with _changing(base, by, Permission.EDIT_PERSON, key) as (changes, found):
+        require_unchanged(shown, found.shown)
+        if new_id == found.person.person_id:
+            return []
+        holders = records.keys_of(changes.db, base.id_meant(new_id))
+        if set(holders) - {found.key}:
+            raise InvalidInputError(_("The ID %(id)s belongs to somebody else.", id=new_id))
+        new_id = new_id if holders else base.id_meant(new_id)
+        changes.record(found.key, events.PersonRenumbered(apart=[], person_id=new_id))
+        return enrolment.similar_ids(changes.db, new_id)
 
 
 def take_consent(base: CaseBase, by: Staff, key: str, means: Means, shown: Shown | None = None) -> None:
@@ -295,7 +316,13 @@ def undo_addition(
 
 def footprint(base: CaseBase, person_id: str) -> Footprint:
     with base.reading() as db:
-        return erasure.footprint(db, clean_id(person_id))
+        return erasure.footprint(db, person_id)
+
+
+def latest_erasure(base: CaseBase) -> int:
+    """A number that changes with each erasure, here or by a sync."""
+    with base.reading() as db:
+        return store_erasure.latest(db)
 
 
 def export_person(
@@ -305,7 +332,7 @@ def export_person(
     with base.reading() as db:
         held = footprint(base, person_id)
         require_unchanged(shown, held.shown)
-        subjects = erasure.subjects_of(db, held)
+        subjects = held.subjects
         files = export.contents(db, held.person_id, subjects)
     entry = subjects[0], events.PersonExported()
     document = Document(f"record-{subjects[0][:8]}.zip", export.zipped(files), [entry], has_signatures=True)
@@ -320,6 +347,69 @@ def erase(base: CaseBase, by: Staff, person_id: str, shown: Shown | None = None)
         erasing.erase(changes, held.person_id)
     erasing.finish(base.store)
     return held
+
+
+def plan_erasing_listed(
+    base: CaseBase, names: Mapping[str, str | None], most: int | None = None
+) -> ErasurePlan:
+    """By ID. A name, where one is given, guards against a mistyped ID."""
+    plan = ErasurePlan()
+    for person_id, name in names.items():
+        try:
+            held = footprint(base, person_id)
+        except UnknownPersonError:
+            plan.left_out[person_id] = N_("nothing is held under this ID")
+            continue
+        if other := next((each for each in held.names if enrolment.is_other_name(each, name)), None):
+            plan.left_out[person_id] = _("it belongs to %(other)s, not to %(name)s", other=other, name=name)
+        else:
+            plan.add(held, most)
+    return plan
+
+
+def plan_erasing_unseen(base: CaseBase, days: int, most: int | None = None) -> ErasurePlan:
+    """Those who have not been enrolled, checked or put on a list for so long."""
+    plan = ErasurePlan()
+    with base.reading() as db:
+        since = erasure.cutoff(db, days)
+        ids = erasure.ids_unseen_since(db, since)
+    for person_id in ids:
+        with base.reading() as db, suppress(UnknownPersonError):
+            if (held := footprint(base, person_id)).last_seen and held.last_seen < since:
+                if records.is_guarded(db, person_id):
+                    plan.left_out[person_id] = N_(
+                        "a mandate lists them, so erase them by their ID if that is meant"
+                    )
+                else:
+                    plan.add(held, most)
+    return plan
+
+
+def erase_many(
+    base: CaseBase, by: Staff, person_ids: Sequence[str], shown: Shown, progress: Progress = silently
+) -> int:
+    """Those of a plan, a few to a transaction. Call it outside one. Returns how many."""
+    by.require(Permission.ERASE)
+    plan, erased = plan_erasing_listed(base, dict.fromkeys(person_ids)), 0
+    require_unchanged(shown, plan.shown)
+    ids = list(plan.by_id)
+    batches = [ids[at : at + _ERASED_AT_ONCE] for at in range(0, len(ids), _ERASED_AT_ONCE)]
+    try:
+        for batch in progress(batches, "Erasing"):
+            with base.changing(by) as changes:
+                now = plan_erasing_listed(base, dict.fromkeys(batch)).footprints
+                if not all(map(plan.covers, now)):
+                    words = N_(
+                        "%(count)d were erased. The rest were not, because one of them has just been seen."
+                    )
+                    raise StaleError(_(words, count=erased))
+                for held in now:
+                    with suppress(UnknownPersonError):  # their only listing named somebody before them too
+                        erasing.erase(changes, held.person_id)
+            erased += len(batch)
+    finally:
+        erasing.finish(base.store)
+    return erased
 
 
 # The layouts of forms

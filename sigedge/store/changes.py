@@ -10,8 +10,8 @@ from sqlite_utils import Database
 
 from sigedge.errors import UnknownPersonError
 from sigedge.results import Status
-from sigedge.store import aliases, erasure, events, log, projection, records
-from sigedge.store.registry import Payload
+from sigedge.store import aliases, erasure, events, log, projection, records, remarks, spellings
+from sigedge.store.registry import Field, Payload
 from sigedge.store.settings import Setting
 
 
@@ -31,12 +31,19 @@ class Changes:
         if payload.has_file != bool(file):
             raise TypeError(f"{kind} takes {'a' if payload.has_file else 'no'} file")
         if personal and log.is_listing(kind, personal):
-            holders = records.keys_of(self.db, str(personal["person_id"]))
+            holders = records.keys_of(self.db, spellings.id_meant(self.db, str(personal["person_id"])))
             personal = {**personal, "holder": holders[0]} if len(holders) == 1 else personal
         if file:
             personal = {**personal, "file": hashlib.sha256(file).hexdigest()}
         if (is_erased := projection.is_erased(self.db, subject)) and personal:
             raise UnknownPersonError("this person has just been erased")
+        for name, value in personal.items():
+            if (
+                name in payload.fields
+                and value
+                and self._is_kept_apart(subject, payload.fields[name], str(value))
+            ):
+                personal[name] = remarks.reference(self.add_remark(subject, str(value)))
         entry = log.compose(self.db, self.actor, kind, subject, detail, personal)
         position = log.insert(self.db, entry, file)
         if not is_erased:
@@ -46,6 +53,15 @@ class Changes:
         person = log.new_key()
         self.record(person, events.PersonAdded(person_id=person_id, name=name))
         return person
+
+    def add_remark(self, about: str, words: str, original: str | None = None) -> str:
+        key = log.new_key()
+        self.record(key, events.RemarkMade(original=original or key, about=about, words=words))
+        return key
+
+    def erase_remark(self, key: str) -> None:
+        self.record(key, events.ListingErased(remark=True))
+        erasure.forget(self.db, key)
 
     def erase(self, subject: str, *, is_listing: bool = False, specimens: Sequence[str] = ()) -> None:
         """Follow the transaction with `erasing.finish`, which reaches the copies outside the tables."""
@@ -78,6 +94,10 @@ class Changes:
         setting.check(value)
         self.record(setting.name, events.SettingChanged(value=value))
         self.db.execute("REPLACE INTO settings VALUES (?, ?)", [setting.name, value])
+
+    def _is_kept_apart(self, subject: str, field: Field, typed: str) -> bool:
+        """Devices that have yet to be upgraded need a person's note, so it stays in its event if it can."""
+        return field.is_remark or (field.is_note and remarks.may_name_another(self.db, typed, subject))
 
     def _specimen_key(self, person_id: str, digest: str) -> str:
         """The same on every device for one file under one ID, until that is erased and enrolled afresh."""

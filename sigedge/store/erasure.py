@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from sqlite_utils import Database
 
-from sigedge.store import aliases, events, projection, records
+from sigedge.store import aliases, events, projection, records, spellings
 
 KINDS = (events.PersonErased.kind, events.ListingErased.kind)
 
@@ -44,10 +44,15 @@ def subjects(db: Database) -> set[str]:
     return {subject for (subject,) in db.execute("SELECT subject FROM erased")}
 
 
+def latest(db: Database) -> int:
+    """The position of the last erasure in this device's copy of the log, or 0."""
+    query = "SELECT coalesce(max(position), 0) FROM events WHERE kind = ?"
+    return int(max(db.execute(query, [kind]).fetchone()[0] for kind in KINDS))
+
+
 def listings(db: Database, person_id: str) -> list[str]:
     """The subjects, other than people, that name an ID."""
-    query = "SELECT DISTINCT subject FROM listings JOIN events ON event = position WHERE person_id = ?"
-    listed = [subject for (subject,) in db.execute(query, [person_id])]
+    listed = spellings.listings_of(db, person_id)
     has_the_id = "json_extract(content, '$.person_id') = ?"
     return listed + _set_aside(db, events.PersonAdded.kind, has_the_id, person_id)
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from sigedge.language import N_, _
 from sigedge.store import settings
-from sigedge.store.registry import Fields, Payload, Personal, Remark, by_field
+from sigedge.store.registry import Fields, Note, Payload, Personal, Remark, by_field
 from sigedge.text import written_amount
 from sigedge.topics import Topic
 
@@ -38,7 +38,7 @@ def _edited(fields: Fields) -> str:
 
 class PersonEdited(Payload, kind="person.edited", topics=_ENROLMENT, words=_edited):
     name: Personal[str | None] = None
-    note: Personal[str | None] = None
+    note: Note[str | None] = None
     always_review: Personal[bool] = False
     suspended: Personal[bool] = False
 
@@ -58,10 +58,12 @@ class PersonRenumbered(
     Payload,
     kind="person.renumbered",
     topics=_ENROLMENT,
-    words=N_("Gave a new ID, to settle a dispute"),
+    words=lambda fields: (
+        N_("Gave a new ID, to settle a dispute") if fields["apart"] else N_("Corrected the ID")
+    ),
     steers_sync=True,
 ):
-    apart: list[str]
+    apart: list[str]  # empty where a mistyped ID was corrected
     person_id: Personal[str]
 
 
@@ -88,10 +90,26 @@ class ListingErased(
     Erased,
     kind="listing.erased",
     topics=_ERASURES,
-    words=N_("Erased this person from a list"),
+    words=lambda fields: (
+        N_("Erased typed text") if fields.get("remark") else N_("Erased this person from a list")
+    ),
     steers_sync=True,
 ):
-    pass
+    remark: bool = False  # the subject is one
+
+
+def _remarked(fields: Fields) -> str:
+    if fields["original"] == fields["subject"]:
+        return N_("Typed a reason or a note")
+    return N_("Took an erased name out of a reason or a note")
+
+
+class RemarkMade(Payload, kind="remark.made", topics=(), words=_remarked):
+    """The subject is a key of its own."""
+
+    original: str
+    about: str
+    words: Personal[str]
 
 
 class SpecimenAdded(

@@ -11,6 +11,7 @@ from sqlite_utils import Database
 
 from sigedge.errors import InvalidInputError, UnknownPersonError
 from sigedge.results import Person, Specimen, Status
+from sigedge.store import remarks
 
 # Every other field of a Person is a column.
 _WORKED_OUT = {
@@ -104,11 +105,12 @@ def image(db: Database, specimen: str) -> bytes:
 
 
 def _select_people(db: Database, clause: str, parameters: Sequence[object]) -> list[Person]:
-    return [_person(row) for row in db.execute(_PEOPLE + clause, parameters)]
+    return [_person(db, row) for row in db.execute(_PEOPLE + clause, parameters)]
 
 
-def _person(row: Sequence[Any]) -> Person:
+def _person(db: Database, row: Sequence[Any]) -> Person:
     values: list[Any] = [
-        bool(value) if is_flag else value for value, is_flag in zip(row, _IS_FLAG, strict=True)
+        bool(value) if is_flag else remarks.text(db, value)
+        for value, is_flag in zip(row, _IS_FLAG, strict=True)
     ]
     return Person(*values)

@@ -15,6 +15,7 @@ _Value = TypeVar("_Value")
 # A field with neither mark is kept for ever. These go when the event's subject is erased.
 Personal: TypeAlias = Annotated[_Value, "personal"]
 Remark: TypeAlias = Annotated[_Value, "remark"]  # personal too: a reason, as staff typed it
+Note: TypeAlias = Annotated[_Value, "note"]  # likewise. Read either with `remarks.text`.
 
 Fields: TypeAlias = Mapping[str, Any]
 Words: TypeAlias = str | Callable[[Fields], str]  # blanks are filled from the fields and the subject
@@ -25,6 +26,7 @@ class Field(NamedTuple):
     is_required: bool
     is_personal: bool
     is_remark: bool
+    is_note: bool
 
 
 KINDS: dict[str, type["Payload"]] = {}
@@ -95,4 +97,6 @@ def topics_of(kind: str) -> Sequence[Topic]:
 
 def _field(hint: Any, is_required: bool) -> Field:
     marks = getattr(hint, "__metadata__", ())
-    return Field(hint.__origin__ if marks else hint, is_required, bool(marks), "remark" in marks)
+    return Field(
+        hint.__origin__ if marks else hint, is_required, bool(marks), "remark" in marks, "note" in marks
+    )

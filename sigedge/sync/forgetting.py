@@ -4,7 +4,8 @@ from collections.abc import Iterable
 
 from sqlite_utils import Database
 
-from sigedge.store import aliases, erasure, projection, records
+from sigedge.cases import erasing
+from sigedge.store import aliases, erasure, projection, records, remarks
 from sigedge.store.changes import Changes
 from sigedge.sync import listings
 
@@ -14,9 +15,10 @@ def forget(changes: Changes, subject: str) -> set[str]:
     db, keys = changes.db, aliases.group(changes.db, subject)
     if projection.is_erased(db, subject):
         return set()
-    if records.exists(db, keys[0]):
-        for listing in listings.made_here_for(db, keys[0]):
-            changes.erase(listing, is_listing=True)
+    theirs = listings.made_here_for(db, keys[0]) if records.exists(db, keys[0]) else set()
+    erasing.remove_from_remarks(changes, [*keys, *theirs])
+    for listing in theirs:
+        changes.erase(listing, is_listing=True)
     erasure.forget(db, subject)
     return set(keys)
 
@@ -33,3 +35,5 @@ def forget_leftovers(changes: Changes) -> None:
         changes.erase(listing, is_listing=True)
     for twin in erasure.set_aside_twins(changes.db):
         changes.erase(twin)
+    for remark in remarks.left_behind(changes.db):
+        changes.erase_remark(remark)

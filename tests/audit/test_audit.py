@@ -36,12 +36,14 @@ def test_a_search_for_overrides_by_somebody_with_no_entries_finds_nothing(found)
 
 
 def test_entries_say_who_did_what_to_whom_the_latest_first(found):
-    assert [(line.actor, line.words, line.person_id, line.reason) for line in found()[:6]] == [
+    assert [(line.actor, line.words, line.person_id, line.reason) for line in found()[:8]] == [
         ("operator1", "Set the strictness to strict", None, None),
         ("operator1", "Erased this person", None, None),
         ("operator1", "Changed the note", "ID-001", None),
         ("supervisor1", "Checked by other means", "ID-404", "Student card"),
+        ("supervisor1", "Typed a reason or a note", None, None),
         ("supervisor1", "Overrode no match, and accepted the signature", "ID-002", "Passport seen"),
+        ("supervisor1", "Typed a reason or a note", None, None),
         ("operator1", "Checked a signature against the ID given: no match", "ID-002", None),
     ]
     assert len({line.device for line in found()}) == 2
@@ -68,7 +70,7 @@ def test_an_erased_person_is_a_reference_that_can_be_searched_for(found):
         ({"person": "ID-404"}, 1),
         ({"person": "%"}, 0),
         ({"person": "' OR 1 --"}, 0),
-        ({"staff": "Supervisor1"}, 2),
+        ({"staff": "Supervisor1"}, 4),
         ({"staff": "nobody"}, 0),
         ({"topic": Topic.CHECKS}, 4),
         ({"topic": Topic.OVERRIDES}, 2),
@@ -187,12 +189,12 @@ def test_the_command(worked, run, tmp_path):
     entries = [
         json.loads(line) for line in run("audit", "--json", "--since", "2020-01-01").stdout.splitlines()
     ]
-    assert [entry["position"] for entry in entries] == list(range(1, 21))
+    assert [entry["position"] for entry in entries] == list(range(1, 23))
     assert len(run("audit", "--last", 3).stdout.splitlines()) == 3
     assert run("audit", "--until", "2020-01-01").stderr == "No entry fits.\n"
     run("audit", "--export", tmp_path / "trail.csv", status=2)
     run("audit", "--export", tmp_path / "trail.xlsx")
-    assert openpyxl.load_workbook(tmp_path / "trail.xlsx").active.max_row == 22
+    assert openpyxl.load_workbook(tmp_path / "trail.xlsx").active.max_row == 24
 
 
 def test_json_for_a_program_is_an_export_too(found, run):

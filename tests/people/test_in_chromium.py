@@ -60,3 +60,25 @@ def test_looking_after_a_person(base, key, accounts, browser):
     browser.press("Erase")
     browser.see("The person is erased")
     assert base.head_count() == 1
+
+
+def test_correcting_an_id_and_erasing_a_list(base, key, accounts, browser, sticks, stick):
+    (stick / "leavers.csv").write_text("ID\nID-7310\nID-9\n")
+    sticks.append(stick)
+    browser.sign_in("admin1")
+    browser.open(f"/staff/people/{key}")
+    browser.press("Correct the ID")
+    browser.type("The right ID", "ID-7310")
+    browser.audit("person-id")
+    browser.press("Change it")
+    browser.see("The ID is corrected")
+    browser.open("/staff/people")
+    browser.press("Erase many")
+    browser.choose("From a USB stick", "stick/leavers.csv")
+    browser.audit("erase-many")
+    browser.press("Preview the list")
+    browser.press("I know")
+    browser.audit("erase-many-preview")
+    browser.press("Erase 1 person")
+    browser.see("1 person is erased")
+    assert base.head_count() == 0

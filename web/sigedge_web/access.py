@@ -13,6 +13,7 @@ from sigedge.confirming import Shown
 from sigedge.errors import NotAllowedError, StaleError
 from sigedge.jobs import Job
 from sigedge.language import _
+from sigedge.people import service as people
 from sigedge.roles import Permission, Role, Staff
 from sigedge.staff.accounts import Account, Accounts
 from sigedge_web.sessions import Visit
@@ -74,8 +75,23 @@ def acting() -> CaseBase:
 
 
 def scratch() -> dict[str, Any]:
-    """Memory for work under way. It is this sign-in's alone, and goes when that ends."""
-    return visit().scratch
+    """Memory for work under way. It is this sign-in's alone, and goes when that ends.
+
+    Plain text in it, such as the words of a search, may name anybody, so it goes at any erasure too.
+    """
+    held = visit()
+    if held.latest_erasure != (latest := people.latest_erasure(case_base())):
+        held.latest_erasure = latest
+        _drop_text(held.scratch)
+    return held.scratch
+
+
+def _drop_text(memory: dict[str, Any]) -> None:
+    for key, value in list(memory.items()):
+        if isinstance(value, str):
+            memory.pop(key, None)
+        elif isinstance(value, dict):
+            _drop_text(value)
 
 
 def with_colleague() -> Staff:

@@ -52,7 +52,13 @@ def routes() -> Blueprint:
 
     @enrolling.get("/<token>/signatures")
     def signatures(token: str) -> str:
-        return render_template("enrolling/signatures.html", token=token, draft=_draft(token), most=MOST)
+        return render_template(
+            "enrolling/signatures.html",
+            token=token,
+            draft=_draft(token),
+            most=MOST,
+            similar=_draft(token).similar_ids,
+        )
 
     @enrolling.post("/<token>/signatures")
     def add(token: str) -> ResponseReturnValue:
@@ -83,7 +89,11 @@ def routes() -> Blueprint:
     @enrolling.get("/<token>/consent")
     def consent(token: str) -> str:
         return render_template(
-            "enrolling/consent.html", token=token, draft=_draft(token), means=translated_means()
+            "enrolling/consent.html",
+            token=token,
+            draft=_draft(token),
+            means=translated_means(),
+            similar=_draft(token).similar_ids,
         )
 
     @enrolling.post("/<token>/consent")
@@ -111,6 +121,9 @@ def routes() -> Blueprint:
 
 def _drafts() -> dict[str, Draft]:
     drafts: dict[str, Draft] = scratch().setdefault("enrolments", {})
+    for token, draft in list(drafts.items()):
+        if draft.outlives_an_erasure() and drafts.pop(token, None):
+            flash(_("An enrolment that was not saved has been discarded, because of an erasure."), "doubt")
     return drafts
 
 

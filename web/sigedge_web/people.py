@@ -9,13 +9,15 @@ from flask.typing import ResponseReturnValue
 
 from sigedge import InvalidInputError
 from sigedge.errors import StaleError
-from sigedge.language import _
+from sigedge.language import _, ngettext
 from sigedge.people import service
 from sigedge.people.consent import Means
 from sigedge.people.enrolment import FEWEST
 from sigedge.people.wording import FILTERS, MEANS, PeopleFilter
 from sigedge.results import DETAILS, Status
 from sigedge.roles import Permission
+from sigedge.spreadsheets.formats import SUFFIXES, File
+from sigedge.spreadsheets.roster import read_roster
 from sigedge.text import LONGEST_NAME, clean_name
 from sigedge_web import files, problems
 from sigedge_web.access import requires, scratch, shown, signed_in
@@ -24,6 +26,7 @@ from sigedge_web.paging import page_of
 from sigedge_web.state import case_base
 
 _MOST_SEARCHES = 50
+_MOST_ERASED = 500  # on one page, and in one request
 
 
 def routes() -> Blueprint:
@@ -120,6 +123,16 @@ def _record(people: Blueprint) -> None:
             return _to("person", key=key)
         return edit(key)
 
+    @people.post("/<key>/id")
+    @requires(Permission.EDIT_PERSON)
+    def correct_id(key: str) -> ResponseReturnValue:
+        with problems.shown():
+            if service.correct_id(case_base(), signed_in(), key, request.form["new_id"], shown()):
+                flash(_("Another ID differs from this one only in leading zeros or letter case."), "doubt")
+            flash(_("The ID is corrected."), "done")
+            return _to("person", key=key)
+        return person(key)
+
 
 def _specimens(people: Blueprint) -> None:
     @people.get("/<key>/specimens")
@@ -197,7 +210,6 @@ def _privacy(people: Blueprint) -> None:
             if "is_sure" not in request.form:
                 raise InvalidInputError(_("Tick the box to erase this person."))
             erased = service.erase(case_base(), signed_in(), person_id, shown())
-            _searches().clear()
             flash(
                 _("The person is erased. Other devices erase them at their next sync.")
                 if erased.keys
@@ -206,6 +218,36 @@ def _privacy(people: Blueprint) -> None:
             )
             return _to("search")
         return _to("privacy", key=key)
+
+    @people.get("/erase")
+    @requires(Permission.ERASE)
+    def erase_many() -> str:
+        return render_template("people/erase_many.html", endings=",".join(SUFFIXES))
+
+    @people.post("/erase")
+    @requires(Permission.ERASE)
+    def preview_erasing() -> str:
+        with problems.shown():
+            if "days" in request.form:
+                plan = service.plan_erasing_unseen(
+                    case_base(), request.form.get("days", 0, type=int), _MOST_ERASED
+                )
+            else:
+                chosen = files.one_chosen("rows")
+                names = read_roster(File(chosen.name, chosen.read())).names
+                plan = service.plan_erasing_listed(case_base(), names, _MOST_ERASED)
+            return render_template("people/erase_many.html", plan=plan, most=_MOST_ERASED)
+        return erase_many()
+
+    @people.post("/erase/confirmed")
+    @requires(Permission.ERASE)
+    def erase_those() -> ResponseReturnValue:
+        with problems.shown():
+            if "is_sure" not in request.form:
+                raise InvalidInputError(_("Tick the box to erase these people."))
+            count = service.erase_many(case_base(), signed_in(), request.form["ids"].split("\t"), shown())
+            flash(ngettext("%(num)d person is erased.", "%(num)d people are erased.", count), "done")
+        return _to("erase_many")
 
 
 def _searches() -> dict[str, str]:

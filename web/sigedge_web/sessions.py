@@ -19,6 +19,7 @@ class Visit:
     account: Account
     active: float = field(default_factory=time.monotonic)
     scratch: dict[str, Any] = field(default_factory=dict)
+    latest_erasure: int = 0  # that the scratch has been cleared for
 
     def renew(self) -> None:
         self.active = time.monotonic()

@@ -23,7 +23,6 @@ from sigedge.capture.client import CaptureClient
 from sigedge.imaging.decoding import encode_png
 from sigedge.progress import silently
 from sigedge.synthetic import Writer
-from sigedge.topics import Topic
 from sigedge_web import create_app
 from sigedge_web.demo.jobs import CONTENT
 from sigedge_web.demo.paper import enrol_people, photograph

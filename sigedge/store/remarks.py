@@ -1,0 +1,178 @@
+"""Text that staff type may name anybody, so it is kept apart from the event that it explains.
+
+Each remark is a subject of its own, and the event holds only a reference to it. When somebody whom it names
+is erased, it is erased like any subject, and a copy without the name takes its place. No signed entry is
+ever altered, so every device and every release can still verify the chain.
+"""
+
+import itertools
+import re
+import unicodedata
+from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple, TypeVar
+
+from sqlite_utils import Database
+
+from sigedge.store import events, log
+from sigedge.text import folded
+
+ERASED = "[erased]"
+_REFERENCE = re.compile(r"\[text ([0-9a-f]{32}): upgrade this device to read it\]")
+_SHORTEST_PART, _SHORTEST_IN_LOWER_CASE, _SHORTEST_NUMBER = 3, 5, 4
+
+Stored = TypeVar("Stored", str, str | None, object)
+
+
+class StoredRemark(NamedTuple):
+    key: str
+    original: str  # the key of its first version, to which the event refers
+    about: str  # the subject of that event
+    words: str
+
+
+def reference(key: str) -> str:
+    """A release that does not know of remarks shows this as it is."""
+    return f"[text {key}: upgrade this device to read it]"
+
+
+def text(db: Database, stored: Stored) -> Stored | str:
+    """What was typed, given a `Remark` or a `Note` as an event or a table holds it."""
+    if not (isinstance(stored, str) and (found := _REFERENCE.fullmatch(stored))):
+        return stored
+    query = "SELECT words FROM remarks WHERE original = ? ORDER BY rank DESC, device LIMIT 1"
+    return str((db.execute(query, [found[1]]).fetchone() or [ERASED])[0])
+
+
+def may_name_another(db: Database, note: str, person: str) -> bool:
+    """Whether it has a word that looks like a name, or is part of anybody else's name or ID."""
+    words = _words(note)
+    telling = [word for word in words if len(word.spelling) >= _SHORTEST_PART or not word.spelling.isascii()]
+    if _REFERENCE.fullmatch(note) or any(
+        not note[word.start + (word == words[0]) : word.end].islower() for word in telling
+    ):
+        return True
+    whole, spellings = folded(note), {word.spelling for word in telling}
+    others = db.execute("SELECT person_id_folded, name_folded FROM people WHERE key != ?", [person])
+    return any(
+        (person_id in whole and _is_telling(person_id)) or any(each in (name or "") for each in spellings)
+        for person_id, name in others
+    )
+
+
+def about(db: Database, subjects: Iterable[str]) -> list[str]:
+    query = "SELECT key FROM remarks WHERE about = ?"
+    return [key for subject in subjects for (key,) in db.execute(query, [subject])]
+
+
+def left_behind(db: Database) -> list[str]:
+    """Those that arrived after their event's subject had been erased, or that are set aside."""
+    query = """
+        SELECT events.subject FROM events CROSS JOIN personal ON event = position
+        CROSS JOIN erased ON erased.subject = json_extract(detail, '$.about') WHERE kind = ?
+    """
+    return [key for (key,) in db.execute(query, [events.RemarkMade.kind])]
+
+
+@dataclass(frozen=True)
+class Mentions:
+    """The ways in which typed text could name the people who are about to be erased."""
+
+    db: Database
+    subjects: Collection[str]
+    ids: set[str]
+    names: set[str]
+
+    @classmethod
+    def of(cls, db: Database, subjects: Collection[str]) -> "Mentions":
+        """Every ID and name that they have ever had, enrolled or on a list."""
+        said = [entry.fields() for subject in subjects for _, entry in log.about(db, subject)]
+        ids, names = (
+            {each[name] for each in said if isinstance(each.get(name), str)} for name in ("person_id", "name")
+        )
+        return cls(db, subjects, set(filter(_is_telling, ids)), names)
+
+    def remarks(self) -> Iterator[StoredRemark]:
+        """Those that are worth a closer look."""
+        query = "SELECT key, original, about, words FROM remarks WHERE instr(words_folded, ?)"
+        words = {word.spelling for each in self.ids | self.names for word in _words(each)}
+        found = {StoredRemark(*row) for word in words for row in self.db.execute(query, [word])}
+        return (each for each in sorted(found) if each.about not in self.subjects)
+
+    def notes(self) -> list[tuple[str, str]]:
+        """Other people's that were not kept apart, with their keys."""
+        found = (
+            self.db.execute("SELECT key, note FROM people WHERE note IS NOT NULL")
+            if self.ids | self.names
+            else []
+        )
+        return [
+            (key, note) for key, note in found if key not in self.subjects and not _REFERENCE.fullmatch(note)
+        ]
+
+    def removed_from(self, typed: str) -> str:
+        for person_id in self.ids:
+            typed = _without(typed, _spans_of_id(typed, person_id))
+        for name in sorted(self.names, key=len, reverse=True):
+            typed = _without(typed, _spans_of_name(typed, name, self._is_somebody_elses))
+        return typed
+
+    def _is_somebody_elses(self, words: set[str]) -> bool:
+        query = "SELECT key, name FROM people WHERE instr(name_folded, ?)"
+        return any(
+            key not in self.subjects and words <= {word.spelling for word in _words(name)}
+            for key, name in self.db.execute(query, [max(words, key=len)]).fetchall()
+        )
+
+
+class _Word(NamedTuple):
+    start: int
+    end: int
+    spelling: str  # folded
+
+
+def _words(typed: str) -> list[_Word]:
+    """A regular expression would cut a word at each of its vowel marks."""
+    letters = "".join(
+        "x" if unicodedata.category(each)[0] in "LMN" else " "
+        for each in typed.replace(ERASED, " " * len(ERASED))
+    )
+    found = (_Word(*run.span(), folded(typed[run.start() : run.end()])) for run in re.finditer("x+", letters))
+    return [word for word in found if word.spelling]
+
+
+def _is_telling(person_id: str) -> bool:
+    """A short number in a sentence is more likely a seat or an amount."""
+    is_mixed = any(map(str.isalpha, person_id)) and any(map(str.isdigit, person_id))
+    return is_mixed or len(person_id) >= _SHORTEST_NUMBER
+
+
+def _spans_of_id(typed: str, person_id: str) -> Iterator[tuple[int, int]]:
+    words, wanted = _words(typed), [word.spelling for word in _words(person_id)]
+    for at, first in enumerate(words):
+        if wanted and [word.spelling for word in words[at : at + len(wanted)]] == wanted:
+            yield first.start, words[at + len(wanted) - 1].end
+
+
+def _spans_of_name(typed: str, name: str, is_shared: Callable[[set[str]], bool]) -> Iterator[tuple[int, int]]:
+    """The whole name in any order, or a part of it that can only be theirs."""
+    parts = {word.spelling for word in _words(name)}
+    for is_theirs, words in itertools.groupby(_words(typed), lambda word: word.spelling in parts):
+        run = list(words)
+        spellings, start, end = {word.spelling for word in run}, run[0].start, run[-1].end
+        letters = max(sum(map(str.isalpha, spelling)) for spelling in spellings)
+        shortest = _SHORTEST_IN_LOWER_CASE if len(run) == 1 and typed[start:end].islower() else _SHORTEST_PART
+        is_whole = spellings == parts and end - start > 1
+        if is_theirs and (is_whole or (letters >= shortest and not is_shared(spellings))):
+            yield start, end
+    if name.lower() == name.upper() and not name.isascii():  # many scripts without capitals have no spaces
+        yield from (found.span() for found in re.finditer(" ?".join(map(re.escape, name.split())), typed))
+
+
+def _without(typed: str, spans: Iterable[tuple[int, int]]) -> str:
+    pieces, reached = [], 0
+    for start, end in sorted(spans):
+        if start >= reached:
+            pieces += [typed[reached:start], ERASED]
+        reached = max(reached, end)
+    return "".join([*pieces, typed[reached:]])

@@ -1,0 +1,201 @@
+import html
+import re
+from datetime import timedelta
+
+import pytest
+
+from sigedge import InvalidInputError
+from sigedge.audit.chain import faults
+from sigedge.backup import local
+from sigedge.checks import service as checks
+from sigedge.checks.findings import examine, examine_discreetly
+from sigedge.exams import service as exams
+from sigedge.exams.attendance import EntryKind
+from sigedge.people import service
+from sigedge.roles import Role, Staff
+from sigedge.store import clock, events
+from sigedge.synthetic import Writer
+from support import hall
+from support.bank import load
+from support.client import shown_on
+from support.fleet import sync
+
+OWNER, ADMIN = Writer(2), Staff("admin1", Role.ADMIN)
+ERASE = "/staff/people/erase"
+
+
+def ids(base):
+    return [each.person_id for each in base.people()]
+
+
+def is_on_disk(base, text):
+    files = (file for file in base.home.rglob("*") if file.is_file())
+    return any(text.lower().encode() in file.read_bytes().lower() for file in files)
+
+
+def test_a_picture_stays_when_somebody_who_was_merely_nearest_is_erased(base, enrol):
+    enrol(1, 2, specimens=5)
+    findings = [
+        examine(base, Writer(seed).sign(0), claimed) for seed in (8, 9) for claimed in ("1", "2", None)
+    ]
+    strangers = [each for each in findings if each.nearest != each.person_id and each.decision == "no_match"]
+    nearest = strangers[0].nearest
+    keys = [checks.record(base, each).key for each in strangers if each.nearest == nearest]
+    own = checks.record(base, examine_discreetly(base, Writer(int(nearest)).sign(50), "mistyped")).key
+    base.erase(nearest)
+    assert len(keys) > 1
+    assert all(checks.get(base, key).has_picture for key in keys)
+    assert not checks.get(base, own).has_picture
+
+
+def test_the_id_goes_in_every_letter_case(base):
+    checks.by_other_means(base, ADMIN, "ZQ-7301", "Card seen")
+    base.enrol("zq-7301", OWNER.sign(0))
+    base.erase("zq-7301")
+    assert not is_on_disk(base, "zq-7301")
+
+
+def test_a_list_is_previewed_and_a_row_with_another_name_is_left_out(base, enrol, run, tmp_path):
+    enrol(1, 2, 3, specimens=1)
+    (file := tmp_path / "leavers.csv").write_text(
+        "ID,Name\n1,Synthetic writer 1\n2,Somebody else\n9,Nobody\n"
+    )
+    preview = run("erase", "--list", file, "--dry-run", status=1)
+    assert re.match(
+        r"1 \(Synthetic writer 1\) and 1 specimen, last seen .*\nWould erase 1 person", preview.stdout
+    )
+    assert ("belongs to Synthetic writer 2" in preview.stderr, "9 is left out" in preview.stderr) == (
+        True,
+        True,
+    )
+    run("erase", "--list", file, typed="n\n", status=1)
+    assert ids(base) == ["1", "2", "3"]
+    run("erase", "--list", file, typed="y\n", status=1)
+    assert ids(base) == ["2", "3"]
+    assert "Erased 2 people" in run("erase", "2", "3", "--yes").stdout
+    assert not is_on_disk(base, "Synthetic writer")
+    assert not list(faults(base.store))
+
+
+@pytest.fixture
+def a_year_on(base, enrol, monkeypatch):
+    """1 and 2 have not been seen since, 3 has been checked, and 4 is on a mandate."""
+    enrol(1, 2, 3, 4, specimens=1)
+    load(base, "900,4,any one")
+    later = clock.now() + timedelta(days=400)
+    monkeypatch.setattr(clock, "now", lambda: later)
+    with pytest.raises(InvalidInputError, match="confirm the clock"):
+        service.plan_erasing_unseen(base, 365)
+    with base.changing() as changes:
+        changes.record("clock", events.ClockConfirmed())
+    checks.by_other_means(base, ADMIN, "3", "Card seen")
+
+
+def test_the_unseen_are_erased_but_not_a_signatory(base, a_year_on, run):
+    assert "Erased 0 people" in run("erase", "--unseen-for", 401).stdout
+    assert "a mandate lists them" in run("erase", "--unseen-for", 365, "--yes").stderr
+    assert ids(base) == ["3", "4"]
+
+
+def test_the_page_erases_those_whom_it_showed_unless_one_has_come_back(base, a_year_on, staff):
+    def confirm(preview):
+        listed = html.unescape(re.search(r'name="ids" value="(.*?)"', preview.text)[1])
+        return admin.post(f"{ERASE}/confirmed", ids=listed, shown=shown_on(preview), is_sure="on").text
+
+    admin = staff("admin")
+    assert staff("supervisor").post(ERASE, days=365).status_code == 403
+    preview = admin.post(ERASE, days=365)
+    assert "Erase 2 people" in preview.text
+    checks.by_other_means(base, ADMIN, "2", "Card seen")
+    assert "Nothing was done" in confirm(preview)
+    assert "1 person is erased" in confirm(admin.post(ERASE, days=365))
+    assert "2 people are erased" in confirm(admin.post(ERASE, rows=(b"ID\n2\n4\n", "leavers.csv")))
+    assert ids(base) == ["3"]
+
+
+NAME = "Zyxwé Qprst-Vlmn"
+
+
+def ruled(base, reason):
+    """The key of a check of person 1."""
+    return checks.by_other_means(base, ADMIN, "1", reason).key
+
+
+@pytest.mark.parametrize(
+    ("name", "typed", "left"),
+    [
+        (NAME, "Signed by VLMN, zyxwe qprst (zq-7301) at 9", "Signed by [erased] ([erased]) at 9"),
+        (NAME, "Zyxwé's sister says so", "[erased]'s sister says so"),
+        (
+            "Qprst Synthetic",
+            "Synthetic writer 1 came with Qprst Synthetic",
+            "Synthetic writer 1 came with [erased]",
+        ),
+        ("Qprst Mark", "The mark is faint", "The mark is faint"),
+        ("合成书写者", "由合成书写者代签", "由[erased]代签"),
+        ("कृत्रिम लेखक", "कृत्रिम लेखक ने कहा", "[erased] ने कहा"),
+    ],
+)
+def test_a_name_goes_from_typed_text_and_the_rest_stays(base, enrol, name, typed, left):
+    enrol(1, specimens=1)
+    key = ruled(base, typed)  # before they are even enrolled
+    base.enrol("ZQ-7301", OWNER.sign(0), name)
+    base.erase("ZQ-7301")
+    assert checks.get(base, key).ruling_reason == left
+
+
+def test_the_name_goes_from_another_line_a_note_and_the_backups(base, home, run):
+    base.enrol("C-001", Writer(1).sign(0))
+    base.set_note("C-001", "Left hand")
+    base.enrol("ZQ-7301", OWNER.sign(0), "Former Jjjwq")
+    base.rename("ZQ-7301", NAME)
+    base.set_note("C-001", "Twin of Jjjwq")
+    hall.import_rows(base, hall.row(1))
+    exams.correct(base, ADMIN, hall.HERE.key, "C-001", EntryKind.PRESENT, f"{NAME} vouched")
+    local.take(home)
+    base.erase("ZQ-7301")
+    assert not any(is_on_disk(base, word) for word in ("qprst", "jjjwq", "zq-7301"))
+    assert base.person("C-001").note == "Twin of [erased]"
+    assert hall.line(base, 1).entries[-1].reason == "[erased] vouched"
+    assert '"[erased] vouched"' in run("audit").stdout
+    assert not list(faults(base.store))
+    base.erase("C-001")
+    assert not any(is_on_disk(base, word) for word in ("vouched", "twin of"))
+
+
+def test_it_goes_from_what_other_devices_typed_before_they_heard(trio, stick):
+    one, other, third = trio
+    for person_id, name in (("1", None), ("ZQ-7301", NAME), ("ZQ-7302", "Jjjwq Kkkwq")):
+        one.enrol(person_id, Writer(len(person_id)).sign(0), name)
+    early = ruled(one, f"{NAME} and Jjjwq Kkkwq were there")
+    sync(stick, one, other)
+    late = ruled(other, f"Seen with {NAME}")
+    checks.by_other_means(other, ADMIN, "ZQ-7301", "Wwwqz card seen")
+    one.erase("ZQ-7301")
+    other.erase("ZQ-7302")
+    sync(stick, other, one, other, one, third, other, one)
+    for base in trio:
+        assert ids(base) == ["1"]
+        reasons = [checks.get(base, key).ruling_reason for key in (early, late)]
+        assert reasons == ["[erased] and [erased] were there", "Seen with [erased]"]
+        assert not any(is_on_disk(base, word) for word in ("qprst", "jjjwq", "wwwqz"))
+        assert not list(faults(base.store))
+
+
+@pytest.mark.parametrize("is_enrolled_first", [False, True])
+def test_a_colleagues_unsaved_enrolment_and_search_go_too(base, staff, is_enrolled_first):
+    supervisor = staff("supervisor")
+    base.enrol("other", Writer(3).sign(0))
+    if is_enrolled_first:
+        key = service.enrol(base, ADMIN, "7", OWNER.sign(0), NAME).key
+        theirs = supervisor.confirm(f"/staff/enrol/adding/{key}").request.path
+    else:
+        theirs = supervisor.post("/staff/enrol", person_id="7", name=NAME).request.path
+        base.enrol("7", OWNER.sign(0), NAME)
+    anothers = supervisor.post("/staff/enrol", person_id="8", name="Somebody else").request.path
+    supervisor.post("/staff/people", words="Qprst")
+    base.erase("other")
+    assert "Qprst" in supervisor.get(theirs).text
+    base.erase("7")
+    assert not any("Qprst" in supervisor.get(page).text for page in (theirs, "/staff/enrol", "/staff/people"))
+    assert "Somebody else" in supervisor.get(anothers).text
