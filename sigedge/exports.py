@@ -16,9 +16,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import BinaryIO, TypeAlias
 
-import pyrage
-
-from sigedge import files
+from sigedge import encryption, files
 from sigedge.appliance.asking import is_appliance
 from sigedge.casebase import CaseBase
 from sigedge.errors import InvalidInputError
@@ -118,7 +116,7 @@ def _write(
         ):  # the folder that a stick was mounted on has stayed behind
             raise OSError(errno.ENODEV, os.strerror(errno.ENODEV))
         if passphrase:
-            output.write(pyrage.passphrase.encrypt(_bytes_of(document), passphrase))
+            output.writelines(encryption.encrypted(_bytes_of(document), passphrase))
         else:
             _pour(document, output)
         output.flush()

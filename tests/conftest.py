@@ -4,16 +4,16 @@ import time
 from contextlib import ExitStack
 from pathlib import Path
 
-import pyrage
 import pytest
 from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
 
 import sigedge
+from sigedge import encryption
 from sigedge.cli import main
 from sigedge.sync import fleet
 from sigedge.synthetic import Writer
-from support.fleet import PASSPHRASE, admit
+from support.fleet import admit
 
 pytest_plugins = ["support.damage_fixtures", "support.web_fixtures"]
 
@@ -60,12 +60,8 @@ def base(home):
 
 @pytest.fixture
 def quick_passphrases(monkeypatch):
-    """age makes each use of a passphrase take seconds on purpose. One test pays that."""
-    keys = {PASSPHRASE: pyrage.x25519.Identity.generate(), "wrong": pyrage.x25519.Identity.generate()}
-    monkeypatch.setattr(
-        pyrage.passphrase, "encrypt", lambda text, words: pyrage.encrypt(text, [keys[words].to_public()])
-    )
-    monkeypatch.setattr(pyrage.passphrase, "decrypt", lambda text, words: pyrage.decrypt(text, [keys[words]]))
+    """Each use of a passphrase takes a second on purpose. A few tests pay that."""
+    monkeypatch.setattr(encryption, "WORK_FACTOR", 4)
 
 
 @pytest.fixture

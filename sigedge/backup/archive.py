@@ -1,6 +1,6 @@
 """A backup to take away: a zip of two age files, the database and the key to it under the passphrase.
 
-age's own passphrase mode, as pyrage offers it, would need the whole database in memory.
+With a key of its own, pyrage streams the database, which would not fit in memory.
 """
 
 import errno
@@ -14,6 +14,7 @@ from typing import BinaryIO
 
 import pyrage
 
+from sigedge import encryption
 from sigedge.backup.local import CLEARED_AWAY
 from sigedge.errors import InvalidInputError, StorageError
 from sigedge.text import clean_passphrase
@@ -32,7 +33,7 @@ class ArchiveWriter:
         self._database, self._key = database, pyrage.x25519.Identity.generate()
         self._small_parts = {
             _VERSION: f"sigedge backup {FORMAT}\n".encode(),
-            _KEY: pyrage.passphrase.encrypt(f"{self._key}\n".encode(), clean_passphrase(passphrase)),
+            _KEY: b"".join(encryption.encrypted(f"{self._key}\n".encode(), clean_passphrase(passphrase))),
         }
 
     def write(self, output: BinaryIO) -> None:
@@ -85,12 +86,7 @@ def decrypt(file: Path, passphrase: str, target: Path) -> None:
 
 
 def _unwrapped(wrapped: bytes, passphrase: str) -> pyrage.x25519.Identity:
-    try:
-        secret = pyrage.passphrase.decrypt(wrapped, passphrase)
-    except pyrage.DecryptError as error:
-        raise InvalidInputError(
-            f"the passphrase does not open this backup ({str(error).splitlines()[0]})"
-        ) from error
+    secret = encryption.decrypted(wrapped, passphrase)
     return pyrage.x25519.Identity.from_str(secret.decode().strip())
 
 

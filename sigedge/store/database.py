@@ -5,9 +5,10 @@ import os
 import shutil
 import sqlite3
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from importlib.resources import files
 from pathlib import Path
+from typing import Protocol
 
 from sqlite_utils import Database
 
@@ -22,6 +23,12 @@ MIGRATIONS = sorted(files(__package__).joinpath("migrations").iterdir(), key=lam
 WAY_BACK = "use 'sigedge recover' or 'sigedge restore'"
 UNDECODABLE = "Could not decode"  # how Python's sqlite3 begins to complain of text that is not UTF-8
 _BUSY_SECONDS = 30
+
+
+class Readable(Protocol):
+    """A `Store`, or a copy of its database."""
+
+    def reading(self) -> AbstractContextManager[Database]: ...
 
 
 class Store:

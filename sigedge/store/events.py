@@ -762,6 +762,10 @@ class SupportFileExported(
     pass
 
 
+class PictureMended(Payload, kind="picture.mended", words=N_("Mended a damaged picture from a good copy")):
+    pass
+
+
 class BackupMade(Payload, kind="backup.made", topics=_EXPORTS, words=N_("Wrote an encrypted backup")):
     pass
 

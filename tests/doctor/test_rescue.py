@@ -5,7 +5,6 @@ import sqlite3
 from contextlib import closing, nullcontext
 from functools import partial
 
-import pyrage
 import pytest
 from werkzeug.test import Client
 
@@ -129,9 +128,7 @@ def test_the_status_page_leads_to_the_way_back_and_it_can_be_left_again(screen):
     assert "The records are damaged" not in screen.send("/rescue/try-again")
 
 
-def test_a_backup_file_on_a_stick_is_a_way_back(screen, home, sticks, tmp_path, monkeypatch):
-    monkeypatch.setattr(pyrage.passphrase, "encrypt", lambda key, _: key)  # scrypt takes seconds
-    monkeypatch.setattr(pyrage.passphrase, "decrypt", lambda key, _: key)
+def test_a_backup_file_on_a_stick_is_a_way_back(screen, home, sticks, tmp_path, quick_passphrases):
     sticks.append(stick := tmp_path / "STICK")
     stick.mkdir()
     (stick / "other.txt").touch()

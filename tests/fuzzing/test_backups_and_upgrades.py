@@ -9,7 +9,7 @@ from functools import partial
 import pyrage
 from hypothesis import strategies as st
 
-from sigedge import CaseBase
+from sigedge import CaseBase, encryption
 from sigedge.appliance import candidate, places, trust
 from sigedge.appliance.programs import run
 from sigedge.backup import archive
@@ -22,9 +22,7 @@ from support.fleet import PASSPHRASE
 _VALUES = ["99.0|amd64", "٩٩", "9" * 5000, "99..0", "../99", "1:99", "99.0\n more", "*", "100.0"]
 
 
-def test_backups(fuzz, home, tmp_path, monkeypatch):
-    for slow in "encrypt", "decrypt":  # the key is left unwrapped, as each use of a passphrase takes seconds
-        monkeypatch.setattr(pyrage.passphrase, slow, lambda key, _: key)
+def test_backups(fuzz, home, tmp_path, quick_passphrases):
     with CaseBase(home) as base:
         base.set_strictness("strict")
         back_up(base, file := tmp_path / "odd.backup", PASSPHRASE)
@@ -64,7 +62,7 @@ def test_upgrades_that_the_trusted_key_has_signed(fuzz, tmp_path, monkeypatch):
 def _with_odd_part(good, draw):
     with zipfile.ZipFile(io.BytesIO(good)) as whole:
         _version, key, database = parts = [whole.read(name) for name in whole.namelist()]
-        identity = pyrage.x25519.Identity.from_str(key.decode().strip())
+        identity = pyrage.x25519.Identity.from_str(encryption.decrypted(key, PASSPHRASE).decode().strip())
         parts[-1] = pyrage.decrypt(database, [identity])
         at = draw(st.sampled_from([2, 2, 2, 1, 0]))
         parts[at] = draw(odd.content(parts[at]))

@@ -11,9 +11,7 @@ from pathlib import Path
 from typing import Any
 from unittest import mock
 
-import pyrage
-
-from sigedge import CaseBase, InvalidInputError
+from sigedge import CaseBase, InvalidInputError, encryption
 from sigedge.audit import chain
 from sigedge.backup import service as backups
 from sigedge.checks import service as check_service
@@ -46,9 +44,7 @@ def live(seed: int, template: Path, folder: Path) -> None:
     """Raises AssertionError where the fleet goes wrong."""
     shutil.copytree(template, folder)
     # age would spend longer on stretching one passphrase than the whole history takes.
-    unstretched = mock.patch.multiple(
-        pyrage.passphrase, encrypt=lambda key, _: key, decrypt=lambda key, _: key
-    )
+    unstretched = mock.patch.object(encryption, "WORK_FACTOR", 4)
     with unstretched, ExitStack() as opened:
         homes = sorted(folder.iterdir(), key=lambda home: int(home.name))
         _History(seed, folder, [opened.enter_context(CaseBase(home)) for home in homes]).run()

@@ -12,10 +12,9 @@ from collections import Counter
 from unittest import mock
 
 import cv2
-import pyrage
 import pytest
 
-from sigedge import CaseBase
+from sigedge import CaseBase, encryption
 from sigedge.cases import index
 from sigedge.cli import main as sigedge
 from sigedge.store import records
@@ -51,7 +50,7 @@ class Trial:
 
     def run(self, kills):
         # Otherwise nearly every kill of a restore would fall while age stretches the passphrase.
-        with mock.patch.object(pyrage.passphrase, "decrypt", functools.cache(pyrage.passphrase.decrypt)):
+        with mock.patch.object(encryption, "decrypted", functools.cache(encryption.decrypted)):
             Site(self._folder, "spare").run("restore", self._folder / "backup")
             while self.killed.total() < kills:
                 command = min(COMMANDS, key=lambda each: (self.killed[each], self._chance.random()))

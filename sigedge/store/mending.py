@@ -1,0 +1,71 @@
+"""Pictures that are no longer as they were signed. Any copy that has the signed digest can mend one."""
+
+import hashlib
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from sqlite_utils import Database
+
+from sigedge.store import aliases, events
+from sigedge.store.changes import Changes
+from sigedge.store.database import Readable
+
+_AT_ONCE = 50  # pictures to a read, which checks and erasures wait for
+_SIGNED_DIGEST = "iif(json_valid(content), json_extract(content, '$.file'), NULL)"
+
+
+class DamagedPicture(NamedTuple):
+    position: int  # of its entry
+    device: str
+    counter: int
+    digest: str  # as it was signed
+    is_missing: bool
+
+
+def damaged(store: Readable) -> Iterator[DamagedPicture]:
+    """It reads every picture."""
+    query = f"""
+        SELECT event, device, counter, {_SIGNED_DIGEST} AS digest, CAST(file AS BLOB)
+        FROM personal CROSS JOIN events ON position = event LEFT JOIN files USING (event)
+        WHERE event > ? AND instr(content, '"file":') AND digest NOTNULL ORDER BY event LIMIT ?
+    """
+    reached = 0
+    while True:
+        with store.reading() as db:
+            found = [
+                (_digest(file), DamagedPicture(*entry, file is None))
+                for *entry, file in db.execute(query, [reached, _AT_ONCE])
+            ]
+        yield from (picture for digest, picture in found if digest != picture.digest)
+        if not found or found[-1][1].position <= reached:
+            return
+        reached = found[-1][1].position
+
+
+def put_back(changes: Changes, position: int, picture: bytes) -> bool:
+    """Whether this has mended that entry's picture. Bytes other than those that were signed change nothing.
+
+    Its person is measured again at the next `rebuilding.catch_up`, or when the case base is next opened.
+    """
+    query = f"""
+        SELECT subject, {_SIGNED_DIGEST}, CAST(file AS BLOB)
+        FROM personal JOIN events ON position = event LEFT JOIN files USING (event) WHERE event = ?
+    """
+    subject, signed, held = changes.db.execute(query, [position]).fetchone() or ("", "", None)
+    if _digest(picture) != signed or held == picture:
+        return False
+    changes.db.execute("REPLACE INTO files VALUES (?, ?)", [position, picture])
+    person = aliases.resolve(changes.db, subject)
+    changes.db.execute("INSERT OR IGNORE INTO unmeasured SELECT key FROM people WHERE key = ?", [person])
+    changes.record(subject, events.PictureMended())
+    return True
+
+
+def is_retired(db: Database, position: int) -> bool:
+    """Staff have given this specimen up, so nothing rests on its picture."""
+    query = "SELECT 1 FROM specimens WHERE event = ? AND status = 'retired'"
+    return db.execute(query, [position]).fetchone() is not None
+
+
+def _digest(picture: bytes | None) -> str | None:
+    return None if picture is None else hashlib.sha256(picture).hexdigest()
