@@ -18,6 +18,10 @@ class Query:
         self._turns: dict[int, tuple[Canvas, Features]] = {}
         self._measured(0)
 
+    def __getstate__(self) -> dict[str, object]:
+        """Without the cached properties, which are large and quick to work out again."""
+        return {name: value for name, value in vars(self).items() if not hasattr(Query, name)}
+
     def at(self, degrees: int) -> Features:
         """The features once it is turned clockwise."""
         return self._measured(degrees)[1]
