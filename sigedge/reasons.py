@@ -24,6 +24,10 @@ class Reason(StrEnum):
         "not_close_enough",
         N_("It resembles the specimens, but not closely enough to be sure."),
     )
+    LARGE_AMOUNT = (
+        "large_amount",
+        N_("It agrees with the specimens, but not closely enough for so large an amount."),
+    )
     SEVERAL_PEOPLE = "several_people", N_("It resembles more than one person's specimens.")
     SEVERAL_SIGNATORIES = (
         "several_signatories",

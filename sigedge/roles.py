@@ -56,6 +56,8 @@ class Permission(Enum):
     SUSPEND_SIGNATORY = Role.SUPERVISOR, "suspending or reinstating a signatory"
     COUNT_BY_OTHER_MEANS = Role.SUPERVISOR, "counting a signatory without a matching signature"
     OVERRIDE_FLAG = Role.SUPERVISOR, "overriding a flag"
+    PASS_LARGE_DOUBT = Role.SUPERVISOR, "passing this amount on a signature that is not a strict match"
+    VOID_SLIP = Role.SUPERVISOR, "voiding a slip"
     SET_APPROVAL_AMOUNT = Role.ADMIN, "setting the amount that takes a second approval"
 
     # Staff and settings

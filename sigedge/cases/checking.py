@@ -15,7 +15,7 @@ from sigedge.matching.one_to_many import Search
 from sigedge.matching.one_to_one import best_look, best_of
 from sigedge.matching.overlay import overlay
 from sigedge.reasons import Reason
-from sigedge.results import Candidate, Decision, Identification, Person, Verification
+from sigedge.results import Candidate, Decision, Identification, Person, Strictness, Verification
 from sigedge.store import records
 from sigedge.store.settings import STRICTNESS
 
@@ -34,26 +34,26 @@ def identify(recall: Recall, query: Query) -> Identification:
     return Identification(*_given_standing(verdict, first), tuple(candidates))
 
 
-def verify(db: Database, person_id: str, query: Query) -> Verification:
+def verify(db: Database, person_id: str, query: Query, level: Strictness | None = None) -> Verification:
+    level = level or STRICTNESS.of(db)
     person = records.person(db, records.key_of(db, person_id))
-    if not (best := _assess(db, person_id, query)):
+    if not (best := _assess(db, person_id, query, level)):
         return Verification(*decision.NO_SPECIMEN, note=person.note)
-    verdict = decision.one_to_one(best, STRICTNESS.of(db), person.always_review)
+    verdict = decision.one_to_one(best, level, person.always_review)
     return Verification(*_given_standing(verdict, person), best.score, person.note)
 
 
 def explain(db: Database, person_id: str, query: Query) -> bytes:
     records.key_of(db, person_id)
-    if not (best := _assess(db, person_id, query)):
+    if not (best := _assess(db, person_id, query, STRICTNESS.of(db))):
         raise InvalidInputError("this person has no usable specimen")
     specimen = read_ink(records.image(db, best.case.keys[best.resemblances.argmax()]))
     return encode_png(overlay(query.ink_at(best.turn), specimen))
 
 
-def _assess(db: Database, person_id: str, query: Query) -> Assessment | None:
+def _assess(db: Database, person_id: str, query: Query, level: Strictness) -> Assessment | None:
     looks = [best_look(query, case) for key in records.keys_of(db, person_id) for case in cases_of(db, key)]
     if len(looks) > 1:  # a held specimen that is nearer still must not spoil a match
-        level = STRICTNESS.of(db)
         matches = [look for look in looks if decision.one_to_one(look, level, False)[0] == Decision.MATCH]
         looks = matches + [look for look in looks if look.is_copy] or looks
     return best_of(looks) if looks else None

@@ -1,4 +1,7 @@
-"""The ink of recorded checks. The rest of the paper, with its amounts and other names, is not kept."""
+"""The ink of recorded checks.
+
+The rest of the paper, with its amounts and other names, is kept only while a slip in a stack is undecided.
+"""
 
 from collections.abc import Iterable
 from datetime import timedelta
@@ -22,6 +25,26 @@ def keep(db: Database, check: str, ink: Ink, subjects: Iterable[str]) -> None:
     row = [check, time, float(ink.pen_width), float(ink.line_length), encode_png(ink.pixels)]
     db.execute("INSERT INTO pictures VALUES (?, ?, ?, ?, ?)", row)
     ascribe(db, check, subjects)
+
+
+def keep_paper(db: Database, key: str, file: bytes, subjects: Iterable[str]) -> None:
+    """It is erased and purged as ink is."""
+    time = clock.now().isoformat(timespec="seconds")
+    db.execute("INSERT INTO pictures VALUES (?, ?, 0, 0, ?)", [key, time, file])
+    ascribe(db, key, subjects)
+
+
+def has_paper(db: Database, key: str) -> bool:
+    return db.execute("SELECT 1 FROM pictures WHERE check_key = ?", [key]).fetchone() is not None
+
+
+def paper_of(db: Database, key: str) -> bytes | None:
+    row = db.execute("SELECT file FROM pictures WHERE check_key = ?", [key]).fetchone()
+    return row[0] if row else None
+
+
+def drop_paper(db: Database, key: str) -> None:
+    db.execute("DELETE FROM pictures WHERE check_key = ?", [key])
 
 
 def ascribe(db: Database, check: str, subjects: Iterable[str]) -> None:

@@ -4,7 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 from enum import StrEnum
 from typing import Any
 
@@ -103,12 +103,13 @@ class RulingMade:
     clock_in_doubt: bool
     rank: int
     device: str
+    by_supervisor: bool = False  # or an admin; an older release did not say
 
 
 _RULINGS = """
     SELECT detail, content, time, clock_in_doubt, rank, device
     FROM accepted_events LEFT JOIN personal ON event = position
-    WHERE +kind = ?1 AND subject IN (
+    WHERE (+kind = ?1 OR +kind = ?3 AND json_extract(detail, '$.ruling') IS NOT NULL) AND subject IN (
         SELECT value FROM json_each(?2)
         UNION SELECT alias FROM aliases WHERE person IN (SELECT value FROM json_each(?2))
     ) ORDER BY rank, device
@@ -140,17 +141,30 @@ def in_context(db: Database, context: str, person_id: str | None = None) -> list
     return _select(db, f"WHERE context = ?1 AND {theirs} ORDER BY event", context, person_id)
 
 
-def rulings_on(db: Database, checks: Iterable[Check]) -> defaultdict[str, list[RulingMade]]:
-    """By the check's key, the earliest first."""
+def rulings_on(
+    db: Database, checks: Iterable[Check], *, with_other_means: bool = False
+) -> defaultdict[str, list[RulingMade]]:
+    """By the check's key, the earliest first. A check by other means had its first as it was made."""
     subjects, found = json.dumps([check.subject for check in checks if check.ruling]), defaultdict(list)
-    for detail, personal, time, in_doubt, *place in db.execute(_RULINGS, [events.CheckRuled.kind, subjects]):
-        said, reason = (
-            json.loads(detail),
-            remarks.text(db, json.loads(personal or "{}").get("ruling_reason", "")),
+    sought = [events.CheckRuled.kind, subjects, events.CheckMade.kind if with_other_means else None]
+    for detail, personal, time, in_doubt, rank, device in db.execute(_RULINGS, sought):
+        said = json.loads(detail)
+        reason = remarks.text(db, json.loads(personal or "{}").get("ruling_reason", ""))
+        when, senior = (datetime.fromisoformat(time), bool(in_doubt)), said.get("by_supervisor", False)
+        found[said["key"]].append(
+            RulingMade(Ruling(said["ruling"]), reason, said["ruled_by"], *when, rank, device, senior)
         )
-        when = datetime.fromisoformat(time), bool(in_doubt)
-        found[said["key"]].append(RulingMade(Ruling(said["ruling"]), reason, said["ruled_by"], *when, *place))
     return found
+
+
+def rejected_contexts(db: Database, since: date, until: date) -> list[str]:
+    """The sittings and slips in which staff rejected a signature on those days."""
+    query = """
+        SELECT context FROM accepted_events AS ruled CROSS JOIN checks ON key = json_extract(detail, '$.key')
+        WHERE kind = ? AND json_extract(detail, '$.ruling') = 'rejected' AND context IS NOT NULL
+        AND date(ruled.time, 'localtime') BETWEEN ? AND ? GROUP BY context ORDER BY min(rank)
+    """
+    return [key for (key,) in db.execute(query, [events.CheckRuled.kind, str(since), str(until)])]
 
 
 def waiting(db: Database, most: int, skipping: int) -> list[Check]:

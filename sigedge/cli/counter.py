@@ -23,7 +23,7 @@ layout_option = click.option(
 decimal_option = click.option(
     "--decimal",
     type=click.Choice(["point", "comma"]),
-    help="The file's decimal mark, to read 1,234 or 1.234.",
+    help="The file's decimal mark, to read an amount such as 1.234.",
 )
 
 
@@ -33,7 +33,7 @@ def counter() -> None:
 
 
 @counter.command()
-@click.argument("words", metavar="[NUMBER or ID]", default="")
+@click.argument("words", metavar="[NUMBER, ID or NAME]", default="")
 @json_option
 def accounts(words: str, as_json: bool) -> None:
     """Show accounts and their mandates: all, those whose number begins so, or a signatory's."""
@@ -75,15 +75,19 @@ def close(account: str) -> None:
 
 @counter.command()
 @click.argument("amount", required=False)
-def approval(amount: str | None) -> None:
+@click.option(
+    "--doubts", type=click.Choice(["supervisor", "clerk"]), help="Who may pass a doubtful signature above it."
+)
+def approval(amount: str | None, doubts: str | None) -> None:
     """Show or set the amount above which a second member of staff approves."""
     from sigedge.counter import service
 
     with open_base() as base:
-        if amount is not None:
-            service.set_approval_limit(base, at_the_terminal(), amount)
+        if amount is not None or doubts:
+            service.set_approval_limit(base, at_the_terminal(), amount, doubts)
         limit = service.approval_limit(base)
     click.echo(f"A second member of staff approves above {written_amount(limit.amount)}")
+    click.echo(f"Above it, a signature that is not a strict match takes a {limit.doubts}")
 
 
 @counter.command()
@@ -188,6 +192,63 @@ def refuse(account: str, reference: str, reason: str) -> None:
 
 
 @counter.command()
+@click.argument("account")
+@click.argument("reference")
+@click.option("--account", "right_account", metavar="NUMBER", help="The right account.")
+@click.option("--amount", metavar="AMOUNT", help="The right amount.")
+@click.option("--reference", "right_reference", metavar="TEXT", help="The right reference.")
+@json_option
+def correct(
+    account: str,
+    reference: str,
+    right_account: str | None,
+    amount: str | None,
+    right_reference: str | None,
+    as_json: bool,
+) -> None:
+    """Correct an undecided slip's figures, without capturing it again."""
+    from sigedge.counter import service
+    from sigedge.counter.figures import SlipFigures
+
+    with open_base() as base:
+        slip = service.latest_slip(base, account, reference).slip
+        right = (
+            right_account or account,
+            amount or written_amount(slip.amount),
+            right_reference or slip.reference,
+        )
+        _echo_slip(service.correct_slip(base, at_the_terminal(), slip.key, SlipFigures.of(*right)), as_json)
+
+
+@counter.command()
+@click.argument("account")
+@click.argument("reference")
+@click.argument("number", type=int)
+def swap(account: str, reference: str, number: int) -> None:
+    """Mend a stack in which this slip changed places with the one at NUMBER."""
+    from sigedge.counter import service
+
+    with open_base() as base:
+        key = service.latest_slip(base, account, reference).slip.key
+        _echo_slip(service.swap_slips(base, at_the_terminal(), key, number))
+
+
+@counter.command()
+@click.argument("account")
+@click.argument("reference")
+@click.argument("reason")
+@click.option("--amount", metavar="AMOUNT", help="Which pass, where the reference was passed for several.")
+@json_option
+def void(account: str, reference: str, reason: str, amount: str | None, as_json: bool) -> None:
+    """Take back a pass."""
+    from sigedge.counter import service
+
+    with open_base() as base:
+        key = service.passed_slip(base, account, reference, amount).slip.key
+        _echo_slip(service.void_slip(base, at_the_terminal(), key, reason), as_json)
+
+
+@counter.command()
 @click.argument("listing", metavar="LIST", type=_UNCHECKED_PATH)
 @click.argument("scans", metavar="SCAN...", nargs=-1, required=True, type=_UNCHECKED_PATH)
 @layout_option
@@ -228,30 +289,36 @@ def batch(
 
 
 @counter.command()
-@click.argument("files", metavar="[FILE.pdf] [FILE.xlsx]", nargs=-1, type=_UNCHECKED_PATH)
+@click.argument("files", metavar="[FILE.pdf] [FILE.xlsx] [FILE.csv]", nargs=-1, type=_UNCHECKED_PATH)
 @click.option("--day", metavar="DATE", help="Another day than today.")
+@click.option("--from", "first", metavar="DATE", help="The first of several days.")
+@click.option("--to", "last", metavar="DATE", help="The last of them, if not today.")
 @json_option
-def report(files: tuple[Path, ...], day: str | None, as_json: bool) -> None:
+def report(
+    files: tuple[Path, ...], day: str | None, first: str | None, last: str | None, as_json: bool
+) -> None:
     """Show the end-of-day report, or write it to files."""
-    from sigedge.counter import service
+    from sigedge.counter import service, wording
     from sigedge.counter.report import FORMATS
     from sigedge.exports import ToFile
 
     if any(file.suffix.lower()[1:] not in FORMATS for file in files):
-        raise click.UsageError("A report's name ends in .pdf or .xlsx.")
+        raise click.UsageError("A report's name ends in .pdf, .xlsx or .csv.")
+    if (day and (first or last)) or (last and not first):
+        raise click.UsageError("Give either --day, or --from with any --to.")
     with open_base() as base:
-        chosen = service.chosen_day(base, day)
+        chosen = service.chosen_period(base, first, last or day)
         for file in files:
             to = ToFile(file, export_passphrase)
             written = service.export_report(base, at_the_terminal(), chosen, file.suffix.lower()[1:], to)
             click.echo(f"Wrote {click.format_filename(written.path)}", err=as_json)
-        for view in service.day_slips(base, chosen) if as_json or not files else []:
+        for view in service.period_slips(base, chosen) if as_json or not files else []:
             if as_json or view.is_exception:
                 _echo_slip(view, as_json)
         if not as_json:
-            click.echo(f"End of day, {chosen}")
-            for label, total in service.day_totals(base, chosen).items():
-                click.echo(f"  {label}: {total.slips:,} for {written_amount(total.amount)}")
+            click.echo(f"End of day, {wording.days(chosen)}")
+            for state, total in service.period_totals(base, chosen).items():
+                click.echo(f"  {wording.STATES[state]}: {total.slips:,} for {written_amount(total.amount)}")
 
 
 def _echo_slip(view: "SlipView", as_json: bool = False) -> None:
@@ -268,17 +335,24 @@ def _echo_slip(view: "SlipView", as_json: bool = False) -> None:
             }
             for each in assessment.count.lines
         ]
-        amount = written_amount(slip.amount).replace(",", "")
+        amount = wording.plain_amount(slip.amount)
         typed = {"account": slip.account, "amount": amount, "reference": slip.reference}
-        found = {"rule": assessment.rule, "met": assessment.is_met, "signatories": signatories}
+        met = None if view.state == "undecided" else assessment.is_met
+        found = {"rule": assessment.rule, "met": met, "signatories": signatories}
         echo_json(
-            **typed, state=view.state, summary=summary, **found, flags=assessment.flags, problem=slip.problem
+            **typed,
+            state=view.state,
+            summary=summary,
+            **found,
+            flags=assessment.flags,
+            problem=slip.problem,
+            overrides=[each._asdict() for each in wording.overrides(view)],
         )
         return
     what = f"{slip.reference} on {slip.account or 'no account'} for {written_amount(slip.amount)}"
     click.echo(f"{what}: {wording.STATES[view.state]}. {summary}")
     rule = [f"Rule: {assessment.rule} ({assessment.scope})"] if assessment.rule else []
-    for line in (*rule, *wording.signatures(view), *wording.remarks(view)):
+    for line in (*rule, *wording.signatures(view), *wording.overrides(view), *wording.remarks(view)):
         click.echo(f"  {line}")
 
 

@@ -21,16 +21,19 @@ from sigedge.language import N_
 from sigedge.results import Person
 from sigedge.store import clock, events, log, records
 from sigedge.store.changes import Changes
+from sigedge.text import folded_words
 
 _LAST_BELIEVED = """
     SELECT time FROM events
     WHERE device = (SELECT device FROM identities ORDER BY number DESC LIMIT 1) AND NOT clock_in_doubt
     ORDER BY counter DESC LIMIT 1
 """
+_MOST_WORDS = 10
 _FOUND = """
     SELECT account FROM mandates WHERE account >= ?1 AND account < ?1 || x'f4' AND NOT replaced
     UNION
-    SELECT account FROM signatories JOIN mandates AS first ON first.key = mandate WHERE person_id = ?2
+    SELECT account FROM signatories JOIN mandates AS first ON first.key = mandate
+    WHERE person_id IN (SELECT ?2 UNION SELECT person_id FROM people WHERE {named})
         AND EXISTS (SELECT 1 FROM mandates WHERE account = first.account AND NOT replaced)
     ORDER BY account LIMIT ?3 OFFSET ?4
 """
@@ -207,7 +210,10 @@ def of_version(db: Database, key: str) -> BankAccount:
 
 
 def find(db: Database, words: str, most: int, skipping: int) -> list[BankAccount]:
-    day, found = today(db), db.execute(_FOUND, [squeezed(words), words.strip(), most, skipping])
+    parts = folded_words(words)[:_MOST_WORDS] if any(map(str.isalpha, words)) else []
+    named = " AND ".join(f"instr(name_folded, ?{at})" for at, _part in enumerate(parts, 5)) or "FALSE"
+    found = db.execute(_FOUND.format(named=named), [squeezed(words), words.strip(), most, skipping, *parts])
+    day = today(db)
     return list(filter(None, (BankAccount.of(db, number, day) for (number,) in found.fetchall())))
 
 

@@ -107,7 +107,9 @@ class SlipState(StrEnum):
     NOT_MET = "not_met"
     PASSED = "passed"
     REFUSED = "refused"
-    REPLACED = "replaced"  # captured again before anything was decided
+    REPLACED = "replaced"  # captured again, or corrected, before anything was decided
+    VOIDED = "voided"  # passed, and then taken back
+    UNDECIDED = "undecided"  # in a report, for any of the first five, since those can change afterwards
 
 
 class SlipFlag(StrEnum):
@@ -132,6 +134,7 @@ class SlipAssessment:
     count: SignatureCount
     flags: tuple[SlipFlag, ...]
     is_large: bool
+    needs_supervisor: bool = False  # it is large, and met only with a doubt that no supervisor has seen
 
     @property
     def is_met(self) -> bool:

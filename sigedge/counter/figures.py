@@ -5,7 +5,7 @@ Amounts are read exactly, and one that could be two different sums is asked abou
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from enum import StrEnum
@@ -20,6 +20,8 @@ _LONGEST = 60
 _MARKS = str.maketrans({"٫": ".", "٬": "'", "’": "'", "．": ".", "，": ","})
 _CURRENCY = re.compile(r"^(?:[A-Z]{3}|Rs\.?|[A-Z]{0,2}¤) ?| ?(?:[A-Z]{3}|¤)$")
 _NO_FRACTION = re.compile(r"[.,/]-$")  # as on a cheque: 500.- or 500/-
+_AS_PRINTED = re.compile(r"[1-9]\d{0,2},\d{3}", re.ASCII)  # a thousand, as every page and report writes it
+_DECIMAL_COMMA = re.compile(r".*,\d\d?|0,\d+|.*\..*,\d+", re.ASCII)
 _GROUPED = r"[1-9]\d{0,2}(?:#\d{3})+|[1-9]\d?(?:#\d\d)+#\d{3}"  # in thousands, or in lakhs and crores
 
 
@@ -61,6 +63,7 @@ def parse_amount(text: str, mark: DecimalMark | None = None) -> Decimal:
     """Zero or more. A currency's sign or code is passed over: every amount is in the account's own."""
     text = " ".join(text.split())
     figures = _figures(text) if len(text) <= _LONGEST else ""
+    mark = mark or (DecimalMark.POINT if _AS_PRINTED.fullmatch(figures) else None)
     spelt = [(own, found) for own, spelling in _SPELLINGS if (found := spelling.fullmatch(figures))]
     if mark and spelt and not (spelt := [each for each in spelt if each[0] == mark]):
         raise InvalidInputError(f"{text!r} cannot be read with a decimal {mark}")
@@ -75,6 +78,19 @@ def parse_amount(text: str, mark: DecimalMark | None = None) -> Decimal:
     if amount != amount.quantize(STEP):
         raise InvalidInputError(f"{text!r} has more than three decimal places")
     return amount.quantize(STEP)
+
+
+def require_one_reading(amounts: Iterable[str]) -> None:
+    """For a file with no stated decimal mark. Beside 12,50, the amount 1,250 need not be in thousands."""
+    written = {
+        _figures(text) for each in set(amounts) for text in re.findall(r"\d[\d.,' ]*\d", each[:_LONGEST])
+    }
+    if any(map(_DECIMAL_COMMA.fullmatch, written)) and (
+        doubts := sorted(filter(_AS_PRINTED.fullmatch, written))
+    ):
+        raise AmbiguousAmountError(
+            f"{doubts[0]!r} could be read in two ways, as other amounts have a decimal comma: say which"
+        )
 
 
 def _figures(text: str) -> str:

@@ -15,8 +15,13 @@ from sigedge.text import written_amount
 
 _NUMBERS = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
 _FILLERS = re.compile(r"\b(to sign|must sign|signs?|signatures?|signator(y|ies)|of them|jointly$|the)\b")
-_ONE = re.compile(r"any|anyone|either|(either|anyone) or survivor|sole|solely|single|singly|severally")
-_ALL = re.compile(r"all|joint|jointly|everyone|everybody")
+_SURVIVOR = r" ?(or|/) ?(survivor(s|\(s\))?|s)"
+_ONE = re.compile(
+    rf"any|anyone|either|(either|anyone|any|any 1|e|a){_SURVIVOR}|self|sole|solely|single|singly|severally"
+    r"|jointly (and|or) severally|(sole )?proprietor|individual|individually"
+)
+_FIRST = re.compile(f"(former|latter|f|l){_SURVIVOR}")  # only that one signs, for as long as they live
+_ALL = re.compile(f"(all|joint|jointly)({_SURVIVOR})?|everyone|everybody")
 _SOME = re.compile(r"(?:any )?([1-9]\d?)(?: ?(?:out of|of|/) ?(\d\d?))?", re.ASCII)
 MOST_TERMS = 50
 MOST_SIGNATORIES = 50
@@ -46,6 +51,8 @@ def parse_rule(text: str) -> tuple[SigningRule, int | None]:
     plain = " ".join(_FILLERS.sub("", plain).split()) or plain
     if _ONE.fullmatch(plain):
         return ANY_ONE, None
+    if _FIRST.fullmatch(plain):
+        return ANY_ONE, 1
     if _ALL.fullmatch(plain) or plain == "both":
         return ALL, 2 if plain == "both" else None
     if some := _SOME.fullmatch(plain):
@@ -254,8 +261,9 @@ def _term(band: Band, grants: list[MandateRow]) -> Term:
     signatories = sorted({grant.signatory for grant in grants}, key=lambda each: each.person_id or "")
     for grant in grants:
         if grant.out_of not in (None, len(signatories)):
+            meant = "one person, who signs alone," if grant.out_of == 1 else f"{grant.out_of} people"
             raise InvalidInputError(
-                f"in the band '{band}', the rule is for {grant.out_of} people but it lists {len(signatories)}"
+                f"in the band '{band}', the rule is for {meant} but it lists {len(signatories)}"
             )
     period = Period(grants[0].period.starts, max(grant.period.ends for grant in grants))
     return Term(band, period, grants[0].rule, tuple(signatories))

@@ -1,7 +1,9 @@
 """Put a slip on the record, and what is decided on it. Whether staff may do so is the service's business."""
 
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any
+
+from sqlite_utils import Database
 
 from sigedge.casebase import CaseBase
 from sigedge.checks import pictures
@@ -11,9 +13,10 @@ from sigedge.checks.records import Ruling
 from sigedge.counter import copies, slips
 from sigedge.counter.accounts import BankAccount, today
 from sigedge.counter.assessment import SlipState
-from sigedge.counter.figures import plain_reference
-from sigedge.counter.signatures import ExaminedSlip
-from sigedge.counter.slips import SlipView
+from sigedge.counter.figures import SlipFigures, plain_reference
+from sigedge.counter.signatures import ExaminedSlip, examine_inks, examine_page
+from sigedge.counter.slips import Slip, SlipView, StackPlace
+from sigedge.errors import InvalidInputError
 from sigedge.features.query import Query
 from sigedge.reasons import Reason
 from sigedge.results import Decision
@@ -24,28 +27,32 @@ from sigedge.store.changes import Changes
 _ENDINGS: dict[SlipState, tuple[type[events.SlipSettled], str]] = {
     SlipState.PASSED: (events.SlipPassed, "The slip was passed without this signature."),
     SlipState.REFUSED: (events.SlipRefused, "The slip was refused."),
-    SlipState.REPLACED: (events.SlipReplaced, "The slip was captured again."),
+    SlipState.REPLACED: (events.SlipReplaced, "The slip was captured again, or corrected."),
 }
 
 
-class StackPlace(NamedTuple):
-    batch: str
-    page: int
-    pages: int
+def record(
+    base: CaseBase,
+    by: Staff,
+    examined: ExaminedSlip,
+    place: StackPlace | None = None,
+    correcting: Slip | None = None,
+) -> str:
+    """Returns the slip's key.
 
-
-def record(base: CaseBase, by: Staff, examined: ExaminedSlip, place: StackPlace | None = None) -> str:
-    """Returns the slip's key. It replaces any undecided capture under the same account and reference."""
+    It replaces any undecided capture under the same account and reference, and takes its place in a stack.
+    """
     figures, key = examined.figures, log.new_key()
     with base.reading() as db:
-        recaptures = {slip.key for slip in slips.under_reference(db, figures.account, figures.reference)}
+        recaptures = {slip.key for slip in slips.with_corrected(db, _earlier(db, figures, correcting))}
     signatures = [(finding, Query(finding.ink)) for finding in examined.findings]
     copied = [copies.slips_with(base, query, each.person_id or "", recaptures) for each, query in signatures]
     with base.changing(by) as changes:
         db = changes.db
         account = BankAccount.of(db, figures.account, day := today(db))
-        for earlier in slips.under_reference(db, figures.account, figures.reference):
+        for earlier in _earlier(db, figures, correcting):
             if not earlier.outcome:
+                place = place or earlier.place
                 settle(base, by, slips.view_of(db, earlier), SlipState.REPLACED)
         checked = events.SlipChecked(
             mandate=account.version.key if account else None,
@@ -56,16 +63,40 @@ def record(base: CaseBase, by: Staff, examined: ExaminedSlip, place: StackPlace 
             amount=str(figures.amount),
             reference=figures.reference,
             plain_reference=plain_reference(figures.reference),
+            corrects=correcting.key if correcting else None,
+            is_strict=examined.is_strict,
+            layout=examined.layout,
             **(place._asdict() if place else {}),
+            **({} if account else _unknown(db, figures.account)),
         )
         changes.record(key, checked)
+        signatories = list(account.people) if account else []
         for (finding, query), is_copy in zip(signatures, copied, strict=True):
-            if account and finding.person_id in account.people:  # they may have been erased meanwhile
+            if finding.person_id in signatories:  # they may have been erased meanwhile
                 check = check_service.record(base, _as_copy(finding) if is_copy else finding, key)
                 copies.keep_print(db, check.key, copies.print_of(query))
                 if finding.decision != Decision.MATCH:  # it may be another signatory's, or several together
-                    pictures.ascribe(db, check.key, [records.key_of(db, each) for each in account.people])
+                    pictures.ascribe(db, check.key, [records.key_of(db, each) for each in signatories])
+        if place:
+            _keep_paper(db, key, examined, signatories)
     return key
+
+
+def examined_again(base: CaseBase, view: SlipView, figures: SlipFigures) -> ExaminedSlip:
+    """A recorded slip against other figures, from what this device keeps of it."""
+    slip, signed = view.slip, [check for check in view.checks if check.decision]
+    with base.reading() as db:
+        paper = pictures.paper_of(db, slip.key)
+        inks = [pictures.ink_of(db, check.key) for check in signed if check.has_picture]
+    if paper and (
+        figures.account != slip.account or not signed
+    ):  # its writing may have to be parted otherwise
+        return examine_page(base, figures, paper, slip.layout, paper)
+    if len(inks) < len(signed) or not slip.mandate:
+        raise InvalidInputError("this device keeps no picture of that slip: capture it again")
+    examined = examine_inks(base, figures, inks)
+    others = examined.other_marks + slip.other_marks
+    return replace(examined, other_marks=others, problem=slip.problem, layout=slip.layout, paper=paper)
 
 
 def settle(base: CaseBase, by: Staff, view: SlipView, state: SlipState, note: str | None = None) -> None:
@@ -81,9 +112,43 @@ def settle(base: CaseBase, by: Staff, view: SlipView, state: SlipState, note: st
             note=note and _noted(changes, note, sorted(keys_by_id)),
         )
         changes.record(view.slip.key, settled)
+        pictures.drop_paper(changes.db, view.slip.key)
         for check in view.checks:
             if check.is_waiting:
                 check_service.rule(base, by, check.key, Ruling.TRY_AGAIN, no_longer_waiting)
+
+
+def void(changes: Changes, view: SlipView, reason: str) -> None:
+    """Each pass of the slip that this device knows of."""
+    note = _noted(changes, reason, sorted(view.account.history.keys_by_id) if view.account else [])
+    for passed in (each for each in view.slip.outcomes if each.state == SlipState.PASSED):
+        day = max(today(changes.db), passed.day).isoformat()  # the other device's clock may be ahead
+        changes.record(view.slip.key, events.SlipVoided(passed_on=passed.device, day=day, note=note))
+
+
+def _earlier(db: Database, figures: SlipFigures, correcting: Slip | None) -> list[Slip]:
+    found = slips.under_reference(db, figures.account, figures.reference)
+    if correcting and all(each.key != correcting.key for each in found):
+        found += filter(None, [slips.find(db, correcting.key)])
+    return found
+
+
+def _unknown(db: Database, number: str) -> dict[str, Any]:
+    """Where a list gave somebody's ID for the account, the slip is erased with them."""
+    holder = next(
+        ({"person_id": each} for each in (number, number.lower()) if records.find_key(db, each)), {}
+    )
+    return {"unknown_account": number, **holder}
+
+
+def _keep_paper(db: Database, key: str, examined: ExaminedSlip, signatories: list[str]) -> None:
+    """Erasing anybody who may have signed it erases it, even while it was on its way here."""
+    named = (
+        each for found in examined.findings for each in (found.person_id, found.resembles, found.nearest)
+    )
+    writers = [records.keys_of(db, each) for each in (*signatories, *examined.writers, *filter(None, named))]
+    if examined.paper and all(writers):
+        pictures.keep_paper(db, key, examined.paper, [key, *(each for keys in writers for each in keys)])
 
 
 def _noted(changes: Changes, words: str, person_ids: list[str]) -> str:

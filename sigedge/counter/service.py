@@ -2,24 +2,24 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
-from datetime import date
+from dataclasses import replace
 from decimal import Decimal
 from pathlib import Path
 from typing import NamedTuple
 
 from sigedge import exports
 from sigedge.casebase import CaseBase
+from sigedge.checks import pictures
 from sigedge.checks import service as check_service
 from sigedge.confirming import Shown, require_unchanged
 from sigedge.counter import accounts, mandate_rows, mandates, recording, report, slips, stacks, wording
 from sigedge.counter.accounts import BankAccount, MandateHistory, today
 from sigedge.counter.assessment import SlipFlag, SlipState
 from sigedge.counter.figures import DecimalMark, SlipFigures, clean_account, clean_reference, parse_amount
-from sigedge.counter.mandates import Mandate
-from sigedge.counter.recording import StackPlace
+from sigedge.counter.mandates import Mandate, Period
 from sigedge.counter.report import SlipTotal
-from sigedge.counter.signatures import ExaminedSlip, examine
-from sigedge.counter.slips import Slip, SlipView
+from sigedge.counter.signatures import ExaminedSlip, as_paper, examine
+from sigedge.counter.slips import Slip, SlipView, StackPlace
 from sigedge.counter.stacks import Scan, SlipStack, StackView
 from sigedge.errors import InvalidInputError, NotAllowedError, StaleError
 from sigedge.imaging.decoding import ImageSource
@@ -29,7 +29,7 @@ from sigedge.roles import Permission, Staff
 from sigedge.spreadsheets.dates import read_date
 from sigedge.spreadsheets.tables import Column, File
 from sigedge.store import events
-from sigedge.store.settings import APPROVAL_ABOVE
+from sigedge.store.settings import APPROVAL_ABOVE, LARGE_DOUBTS
 from sigedge.text import clean_id, clean_note, clean_reason, written_amount
 
 _NOT_CAPTURED = "No paper was captured."
@@ -50,7 +50,7 @@ def account_of_version(base: CaseBase, key: str) -> BankAccount:
 
 
 def find_accounts(base: CaseBase, words: str = "", most: int = -1, skipping: int = 0) -> list[BankAccount]:
-    """Those whose number begins so, or that have ever had a signatory with this ID, in order."""
+    """Those whose number begins so, or that have ever had a signatory with this ID or name."""
     with base.reading() as db:
         return accounts.find(db, words, most, skipping)
 
@@ -117,22 +117,29 @@ def suspend_signatory(
 
 
 class ApprovalLimit(NamedTuple):
-    amount: Decimal  # above it, a second member of staff approves
+    amount: Decimal  # above it, a second member of staff approves, and a match must be a strict one
+    doubts: str  # who may pass anything less above it: "supervisor" or "clerk"
 
     @property
     def shown(self) -> Shown:
-        return {N_("amount"): written_amount(self.amount)}
+        return {N_("amount"): written_amount(self.amount), N_("role that passes a doubt"): self.doubts}
 
 
 def approval_limit(base: CaseBase) -> ApprovalLimit:
     with base.reading() as db:
-        return ApprovalLimit(APPROVAL_ABOVE.of(db))
+        return ApprovalLimit(APPROVAL_ABOVE.of(db), LARGE_DOUBTS.of(db))
 
 
-def set_approval_limit(base: CaseBase, by: Staff, amount: str, shown: Shown | None = None) -> None:
+def set_approval_limit(
+    base: CaseBase, by: Staff, amount: str | None, doubts: str | None = None, shown: Shown | None = None
+) -> None:
+    """None leaves a setting as it is."""
     with base.changing(by, Permission.SET_APPROVAL_AMOUNT) as changes:
-        require_unchanged(shown, approval_limit(base).shown)
-        changes.set_setting(APPROVAL_ABOVE, str(parse_amount(amount)))
+        require_unchanged(shown, (now := approval_limit(base)).shown)
+        if amount is not None:
+            changes.set_setting(APPROVAL_ABOVE, str(parse_amount(amount)))
+        if doubts is not None and doubts != now.doubts:
+            changes.set_setting(LARGE_DOUBTS, doubts)
 
 
 # Slips. `shown` is `SlipView.shown`.
@@ -155,6 +162,30 @@ def latest_slip(base: CaseBase, number: str, reference: str) -> SlipView:
     raise InvalidInputError(f"no slip has been checked under the reference {reference} on account {number}")
 
 
+def passed_slip(base: CaseBase, number: str, reference: str, amount: str | None = None) -> SlipView:
+    """The one that stands as passed under the reference. `amount` chooses among several."""
+    latest = latest_slip(base, number, reference)
+    passed = [each for each in (latest.slip, *latest.recaptures) if each.passes]
+    passed = [each for each in passed if amount is None or each.amount == parse_amount(amount)]
+    if not passed:
+        which = "" if amount is None else " for that amount"
+        raise InvalidInputError(
+            f"no slip stands as passed{which} under the reference {reference} on account {number}"
+        )
+    if len(amounts := sorted({each.amount for each in passed})) > 1:
+        sums = " and ".join(map(written_amount, amounts))
+        raise InvalidInputError(f"that reference was passed for {sums}: say which amount is meant")
+    return slip(base, passed[0].key)
+
+
+def paper_picture(base: CaseBase, key: str) -> bytes:
+    """A JPEG of an undecided slip in a stack. It is for staff's eyes only."""
+    with base.reading() as db:
+        if slips.find(db, key) and (paper := pictures.paper_of(db, key)):
+            return paper
+    raise InvalidInputError("this device keeps no picture of that slip")
+
+
 def undecided_slips(base: CaseBase, most: int = -1, skipping: int = 0) -> list[SlipView]:
     with base.reading() as db:
         return [slips.view_of(db, each) for each in slips.undecided(db, most, skipping)]
@@ -174,13 +205,34 @@ def check_slip(
     base: CaseBase, by: Staff, figures: SlipFigures, image: ImageSource, layout: str | None = None
 ) -> SlipView:
     """Raises NoSignatureError in place of `retry`, and then records nothing."""
-    return slip(base, recording.record(base, by, examine(base, figures, image, layout)))
+    examined = examine(base, figures, image, layout)
+    if (
+        earlier := _undecided_under(base, figures)
+    ) and earlier.place:  # it takes that one's place in its stack
+        examined = replace(examined, paper=as_paper(image))
+    return slip(base, recording.record(base, by, examined))
 
 
 def enter_unsigned(base: CaseBase, by: Staff, figures: SlipFigures) -> SlipView:
     """For a customer who cannot sign, or paper that cannot be captured. `vouch` does the rest."""
     account(base, figures.account)
     return slip(base, recording.record(base, by, ExaminedSlip(figures, problem=_NOT_CAPTURED)))
+
+
+def correct_slip(
+    base: CaseBase, by: Staff, key: str, figures: SlipFigures, shown: Shown | None = None
+) -> SlipView:
+    """A new slip with the same signatures replaces it. What staff accepted for the old figures lapses."""
+    view = _undecided(base, key, shown)
+    if view.account and figures == SlipFigures(view.account.number, view.slip.amount, view.slip.reference):
+        raise InvalidInputError("those are the figures that it has")
+    account(base, figures.account)
+    examined = recording.examined_again(base, view, figures)
+    with base.changing(by):
+        _undecided(base, key, view.shown)
+        if (other := _undecided_under(base, figures)) and other.key != key:
+            raise InvalidInputError("another undecided slip has that account and reference: decide it first")
+        return slip(base, recording.record(base, by, examined, correcting=view.slip))
 
 
 def vouch(
@@ -218,6 +270,8 @@ def pass_slip(
             raise NotAllowedError(f"{cause} takes the approval of a second member of staff")
         if assessment.flags:
             by.require(Permission.OVERRIDE_FLAG)
+        if assessment.needs_supervisor:
+            by.require(Permission.PASS_LARGE_DOUBT)
         note = clean_reason(reason) if assessment.flags else clean_note(reason)
         recording.settle(base, by, view, SlipState.PASSED, note)
         return slip(base, key)
@@ -227,6 +281,22 @@ def refuse_slip(base: CaseBase, by: Staff, key: str, reason: str, shown: Shown |
     with base.changing(by):
         recording.settle(base, by, _undecided(base, key, shown), SlipState.REFUSED, clean_reason(reason))
         return slip(base, key)
+
+
+def void_slip(base: CaseBase, by: Staff, key: str, reason: str, shown: Shown | None = None) -> SlipView:
+    """Take back a pass. The reference can then be checked again."""
+    with base.changing(by, Permission.VOID_SLIP) as changes:
+        require_unchanged(shown, (view := slip(base, key)).shown)
+        if view.state != SlipState.PASSED:
+            raise InvalidInputError("only a slip that stands as passed can be voided")
+        recording.void(changes, view, clean_reason(reason))
+        return slip(base, key)
+
+
+def _undecided_under(base: CaseBase, figures: SlipFigures) -> Slip | None:
+    with base.reading() as db:
+        found = slips.under_reference(db, figures.account, figures.reference)
+    return next((each for each in found if not each.outcome), None)
 
 
 def _undecided(base: CaseBase, key: str, shown: Shown | None) -> SlipView:
@@ -246,19 +316,45 @@ def begin_stack(
     return SlipStack(stacks.read_list(listing, mark), layout, has_backs=has_backs)
 
 
-def feed_page(base: CaseBase, stack: SlipStack, page: ImageSource) -> None:
-    stack.add(base, page)
+def feed_page(base: CaseBase, stack: SlipStack, page: ImageSource, before: str | None = None) -> None:
+    stack.feed(base, page, before)
 
 
 def check_stack(
     base: CaseBase, by: Staff, stack: SlipStack, scans: Sequence[Scan] = (), progress: Progress = silently
 ) -> None:
     """From the scans or, with none, from the pages that were fed."""
-    if scans:
-        stack.add_scans(base, scans, progress)
-    stack.require_pages(stack.pages_added)
-    for number, examined in enumerate(progress(stack.examined, N_("Recording the slips")), 1):
-        recording.record(base, by, examined, StackPlace(stack.key, number, len(stack.examined)))
+    examined = stack.examine_scans(base, scans, progress) if scans else stack.examine_fed(base, progress)
+    for number, each in enumerate(progress(examined, N_("Recording the slips")), 1):
+        recording.record(base, by, each, StackPlace(stack.key, number, len(examined)))
+
+
+def require_fed(stack: SlipStack, shown: Shown) -> None:
+    """Before `check_stack` goes to the background. `shown` is `SlipStack.shown`."""
+    require_unchanged(shown, stack.shown)
+    stack.require_pages(len(stack.pages))
+
+
+def swap_slips(base: CaseBase, by: Staff, key: str, number: int, shown: Shown | None = None) -> SlipView:
+    """The slip's paper changed places with that at `number` in its stack. Each gets the other's row."""
+    one = _undecided(base, key, shown)
+    with base.reading() as db:
+        others = [each for each in slips.in_stack(db, one.slip.batch or "") if each.page == number]
+    if not others or others[0].key == key:
+        raise InvalidInputError(f"there is no other slip {number} in this stack")
+    pair = one, _undecided(base, others[0].key, None)
+    rows = [SlipFigures(each.slip.account or "", each.slip.amount, each.slip.reference) for each in pair]
+    moves = [
+        (view, recording.examined_again(base, view, row)) for view, row in zip(pair[::-1], rows, strict=True)
+    ]
+    with base.changing(by):
+        for view in pair:
+            _undecided(base, view.slip.key, view.shown)
+        keys = [
+            recording.record(base, by, examined, to.slip.place, view.slip)
+            for (view, examined), to in zip(moves, pair, strict=True)
+        ]
+        return slip(base, keys[0])
 
 
 def checked_stack(base: CaseBase, key: str) -> StackView:
@@ -269,7 +365,7 @@ def checked_stack(base: CaseBase, key: str) -> StackView:
 def recent_stacks(base: CaseBase) -> list[Slip]:
     """The first slip of each."""
     with base.reading() as db:
-        return slips.heading_stacks(db)
+        return list(slips.heading_stacks(db))
 
 
 def pass_stack(base: CaseBase, by: Staff, key: str, shown: Shown | None = None) -> int:
@@ -289,29 +385,36 @@ def pass_stack(base: CaseBase, by: Staff, key: str, shown: Shown | None = None) 
 # The end of the day
 
 
-def chosen_day(base: CaseBase, typed: str | None = None) -> date:
-    """Today, unless a date is typed."""
+def chosen_period(base: CaseBase, first: str | None = None, last: str | None = None) -> Period:
+    """From typed dates. With no last it ends today, and with no first it is one day."""
     with base.reading() as db:
-        return read_date(typed) if typed else today(db)
+        ends = read_date(last) if last else today(db)
+    return Period(read_date(first) if first else ends, ends)
 
 
-def day_totals(base: CaseBase, day: date) -> dict[str, SlipTotal]:
+def period_totals(base: CaseBase, period: Period) -> dict[SlipState, SlipTotal]:
     with base.reading() as db:
-        return report.totals_of(db, day)
+        return report.totals_of(db, period)
 
 
-def day_slips(base: CaseBase, day: date, most: int = -1, skipping: int = 0) -> list[SlipView]:
-    """In the order in which they were captured."""
+def period_slips(
+    base: CaseBase, period: Period, most: int = -1, skipping: int = 0, *, undecided_only: bool = False
+) -> list[SlipView]:
+    """While the period lasts, an undecided slip says where it stands now."""
     with base.reading() as db:
-        return [slips.view_of(db, each) for each in slips.of_day(db, day, most, skipping)]
+        until = period.ends if period.ends < today(db) else None
+        found = slips.of_period(db, period, undecided_only, most, skipping)
+        return [slips.view_of(db, each, until) for each in found]
 
 
 def export_report(
-    base: CaseBase, by: Staff, day: date, form: str, to: exports.Destination
+    base: CaseBase, by: Staff, period: Period, form: str, to: exports.Destination
 ) -> exports.Delivery:
     """`form` is one of `report.FORMATS`."""
-    with base.reading():  # one view, so that the totals are those of the slips
-        totals, views = day_totals(base, day), day_slips(base, day)
-    entry = day.isoformat(), events.CounterReportExported(format=form)
-    document = exports.Document(f"end-of-day-{day}.{form}", report.FORMATS[form](day, totals, views), [entry])
-    return exports.deliver(base, by, to, document)[0]
+    with base.reading() as db:  # one view, so that the totals are those of the slips
+        content, days = report.FORMATS[form](db, period), wording.days(period)
+    name, entry = (
+        f"end-of-day-{days.replace(' ', '-')}.{form}",
+        (days, events.CounterReportExported(format=form)),
+    )
+    return exports.deliver(base, by, to, exports.Document(name, content, [entry]))[0]

@@ -1,24 +1,35 @@
 """Find each signature on a slip, and the one signatory whom it is taken for. Nothing here is recorded."""
 
-from collections.abc import Iterator, Sequence
+import io
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import product
+from typing import NamedTuple
+
+from PIL import Image
 
 from sigedge.casebase import CaseBase
+from sigedge.cases import checking
 from sigedge.checks import findings
 from sigedge.checks.findings import Finding
 from sigedge.counter import accounts
+from sigedge.counter.accounts import UnknownAccountError
 from sigedge.counter.figures import SlipFigures
 from sigedge.errors import NoSignatureError
 from sigedge.features.query import Query
 from sigedge.imaging import quality
-from sigedge.imaging.decoding import ImageSource, read_pages
+from sigedge.imaging.decoding import ImageSource, read_pages, read_picture
+from sigedge.imaging.ink import Ink
 from sigedge.imaging.splitting import Handwriting, find_handwriting
+from sigedge.imaging.tone import reduced
 from sigedge.reasons import Reason
-from sigedge.results import Decision, Verification
+from sigedge.results import Decision, Strictness, Verification
+from sigedge.store.settings import APPROVAL_ABOVE
 
 _MERIT = {Decision.NO_MATCH: 0, Decision.REVIEW: 1, Decision.MATCH: 2}
 _FEW = 4  # signatories
+_PAPER_SIDE, _PAPER_QUALITY = 2000, 80  # enough to read its signatures again
+NO_ACCOUNT = "There is no account with the number in the list."
 
 
 @dataclass(frozen=True)
@@ -27,6 +38,10 @@ class ExaminedSlip:
     findings: list[Finding] = field(default_factory=list)  # each for one signatory
     other_marks: int = 0
     problem: str | None = None
+    is_strict: bool = False
+    layout: str | None = None
+    paper: bytes | None = None  # of a slip in a stack, for staff to see beside its row
+    writers: Sequence[str] = ()  # who may have signed the paper, where no finding says
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,22 +72,79 @@ class ScoredWriting:
 def examine(
     base: CaseBase, figures: SlipFigures, image: ImageSource, layout: str | None = None
 ) -> ExaminedSlip:
-    """Changes nothing. Raises NoSignatureError, saying what to do, and UnknownAccountError."""
-    with base.reading() as db:
-        account = accounts.get(db, figures.account)
-    term = account.mandate.term_for(figures.amount, account.day)
-    able = (
-        [each.person_id or "" for each in term.signatories if not account.ineligibility(each)] if term else []
-    )
-    needed = term.needed if term else 0
-    marks = find_marks(base, writings_on(base, image, layout), list(account.people), able, needed)
-    if not marks:
+    """Raises NoSignatureError, saying what to do, and UnknownAccountError."""
+    wanted = _wanted(base, figures)
+    if not (
+        marks := find_marks(
+            base, writings_on(base, image, layout), wanted.enrolled, wanted.able, wanted.needed
+        )
+    ):
         raise NoSignatureError(Reason.NO_SIGNATURE)
+    return replace(_attributed(base, figures, wanted, marks), layout=layout)
+
+
+def examine_page(
+    base: CaseBase, figures: SlipFigures, page: ImageSource, layout: str | None, paper: bytes
+) -> ExaminedSlip:
+    """For a stack, where a fault in one slip must not stop the rest. `paper` is the page's `as_paper`."""
+    try:
+        examined = examine(base, figures, page, layout)
+    except UnknownAccountError:
+        examined = ExaminedSlip(figures, problem=NO_ACCOUNT)
+    except NoSignatureError as advice:
+        examined = ExaminedSlip(figures, problem=str(advice))
+    writers = () if examined.findings else _likely_writers(base, page, layout)
+    return replace(examined, layout=layout, paper=paper, writers=writers)
+
+
+def examine_inks(base: CaseBase, figures: SlipFigures, inks: Iterable[Ink]) -> ExaminedSlip:
+    """Hold signatures that were found before against other figures. Each gets the score that it had."""
+    wanted = _wanted(base, figures)
+    finder = _SignatureFinder(base, wanted.enrolled)
+    return _attributed(base, figures, wanted, [finder.scored(Query(ink)) for ink in inks])
+
+
+def as_paper(image: ImageSource) -> bytes:
+    """A JPEG of the first page, small enough that a thousand fit in memory."""
+    Image.fromarray(reduced(read_picture(image), _PAPER_SIDE)).save(
+        file := io.BytesIO(), "JPEG", quality=_PAPER_QUALITY
+    )
+    return file.getvalue()
+
+
+class _Wanted(NamedTuple):
+    enrolled: list[str]  # of all the account's signatories
+    able: list[str]  # to sign for this amount today
+    needed: int
+    is_strict: bool
+
+
+def _wanted(base: CaseBase, figures: SlipFigures) -> _Wanted:
+    with base.reading() as db:
+        account, is_large = accounts.get(db, figures.account), figures.amount > APPROVAL_ABOVE.of(db)
+    if not (term := account.mandate.term_for(figures.amount, account.day)):
+        return _Wanted(list(account.people), [], 0, is_large)
+    able = [each.person_id or "" for each in term.signatories if not account.ineligibility(each)]
+    return _Wanted(list(account.people), able, term.needed, is_large)
+
+
+def _attributed(
+    base: CaseBase, figures: SlipFigures, wanted: _Wanted, marks: list[ScoredWriting]
+) -> ExaminedSlip:
     taken = list(_recognised(marks))
-    unsigned = set(able) - {person_id for person_id, _ in taken}
-    missing = needed - (len(able) - len(unsigned))
+    unsigned = set(wanted.able) - {person_id for person_id, _ in taken}
+    missing = wanted.needed - (len(wanted.able) - len(unsigned))
     taken += _unrecognised([mark for mark in marks if not mark.signer], unsigned, missing)
-    return ExaminedSlip(figures, [_finding(base, *each) for each in taken], len(marks) - len(taken))
+    found = [_finding(base, person_id, mark, wanted.is_strict) for person_id, mark in taken]
+    return ExaminedSlip(figures, found, len(marks) - len(taken), is_strict=wanted.is_strict)
+
+
+def _likely_writers(base: CaseBase, page: ImageSource, layout: str | None) -> list[str]:
+    try:
+        inks = [ink for writing in writings_on(base, page, layout) if (ink := writing.ink())]
+    except NoSignatureError:
+        return []
+    return [each.person_id for ink in inks for each in base.identify(ink).candidates[:1]]
 
 
 def _recognised(marks: list[ScoredWriting]) -> Iterator[tuple[str, ScoredWriting]]:
@@ -95,11 +167,15 @@ def _unrecognised(
     return list(taken.items())
 
 
-def _finding(base: CaseBase, person_id: str, mark: ScoredWriting) -> Finding:
+def _finding(base: CaseBase, person_id: str, mark: ScoredWriting, is_strict: bool) -> Finding:
     finding = findings.examine(base, mark.query, person_id)
     ink = replace(finding.ink, pixels=finding.ink.pixels.copy())  # a stack must not hold on to its pages
     if finding.decision == Decision.MATCH and not mark.is_sure:
         return replace(finding, ink=ink, decision=Decision.REVIEW, reason=Reason.SEVERAL_SIGNATORIES)
+    if finding.decision == Decision.MATCH and is_strict:
+        with base.reading() as db:
+            if checking.verify(db, person_id, mark.query, Strictness.STRICT).decision != Decision.MATCH:
+                return replace(finding, ink=ink, decision=Decision.REVIEW, reason=Reason.LARGE_AMOUNT)
     return replace(finding, ink=ink)
 
 
@@ -143,7 +219,7 @@ class _SignatureFinder:
         """Empty where it could not be a signature."""
         if writing.key not in self._whole:
             ink = writing.ink()
-            self._whole[writing.key] = [self._mark(Query(ink), writing.sides is not None)] if ink else []
+            self._whole[writing.key] = [self.scored(Query(ink), writing.sides is not None)] if ink else []
         return self._whole[writing.key]
 
     def parted(self, writing: Handwriting, is_thorough: bool) -> list[ScoredWriting]:
@@ -163,7 +239,7 @@ class _SignatureFinder:
                 best = way
         return best
 
-    def _mark(self, query: Query, is_part: bool) -> ScoredWriting:
+    def scored(self, query: Query, is_part: bool = False) -> ScoredWriting:
         ids = self._person_ids
         if is_part and len(ids) > _FEW:  # there may be dozens of parts, and one search is quicker
             ids = [each.person_id for each in self._base.identify(query).candidates if each.person_id in ids]

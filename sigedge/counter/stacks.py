@@ -7,21 +7,22 @@ would check every later cheque against another's amount, so nothing is recorded 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from natsort import natsorted, ns
 
 from sigedge import folders
 from sigedge.casebase import CaseBase
 from sigedge.confirming import Shown, fingerprint
-from sigedge.counter.accounts import UnknownAccountError
 from sigedge.counter.assessment import SlipState
-from sigedge.counter.figures import DecimalMark, SlipFigures, plain_reference
+from sigedge.counter.figures import DecimalMark, SlipFigures, plain_reference, require_one_reading
 from sigedge.counter.mandate_rows import ACCOUNT
-from sigedge.counter.signatures import ExaminedSlip, examine
+from sigedge.counter.signatures import ExaminedSlip, as_paper, examine_page
 from sigedge.counter.slips import SlipView
-from sigedge.errors import InvalidInputError, NoSignatureError, UnreadableImageError
-from sigedge.imaging.decoding import ImageSource, count_pages, read_file, read_pages
+from sigedge.errors import InvalidInputError, StaleError, UnreadableImageError
+from sigedge.imaging.decoding import ImageSource, count_pages, read_file, read_pages, read_picture
 from sigedge.language import N_
 from sigedge.progress import Progress, silently
 from sigedge.spreadsheets.tables import Column, File, Record, is_total, read_records
@@ -30,8 +31,8 @@ from sigedge.text import written_amount
 
 Scan = tuple[str, Path | bytes]  # a file of one or more pages, or a folder of them, after its name
 
-_NO_ACCOUNT = "There is no account with the number in the list."
 MOST_SLIPS = 1000
+_MOST_SPARE_PAGES = 50
 AMOUNT = Column(
     "Amount", "(cheque|check|slip)amount|amount[a-z]{3}|amount[$£€₹]|amt|sum|value", required=True
 )
@@ -41,34 +42,82 @@ REFERENCE = Column(
 PAGE = Column("Page", "page(no|number)")
 
 
+class FedPage(NamedTuple):
+    key: str
+    paper: bytes
+    examined: ExaminedSlip | None  # against the row that it stood at when it was fed
+
+
+class PlacedPage(NamedTuple):
+    number: int
+    key: str
+    row: SlipFigures | None  # None past the end of the list
+    is_back: bool
+
+
 class SlipStack:
-    """Add the pages, then record it. With `has_backs`, each slip's back follows its front."""
+    """A list, and the pages fed for it. With `has_backs`, each slip's back follows its front."""
 
     def __init__(
         self, listed: Sequence[SlipFigures], layout: str | None = None, *, has_backs: bool = False
     ) -> None:
         self.key, self._listed, self._layout = log.new_key(), listed, layout
         self._sides = 2 if has_backs else 1
-        self.examined: list[ExaminedSlip] = []
-        self.pages_added, self.pages_wanted = 0, len(listed) * self._sides
+        self._fed: list[FedPage] = []
+        self.pages_wanted = len(listed) * self._sides
 
     @property
-    def next_row(self) -> SlipFigures | None:
-        """That of the page which is to come."""
-        return self._listed[self.pages_added // self._sides] if self.pages_added < self.pages_wanted else None
+    def pages(self) -> list[PlacedPage]:
+        return [self._placed(at, page.key) for at, page in enumerate(self._fed)]
 
-    def add(self, base: CaseBase, page: ImageSource) -> None:
-        if (figures := self.next_row) and not self.pages_added % self._sides:
-            self.examined.append(_examined(base, figures, page, self._layout))
-        self.pages_added += 1
+    @property
+    def shown(self) -> Shown:
+        return {N_("order of the pages"): fingerprint([page.key for page in self._fed])}
 
-    def add_scans(self, base: CaseBase, scans: Sequence[Scan], progress: Progress = silently) -> None:
+    def next_page(self, before: str | None = None) -> PlacedPage:
+        """Where one would go: at the end, or before the page with that key."""
+        return self._placed(self._index_of(before) if before else len(self._fed), "")
+
+    def paper_of(self, key: str) -> bytes:
+        return self._fed[self._index_of(key)].paper
+
+    def feed(self, base: CaseBase, image: ImageSource, before: str | None = None) -> None:
+        if len(self._fed) >= self.pages_wanted + _MOST_SPARE_PAGES:
+            raise InvalidInputError(
+                f"the stack is {_MOST_SPARE_PAGES} pages longer than its list: remove some"
+            )
+        place, page = self.next_page(before), read_picture(image)
+        paper, row = as_paper(page), None if place.is_back else place.row
+        examined = examine_page(base, row, page, self._layout, paper) if row else None
+        self._fed.insert(self.next_page(before).number - 1, FedPage(log.new_key(), paper, examined))
+
+    def remove(self, key: str) -> None:
+        """Those after it move up a row."""
+        del self._fed[self._index_of(key)]
+
+    def examine_fed(self, base: CaseBase, progress: Progress = silently) -> list[ExaminedSlip]:
+        """A page that has moved to another row is read again, from its picture."""
+        self.require_pages(len(self._fed))
+        fronts = list(zip(self._listed, self._fed[:: self._sides], strict=True))
+        return [
+            page.examined
+            if page.examined and page.examined.figures == row
+            else examine_page(base, row, page.paper, self._layout, page.paper)
+            for row, page in progress(fronts, N_("Reading the stack"))
+        ]
+
+    def examine_scans(
+        self, base: CaseBase, scans: Sequence[Scan], progress: Progress = silently
+    ) -> list[ExaminedSlip]:
         """The whole stack, in the order given. It is refused at once unless the counts agree."""
         scans = [file for scan in scans for file in _files_of(scan)]
         self.require_pages(sum(map(_counted, scans)))
-        pages = (page for _, scan in scans for page in read_pages(scan))
-        for _ in progress(range(self.pages_wanted), N_("Reading the stack")):
-            self.add(base, next(pages))
+        fronts = islice((page for _, scan in scans for page in read_pages(scan)), 0, None, self._sides)
+        rows = progress(self._listed, N_("Reading the stack"))
+        return [
+            examine_page(base, row, page, self._layout, as_paper(page))
+            for row, page in zip(rows, fronts, strict=True)
+        ]
 
     def require_pages(self, pages: int) -> None:
         if pages == self.pages_wanted:
@@ -80,6 +129,16 @@ class SlipStack:
             f"the list calls for {self.pages_wanted} pages but the stack has {pages},"
             f" so nothing was recorded: {advice}"
         )
+
+    def _placed(self, at: int, key: str) -> PlacedPage:
+        row = self._listed[at // self._sides] if at < self.pages_wanted else None
+        return PlacedPage(at + 1, key, row, bool(at % self._sides))
+
+    def _index_of(self, key: str) -> int:
+        for at, page in enumerate(self._fed):
+            if page.key == key:
+                return at
+        raise StaleError(N_("That page has been removed."))
 
 
 @dataclass(frozen=True)
@@ -99,7 +158,12 @@ class StackView:
 
     @property
     def decided(self) -> list[SlipView]:
-        return [each for each in self.slips if each.slip.outcome]
+        return [each for each in self.slips if each.slip.outcome and each.state != SlipState.REPLACED]
+
+    @property
+    def replaced(self) -> list[SlipView]:
+        """Those that were checked again in another stack, where they may still be undecided."""
+        return [each for each in self.slips if each.state == SlipState.REPLACED]
 
     @property
     def total(self) -> Decimal:
@@ -122,15 +186,6 @@ def _files_of(scan: Scan) -> list[Scan]:
     return [(file.name, file) for file in natsorted(files, key=lambda file: file.name, alg=ns.IGNORECASE)]
 
 
-def _examined(base: CaseBase, figures: SlipFigures, page: ImageSource, layout: str | None) -> ExaminedSlip:
-    try:
-        return examine(base, figures, page, layout)
-    except UnknownAccountError:
-        return ExaminedSlip(figures, problem=_NO_ACCOUNT)
-    except NoSignatureError as advice:
-        return ExaminedSlip(figures, problem=str(advice))
-
-
 def _counted(scan: Scan) -> int:
     try:
         return count_pages(read_file(scan[1]))
@@ -144,6 +199,8 @@ def read_list(file: Path | File, mark: DecimalMark | None = None) -> list[SlipFi
         rows = [row for row in read_records(file, (ACCOUNT, AMOUNT, REFERENCE, PAGE)) if not _is_total(row)]
         if not 0 < len(rows) <= MOST_SLIPS:
             raise InvalidInputError(f"a stack has from 1 to {MOST_SLIPS:,} slips, not {len(rows):,}")
+        if not mark:
+            require_one_reading(row[AMOUNT] for row in rows)
         return _listed(_by_page(rows) if PAGE in rows[0] else rows, mark)
     except InvalidInputError as error:
         raise type(error)(f"{file}: {error}") from error

@@ -1,8 +1,15 @@
 """Where a slip stands, in plain words, the same on the screen, at the terminal and in the report."""
 
+from decimal import Decimal
+from typing import NamedTuple
+
+from sigedge.checks.records import Ruling
 from sigedge.counter.assessment import Ineligibility, SignatureStatus, SlipFlag, SlipState
-from sigedge.counter.slips import SlipView
+from sigedge.counter.mandates import Period
+from sigedge.counter.slips import Slip, SlipOutcome, SlipView
 from sigedge.language import N_, _
+from sigedge.results import Decision
+from sigedge.text import written_amount
 
 STATES = {
     SlipState.CLEAR: N_("Mandate met"),
@@ -12,7 +19,9 @@ STATES = {
     SlipState.NOT_MET: N_("Mandate not met"),
     SlipState.PASSED: N_("Passed"),
     SlipState.REFUSED: N_("Refused"),
-    SlipState.REPLACED: N_("Captured again"),
+    SlipState.REPLACED: N_("Replaced"),
+    SlipState.VOIDED: N_("Voided"),
+    SlipState.UNDECIDED: N_("Undecided"),
 }
 FLAGS = {
     SlipFlag.COPY: N_("The very same signature picture is on a slip with another reference."),
@@ -42,6 +51,11 @@ INELIGIBLE = {
     Ineligibility.EXPIRED: N_("expired"),
     Ineligibility.NOT_YET: N_("not yet in force"),
 }
+_ADVICE = {
+    Decision.MATCH: N_("The device said match."),
+    Decision.REVIEW: N_("The device said review."),
+    Decision.NO_MATCH: N_("The device said no match."),
+}
 FAILED_BEFORE = N_("Another capture under this reference had a signature that did not match.")
 _MET = {
     SlipState.CLEAR: N_("It can be passed."),
@@ -49,18 +63,40 @@ _MET = {
 }
 
 
+class WordedRuling(NamedTuple):
+    person_id: str
+    advice: str
+    ruling: str
+    actor: str
+    reason: str
+
+    def __str__(self) -> str:
+        return f"{self.person_id}: {self.advice} {self.ruling} by {self.actor}: {self.reason}"
+
+
 def summary(view: SlipView) -> str:
     """What was decided, or else what stands in the way."""
     assessment = view.assessment
-    if outcome := view.slip.outcome:
-        if outcome.approver:
-            return _("By %(actor)s, approved by %(second)s.", actor=outcome.actor, second=outcome.approver)
-        return _("By %(actor)s.", actor=outcome.actor)
+    if (outcome := view.slip.outcome) and outcome.void:
+        passed = _("It was passed on %(day)s.", day=outcome.day)
+        return f"{_('By %(actor)s.', actor=outcome.void.actor)} {passed} {_decided_by(outcome)}"
+    if outcome:
+        return _decided_by(outcome)
+    if view.state == SlipState.UNDECIDED:
+        return _("Carried over to the next day.")
+    if assessment.state == SlipState.NEEDS_APPROVAL and assessment.needs_supervisor:
+        return _("For this amount, a signature that is not a strict match takes a supervisor's approval.")
     if assessment.state == SlipState.NEEDS_APPROVAL and assessment.is_override:
         return _("The mandate is met by an override, which takes a second approval.")
     if assessment.state == SlipState.NEEDS_APPROVAL:
         return _("The mandate is met, but this amount takes a second approval.")
     return _(_MET[assessment.state]) if assessment.state in _MET else shortfall(view)
+
+
+def _decided_by(outcome: SlipOutcome) -> str:
+    if outcome.approver:
+        return _("By %(actor)s, approved by %(second)s.", actor=outcome.actor, second=outcome.approver)
+    return _("By %(actor)s.", actor=outcome.actor)
 
 
 def shortfall(view: SlipView) -> str:
@@ -74,7 +110,7 @@ def shortfall(view: SlipView) -> str:
     if count.could_be_met:
         return _("Compare the doubtful signatures with the specimens.")
     unsigned = [
-        line.person_id or ""
+        f"{name} ({line.person_id})" if (name := view.name_of(line.person_id)) else line.person_id or ""
         for line in count.lines
         if not (line.ineligibility or line.counts or line.is_waiting)
     ]
@@ -95,16 +131,50 @@ def signatures(view: SlipView) -> list[str]:
     ] + [f"{check.person_id}: signed, but not a signatory for this amount today" for check in view.outsiders]
 
 
+def overrides(view: SlipView) -> list[WordedRuling]:
+    """Every ruling on each signature that staff accepted, rejected or vouched for."""
+    return [
+        WordedRuling(
+            check.person_id or "",
+            f"{_(_ADVICE[check.decision])} {_(check.reason)}"
+            if check.decision
+            else _("No signature was checked."),
+            _("Vouched for") if not (check.decision or at) else made.ruling.words,
+            made.actor,
+            made.reason,
+        )
+        for check in view.checks
+        if any(made.ruling != Ruling.TRY_AGAIN for made in view.rulings[check.key])
+        for at, made in enumerate(view.rulings[check.key])
+    ]
+
+
 def remarks(view: SlipView) -> list[str]:
     """All else that somebody who reads of the slip should know."""
-    slip = view.slip
+    slip, wrong, void = view.slip, view.corrected, view.slip.outcome and view.slip.outcome.void
     found = [
         slip.problem,
+        _corrected_from(wrong) if wrong else None,
         FAILED_BEFORE if view.failed_before else None,
         *(FLAGS[flag] for flag in view.assessment.flags),
         *(f"Since it was passed: {FLAGS[flag]}" for flag in view.flags_since),
         *(f"Same picture: {each.reference} on {each.account}, {each.day}." for each in view.copies),
         "The clock was in doubt when it was captured." if slip.clock_in_doubt else None,
         f"Note: {slip.outcome.note}" if slip.outcome and slip.outcome.note else None,
+        f"Voided because: {void.reason}" if void and void.reason else None,
     ]
     return list(filter(None, found))
+
+
+def _corrected_from(slip: Slip) -> str:
+    account = slip.account or "no account"
+    return f"Corrected from {slip.reference} on {account} for {written_amount(slip.amount)}."
+
+
+def plain_amount(amount: Decimal) -> str:
+    """For programs."""
+    return written_amount(amount).replace(",", "")
+
+
+def days(period: Period) -> str:
+    return str(period.ends) if period.starts == period.ends else f"{period.starts} to {period.ends}"

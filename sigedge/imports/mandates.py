@@ -13,7 +13,13 @@ from sigedge.casebase import CaseBase
 from sigedge.confirming import fingerprint
 from sigedge.counter import mandate_rows
 from sigedge.counter.accounts import MandateHistory, cautions, today
-from sigedge.counter.figures import AmbiguousAmountError, DecimalMark, clean_account, parse_amount
+from sigedge.counter.figures import (
+    AmbiguousAmountError,
+    DecimalMark,
+    clean_account,
+    parse_amount,
+    require_one_reading,
+)
 from sigedge.counter.mandate_rows import ACCOUNT, AMOUNTS, DATES, RULE, SIGNATORY, grants_in
 from sigedge.counter.mandates import Mandate, draft
 from sigedge.errors import InvalidInputError
@@ -172,6 +178,8 @@ def read_mandates(file: Path | File, answers: Answers | None = None) -> MandateF
         mark = (
             DecimalMark(said) if (said := answers.ask(_DECIMAL_MARK)) else _mark_of(_cells(records, AMOUNTS))
         )
+        if not mark:
+            require_one_reading(_cells(records, AMOUNTS))
         for number, rows in accounts.items():
             _read_account(read, number, rows, order, mark)
     except InvalidInputError as error:

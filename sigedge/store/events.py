@@ -277,6 +277,7 @@ class CheckRuled(Payload, kind="check.ruled", topics=[Topic.RULINGS, Topic.OVERR
     ruling: str
     ruled_by: str
     ruling_reason: Remark[str]
+    by_supervisor: bool = False
 
 
 class PicturesPurged(
@@ -509,11 +510,17 @@ class SignatoryReinstated(
     suspended: bool
 
 
+def _slip_checked(fields: Fields) -> str:
+    if fields.get("corrects"):
+        return N_("Corrected a slip's figures: it is for %(amount)s")
+    return N_("Checked a slip for %(amount)s")
+
+
 class SlipChecked(
     Payload,
     kind="slip.checked",
     topics=_COUNTER,
-    words=N_("Checked a slip for %(amount)s"),
+    words=_slip_checked,
     subject_is="record",
 ):
     mandate: str | None
@@ -527,6 +534,11 @@ class SlipChecked(
     batch: str | None = None
     page: int | None = None
     pages: int | None = None
+    corrects: str | None = None
+    is_strict: bool = False
+    layout: str | None = None
+    unknown_account: Personal[str | None] = None
+    person_id: Personal[str | None] = None  # of somebody whose ID is that unknown number
 
     @classmethod
     def describe(cls, fields: Fields) -> str:
@@ -563,6 +575,14 @@ class SlipReplaced(
     subject_is="record",
 ):
     pass
+
+
+class SlipVoided(
+    Payload, kind="slip.voided", topics=_COUNTER, words=N_("Voided a slip's pass"), subject_is="record"
+):
+    passed_on: str  # a device
+    day: str
+    note: str  # its key
 
 
 class SlipNoted(

@@ -108,5 +108,12 @@ APPROVAL_ABOVE = Setting(
     N_("Set the amount above which a slip needs approval to %(value)s"),
     shown=lambda text: written_amount(Decimal(text)),
 )
+LARGE_DOUBTS = Setting(
+    "large_doubts",
+    "supervisor",
+    str,
+    N_("Set who may pass a doubt on a large slip to a %(value)s"),
+    _one_of("who passes a doubt", lambda: ("supervisor", "clerk")),
+)
 EXAM_DOOR = Setting("exam_door", "", str.split, N_("Chose the sittings that this door checks in"))
 LIST_COLUMNS = Setting("list_columns", "{}", json.loads, N_("Chose which columns of a list hold what"))

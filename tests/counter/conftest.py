@@ -4,7 +4,9 @@ from datetime import timedelta
 import pytest
 
 import sigedge
+from sigedge import tasks
 from sigedge.jobs import Job
+from sigedge.matching.fitted import Fitted
 from sigedge.store import clock
 from sigedge.store.settings import JOB
 from support.bank import IDS, MANDATES, load, signature
@@ -34,3 +36,17 @@ def home(branch, tmp_path):
 def days_later(monkeypatch):
     real = clock.now
     return lambda days: monkeypatch.setattr(clock, "now", lambda: real() + timedelta(days=days))
+
+
+@pytest.fixture
+def nothing_is_strict(monkeypatch):
+    """Every match is then one that the strict threshold would doubt."""
+    real = Fitted.threshold
+    monkeypatch.setattr(
+        Fitted, "threshold", lambda self, name, size: real(self, name, size) + 1000 * (name == "strict")
+    )
+
+
+@pytest.fixture(autouse=True)
+def patience(monkeypatch):
+    monkeypatch.setattr(tasks, "PATIENCE_SECONDS", 60)

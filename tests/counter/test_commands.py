@@ -9,8 +9,9 @@ from click.testing import CliRunner
 from PIL import Image
 
 from sigedge.cli import main
+from sigedge.counter import service
 from sigedge.imaging.decoding import encode_png
-from support.bank import STRANGER, A, B, C, check, csv, slip
+from support.bank import CLERK, STRANGER, SUPERVISOR, A, B, C, check, csv, slip, stack
 from support.client import PASSWORD
 
 BLANK = np.full((300, 600), 255, np.uint8)
@@ -53,9 +54,9 @@ def test_accounts_are_imported_shown_and_corrected(run, tmp_path):
 def test_a_slip_from_check_to_pass(run, tmp_path, accounts):
     (tmp_path / "slip.png").write_bytes(encode_png(slip(A)))
     (tmp_path / "blank.png").write_bytes(encode_png(BLANK))
-    assert "1,500.00 or 1.50" in run("check 200 1,500 R1 slip.png", 1)
+    assert "1,500.00 or 1.50" in run("check 200 1.500 R1 slip.png", 1)
     assert run("check 200 1500 R1 blank.png --json")[0]["state"] == "retry"
-    assert f"Mandate not met. Missing: {B}." in run("check 200 1500 R1 slip.png")
+    assert f"Mandate not met. Missing: Synthetic writer B ({B})." in run("check 200 1500 R1 slip.png")
     assert "not met" in run("pass 200 R1", 1)
     assert "Needs approval" in run(f"vouch 200 R1 {B} Telephoned")
     assert "password is wrong" in run("pass 200 R1 --approver operator1", 1, "guess\n")
@@ -140,3 +141,29 @@ def test_a_report_that_could_not_be_written_leaves_no_entry(run, base):
     assert "Wrote day.pdf" in run("report day.pdf")
     with base.reading() as db:
         assert db.table("events").count_where("kind = 'counter_report.exported'") == 1
+
+
+def test_a_slip_is_corrected_and_voided_and_the_days_go_to_csv(run, base, tmp_path):
+    check(base, "100", A, amount="4")
+    assert "no slip stands as passed" in run("void 100 R1 Mistyped", 1)
+    assert run("correct 100 R1 --amount 45 --json")[0]["amount"] == "45.00"
+    run("pass 100 R1")
+    again = check(base, "100", A, amount="450")
+    service.pass_slip(base, CLERK.approved_by(SUPERVISOR), again.slip.key, again.assessment.flags, "Mistyped")
+    assert "passed for 45.00 and 450.00: say which" in run("void 100 R1 Mistyped", 1)
+    assert run("void 100 R1 Mistyped --amount 45 --json")[0]["state"] == "voided"
+    assert "Passed: 1 for 450.00" in run("report days.csv --from 2020-01-01")
+    assert [line.split(",")[4:6] for line in (tmp_path / "days.csv").read_text().splitlines()] == [
+        ["amount", "state"],
+        ["4.00", "replaced"],
+        ["45.00", "voided"],
+        ["450.00", "passed"],
+    ]
+    assert "before it starts" in run("report --from 2020-01-02 --to 2020-01-01", 1)
+    assert "takes a clerk" in run("approval --doubts clerk")
+
+
+def test_two_slips_of_a_stack_are_swapped(run, base):
+    stack(base, ["100,1,1", "200,2,2"], [slip(B), slip(A)])
+    run("swap 100 1 2")
+    assert service.latest_slip(base, "200", "2").checks[0].person_id == B

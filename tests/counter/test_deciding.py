@@ -130,3 +130,30 @@ def test_erasing_a_signatory_leaves_neither_id_nor_name(base, home):
     assert (now(base, own).state, now(base, own).slip.account) == ("passed", None)
     assert counted(now(base, joint)) == [A, None]
     assert not list(faults(base.store))
+
+
+def test_above_the_limit_a_match_must_be_strict_and_two_clerks_cannot_pass_a_doubt(base, nothing_is_strict):
+    assert check(base, "100", A, amount="1000").state == "clear"
+    large = check(base, "100", A, amount="250,000", reference="R2", number=11)
+    assert (large.state, large.checks[0].reason_code) == ("waiting", "large_amount")
+    check_service.rule(base, CLERK, large.checks[0].key, Ruling.ACCEPTED, "Looks right")
+    with pytest.raises(NotAllowedError, match="takes a supervisor"):
+        service.pass_slip(base, CLERK.approved_by(COLLEAGUE), large.slip.key)
+    assert service.pass_slip(base, CLERK.approved_by(SUPERVISOR), large.slip.key).state == "passed"
+
+
+@pytest.mark.parametrize(("ruler", "doubts"), [(SUPERVISOR, None), (CLERK, "clerk")])
+def test_two_clerks_pass_a_large_doubt_on_a_supervisors_or_the_admins_word(
+    base, nothing_is_strict, ruler, doubts
+):
+    service.set_approval_limit(base, ADMIN, None, doubts)
+    large = check(base, "100", A, amount="5000")
+    check_service.rule(base, ruler, large.checks[0].key, Ruling.ACCEPTED, "Looks right")
+    assert service.pass_slip(base, CLERK.approved_by(COLLEAGUE), large.slip.key).state == "passed"
+
+
+def test_a_match_made_under_a_higher_limit_is_not_taken_for_a_strict_one(base):
+    small = check(base, "100", A, amount="900")
+    service.set_approval_limit(base, ADMIN, "500")
+    with pytest.raises(NotAllowedError, match="not a strict match"):
+        service.pass_slip(base, CLERK.approved_by(COLLEAGUE), small.slip.key)

@@ -63,6 +63,7 @@ def test_one_mandate_may_follow_another():
         (["1,a,any,0,500", "1,a;b,all,500,900"], "overlap: 500.00 comes under both"),
         (["1,a,any", "1,b,all"], "overlap"),
         (["1,a;b,2 of 3"], "for 3 people but it lists 2"),
+        (["1,a;b,former or survivor"], "for one person, who signs alone, but it lists 2"),
         (["1,a;a,any two"], "2 must sign but it lists 1"),
         (["1,a,all", "1,,all"], "row 4: it names no signatory"),
         (["1,a,all", "1,b"], "row 4: it has no rule"),

@@ -1,9 +1,8 @@
 import numpy as np
 import pytest
 
-from sigedge import tasks
 from sigedge.counter import service
-from sigedge.counter.figures import SlipFigures
+from sigedge.counter.figures import AmbiguousAmountError, SlipFigures
 from sigedge.counter.wording import summary
 from sigedge.imaging.decoding import encode_png
 from sigedge.jobs import Job
@@ -12,17 +11,12 @@ from sigedge.synthetic import Writer
 from sigedge_web.counter.demo import CONTENT
 from sigedge_web.demo.paper import photograph
 from support import scenes
-from support.bank import ADMIN, STRANGER, SUPERVISOR, A, B, accept_all, check, csv, load, slip
+from support.bank import ADMIN, STRANGER, SUPERVISOR, A, B, C, accept_all, check, csv, load, slip
 from support.client import PASSWORD, shown_on
 from support.imports import ImportPages
 
 SLIPS, BATCHES, ACCOUNTS, DAY = (f"/staff/counter/{part}" for part in ("slips", "batches", "accounts", "day"))
 LIST = (csv("100,10,1", "200,20,2", header="Account,Amount,Reference"), "list.csv")
-
-
-@pytest.fixture(autouse=True)
-def patience(monkeypatch):
-    monkeypatch.setattr(tasks, "PATIENCE_SECONDS", 60)
 
 
 def address_of(base, number):
@@ -46,7 +40,7 @@ def test_only_a_counter_has_these_pages_and_only_supervisors_change_mandates(bas
 
 
 def test_an_answer_about_one_amount_does_not_hold_for_another(staff):
-    asked = staff().post(SLIPS, slip(A), account="100", reference="R1", amount="2,500", reading="1.50")
+    asked = staff().post(SLIPS, slip(A), account="100", reference="R1", amount="2.500", reading="1.50")
     assert (asked.status_code, 'value="2,500.00"' in asked.text) == (400, True)
 
 
@@ -132,12 +126,12 @@ def test_a_stack_fed_sheet_by_sheet_is_recorded_only_once_it_is_whole(base, staf
     path = begun.request.path.removesuffix("/feed")
     other_tab = clerk.post(BATCHES, list=LIST).request.path
     for person_id in (A, B):
-        assert "nothing was recorded" in clerk.post(f"{path}/finish").text
+        assert "nothing was recorded" in clerk.confirm(f"{path}/finish", page=f"{path}/feed").text
         camera.present(photograph(slip(person_id)))
         clerk.post(f"{path}/feed")
     assert service.undecided_slips(base) == []
     assert "0 of 2 pages" in clerk.get(other_tab).text
-    assert "Pass these for 30.00" in clerk.post(f"{path}/finish").text
+    assert "Pass these for 30.00" in clerk.confirm(f"{path}/finish", page=f"{path}/feed").text
 
 
 def test_a_stack_comes_from_a_stick_and_the_report_goes_to_one(base, staff, sticks, tmp_path):
@@ -193,13 +187,13 @@ def test_an_admin_describes_a_paper_and_clerks_are_offered_it(base, staff):
     assert "does not look like the chosen form" in other.text
     assert 'value="Withdrawal" selected' in admin.get(SLIPS).text
     first, second = (admin.post(f"{ACCOUNTS}/papers", change="Withdrawal").request.path for _ in range(2))
-    seen = admin.shown(f"{ACCOUNTS}/papers")
+    seen = admin.shown(removal := f"{ACCOUNTS}/papers/removal?name=Withdrawal")
     assert "is saved" in admin.post(first, areas="20,28,79,72", save="").text
     assert admin.post(second, areas="22,28,79,72", save="").status_code == 409
     assert (
         "is now “20,28,79,72”" in admin.post(f"{ACCOUNTS}/papers/removal", name="Withdrawal", shown=seen).text
     )
-    admin.confirm(f"{ACCOUNTS}/papers/removal", page=f"{ACCOUNTS}/papers", name="Withdrawal")
+    admin.confirm(f"{ACCOUNTS}/papers/removal", page=removal, name="Withdrawal")
     assert base.layouts.areas() == {}
 
 
@@ -243,3 +237,24 @@ def test_each_tab_keeps_its_own_search(staff):
     first = clerk.post(ACCOUNTS, words="1").request.url
     clerk.post(ACCOUNTS, words="2")
     assert ("<bdi>100" in clerk.get(first).text, "<bdi>200" in clerk.get(first).text) == (True, False)
+
+
+def test_an_account_is_found_by_any_part_of_a_signatorys_name(base, staff):
+    base.rename(C, "Synthetic Écrivain")
+    assert [each.number for each in service.find_accounts(base, "ecriv SYNTH")] == ["300"]
+    assert [each.number for each in service.find_accounts(base, "writer b")] == ["200", "300"]
+    assert "No account was found" in staff().post(ACCOUNTS, words="nobody's %").text
+
+
+def test_a_thousand_is_read_as_the_product_prints_it_unless_its_file_has_decimal_commas(base, staff):
+    clerk = staff()
+    assert (
+        "<b>1,000.00</b>"
+        in clerk.post(SLIPS, account="100", reference="R1", amount="1,000", unsigned="").text
+    )
+    load(base, f'400,{A},any,,"1,000"')
+    assert service.account(base, "400").mandate.terms[0].band.highest == 1000
+    with pytest.raises(AmbiguousAmountError):
+        load(base, f'400,{A},any,,"1,000"', f'500,{A},any,,"12,50"', f"600,{A},any,,12.50")
+    listing = (csv('100,"1,250",1', '100,"12,50",2', header="Account,Amount,Reference"), "list.csv")
+    assert "With a decimal comma" in clerk.post(BATCHES, list=listing).text

@@ -156,6 +156,13 @@ def test_rows_in_any_order_or_written_out_again_give_the_same_mandate():
             ["any one", "ANY", "Any 1 to sign", "either or survivor", "1", "sole signatory", "any_one"],
         ),
         ((ALL, None), ["all", "All to sign", "jointly", "all signatories jointly"]),
+        (
+            (ANY_ONE, None),
+            ["Self", "Either or Survivor", "E or S", "E/S", "Any one or survivor(s)", "Proprietor"],
+        ),
+        ((ANY_ONE, None), ["Anyone or survivors", "jointly and severally"]),
+        ((ANY_ONE, 1), ["Former or survivor", "Latter or Survivor", "F/S"]),
+        ((ALL, None), ["Jointly or survivor", "Joint"]),
         ((ALL, 2), ["both", "Both must sign"]),
         ((SigningRule(2), 3), ["2 of 3", "any two of the three", "2/3", "2-of-3", "2 out of 3"]),
         ((SigningRule(2), None), ["any two", "two signatures", "any two jointly"]),

@@ -33,7 +33,7 @@ from support.bank import (
 def test_the_band_decides_who_must_sign_and_what_is_missing_is_said(base):
     assert check(base, "200", B, amount="500.00").state == "clear"
     short = check(base, "200", B, amount="500.01", reference="R2", number=11)
-    assert (short.state, wording.summary(short)) == ("not_met", f"Missing: {A}.")
+    assert (short.state, wording.summary(short)) == ("not_met", f"Missing: Synthetic writer A ({A}).")
     assert counted(check(base, "200", A, B, amount="500.01", reference="R2", number=12)) == [A, B]
     assert now(base, short).state == "replaced"
 
@@ -41,7 +41,7 @@ def test_the_band_decides_who_must_sign_and_what_is_missing_is_said(base):
 def test_one_person_signing_twice_counts_once(base):
     twice = check(base, "300", A, A)
     assert [each.person_id for each in twice.checks] == [A, A]
-    assert wording.summary(twice) == f"Missing: any 1 of {B}, {C}."
+    assert wording.summary(twice) == f"Missing: any 1 of Synthetic writer B ({B}), Synthetic writer C ({C})."
 
 
 def test_one_person_under_two_ids_does_not_count_as_two(base):

@@ -55,5 +55,19 @@ def test_a_slip_passed_on_one_and_refused_on_the_other_stands_as_passed(base, ot
     for device in (base, other):
         assert now(device, slip).state == "passed"
         assert now(device, twice).flags_since == [SlipFlag.ALREADY_PASSED]
-        totals = service.day_totals(device, service.chosen_day(device))
-        assert (totals["Passed"], totals["Refused"]) == ((3, 300), (0, 0))
+        totals = service.period_totals(device, service.chosen_period(device))
+        assert (totals["passed"], totals["refused"]) == ((3, 300), (0, 0))
+
+
+def test_a_void_travels_but_does_not_take_back_a_pass_that_it_did_not_know_of(base, other, in_step):
+    key = check(base, "100", A).slip.key
+    in_step()
+    for device in (base, other):
+        service.pass_slip(device, CLERK, key)
+    service.void_slip(base, SUPERVISOR, key, "Mistyped")
+    in_step()
+    assert [service.slip(device, key).state for device in (base, other)] == ["passed"] * 2
+    service.void_slip(base, SUPERVISOR, key, "That one too")
+    in_step()
+    totals = service.period_totals(other, service.chosen_period(other))
+    assert (totals["passed"], totals["voided"], service.undecided_slips(other)) == ((0, 0), (1, 100), [])

@@ -24,9 +24,9 @@ from support.pages import Form, Page
 SENSIBLE = {  # for the fields that a page leaves empty, so that the odd one is reached
     **dict.fromkeys(("person_id", "ids-1"), "0001"),
     **dict.fromkeys(("password", "password_again", "present", "second_password"), PASSWORD),
-    **dict.fromkeys(("reason", "refusal", "means", "name"), "because"),
+    **dict.fromkeys(("reason", "refusal", "voiding", "means", "name"), "because"),
     **{"account": "1001", "amount": "20", "reference": "R7", "rule-1": "any one", "second_name": "admin2"},
-    **{"column": "4", "heading_rows": "1", "areas": "55,60,97,92"},
+    **{"column": "4", "number": "1", "heading_rows": "1", "areas": "55,60,97,92"},
 }
 KEY = re.compile(r"[0-9a-f]{32}")
 _SIGN_IN = "/staff/sign-in"

@@ -1,11 +1,18 @@
 """Synthetic customers, their slips, and short words for what staff do with them."""
 
+import io
+from csv import DictReader
 from functools import cache
+
+import openpyxl
+import pypdfium2
 
 from sigedge.checks import service as check_service
 from sigedge.checks.records import Ruling
 from sigedge.counter import service
 from sigedge.counter.figures import SlipFigures
+from sigedge.exports import ToBrowser
+from sigedge.imaging.decoding import encode_png
 from sigedge.imports.mandates import MandateImport
 from sigedge.imports.service import import_at_once
 from sigedge.roles import Role, Staff
@@ -66,3 +73,24 @@ def accept_all(base):
 
 def counted(standing):
     return [line.person_id for line in standing.assessment.count.lines if line.counts]
+
+
+def stack(base, rows, pages):
+    """Rows are "account,amount,reference"."""
+    begun = service.begin_stack(File("list.csv", csv(*rows, header="Account,Amount,Reference")))
+    service.check_stack(
+        base, CLERK, begun, [(f"{at}.png", encode_png(each)) for at, each in enumerate(pages)]
+    )
+    return service.checked_stack(base, begun.key)
+
+
+def exported(base, form, first=None, last=None):
+    """The PDF's text, the spreadsheet's rows by sheet, or the CSV's records."""
+    period = service.chosen_period(base, first and str(first), last and str(last))
+    content = service.export_report(base, SUPERVISOR, period, form, ToBrowser()).content
+    if form == "pdf":
+        pages = (page.get_textpage().get_text_range() for page in pypdfium2.PdfDocument(content))
+        return " ".join(" ".join(pages).split())
+    if form == "xlsx":
+        return {sheet.title: list(sheet.values) for sheet in openpyxl.load_workbook(io.BytesIO(content))}
+    return list(DictReader(io.StringIO(content.decode())))

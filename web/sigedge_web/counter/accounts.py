@@ -98,7 +98,9 @@ def routes() -> Blueprint:
     @requires(Permission.SET_APPROVAL_AMOUNT)
     def set_approval() -> ResponseReturnValue:
         with problems.shown():
-            service.set_approval_limit(case_base(), signed_in(), fields.amount(), shown())
+            service.set_approval_limit(
+                case_base(), signed_in(), fields.amount(), request.form.get("doubts"), shown()
+            )
             flash(_("The amount is saved."), "done")
             return redirect(url_for(".approval"), 303)
         return approval()

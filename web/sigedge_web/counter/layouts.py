@@ -35,8 +35,7 @@ def routes() -> Blueprint:
     @layouts.get("")
     @requires(Permission.CHANGE_LAYOUTS)
     def listing() -> str:
-        kept = {name: service.layout_shown(case_base(), name) for name in service.layouts(case_base())}
-        return render_template("counter/layouts.html", layouts=kept)
+        return render_template("counter/layouts.html", layouts=service.layouts(case_base()))
 
     @layouts.post("")
     @requires(Permission.CHANGE_LAYOUTS)
@@ -51,6 +50,15 @@ def routes() -> Blueprint:
             _drafts()[key := secrets.token_hex(16)] = begun
             return redirect(url_for(".draft", key=key), 303)
         return listing()
+
+    @layouts.get("/removal")
+    @requires(Permission.CHANGE_LAYOUTS)
+    def removal() -> str:
+        if (name := request.args.get("name", "")) not in service.layouts(case_base()):
+            raise NotFound
+        return render_template(
+            "counter/layout_removal.html", name=name, shown=service.layout_shown(case_base(), name)
+        )
 
     @layouts.post("/removal")
     @requires(Permission.CHANGE_LAYOUTS)

@@ -3,12 +3,13 @@
 from datetime import timedelta
 from functools import partial
 
-from flask import Blueprint, flash, redirect, render_template, request, url_for
+from flask import Blueprint, Response, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from sigedge.counter import service
 from sigedge.counter.assessment import SlipFlag, SlipState
 from sigedge.counter.figures import SlipFigures
+from sigedge.counter.mandates import Period
 from sigedge.counter.slips import Slip, SlipView
 from sigedge.jobs import Job
 from sigedge.language import _
@@ -67,6 +68,35 @@ def routes() -> Blueprint:
             return redirect(url_for(".slip", key=key), 303)
         return slip(key)
 
+    @slips.post("/<key>/correction")
+    def correct(key: str) -> ResponseReturnValue:
+        with problems.shown():
+            corrected = service.correct_slip(case_base(), signed_in(), key, _typed_figures(), shown())
+            flash(_("The figures are corrected."), "done")
+            return redirect(url_for(".slip", key=corrected.slip.key), 303)
+        return slip(key)
+
+    @slips.post("/<key>/swap")
+    def swap(key: str) -> ResponseReturnValue:
+        with problems.shown():
+            swapped = service.swap_slips(
+                case_base(), signed_in(), key, request.form.get("number", 0, int), shown()
+            )
+            flash(_("Each of the two papers now has the other's row."), "done")
+            return redirect(url_for("counter.stacks.stack", key=swapped.slip.batch), 303)
+        return slip(key)
+
+    @slips.post("/<key>/void")
+    def void(key: str) -> ResponseReturnValue:
+        with problems.shown():
+            service.void_slip(case_base(), acting_staff(), key, request.form.get("voiding", ""), shown())
+            return redirect(url_for(".slip", key=key), 303)
+        return slip(key)
+
+    @slips.get("/<key>/paper.jpg")
+    def paper(key: str) -> Response:
+        return Response(service.paper_picture(case_base(), key), mimetype="image/jpeg")
+
     return slips
 
 
@@ -75,21 +105,20 @@ def day_routes() -> Blueprint:
 
     @days.get("")
     def day() -> str:
-        chosen = service.chosen_day(case_base(), request.args.get("date"))
+        period, undecided_only = _chosen_period(), "undecided" in request.args
         return render_template(
             "counter/day.html",
-            date=chosen,
-            eve=chosen - timedelta(days=1),
-            totals=service.day_totals(case_base(), chosen),
-            page=page_of(partial(service.day_slips, case_base(), chosen)),
+            period=period,
+            eve=period.starts - timedelta(days=1),
+            totals=service.period_totals(case_base(), period),
+            undecided_only=undecided_only,
+            page=page_of(partial(service.period_slips, case_base(), period, undecided_only=undecided_only)),
         )
 
-    @days.post("/<any(pdf, xlsx):kind>")
+    @days.post("/<any(pdf, xlsx, csv):kind>")
     def export(kind: str) -> ResponseReturnValue:
-        chosen = service.chosen_day(case_base(), request.form.get("date"))
-        return files.handed_out(
-            service.export_report(case_base(), signed_in(), chosen, kind, files.destination())
-        )
+        to = files.destination()
+        return files.handed_out(service.export_report(case_base(), signed_in(), _chosen_period(), kind, to))
 
     return days
 
@@ -105,8 +134,16 @@ def slip_of(context: str | None) -> Slip | None:
     return service.find_slip(case_base(), context) if context and kiosk().job() == Job.COUNTER else None
 
 
+def _chosen_period() -> Period:
+    return service.chosen_period(case_base(), request.values.get("since"), request.values.get("date"))
+
+
+def _typed_figures() -> SlipFigures:
+    return SlipFigures.of(request.form["account"], fields.amount(), request.form["reference"])
+
+
 def _checked() -> SlipView:
-    figures = SlipFigures.of(request.form["account"], fields.amount(), request.form["reference"])
+    figures = _typed_figures()
     if "unsigned" in request.form:
         return service.enter_unsigned(case_base(), signed_in(), figures)
     service.account(case_base(), figures.account)  # a mistyped number must not use up the paper

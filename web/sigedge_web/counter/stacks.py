@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from flask import Blueprint, flash, g, redirect, render_template, request, url_for
+from flask import Blueprint, Response, flash, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from natsort import natsorted, ns
 from werkzeug.exceptions import NotFound
@@ -10,13 +10,17 @@ from werkzeug.exceptions import NotFound
 from sigedge.counter import service
 from sigedge.counter.figures import AmbiguousAmountError
 from sigedge.counter.stacks import Scan, SlipStack
+from sigedge.errors import StaleError
 from sigedge.language import _
 from sigedge.spreadsheets.tables import File
 from sigedge.tasks import Runner
 from sigedge_web import camera, files, problems
 from sigedge_web.access import bulk_uploads, scratch, shown, signed_in
 from sigedge_web.counter import fields
+from sigedge_web.paging import page_of
 from sigedge_web.state import case_base
+
+_PAGES_SHOWN = 10
 
 
 def routes() -> Blueprint:
@@ -27,7 +31,11 @@ def routes() -> Blueprint:
     def form() -> str:
         recent = service.recent_stacks(case_base())
         return render_template(
-            "counter/stacks.html", layouts=fields.layouts(), recent=recent, task=runner.task
+            "counter/stacks.html",
+            layouts=fields.layouts(),
+            recent=recent,
+            task=runner.task,
+            being_fed=list(_being_fed().values()),
         )
 
     @stacks.post("")
@@ -41,22 +49,42 @@ def routes() -> Blueprint:
             return redirect(url_for(".feed", key=begun.key), 303)
         return form()
 
-    @stacks.route("/<key>/feed", methods=["GET", "POST"])
+    @stacks.get("/<key>/feed")
     def feed(key: str) -> ResponseReturnValue:
         if not (fed := _being_fed().get(key)):
             return redirect(url_for(".form"), 303)
-        if request.method == "GET":
-            return render_template("counter/feed.html", stack=fed)
+        latest_first = fed.pages[::-1]
+        before = next((each.key for each in latest_first if each.key == request.args.get("before")), None)
+        page = page_of(lambda most, skipping: latest_first[skipping : skipping + most], _PAGES_SHOWN)
+        return render_template("counter/feed.html", stack=fed, before=before, page=page)
+
+    @stacks.post("/<key>/feed")
+    def take_page(key: str) -> ResponseReturnValue:
         with problems.shown():
-            service.feed_page(case_base(), fed, camera.pictures()[0])
+            service.feed_page(case_base(), _fed(key), camera.pictures()[0], request.form.get("before"))
         return redirect(url_for(".feed", key=key), 303)
+
+    @stacks.get("/<key>/feed/<page>.jpg")
+    def fed_picture(key: str, page: str) -> Response:
+        return Response(_fed(key).paper_of(page), mimetype="image/jpeg")
+
+    @stacks.post("/<key>/feed/removal")
+    def remove_page(key: str) -> ResponseReturnValue:
+        with problems.shown():
+            _fed(key).remove(request.form["page"])
+            flash(_("The page is removed, and those after it have moved up."), "done")
+        return redirect(url_for(".feed", key=key), 303)
+
+    @stacks.post("/<key>/discard")
+    def discard(key: str) -> ResponseReturnValue:
+        _being_fed().pop(key, None)
+        return redirect(url_for(".form"), 303)
 
     @stacks.post("/<key>/finish")
     def finish(key: str) -> ResponseReturnValue:
         with problems.shown():
-            if fed := _being_fed().get(key):
-                fed.require_pages(fed.pages_added)
-                return start(fed, [])
+            service.require_fed(fed := _fed(key), shown())
+            return start(fed, [])
         return redirect(url_for(".feed", key=key), 303)
 
     @stacks.get("/<key>")
@@ -90,6 +118,12 @@ def routes() -> Blueprint:
 def _being_fed() -> dict[str, SlipStack]:
     stacks: dict[str, SlipStack] = scratch().setdefault("counter.feeding", {})
     return stacks
+
+
+def _fed(key: str) -> SlipStack:
+    if fed := _being_fed().get(key):
+        return fed
+    raise StaleError(_("That stack is no longer being fed."))
 
 
 def _begun() -> SlipStack:

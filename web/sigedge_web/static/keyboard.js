@@ -15,6 +15,7 @@ const keyboard = Object.assign(document.createElement("div"), { className: "keyb
 let alphabet = 0;
 let isShifted = false;
 let showsSymbols = false;
+let lettersFor; // the amount's field in which they asked for letters
 
 function takesTyping(element) {
   const isText = element instanceof HTMLTextAreaElement || (element instanceof HTMLInputElement && TYPED.includes(element.type));
@@ -53,7 +54,16 @@ function enter() {
   if (!next) fields.find((other) => other.type === "submit")?.click(); // as Enter does, so not a disabled one
 }
 
-function draw() {
+function numberPad() {
+  const rows = ["123", "456", "789", ",0."].map((row) => [...row].map(letter));
+  rows[0].push(key("⌫", () => document.execCommand("delete"), "backspace"));
+  rows[1].push(key(ALPHABETS[alphabet].name, () => (lettersFor = document.activeElement), "letters"));
+  rows[2].push(key("▾", () => show(false), "hide"));
+  rows[3].push(key("↵", enter, "enter"));
+  return rows;
+}
+
+function letters() {
   const rows = (showsSymbols ? SYMBOLS : ALPHABETS[alphabet].rows).map((row) => [...row].map(letter));
   const following = (alphabet + 1) % ALPHABETS.length;
   rows[3].unshift(key(isShifted ? "⬆" : "⇧", () => (isShifted = !isShifted), "shift"));
@@ -67,6 +77,13 @@ function draw() {
     key("▾", () => show(false), "hide"),
     key("↵", enter, "enter"),
   ]);
+  return rows;
+}
+
+function draw() {
+  const isPad = document.activeElement?.inputMode === "decimal" && document.activeElement !== lettersFor;
+  const rows = isPad ? numberPad() : letters();
+  keyboard.classList.toggle("pad", isPad);
   keyboard.replaceChildren(
     ...rows.map((keys) => {
       const row = document.createElement("div");
@@ -77,6 +94,7 @@ function draw() {
 }
 
 function show(isShown) {
+  if (isShown) draw();
   keyboard.hidden = !isShown;
   document.documentElement.classList.toggle("typing", isShown);
   if (isShown) document.activeElement.scrollIntoView({ block: "center" });
