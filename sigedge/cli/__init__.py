@@ -29,6 +29,7 @@ from sigedge.cli import (
     staff,
     sync,
 )
+from sigedge.cli.output import AdvisedError, one_line
 from sigedge.errors import SigedgeError
 
 
@@ -39,7 +40,12 @@ class _ExplainingGroup(click.Group):
         try:
             return super().invoke(ctx)
         except SigedgeError as error:
-            raise click.ClickException(str(error)) from error
+            raise click.ClickException(one_line(str(error))) from error
+        except (AdvisedError, click.exceptions.NoArgsIsHelpError):
+            raise
+        except click.ClickException as error:
+            error.message = one_line(error.message)
+            raise
         except click.Abort as error:
             if isinstance(error.__context__, EOFError) and not sys.stdin.isatty():
                 advice = "add --yes to agree, or set SIGEDGE_PASSPHRASE where it wants a secret"
@@ -50,7 +56,7 @@ class _ExplainingGroup(click.Group):
             raise  # the reader has seen enough, and click ends quietly
         except OSError as error:
             place = f"{error.filename}: " if error.filename else ""
-            raise click.ClickException(f"{place}{error.strerror or error}") from error
+            raise click.ClickException(one_line(f"{place}{error.strerror or error}")) from error
 
 
 @click.group(cls=_ExplainingGroup, context_settings={"help_option_names": ["-h", "--help"]})

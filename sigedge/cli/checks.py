@@ -11,7 +11,7 @@ from typing import TypeVar
 import click
 
 from sigedge.cli.home import at_the_terminal, open_base
-from sigedge.cli.output import complain, echo_json, json_option, named, show_progress
+from sigedge.cli.output import complain, echo_json, file_label, json_option, named, show_progress
 from sigedge.cli.prompts import export_passphrase
 from sigedge.errors import UnreadableImageError
 from sigedge.results import Identification, Verification
@@ -103,7 +103,7 @@ def check_each(
             if as_json:
                 echo_json(image=image, error=str(error))
             else:
-                complain(f"{click.format_filename(image)}: {error}")
+                complain(f"{file_label(image)}: {error}")
     if failed:
         raise SystemExit(1)
 
@@ -124,4 +124,4 @@ def _echo_verification(image: str, checked: Verification) -> None:
 
 
 def _echo_decision(image: str, result: Identification | Verification) -> None:
-    click.echo(f"{click.format_filename(image)}: {click.style(result.decision, bold=True)}. {result.reason}")
+    click.echo(f"{file_label(image)}: {click.style(result.decision, bold=True)}. {result.reason}")

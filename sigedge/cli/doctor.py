@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from sigedge.cli.home import at_the_terminal, chosen_home, open_base
-from sigedge.cli.output import echo_json, json_option
+from sigedge.cli.output import echo_json, json_option, one_line
 from sigedge.cli.prompts import export_passphrase
 from sigedge.doctor.diagnosis import DevicePart, Diagnosis, Severity
 
@@ -64,6 +64,6 @@ def _show(finding: Diagnosis) -> None:
     level = click.style(f"{finding.level:8}", fg=_COLOURS[finding.level])
     click.echo(f"{level} {finding.topic:10} {finding.summary}")
     for line in finding.details:
-        click.echo(f"{_INDENT}- {line}")
+        click.echo(f"{_INDENT}- {one_line(line)}")
     if finding.advice:
         click.echo(f"{_INDENT}{finding.advice}")

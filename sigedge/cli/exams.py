@@ -11,7 +11,7 @@ import click
 
 from sigedge.cli import prompts
 from sigedge.cli.home import at_the_terminal, open_base
-from sigedge.cli.output import complain, counted, echo_json, json_option, named, warn
+from sigedge.cli.output import complain, counted, echo_json, file_label, json_option, named, warn
 from sigedge.errors import SigedgeError
 
 if TYPE_CHECKING:
@@ -319,7 +319,7 @@ def _echo_page_json(scan: str, page: "AttendancePage") -> None:
 
 def _echo_page(scan: str, page: "AttendancePage") -> None:
     sheet = f" (sheet {page.number})" if page.number else ""
-    place = f"{click.format_filename(scan)}, page {page.place}{sheet}"
+    place = f"{file_label(scan)}, page {page.place}{sheet}"
     if page.error:
         return complain(f"{place}: {page.error}")
     if page.is_repeat:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from sigedge.cli.home import at_the_terminal, chosen_home, open_base
-from sigedge.cli.output import complain, show_progress, warn
+from sigedge.cli.output import AdvisedError, complain, show_progress, warn
 from sigedge.cli.people import consent_option
 from sigedge.cli.prompts import export_passphrase
 from sigedge.errors import InvalidInputError
@@ -192,8 +192,8 @@ def roster_in(base: "CaseBase", file: Path, column: dict[str, str], encoding: st
     return roster
 
 
-def _with_advice(error: InvalidInputError, answers: Answers) -> InvalidInputError:
-    return InvalidInputError("\n".join([str(error), *_how_to_answer(answers)]))
+def _with_advice(error: InvalidInputError, answers: Answers) -> AdvisedError:
+    return AdvisedError(str(error), *_how_to_answer(answers))
 
 
 def _how_to_answer(answers: Answers) -> Iterator[str]:
@@ -206,8 +206,7 @@ def _how_to_answer(answers: Answers) -> Iterator[str]:
             option = (
                 ["--column", f"{each.words}={answer}"] if each.is_of_column else [f"--{each.name}", answer]
             )
-            line = f"  {shlex.join(option):<34} {words}"
-            yield line if line.isprintable() else f"  {line.strip()!r}"
+            yield f"  {shlex.join(option):<34} {words}"
     if columns:
         names = [each.words for each in answers.asked.values() if each.is_of_column]
         yield f"--column takes {', '.join(names)}."

@@ -8,7 +8,7 @@ import click
 
 from sigedge.cli.home import at_the_terminal, open_base
 from sigedge.cli.imports import column_option, encoding_option, roster_in
-from sigedge.cli.output import complain, counted, echo_json, json_option, warn
+from sigedge.cli.output import complain, counted, echo_json, file_label, json_option, warn
 from sigedge.cli.people import consent_option, other_name_option
 from sigedge.cli.prompts import export_passphrase
 from sigedge.errors import UnreadableImageError
@@ -134,7 +134,7 @@ def read_sheets(scans: tuple[str, ...], person_id: str | None, as_json: bool, **
     def report(scan: str, outcome: SheetOutcome) -> None:
         nonlocal failed
         failed |= outcome.error is not None
-        place = f"{click.format_filename(scan)}, page {outcome.page}"
+        place = f"{file_label(scan)}, page {outcome.page}"
         if as_json:
             return echo_json(image=scan, **asdict(outcome))
         for warning in outcome.warnings:

@@ -42,3 +42,25 @@ def test_output_to_a_full_disk_is_explained(home):
         result = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True, check=False)
     assert result.returncode == 1
     assert result.stderr == "Error: No space left on device\n"
+
+
+@pytest.mark.parametrize("trick", ["\n", "\r", "\x1b[2K\x1b[1G", "\x9b1G", "\u2028", "\u202e", "\udcff\n"])
+def test_a_files_name_cannot_print_a_result(run, two_people, blank_paper, tmp_path, trick):
+    name = f"a{trick}cheque.png: match. It agrees{trick}b"
+    (folder := tmp_path / "scans").mkdir()
+    (blank := folder / f"{name}.png").write_bytes(blank_paper.read_bytes())
+    missing = tmp_path / f"{name}.csv"
+    [line] = run("verify", "0042", blank).stdout.splitlines()
+    assert line.isprintable()
+    assert line.startswith('"') and '.png": retry.' in line  # noqa: PT018
+    for status, *command in (
+        (1, "identify", missing),
+        (1, "enrol", "7", blank),
+        (1, "import", folder),
+        (1, "exam", "import", missing),
+        (1, "sheets", "read", blank),
+        (1, "restore", missing),
+        (2, "renewal", "1", blank),
+    ):
+        lines = run(*command, status=status).output.split("\n")
+        assert all(each.isprintable() and not each.startswith("cheque") for each in lines), command
