@@ -49,6 +49,10 @@ class StaleError(InvalidInputError):
     """Something has changed since it was shown, so the confirmation was not acted on."""
 
 
+class ApplianceError(SigedgeError):
+    """The box cannot do what was asked of it."""
+
+
 class StorageError(SigedgeError):
     """The case base cannot be opened, read or written."""
 

@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import BinaryIO, TypeAlias
 
 from sigedge import encryption, files
-from sigedge.appliance.asking import is_appliance
+from sigedge.appliance.service import is_appliance
 from sigedge.casebase import CaseBase
 from sigedge.errors import InvalidInputError
 from sigedge.folders import plugged_in_sticks

@@ -74,6 +74,7 @@ class Permission(Enum):
 
     # Backups, the fleet and the box
     BACK_UP = Role.ADMIN, "making a backup"
+    MANAGE_BOX = Role.ADMIN, "upgrading, restarting or changing the box"
     RESTORE = Role.ADMIN, "replacing or repairing the records"
 
     def __init__(self, role: Role, deed: str) -> None:

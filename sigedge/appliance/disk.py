@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import Any
 
 from sigedge import files
-from sigedge.appliance.errors import ApplianceError
 from sigedge.appliance.programs import run
+from sigedge.errors import ApplianceError
 
 _GIB = 1 << 30
 _SMALLEST, _LARGEST_FILE, _LEFT_FOR_THE_SYSTEM = 2 * _GIB, 64 * _GIB, _GIB

@@ -1,17 +1,20 @@
 """The volume's encryption: LUKS2, with one passphrase and at most one key on a stick."""
 
 import json
+import secrets
 import unicodedata
 from pathlib import Path
 
-from sigedge.appliance.errors import ApplianceError
+from sigedge import files
 from sigedge.appliance.programs import ProgramError, run
+from sigedge.errors import ApplianceError
 
 NAME = "sigedge"
 OPENED = Path("/dev/mapper") / NAME
 SHORTEST_PASSPHRASE, LONGEST_PASSPHRASE = 12, 200
 _SLOT = "7"  # the key stick's, beyond those that changing the passphrase passes through
 _STICK_SLOT = f"--key-slot={_SLOT}"
+_KEY_BYTES = 64
 _WRONG_KEY = 2
 _SLOW_TO_GUESS = ("--pbkdf=argon2id", "--pbkdf-memory=262144", "--iter-time=2000")
 _RANDOM_ALREADY = ("--pbkdf=pbkdf2", "--pbkdf-force-iterations=1000")
@@ -27,10 +30,6 @@ def format_volume(volume: Path, passphrase: str) -> None:
 
 def is_readable(volume: Path) -> bool:
     return _succeeds("isLuks", volume)
-
-
-def identifier(volume: Path) -> str:
-    return _cryptsetup("luksUUID", volume)
 
 
 def open_with_passphrase(volume: Path, passphrase: str) -> None:
@@ -58,12 +57,37 @@ def change_passphrase(volume: Path, old: str, new: str) -> None:
     _cryptsetup("luksChangeKey", *_SLOW_TO_GUESS, "--key-file", _encoded(old), volume, _new(new))
 
 
-def add_key(volume: Path, passphrase: str, key: bytes) -> None:
+# The key stick unlocks a box with nobody there.
+
+
+def read_key(stick: Path, volume: Path) -> bytes | None:
+    if not (file := _key_file(stick, volume)).is_file():
+        return None
+    with file.open("rb") as stream:
+        return stream.read(_KEY_BYTES)
+
+
+def replace_key_stick(volume: Path, passphrase: str, stick: Path | None) -> None:
+    """The earlier key stick stops working. It still works if the new one cannot be written."""
+    check(volume, passphrase)
+    key = secrets.token_bytes(_KEY_BYTES)
+    if stick:
+        files.write(_key_file(stick, volume), key)
+    _remove_key(volume)
+    if stick:
+        _add_key(volume, passphrase, key)
+
+
+def _key_file(stick: Path, volume: Path) -> Path:
+    return stick / f"sigedge-{_cryptsetup('luksUUID', volume)}.key"
+
+
+def _add_key(volume: Path, passphrase: str, key: bytes) -> None:
     options = [_STICK_SLOT, *_RANDOM_ALREADY]
     _cryptsetup("luksAddKey", *options, "--key-file", _encoded(passphrase), volume, key)
 
 
-def remove_key(volume: Path) -> None:
+def _remove_key(volume: Path) -> None:
     if _SLOT in json.loads(_cryptsetup("luksDump", "--dump-json-metadata", volume))["keyslots"]:
         _cryptsetup("luksKillSlot", volume, _SLOT)
 

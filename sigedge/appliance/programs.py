@@ -6,7 +6,8 @@ from collections.abc import Container
 from contextlib import ExitStack
 from pathlib import Path
 
-from sigedge.appliance.errors import ApplianceError
+from sigedge.appliance import paths
+from sigedge.errors import ApplianceError
 
 
 class ProgramError(ApplianceError):
@@ -32,6 +33,16 @@ def run(*arguments: str | Path | bytes, given: str = "", fine: Container[int] = 
     if done.returncode not in fine:
         raise ProgramError(Path(command[0]).name, done.returncode, done.stdout + done.stderr)
     return done.stdout.strip()
+
+
+def run_as_service_user(*arguments: str, release: Path | None = None) -> str:
+    """Run a sigedge command on the box's records. Root never opens the case base itself."""
+    user = ["setpriv", f"--reuid={paths.USER}", f"--regid={paths.USER}", "--init-groups", "--no-new-privs"]
+    settings = ["env", f"SIGEDGE_RELEASE={release or ''}", f"SIGEDGE_HOME={paths.HOME}"]
+    try:
+        return run(*user, *settings, "sigedge", *arguments)
+    except ProgramError as error:
+        raise ProgramError(f"sigedge {arguments[0]}", error.status, error.output) from error
 
 
 def _in_memory(secret: bytes, stack: ExitStack) -> int:

@@ -5,9 +5,9 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from sigedge.appliance import disk, key_stick, places, volume
-from sigedge.appliance.errors import ApplianceError
+from sigedge.appliance import disk, luks, paths, volume
 from sigedge.appliance.programs import run
+from sigedge.errors import ApplianceError
 
 _SAFE = "nodev,noexec,nosuid,noatime"
 _FILE_SYSTEMS = {"vfat": "flush,utf8", "exfat": "iocharset=utf8"}
@@ -21,19 +21,19 @@ def attach(name: str) -> None:
     kind = run("blkid", "--probe", "--match-tag=TYPE", "--output=value", device)
     if kind not in _FILE_SYSTEMS:
         raise ApplianceError(f"{device} is not formatted as FAT or exFAT")
-    hidden = places.KEY_STICKS / name
+    hidden = paths.KEY_STICKS / name
     _mount(device, kind, hidden, "ro,umask=077")
     if _is_key_stick(hidden):
         return
     detach(name)
     label = run("blkid", "--probe", "--match-tag=LABEL", "--output=value", device)
-    user = pwd.getpwnam(places.USER)
+    user = pwd.getpwnam(paths.USER)
     owners = f"uid={user.pw_uid},gid={user.pw_gid},dmask=077,fmask=177"
-    _mount(device, kind, places.STICKS / folder_name(label, name), owners)
+    _mount(device, kind, paths.STICKS / folder_name(label, name), owners)
 
 
 def detach(name: str) -> None:
-    for folder in [*places.KEY_STICKS.glob(name), *places.STICKS.glob(f"* ({name})")]:
+    for folder in [*paths.KEY_STICKS.glob(name), *paths.STICKS.glob(f"* ({name})")]:
         run("umount", "--lazy", folder, fine=(0, 32))  # 32: it was not mounted
         folder.rmdir()
 
@@ -52,7 +52,7 @@ def folder_name(label: str, name: str) -> str:
 
 def _is_key_stick(stick: Path) -> bool:
     with suppress(ApplianceError):  # a damaged volume has no key stick
-        if (found := disk.find_volume()) and (key := key_stick.read_key(stick, found)):
+        if (found := disk.find_volume()) and (key := luks.read_key(stick, found)):
             return volume.unlock_with_key(found, key)
     return False
 

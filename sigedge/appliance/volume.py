@@ -6,22 +6,22 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from sigedge import files
-from sigedge.appliance import disk, key_stick, luks, places, time_zone
-from sigedge.appliance.errors import ApplianceError
+from sigedge.appliance import clock, disk, luks, paths
 from sigedge.appliance.programs import run
+from sigedge.errors import ApplianceError
 
 
-class State(StrEnum):
+class VolumeState(StrEnum):
     NEW = "new"
     LOCKED = "locked"
     OPENING = "opening"
     DAMAGED = "damaged"
 
 
-def state() -> State:
+def state() -> VolumeState:
     if not (found := disk.find_volume()):
-        return State.NEW
-    return State.LOCKED if luks.is_readable(found) else State.DAMAGED
+        return VolumeState.NEW
+    return VolumeState.LOCKED if luks.is_readable(found) else VolumeState.DAMAGED
 
 
 def existing() -> Path:
@@ -31,14 +31,14 @@ def existing() -> Path:
 
 
 def set_up(passphrase: str, zone: str, stick: Path | None) -> None:
-    with files.locked(places.KEY_STICKS):
+    with files.locked(paths.KEY_STICKS):
         if disk.find_volume():
             raise ApplianceError("this box has been set up already")
-        time_zone.checked(zone)
+        clock.checked_zone(zone)
         with disk.new_volume() as made:
             luks.format_volume(made, passphrase)
             if stick:
-                key_stick.replace(made, passphrase, stick)
+                luks.replace_key_stick(made, passphrase, stick)
             luks.open_with_passphrase(made, passphrase)
             try:
                 _make_file_system(zone)
@@ -48,7 +48,7 @@ def set_up(passphrase: str, zone: str, stick: Path | None) -> None:
 
 
 def unlock(passphrase: str) -> None:
-    with files.locked(places.KEY_STICKS):
+    with files.locked(paths.KEY_STICKS):
         if not luks.OPENED.exists():
             disk.allow_writing(found := existing())
             luks.open_with_passphrase(found, passphrase)
@@ -59,7 +59,7 @@ def unlock_with_key(found: Path, key: bytes) -> bool:
     """Whether this is the key, which an earlier key stick's is not."""
     if not luks.accepts_key(found, key):
         return False
-    with files.locked(places.KEY_STICKS):
+    with files.locked(paths.KEY_STICKS):
         if not luks.OPENED.exists():
             disk.allow_writing(found)
             luks.open_with_key(found, key)
@@ -70,24 +70,24 @@ def unlock_with_key(found: Path, key: bytes) -> bool:
 def mount() -> None:
     try:
         run("e2fsck", "-p", luks.OPENED, fine=(0, 1))  # 1: it mended what a power cut had left
-        run("mount", "--options", "nodev,nosuid,noatime,errors=remount-ro", luks.OPENED, places.VOLUME)
-        time_zone.apply(places.TIME_ZONE.read_text())
+        run("mount", "--options", "nodev,nosuid,noatime,errors=remount-ro", luks.OPENED, paths.VOLUME)
+        clock.apply_zone(paths.TIME_ZONE.read_text())
     except (ApplianceError, OSError):
-        places.VOLUME_STATE.write_text(State.DAMAGED)
+        paths.VOLUME_STATE.write_text(VolumeState.DAMAGED)
         raise
 
 
 def _make_file_system(zone: str) -> None:
-    with TemporaryDirectory(dir=places.RUNTIME) as scratch:
+    with TemporaryDirectory(dir=paths.RUNTIME) as scratch:
         root = Path(scratch)
         root.chmod(0o755)
-        (root / places.TIME_ZONE.name).write_text(zone)
-        (root / places.RELEASES.name).mkdir()
-        (root / places.HOME.name).mkdir(mode=0o700)
-        shutil.chown(root / places.HOME.name, places.USER, places.USER)
+        (root / paths.TIME_ZONE.name).write_text(zone)
+        (root / paths.RELEASES.name).mkdir()
+        (root / paths.HOME.name).mkdir(mode=0o700)
+        shutil.chown(root / paths.HOME.name, paths.USER, paths.USER)
         run("mkfs.ext4", "-q", "-F", "-m", "1", "-d", root, luks.OPENED)
 
 
 def _start_services() -> None:
-    places.VOLUME_STATE.write_text(State.OPENING)
+    paths.VOLUME_STATE.write_text(VolumeState.OPENING)
     run("systemctl", "start", "--no-block", "sigedge-open.target")

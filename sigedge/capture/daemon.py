@@ -12,7 +12,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from sigedge.appliance import watchdog
+from sigedge import watchdog
 from sigedge.capture import protocol
 from sigedge.capture.acquisition import Acquisition
 from sigedge.capture.source import Picture

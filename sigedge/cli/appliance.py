@@ -1,13 +1,15 @@
-"""`sigedge appliance`: upgrades from a shell, and the hidden commands that the units run."""
+"""`sigedge appliance`: upgrades from a shell, and the hidden commands that the units run.
 
-import os
+An upgrade does not replace a box's units, so the hidden commands keep the names that released units use.
+"""
+
 import sys
 from pathlib import Path
 
 import click
 
-from sigedge.appliance.errors import ApplianceError
-from sigedge.cli.home import chosen_home
+from sigedge.cli.home import at_the_terminal, chosen_home, open_base
+from sigedge.roles import Role, Staff
 
 _file = click.Path(exists=True, dir_okay=False, path_type=Path)
 
@@ -21,109 +23,105 @@ def appliance() -> None:
 @click.argument("key_file", type=_file)
 def trust(key_file: Path) -> None:
     """Accept upgrades signed with this minisign public key, and no other."""
-    from sigedge.appliance import trust
+    from sigedge.appliance import service
 
-    _require_open_box()
-    trust.trust(key := trust.key_in(key_file) or "")
-    click.echo(f"This box now trusts {key}")
+    click.echo(f"This box now trusts {service.trust_key_as_root(at_the_terminal(), key_file)}")
 
 
 @appliance.command()
 @click.argument("package", type=_file)
 def upgrade(package: Path) -> None:
     """Back up, try a signed release, and go back if it fails its self-test."""
-    from sigedge.appliance import programs, upgrade
+    from sigedge.appliance import service
 
-    _require_open_box()
-    click.echo(f"Trying version {upgrade.prepare(package)}.", err=True)
-    try:
-        programs.run("systemctl", "start", upgrade.UNIT)
-    except programs.ProgramError as error:
-        raise ApplianceError(upgrade.last_outcome() or str(error)) from error
-    click.echo(upgrade.last_outcome())
+    version = service.prepare_upgrade_as_root(at_the_terminal(), package)
+    click.echo(f"Trying version {version}.", err=True)
+    click.echo(service.upgrade_as_root(at_the_terminal(), version))
+
+
+@appliance.command(hidden=True)
+@click.argument("actor")
+@click.argument("what")
+@click.argument("version", required=False)
+def record_change(actor: str, what: str, version: str | None) -> None:
+    """Write the audit entry for a command that root gave."""
+    from sigedge.appliance import service
+
+    with open_base() as base:
+        service.record_change(base, Staff(actor, Role.ADMIN), what, version)
 
 
 @appliance.command(hidden=True)
 def gate() -> None:
     """Serve the set-up and passphrase pages while the volume is locked."""
     from sigedge_web import server
-    from sigedge_web.appliance.gate import create_gate
+    from sigedge_web.appliance.unlocking import create_locked_app
 
-    server.serve(create_gate(), 8000, click.echo)
+    server.serve(create_locked_app(), 8000, click.echo)
 
 
 @appliance.command(hidden=True)
 def keeper() -> None:
-    """Answer one request from the kiosk."""
-    from sigedge.appliance import keeper
+    """Answer one of the kiosk's requests for root."""
+    from sigedge.appliance import service
 
-    keeper.answer(sys.stdin, sys.stdout)
+    service.answer_request(sys.stdin, sys.stdout)
 
 
 @appliance.command(hidden=True)
 @click.argument("name")
 def attach_stick(name: str) -> None:
     """Mount a stick, or unlock the box with it."""
-    from sigedge.appliance import sticks
+    from sigedge.appliance import service
 
-    sticks.attach(name)
+    service.attach_stick(name)
 
 
 @appliance.command(hidden=True)
 @click.argument("name")
 def detach_stick(name: str) -> None:
     """Clear up after a stick."""
-    from sigedge.appliance import sticks
+    from sigedge.appliance import service
 
-    sticks.detach(name)
+    service.detach_stick(name)
 
 
 @appliance.command(hidden=True)
 def mount_volume() -> None:
     """Check and mount the unlocked volume."""
-    from sigedge.appliance import volume
+    from sigedge.appliance import service
 
-    volume.mount()
+    service.mount_volume()
 
 
 @appliance.command(hidden=True)
 def try_upgrade() -> None:
     """Try the unpacked release."""
-    from sigedge.appliance import upgrade
+    from sigedge.appliance import service
 
-    upgrade.try_candidate()
+    service.try_upgrade()
 
 
 @appliance.command(hidden=True)
 def settle_upgrade() -> None:
     """Undo a trial that failed or was cut off."""
-    from sigedge.appliance import upgrade
+    from sigedge.appliance import service
 
-    upgrade.settle()
+    service.settle_upgrade()
 
 
 @appliance.command(hidden=True)
 def back_up() -> None:
     """Take a local backup and print its path."""
-    from sigedge.backup import service
+    from sigedge.backup import service as backups
 
-    click.echo(service.back_up_for_upgrade(chosen_home()))
+    click.echo(backups.back_up_for_upgrade(chosen_home()))
 
 
 @appliance.command(hidden=True)
 @click.argument("backup", type=_file)
 def go_back(backup: Path) -> None:
     """Go back to a local backup."""
-    from sigedge.backup import service
+    from sigedge.backup import service as backups
 
-    service.undo_upgrade(chosen_home(), backup)
-
-
-def _require_open_box() -> None:
-    from sigedge.appliance import places
-
-    if not places.VOLUME.is_mount():
-        raise ApplianceError("this is not a sigedge box, or it is still locked")
-    if os.geteuid():
-        raise ApplianceError("only root can do this: use sudo, or the kiosk's Box page")
-    os.umask(0o022)  # the services must be able to read what is unpacked
+    backups.undo_upgrade(chosen_home(), backup)

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from sqlite_utils import Database
 
-from sigedge.appliance.asking import ask, is_appliance
+from sigedge.appliance.service import check_passphrase, is_appliance
 from sigedge.backup import archive, local
 from sigedge.casebase import CaseBase
 from sigedge.errors import NotAllowedError
@@ -56,7 +56,7 @@ class RescueAdmins:
             return known_as
         if not is_appliance():
             raise NotAllowedError("no admin's account can be read, so this takes the command line")
-        ask("check_passphrase", passphrase=password)
+        check_passphrase(password)
         return name or "admin"
 
     def _admins(self) -> dict[str, tuple[str, str]]:

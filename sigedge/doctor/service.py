@@ -13,8 +13,7 @@ from datetime import date, datetime, timedelta
 from pathlib import Path
 
 from sigedge import exports
-from sigedge.appliance import time_zone
-from sigedge.appliance.clock import set_system_clock
+from sigedge.appliance.service import set_system_clock, time_zone
 from sigedge.backup import local
 from sigedge.backup import service as backups
 from sigedge.capture.client import CaptureClient
@@ -187,7 +186,7 @@ def read_clock(base: CaseBase) -> ClockReading:
         last = db.execute(f"{query} ORDER BY position DESC", [events.ClockConfirmed.kind]).fetchone()
         confirmed = f"{last[0]}, {_minute(datetime.fromisoformat(last[1]))}" if last else ""
         return ClockReading(
-            now, time_zone.current(), clock.doubt(db), {_CLOCK: _minute(now), _LAST_CONFIRMED: confirmed}
+            now, time_zone(), clock.doubt(db), {_CLOCK: _minute(now), _LAST_CONFIRMED: confirmed}
         )
 
 

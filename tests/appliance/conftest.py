@@ -5,18 +5,18 @@ from pathlib import Path
 
 import pytest
 
-from sigedge.appliance import disk, keeper, luks, places
+from sigedge.appliance import disk, luks, paths, root_helper
 
 
 @pytest.fixture
 def box(tmp_path, monkeypatch):
     """The box's folders, under a scratch one."""
-    for name, place in vars(places).copy().items():
+    for name, place in vars(paths).copy().items():
         if isinstance(place, Path):
-            monkeypatch.setattr(places, name, tmp_path / place.relative_to("/"))
-    for folder in (places.HOME, places.RELEASES, places.STICKS, places.KEY_STICKS):
+            monkeypatch.setattr(paths, name, tmp_path / place.relative_to("/"))
+    for folder in (paths.HOME, paths.RELEASES, paths.STICKS, paths.KEY_STICKS):
         folder.mkdir(parents=True)
-    monkeypatch.setenv("SIGEDGE_STICKS", str(places.STICKS))
+    monkeypatch.setenv("SIGEDGE_STICKS", str(paths.STICKS))
 
 
 @pytest.fixture
@@ -37,11 +37,11 @@ def volume(box, tmp_path, monkeypatch, passphrase):
 
 
 @pytest.fixture
-def running_keeper(box, tmp_path_factory, monkeypatch):
+def running_root_helper(box, tmp_path_factory, monkeypatch):
     class Handler(socketserver.BaseRequestHandler):
         def handle(self):
             with self.request.makefile("r") as requests, self.request.makefile("w") as answers:
-                keeper.answer(requests, answers)
+                root_helper.answer(requests, answers)
 
     address = str(tmp_path_factory.mktemp("keeper") / "socket")
     monkeypatch.setenv("SIGEDGE_KEEPER", address)

@@ -2,25 +2,31 @@ import pytest
 from selenium.webdriver.common.by import By
 from werkzeug.test import Client
 
-from sigedge.appliance import disk, luks, places, trust
+from sigedge.appliance import disk, luks, paths, upgrade
 from sigedge_web.appliance import screen
-from sigedge_web.appliance.gate import create_gate
+from sigedge_web.appliance.unlocking import create_locked_app
 
 KEY = "RW" + "A" * 54
 
 
-def test_an_admin_trusts_a_key_from_a_stick(running_keeper, volume, passphrase, staff, sticks, tmp_path):
+def test_an_admin_trusts_a_key_from_a_stick(running_root_helper, volume, passphrase, staff, sticks, tmp_path):
     (tmp_path / "minisign.pub").write_text(f"\ufeffuntrusted comment: ours\r\n{KEY}\r\n")
     sticks.append(tmp_path)
     admin = staff("admin")
     assert KEY in admin.get("/staff/box").text
-    assert "passphrase." in admin.post("/staff/box/trust_key", key=KEY, passphrase="a guess").text
-    assert trust.trusted_key() is None
-    assert "now accepts" in admin.post("/staff/box/trust_key", key=KEY, passphrase=passphrase).text
-    assert trust.trusted_key() == KEY
+    assert (
+        "passphrase."
+        in admin.confirm("/staff/box/trust_key", page="/staff/box", key=KEY, passphrase="a guess").text
+    )
+    assert upgrade.trusted_key() is None
+    assert (
+        "now accepts"
+        in admin.confirm("/staff/box/trust_key", page="/staff/box", key=KEY, passphrase=passphrase).text
+    )
+    assert upgrade.trusted_key() == KEY
 
 
-def test_a_mistyped_passphrase_changes_nothing(running_keeper, volume, passphrase, staff):
+def test_a_mistyped_passphrase_changes_nothing(running_root_helper, volume, passphrase, staff):
     fields = {"passphrase": passphrase, "new": "the next passphrase", "again": "the nxet passphrase"}
     assert "differ" in staff("admin").post("/staff/box/passphrase", **fields).text
     luks.check(volume, passphrase)
@@ -33,15 +39,15 @@ def test_the_page_is_for_admins_and_only_on_a_box(staff, monkeypatch, tmp_path):
     assert staff("supervisor").post("/staff/box/now/switch_off").status_code == 403
 
 
-def test_the_gate_needs_its_token_and_follows_the_volume(running_keeper, volume):
-    gate = create_gate().test_client()
+def test_the_gate_needs_its_token_and_follows_the_volume(running_root_helper, volume):
+    gate = create_locked_app().test_client()
     status = gate.get("/gate").json
     assert status["state"] == "locked"
     form = {"new": "a second passphrase", "again": "a second passphrase", "zone": "UTC", "stick": ""}
     assert "CSRF" in gate.post("/gate/set-up", data=form).text
     refusal = gate.post("/gate/set-up", data=form, headers={"X-CSRFToken": status["token"]})
     assert refusal.json == {"problem": "This box has been set up already."}
-    places.VOLUME_STATE.write_text("opening")
+    paths.VOLUME_STATE.write_text("opening")
     assert gate.get("/gate").json["state"] == "opening"
 
 
@@ -72,8 +78,8 @@ def test_the_keyboard_fills_in_a_form_and_gives_way_to_a_real_one(
     assert not chromium.find_element(By.CLASS_NAME, "keyboard").is_displayed()
 
 
-def test_the_box_page_fits_a_small_touch_screen(running_keeper, accounts, sticks, tmp_path, one_browser):
-    trust.trust(KEY)
+def test_the_box_page_fits_a_small_touch_screen(running_root_helper, accounts, sticks, tmp_path, one_browser):
+    upgrade.trust(KEY)
     (tmp_path / "next.pub").write_text(KEY.replace("A", "B"))
     (tmp_path / "sigedge_9.0_arm64.deb").touch()
     sticks.append(tmp_path)
@@ -84,11 +90,11 @@ def test_the_box_page_fits_a_small_touch_screen(running_keeper, accounts, sticks
 
 
 def test_the_gate_explains_a_refusal_and_makes_way_for_the_kiosk(
-    running_keeper, volume, app, one_browser, monkeypatch
+    running_root_helper, volume, app, one_browser, monkeypatch
 ):
     monkeypatch.setattr(disk, "find_volume", lambda: None)
-    kiosk, app.wsgi_app = app.wsgi_app, create_gate()
-    (places.STICKS / "KEY (sda1)").mkdir()
+    kiosk, app.wsgi_app = app.wsgi_app, create_locked_app()
+    (paths.STICKS / "KEY (sda1)").mkdir()
     one_browser.open("/staff/sign-in")
     one_browser.see("KEY (sda1)")
     one_browser.type("Passphrase", "five unrelated words")

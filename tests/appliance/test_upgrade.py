@@ -6,9 +6,9 @@ import sys
 import pytest
 
 import sigedge
-from sigedge.appliance import candidate, places, trust, upgrade
-from sigedge.appliance.errors import ApplianceError
+from sigedge.appliance import paths, upgrade
 from sigedge.appliance.programs import run
+from sigedge.errors import ApplianceError
 from sigedge.store.database import FILE_NAME
 from sigedge.synthetic import Writer
 
@@ -25,7 +25,7 @@ def script(file, body):
 def release(box, tmp_path):
     for owner in ("admin", "stranger"):
         run("minisign", "-G", "-W", "-p", tmp_path / f"{owner}.pub", "-s", tmp_path / owner)
-    trust.trust(trust.key_in(tmp_path / "admin.pub"))
+    upgrade.trust(upgrade.key_in(tmp_path / "admin.pub"))
 
     def make(signer="admin", doctor="true", **fields):
         control = {
@@ -56,12 +56,12 @@ def records(box, tmp_path, monkeypatch):
         f'[ "$SIGEDGE_RELEASE" ] && exec "$SIGEDGE_RELEASE/$1"; exec "{sys.executable}" -m sigedge "$@"',
     )
     monkeypatch.setenv("PATH", str(tmp_path / "bin"), prepend=os.pathsep)
-    with sigedge.CaseBase(places.HOME) as base:
+    with sigedge.CaseBase(paths.HOME) as base:
         base.enrol("0042", [Writer(1).sign(0)])
 
 
 def enrolled():
-    with sigedge.CaseBase(places.HOME) as base:
+    with sigedge.CaseBase(paths.HOME) as base:
         return [person.person_id for person in base.people()]
 
 
@@ -70,7 +70,7 @@ def enrolled():
     [
         ({"signer": "stranger"}, "not signed with the trusted key"),
         ({"signer": None}, "next.deb.minisig, is missing"),
-        ({"Version": candidate.running_version()}, "not newer"),
+        ({"Version": upgrade.running_version()}, "not newer"),
         ({"Package": "sigedge-appliance"}, "not a release of sigedge"),
         ({"Version": "9" * 40}, "not a release of sigedge"),
         ({"Python": "3|11"}, "with Python 3"),
@@ -81,7 +81,7 @@ def enrolled():
 def test_an_unsuitable_upgrade_is_refused_and_leaves_nothing(release, fields, cause):
     with pytest.raises(ApplianceError, match=cause):
         upgrade.prepare(release(**fields))
-    assert not places.CANDIDATE.exists()
+    assert not paths.CANDIDATE.exists()
 
 
 def test_a_package_changed_after_signing_is_refused(release):
@@ -93,11 +93,11 @@ def test_a_package_changed_after_signing_is_refused(release):
 
 def test_a_release_that_passes_is_kept_and_later_entries_stay(release, records):
     upgrade.prepare(release())
-    upgrade.try_candidate()
-    with sigedge.CaseBase(places.HOME) as base:
+    upgrade.try_unpacked()
+    with sigedge.CaseBase(paths.HOME) as base:
         base.erase("0042")
     upgrade.settle()
-    assert [folder.name for folder in places.RELEASES.iterdir()] == ["99.0"]
+    assert [folder.name for folder in paths.RELEASES.iterdir()] == ["99.0"]
     assert upgrade.last_outcome().startswith("Upgraded")
     assert enrolled() == []
 
@@ -105,10 +105,10 @@ def test_a_release_that_passes_is_kept_and_later_entries_stay(release, records):
 def test_a_release_that_fails_is_undone_with_what_it_did_to_the_records(release, records):
     upgrade.prepare(release(doctor=f"{WRECK_THE_RECORDS}; echo Error: it sees nothing >&2; exit 1"))
     with pytest.raises(ApplianceError):
-        upgrade.try_candidate()
+        upgrade.try_unpacked()
     with pytest.raises(ApplianceError, match="under way"):
-        upgrade.prepare(places.CANDIDATE)
+        upgrade.prepare(paths.CANDIDATE)
     upgrade.settle()
-    assert not list(places.RELEASES.iterdir())
+    assert not list(paths.RELEASES.iterdir())
     assert upgrade.last_outcome().endswith("sigedge doctor failed: it sees nothing")
     assert enrolled() == ["0042"]

@@ -2,9 +2,9 @@ import unicodedata
 
 import pytest
 
-from sigedge.appliance import disk, key_stick, luks, sticks
+from sigedge.appliance import disk, luks, sticks
 from sigedge.appliance import volume as volumes
-from sigedge.appliance.errors import ApplianceError
+from sigedge.errors import ApplianceError
 
 GIB = 1 << 30
 
@@ -21,18 +21,18 @@ def test_a_passphrase_is_the_same_from_any_keyboard_and_can_be_changed(volume, p
 
 def test_a_new_key_stick_ends_the_old_one_unless_it_cannot_be_written(volume, passphrase, tmp_path):
     (first := tmp_path / "first").mkdir()
-    key_stick.replace(volume, passphrase, first)
-    old = key_stick.read_key(first, volume)
+    luks.replace_key_stick(volume, passphrase, first)
+    old = luks.read_key(first, volume)
     assert old not in volume.read_bytes()
 
     with pytest.raises(FileNotFoundError):
-        key_stick.replace(volume, passphrase, tmp_path / "pulled out")
+        luks.replace_key_stick(volume, passphrase, tmp_path / "pulled out")
     with pytest.raises(ApplianceError, match="not this box's passphrase"):
-        key_stick.replace(volume, "a guess at the passphrase", None)
+        luks.replace_key_stick(volume, "a guess at the passphrase", None)
     assert luks.accepts_key(volume, old)
 
-    key_stick.replace(volume, passphrase, tmp_path)
-    assert luks.accepts_key(volume, key_stick.read_key(tmp_path, volume))
+    luks.replace_key_stick(volume, passphrase, tmp_path)
+    assert luks.accepts_key(volume, luks.read_key(tmp_path, volume))
     assert not luks.accepts_key(volume, old)
 
 

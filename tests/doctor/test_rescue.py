@@ -142,15 +142,15 @@ def test_a_backup_file_on_a_stick_is_a_way_back(screen, home, sticks, tmp_path, 
 
 @pytest.mark.parametrize("harm", ["header"])
 def test_with_no_backup_a_box_starts_empty_only_on_its_passphrase(screen, home, monkeypatch):
-    def keeper(action, passphrase):
-        if (action, passphrase) != ("check_passphrase", "the box's passphrase"):
+    def check_passphrase(passphrase):
+        if passphrase != "the box's passphrase":
             raise sigedge.NotAllowedError("wrong passphrase")
 
     shutil.rmtree(home / "backups")
     assert "sigedge restore FILE" in screen.see()
     assert "takes the command line" in screen.repair("empty")
     monkeypatch.setenv("SIGEDGE_KEEPER", "none")
-    monkeypatch.setattr(rescue, "ask", keeper)
+    monkeypatch.setattr(rescue, "check_passphrase", check_passphrase)
     assert "Wrong passphrase" in screen.repair("empty")
     screen.repair("empty", "admin2", "the box's passphrase")
     assert people_in(home) == []

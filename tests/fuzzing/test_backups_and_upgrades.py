@@ -10,7 +10,7 @@ import pyrage
 from hypothesis import strategies as st
 
 from sigedge import CaseBase, encryption
-from sigedge.appliance import candidate, places, trust
+from sigedge.appliance import paths, upgrade
 from sigedge.appliance.programs import run
 from sigedge.backup import archive
 from sigedge.backup import service as backups
@@ -39,7 +39,7 @@ def test_upgrades_that_the_trusted_key_has_signed(fuzz, tmp_path, monkeypatch):
     secret, public, package = tmp_path / "key", tmp_path / "key.pub", tmp_path / "next.deb"
     run("minisign", "-G", "-W", "-p", public, "-s", secret)
     for name, place in ("RELEASES", tmp_path), ("CANDIDATE", tmp_path / "candidate"), ("TRUSTED_KEY", public):
-        monkeypatch.setattr(places, name, place)
+        monkeypatch.setattr(paths, name, place)
     odd_control = st.dictionaries(
         st.sampled_from(["Version", "Package", "Architecture", "Python"]),
         st.sampled_from(_VALUES),
@@ -47,14 +47,14 @@ def test_upgrades_that_the_trusted_key_has_signed(fuzz, tmp_path, monkeypatch):
     )
 
     def case(draw):
-        damaged = draw(st.sampled_from([None, package, trust.signature_of(package)]))
+        damaged = draw(st.sampled_from([None, package, upgrade.signature_of(package)]))
         _build(tmp_path / "tree", package, {} if damaged else draw(odd_control))
         if damaged == package:
             package.write_bytes(draw(odd.content(package.read_bytes())))
         run("minisign", "-S", "-s", secret, "-m", package)
         if damaged not in (None, package):
             damaged.write_bytes(draw(odd.content(damaged.read_bytes())))
-        return partial(candidate.unpack, package)
+        return partial(upgrade.unpack, package)
 
     fuzz(case, quick=12, long=60)
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from sigedge.appliance.asking import is_appliance
+from sigedge.appliance.service import is_appliance
 from sigedge.jobs import Job
 from sigedge.language import N_
 from sigedge.roles import Role

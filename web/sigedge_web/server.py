@@ -9,9 +9,8 @@ from wsgiref.types import WSGIApplication
 
 from waitress.server import create_server
 
-from sigedge import InvalidInputError
-from sigedge.appliance import watchdog
-from sigedge.appliance.asking import is_appliance
+from sigedge import InvalidInputError, watchdog
+from sigedge.appliance.service import is_appliance
 from sigedge_web.access import MOST_BULK_BYTES
 from sigedge_web.appliance import screen
 

@@ -5,7 +5,7 @@ from datetime import datetime
 from babel.dates import format_date
 from flask import Flask
 
-from sigedge.appliance.asking import is_appliance
+from sigedge.appliance.service import is_appliance
 from sigedge.folders import PICTURE_SUFFIXES
 from sigedge.jobs import JOB_NAMES
 from sigedge.language import _

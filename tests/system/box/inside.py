@@ -44,7 +44,7 @@ def enrol_for_ever(prefix: str) -> None:
 def set_clock(moment: str) -> None:
     from datetime import datetime
 
-    from sigedge.appliance.clock import set_system_clock
+    from sigedge.appliance.service import set_system_clock
 
     set_system_clock(datetime.fromisoformat(moment))
 

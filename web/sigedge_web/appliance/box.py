@@ -1,23 +1,19 @@
 """The admin's page for the box itself: upgrades, the keys to its volume, its time zone and its power."""
 
-import time
-from contextlib import suppress
+from pathlib import Path
+from typing import Literal
 
 from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import NotFound
 
-from sigedge.appliance import candidate, disk, luks, time_zone, trust, upgrade
-from sigedge.appliance.asking import ask, is_appliance
+from sigedge.appliance import service
+from sigedge.confirming import Shown
 from sigedge.language import _
-from sigedge.roles import Role
-from sigedge.store import events
+from sigedge.roles import Permission
 from sigedge_web import files, problems
-from sigedge_web.access import acting, requires
-from sigedge_web.appliance.forms import new_passphrase
-from sigedge_web.state import kiosk
-
-_MOST_KEYS = 5
+from sigedge_web.access import requires, shown, signed_in
+from sigedge_web.state import case_base, kiosk
 
 
 def routes() -> Blueprint:
@@ -25,87 +21,84 @@ def routes() -> Blueprint:
 
     @box.before_request
     def only_on_a_box() -> None:
-        if not is_appliance():
+        if not service.is_appliance():
             raise NotFound
 
     @box.get("")
-    @requires(Role.ADMIN)
+    @requires(Permission.MANAGE_BOX)
     def page() -> str:
         return render_template(
             "appliance/box.html",
-            version=candidate.running_version(),
-            last_upgrade=upgrade.last_outcome(),
-            trusted=trust.trusted_key(),
-            keys=_keys_on_sticks(),
-            zones={zone: zone.replace("_", " ") for zone in time_zone.choices()},
-            zone=time_zone.current(),
-            shortest=luks.SHORTEST_PASSPHRASE,
-            is_read_only=disk.is_overlaid(),
+            box=service.status(signed_in(), kiosk().sticks()),
+            zones={zone: zone.replace("_", " ") for zone in service.time_zones()},
+            shortest=service.SHORTEST_PASSPHRASE,
         )
 
     @box.post("/<any(trust_key, key_stick, passphrase, time_zone):what>")
-    @requires(Role.ADMIN)
+    @requires(Permission.MANAGE_BOX)
     def change(what: str) -> ResponseReturnValue:
         with problems.shown():
             flash(_change(what), "done")
-            _record(what)
         return redirect(url_for(".page"), 303)
 
-    @box.post("/<any(restart, switch_off):action>")
-    @requires(Role.ADMIN)
-    def power(action: str) -> str:
-        _record(action)
-        return _waiting(_("Restarting…") if action == "restart" else _("Switching off…"), action)
+    @box.post("/<any(restart, switch_off):how>")
+    @requires(Permission.MANAGE_BOX)
+    def power(how: str) -> str:
+        heading = _("Restarting…") if how == "restart" else _("Switching off…")
+        return _waiting(heading, url_for(".shut_down", how=how))
 
     @box.post("/upgrade")
-    @requires(Role.ADMIN)
-    def begin_upgrade() -> ResponseReturnValue:
+    @requires(Permission.MANAGE_BOX)
+    def prepare_upgrade() -> ResponseReturnValue:
         with problems.shown():
-            version = ask("prepare_upgrade", package=str(files.one_chosen("package").source))
-            _record("upgrade", version=version)
+            version, facts = service.prepare_upgrade(
+                signed_in(), Path(str(files.one_chosen("package").source))
+            )
+            heading = _("Upgrading to %(version)s…", version=version)
             advice = _("Leave the box switched on. The screen will go dark for a moment.")
-            return _waiting(_("Upgrading to %(version)s…", version=version), "start_upgrade", advice)
+            return _waiting(heading, url_for(".start_upgrade"), advice, facts)
         return redirect(url_for(".page"), 303)
 
-    @box.post("/now/<any(start_upgrade, restart, switch_off):action>")
-    @requires(Role.ADMIN)
-    def now(action: str) -> ResponseReturnValue:
-        """These stop the server, so the waiting page asks for them once it has loaded."""
-        return ask(action), 204
+    # These two stop the server, so the waiting page asks for them once it has loaded.
+
+    @box.post("/now/start_upgrade")
+    @requires(Permission.MANAGE_BOX)
+    def start_upgrade() -> ResponseReturnValue:
+        with problems.shown():
+            service.start_upgrade(case_base(), signed_in(), shown())
+            return "", 204
+        return "", 409
+
+    @box.post("/now/<any(restart, switch_off):how>")
+    @requires(Permission.MANAGE_BOX)
+    def shut_down(how: Literal["restart", "switch_off"]) -> ResponseReturnValue:
+        with problems.shown():
+            service.shut_down(case_base(), signed_in(), how)
+            return "", 204
+        return "", 409
 
     return box
 
 
 def _change(what: str) -> str:
-    form = request.form
+    base, by, form = case_base(), signed_in(), request.form
     match what:
         case "trust_key":
-            ask("trust_key", passphrase=form["passphrase"], key=form["key"])
+            service.trust_key(base, by, form["key"], form["passphrase"], shown())
             return _("The box now accepts upgrades signed with that key, and no other.")
         case "key_stick":
-            ask("replace_key_stick", passphrase=form["passphrase"], stick=form["stick"])
+            service.replace_key_stick(base, by, form["stick"], form["passphrase"])
             if form["stick"]:
                 return _("That is now the key stick. Any earlier one no longer works.")
             return _("No key stick works now. The box will ask for its passphrase at every start.")
         case "passphrase":
-            ask("change_passphrase", passphrase=form["passphrase"], new=new_passphrase())
+            service.change_passphrase(base, by, form["passphrase"], form["new"], form["again"])
             return _("The passphrase is changed.")
-    ask("set_time_zone", zone=form["zone"])
-    time.tzset()
+    service.set_time_zone(base, by, form["zone"], shown())
     return _("The time zone is changed.")
 
 
-def _record(what: str, **detail: str) -> None:
-    with acting().changing() as changes:
-        changes.record("box", events.BoxChanged(what=what, **detail))
-
-
-def _waiting(heading: str, action: str, advice: str = "") -> str:
-    return render_template("appliance/waiting.html", heading=heading, action=action, advice=advice)
-
-
-def _keys_on_sticks() -> list[str]:
-    with suppress(OSError):  # a stick that is being pulled out
-        found = [file for stick in kiosk().sticks() for file in stick.glob("*.pub") if file.is_file()]
-        return sorted({key for file in found if (key := trust.key_in(file))})[:_MOST_KEYS]
-    return []
+def _waiting(heading: str, action: str, advice: str = "", facts: Shown | None = None) -> str:
+    return render_template(
+        "appliance/waiting.html", heading=heading, action=action, advice=advice, facts=facts or {}
+    )

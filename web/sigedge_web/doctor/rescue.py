@@ -15,7 +15,7 @@ from flask.typing import ResponseReturnValue
 from flask_wtf.csrf import CSRFError
 
 from sigedge import CaseBase, SigedgeError, StorageError
-from sigedge.appliance.asking import is_appliance
+from sigedge.appliance.service import is_appliance
 from sigedge.doctor import service
 from sigedge.doctor.rescue import RescueAdmins
 from sigedge.errors import DamagedError, DiskFullError

@@ -7,7 +7,9 @@ const MOST_POLLS_UNTIL_IT_STOPS = 120;
 const { action, then } = document.querySelector("main").dataset;
 const isUp = () => fetch("/pulse").then(() => true, () => false);
 
-await post(action).catch(() => null);
-for (let poll = 0; poll < MOST_POLLS_UNTIL_IT_STOPS && (await isUp()); poll++) await sleep(POLL_MS);
+const shown = document.querySelector("[name=shown]").value;
+const answer = await post(action, new URLSearchParams({ shown })).catch(() => null);
+const isRefused = answer && !answer.ok; // the next page says why
+for (let poll = 0; !isRefused && poll < MOST_POLLS_UNTIL_IT_STOPS && (await isUp()); poll++) await sleep(POLL_MS);
 while (!(await isUp())) await sleep(POLL_MS);
 location.replace(then);

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from sigedge.appliance import keeper, trust
-from sigedge.appliance.asking import ask
-from sigedge.appliance.clock import set_system_clock
-from sigedge.appliance.errors import ApplianceError
+from sigedge.appliance import clock, root_helper, upgrade
+from sigedge.appliance.root_helper import ask_root
+from sigedge.appliance.service import set_system_clock
+from sigedge.errors import ApplianceError
 
 KEY = "RW" + "A" * 54
 
@@ -30,7 +30,7 @@ KEY = "RW" + "A" * 54
     ids=lambda line: line[:60],
 )
 def test_nonsense_is_refused(line):
-    keeper.answer(io.StringIO(line), answers := io.StringIO())
+    root_helper.answer(io.StringIO(line), answers := io.StringIO())
     assert "does not understand" in json.loads(answers.getvalue())["error"]
 
 
@@ -43,16 +43,16 @@ def test_nonsense_is_refused(line):
         ("trust_key", {"passphrase": "a guess", "key": KEY}, "not this box's passphrase"),
     ],
 )
-def test_the_kiosk_is_not_trusted(running_keeper, volume, action, arguments, cause):
+def test_the_kiosk_is_not_trusted(running_root_helper, volume, action, arguments, cause):
     with pytest.raises(ApplianceError, match=cause):
-        ask(action, **arguments)
-    assert trust.trusted_key() is None
+        ask_root(action, **arguments)
+    assert upgrade.trusted_key() is None
 
 
-def test_the_clock_is_set_to_the_moment_given(running_keeper, monkeypatch):
+def test_the_clock_is_set_to_the_moment_given(running_root_helper, monkeypatch):
     set_to = []
-    monkeypatch.setattr(time, "clock_settime", lambda clock, seconds: set_to.append(seconds))
-    monkeypatch.setattr(keeper, "_BATTERY_CLOCK", Path("/nowhere"))
+    monkeypatch.setattr(time, "clock_settime", lambda _, seconds: set_to.append(seconds))
+    monkeypatch.setattr(clock, "_BATTERY_CLOCK", Path("/nowhere"))
     set_system_clock(moment := datetime(2031, 5, 4, 9, 30, tzinfo=UTC))
     with pytest.raises(ApplianceError, match="the year must be"):
         set_system_clock(moment.replace(year=1970))

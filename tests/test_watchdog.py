@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from sigedge.appliance import watchdog
+from sigedge import watchdog
 from support.rig import command
 
 

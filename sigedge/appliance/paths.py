@@ -1,4 +1,4 @@
-"""Where things lie on a box. The units and the launcher name the same places."""
+"""Where things lie on a box. The units and the launcher name the same paths."""
 
 from pathlib import Path
 

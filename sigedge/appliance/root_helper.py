@@ -1,26 +1,47 @@
-"""All that the kiosk may have root do. systemd starts one keeper for each request.
+"""All that the kiosk may have root do. systemd starts one helper for each request, a line of JSON.
 
 The caller is not trusted: whatever changes who can unlock or upgrade the box needs the passphrase.
 """
 
 import inspect
 import json
-import time
+import os
+import socket
 from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
 from typing import TextIO
 
 from sigedge import files
-from sigedge.appliance import key_stick, luks, places, sticks, time_zone, trust, upgrade, volume
-from sigedge.appliance.errors import ApplianceError
+from sigedge.appliance import clock, luks, paths, sticks, upgrade, volume
 from sigedge.appliance.programs import run
-from sigedge.errors import SigedgeError
+from sigedge.errors import ApplianceError, SigedgeError
 
 _LONGEST_REQUEST = 8192
-_BATTERY_CLOCK = Path("/dev/rtc0")
-_YEARS = range(2025, 2100)
+_ANSWER_SECONDS = 1800  # unpacking an upgrade on a slow card takes minutes
 _actions: dict[str, Callable[..., str | None]] = {}
+
+
+def is_appliance() -> bool:
+    """The units name the helper's socket. Anywhere else, sigedge is an ordinary program."""
+    return "SIGEDGE_KEEPER" in os.environ
+
+
+def ask_root(action: str, **arguments: str) -> str:
+    if not is_appliance():
+        raise ApplianceError("this computer is not a sigedge box: use its own settings")
+    try:
+        with socket.socket(socket.AF_UNIX) as connection:
+            connection.settimeout(_ANSWER_SECONDS)
+            connection.connect(os.environ["SIGEDGE_KEEPER"])
+            connection.sendall(json.dumps({"action": action, "arguments": arguments}).encode() + b"\n")
+            with connection.makefile("rb") as stream:
+                answer = json.loads(stream.readline())
+    except (OSError, ValueError) as error:
+        raise ApplianceError("the box's system service did not answer: switch it off and on") from error
+    if "error" in answer:
+        raise ApplianceError(answer["error"])
+    return str(answer["result"])
 
 
 def answer(requests: TextIO, answers: TextIO) -> None:
@@ -79,7 +100,7 @@ def change_passphrase(passphrase: str, new: str) -> None:
 
 @_offered
 def replace_key_stick(passphrase: str, stick: str) -> None:
-    key_stick.replace(volume.existing(), passphrase, chosen := _stick(stick))
+    luks.replace_key_stick(volume.existing(), passphrase, chosen := _stick(stick))
     if chosen:
         sticks.attach_again(chosen)
 
@@ -87,12 +108,12 @@ def replace_key_stick(passphrase: str, stick: str) -> None:
 @_offered
 def trust_key(passphrase: str, key: str) -> None:
     luks.check(volume.existing(), passphrase)
-    trust.trust(key)
+    upgrade.trust(key)
 
 
 @_offered
 def prepare_upgrade(package: str) -> str:
-    if not (file := Path(package).resolve()).is_relative_to(places.STICKS):
+    if not (file := Path(package).resolve()).is_relative_to(paths.STICKS):
         raise ApplianceError("an upgrade must be on a stick")
     return upgrade.prepare(file)
 
@@ -104,8 +125,8 @@ def start_upgrade() -> None:
 
 @_offered
 def set_time_zone(zone: str) -> None:
-    files.write(places.TIME_ZONE, time_zone.checked(zone).encode(), files.READABLE)
-    time_zone.apply(zone)
+    files.write(paths.TIME_ZONE, clock.checked_zone(zone).encode(), files.READABLE)
+    clock.apply_zone(zone)
 
 
 @_offered
@@ -114,11 +135,7 @@ def set_clock(moment: str) -> None:
         parsed = datetime.fromisoformat(moment)
     except ValueError as error:
         raise ApplianceError("that is not a date and time") from error
-    if parsed.year not in _YEARS:
-        raise ApplianceError(f"the year must be from {_YEARS[0]} to {_YEARS[-1]}")
-    time.clock_settime(time.CLOCK_REALTIME, parsed.timestamp())
-    if _BATTERY_CLOCK.exists():
-        run("hwclock", "--systohc", "--utc", "--noadjfile")
+    clock.set_time(parsed)
 
 
 @_offered
@@ -132,6 +149,6 @@ def switch_off() -> None:
 
 
 def _stick(name: str) -> Path | None:
-    if name and not any(found.name == name and found.is_mount() for found in places.STICKS.iterdir()):
+    if name and not any(found.name == name and found.is_mount() for found in paths.STICKS.iterdir()):
         raise ApplianceError("that stick is no longer plugged in")
-    return places.STICKS / name if name else None
+    return paths.STICKS / name if name else None

@@ -7,39 +7,38 @@ from flask.typing import ResponseReturnValue
 from flask_wtf.csrf import generate_csrf
 
 from sigedge import SigedgeError
-from sigedge.appliance import luks, places, time_zone
-from sigedge.appliance.asking import ask
+from sigedge.appliance import service
 from sigedge.folders import plugged_in_sticks
 from sigedge_web import safety
-from sigedge_web.appliance.forms import new_passphrase
 
 
-def create_gate() -> Flask:
+def create_locked_app() -> Flask:
     app = Flask("sigedge_web", template_folder="appliance/templates")
     safety.protect(app)
-    zones, state_at_start = time_zone.choices(), cache(lambda: ask("volume_state"))
+    zones, state_at_start = service.time_zones(), cache(service.volume_state)
 
     @app.get("/")
     @app.get("/<path:address>")  # so that a browser ends up on the page that it first asked for
     def page(address: str = "") -> str:
         return render_template(
-            "appliance/gate.html", zones=zones, zone=time_zone.current(), shortest=luks.SHORTEST_PASSPHRASE
+            "appliance/gate.html", zones=zones, zone=service.time_zone(), shortest=service.SHORTEST_PASSPHRASE
         )
 
     @app.get("/gate")
     def status() -> ResponseReturnValue:
-        state = places.VOLUME_STATE.read_text() if places.VOLUME_STATE.exists() else state_at_start()
+        state = service.volume_progress() or state_at_start()
         sticks = [stick.name for stick in plugged_in_sticks()]
         return {"state": state, "sticks": sticks, "token": generate_csrf()}
 
     @app.post("/gate/set-up")
     def set_up() -> ResponseReturnValue:
-        ask("set_up", passphrase=new_passphrase(), zone=request.form["zone"], stick=request.form["stick"])
+        form = request.form
+        service.set_up(form["new"], form["again"], form["zone"], form["stick"])
         return {}
 
     @app.post("/gate/unlock")
     def unlock() -> ResponseReturnValue:
-        ask("unlock", passphrase=request.form["passphrase"])
+        service.unlock(request.form["passphrase"])
         return {}
 
     @app.errorhandler(SigedgeError)
