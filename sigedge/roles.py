@@ -73,6 +73,9 @@ class Permission(Enum):
     CHANGE_SOUND_CLOCK = Role.SUPERVISOR, "changing a clock that is not in doubt"
 
     # Backups, the fleet and the box
+    SYNC = Role.ADMIN, "syncing with a stick"
+    MANAGE_FLEET = Role.ADMIN, "changing who is in the fleet"
+    SETTLE_DISPUTE = Role.ADMIN, "settling a disputed ID"
     BACK_UP = Role.ADMIN, "making a backup"
     MANAGE_BOX = Role.ADMIN, "upgrading, restarting or changing the box"
     RESTORE = Role.ADMIN, "replacing or repairing the records"

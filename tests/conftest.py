@@ -11,9 +11,9 @@ from hypothesis import HealthCheck, settings
 import sigedge
 from sigedge import encryption
 from sigedge.cli import main
-from sigedge.sync import fleet
+from sigedge.sync import service as fleet
 from sigedge.synthetic import Writer
-from support.fleet import admit
+from support.fleet import ADMIN, admit
 
 pytest_plugins = ["support.damage_fixtures", "support.web_fixtures"]
 
@@ -112,7 +112,7 @@ def device(tmp_path):
 def trio(device, stick):
     """The admin's device and two more, all of which have heard from each other."""
     admin, *others = devices = [device(name) for name in "abc"]
-    fleet.create(admin, "Office")
+    fleet.create(admin, ADMIN, "Office")
     admit(admin, others, stick)
     return devices
 

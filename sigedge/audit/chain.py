@@ -19,7 +19,7 @@ from sigedge.errors import StorageError
 from sigedge.store import erasure, log
 from sigedge.store.database import Store, connect, local_backups
 from sigedge.store.log import Entry
-from sigedge.sync import codes
+from sigedge.sync.membership import code_of
 
 RUN_LENGTH = 2000  # entries to a read
 _ERASURES = f"""
@@ -237,10 +237,10 @@ def _picture_fault(store: Store, position: int, digest: str) -> str | None:
 
 
 def _entry_named(device: str, counter: int) -> str:
-    return f"entry {counter} of device {codes.of(str(device))}"
+    return f"entry {counter} of device {code_of(str(device))}"
 
 
 def _entries_are(device: str, first: int, last: int) -> str:
     if first == last:
         return f"{_entry_named(device, first)} is"
-    return f"entries {first} to {last} of device {codes.of(str(device))} are"
+    return f"entries {first} to {last} of device {code_of(str(device))} are"

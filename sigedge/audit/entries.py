@@ -13,7 +13,7 @@ from sqlite_utils import Database
 from sigedge.audit.search import REFERENCE
 from sigedge.language import N_, _
 from sigedge.store import registry, remarks
-from sigedge.sync import freshness
+from sigedge.sync import devices
 
 _KEY = re.compile("[0-9a-f]{32}")
 
@@ -70,7 +70,7 @@ class AuditEntry:
 
 
 def at(db: Database, positions: Sequence[int]) -> list[AuditEntry]:
-    device, record = cache(partial(freshness.name_of, db)), cache(partial(_record_named, db))
+    device, record = cache(partial(devices.name_of, db)), cache(partial(_record_named, db))
     return [_entry(db, row, device, record) for row in db.query(_ENTRIES, [json.dumps(positions)])]
 
 

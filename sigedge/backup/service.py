@@ -18,7 +18,7 @@ from sigedge.language import N_
 from sigedge.roles import Permission, Staff
 from sigedge.store import clock, events, identity, records
 from sigedge.store.database import FILE_NAME, connect, failures_explained, local_backups
-from sigedge.sync import freshness, membership
+from sigedge.sync import devices, membership
 
 
 def back_up(base: CaseBase, by: Staff, to: exports.Destination, passphrase: str) -> Path:
@@ -97,9 +97,9 @@ def recover(home: Path, by: Staff, backup: Path | None = None) -> None:
 def fleet_advice(base: CaseBase) -> str | None:
     """What a device that has gone back must do before it syncs."""
     with base.reading() as db:
-        if freshness.needs_approval(db):
+        if devices.needs_approval(db):
             return "This device has a new identity. Before it syncs, use 'sigedge fleet join' again."
-        if (roll := membership.roll(db)) and identity.peek(db) not in roll.members:
+        if (fleet := membership.fleet_of(db)) and identity.peek(db) not in fleet.members:
             return (
                 "This is the admin's device, under a new identity. Take a stick round the fleet and back, "
                 "for all that has changed since, then revoke the old identity: see 'sigedge fleet status'."

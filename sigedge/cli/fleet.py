@@ -2,17 +2,18 @@
 
 from dataclasses import asdict
 from datetime import datetime
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from sigedge.cli.home import open_base
+from sigedge.cli.home import at_the_terminal, open_base
 from sigedge.cli.output import complain, counted, echo_json, json_option
 from sigedge.cli.prompts import yes_option
-from sigedge.cli.sync import exchange_with, stick_argument
+from sigedge.cli.sync import stick_argument, sync_and_tell
 
 if TYPE_CHECKING:
-    from sigedge.sync.freshness import Device
+    from sigedge.sync.devices import Device
 
 _name_option = click.option("--name", help="What the others call this device, such as 'Hall A'.")
 
@@ -26,23 +27,22 @@ def fleet() -> None:
 @_name_option
 def create(name: str | None) -> None:
     """Start a fleet, with this as the admin's device."""
-    from sigedge.sync import fleet
+    from sigedge.sync import service
 
     with open_base() as base:
-        fleet.create(base, name)
+        service.create(base, at_the_terminal(), name)
     click.echo("This is now the admin's device. Back it up: only it, or its backup, can approve others.")
 
 
 @fleet.command()
 @stick_argument
 @_name_option
-def join(stick: str, name: str | None) -> None:
+def join(stick: Path, name: str | None) -> None:
     """Put this device's request to join on a stick."""
-    from sigedge.sync import fleet
-    from sigedge.sync.sticks import Stick
+    from sigedge.sync import service
 
     with open_base() as base:
-        code = fleet.join(base, Stick(stick), name)
+        code = service.join(base, at_the_terminal(), stick, name)
     click.echo(f"This device's code is {code}. Write it down.")
     click.echo("It is safe to pull the stick. Take it to the admin's device, for 'sigedge fleet approve'.")
 
@@ -50,22 +50,20 @@ def join(stick: str, name: str | None) -> None:
 @fleet.command()
 @stick_argument
 @yes_option
-def approve(stick: str, yes: bool) -> None:
+def approve(stick: Path, yes: bool) -> None:
     """On the admin's device: admit the devices that ask on a stick, and sync with it."""
-    from sigedge.sync import fleet
-    from sigedge.sync.sticks import Stick
+    from sigedge.sync import service
 
     with open_base() as base:
-        requests, refused = fleet.waiting(base, plugged := Stick(stick))
+        requests, refused = service.join_requests(base, at_the_terminal(), stick)
         for name, cause in refused.items():
             complain(f"{name}: {cause}")
         approved = []
         for request in requests:
             if yes or click.confirm(f"Did the new device show the code {request.code}?", err=True):
                 approved.append(request)
-                click.echo(
-                    f"Approved {request.code}. Its first sync must show {fleet.approve(base, request)}."
-                )
+                answer = service.approve(base, at_the_terminal(), stick, request.code)
+                click.echo(f"Approved {request.code}. Its first sync must show {answer}.")
         if not approved:
             raise click.ClickException(
                 "nothing was approved"
@@ -73,7 +71,7 @@ def approve(stick: str, yes: bool) -> None:
                 else "the stick holds no request to join: use 'sigedge fleet join' on the new device, "
                 "or 'sigedge sync' here if it is approved already"
             )
-        exchange_with(base, plugged)
+        sync_and_tell(base, stick)
     if refused:
         raise SystemExit(1)
 
@@ -84,15 +82,15 @@ def approve(stick: str, yes: bool) -> None:
 @yes_option
 def revoke(code: str, last: int | None, yes: bool) -> None:
     """On the admin's device: shut a lost or retired device out."""
-    from sigedge.sync import departures
+    from sigedge.sync import service
 
     with open_base() as base:
-        name, last = departures.proposal(base, code, last)
+        planned = service.preview_revocation(base, at_the_terminal(), code, last)
         if not yes:
-            question = f"Revoke {name} after its event {last}? It can come back only as a new device."
+            question = f"Revoke {planned.name} after its event {planned.last}? It must then join again."
             click.confirm(question, abort=True, err=True)
-        departures.revoke(base, code, last)
-    click.echo(f"Revoked {name}: its events after number {last} are set aside.")
+        service.revoke(base, at_the_terminal(), code, last, planned.shown)
+    click.echo(f"Revoked {planned.name}: its events after number {planned.last} are set aside.")
     click.echo("Sync this device and then the others, to tell them. Then back this device up again.")
 
 
@@ -100,17 +98,14 @@ def revoke(code: str, last: int | None, yes: bool) -> None:
 @yes_option
 def leave(yes: bool) -> None:
     """Take this device out of its fleet, with all that it holds."""
-    from sigedge.sync import departures, membership
+    from sigedge.sync import service
 
     with open_base() as base:
-        with base.reading() as db:
-            is_member, is_admins = membership.roll(db), membership.authority(db)
-        if is_member and not yes:
-            warning = " This is the admin's device: only its backups could approve or revoke." * bool(
-                is_admins
-            )
+        now = service.status(base, at_the_terminal())
+        if now.devices and not yes:
+            warning = " This is the admin's device: only its backups could approve or revoke." * now.is_admins
             click.confirm(f"Leave the fleet?{warning}", abort=True, err=True)
-        departures.leave(base)
+        service.leave(base, at_the_terminal())
     click.echo("This device has left its fleet, and can start or join another. Use a blank stick for that.")
 
 
@@ -118,10 +113,10 @@ def leave(yes: bool) -> None:
 @json_option
 def status(as_json: bool) -> None:
     """List the devices, and how fresh this one's copy of each is."""
-    from sigedge.sync import freshness
+    from sigedge.sync import service
 
-    with open_base() as base, base.reading() as db:
-        devices = freshness.devices(db)
+    with open_base() as base:
+        devices = service.status(base, at_the_terminal()).devices
     for device in devices:
         if as_json:
             fields = asdict(device).items()

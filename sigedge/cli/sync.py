@@ -1,19 +1,20 @@
 """Keep in step through a stick: `sync` and `disputes`."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from sigedge.cli.home import open_base
+from sigedge.cli.home import at_the_terminal, open_base
 from sigedge.cli.output import complain, counted, show_progress, warn
 from sigedge.cli.prompts import yes_option
 
 if TYPE_CHECKING:
     from sigedge import CaseBase
-    from sigedge.sync.sticks import Stick
-    from sigedge.sync.tally import Tally
+    from sigedge.confirming import Shown
+    from sigedge.sync.incoming import SyncReport
 
-stick_argument = click.argument("stick")
+stick_argument = click.argument("stick", type=click.Path(path_type=Path, readable=False))
 
 _MOST_NAMED = 10
 _NOUNS = {
@@ -30,31 +31,32 @@ _NOUNS = {
 @click.command()
 @stick_argument
 @yes_option
-def sync(stick: str, yes: bool) -> None:
+def sync(stick: Path, yes: bool) -> None:
     """Take in what a stick holds, and write what this device holds."""
-    from sigedge.sync import exchange, fleet
-    from sigedge.sync.sticks import Stick
+    from sigedge.sync import service
 
+    by, shown = at_the_terminal(), None
     with open_base() as base:
-        if welcome := fleet.welcome(base, plugged := Stick(stick)):
-            click.echo(f"A fleet has approved this device, under the code {welcome.code}.")
+        if approval := service.approval(base, by, stick):
+            click.echo(f"A fleet has approved this device, under the code {approval.code}.")
             if not yes:
                 click.confirm("Did the admin's device show that code?", abort=True, err=True)
-            fleet.trust(base, welcome)
+            service.trust(base, by, approval)
         if not yes:
-            preview = exchange.preview(base, plugged, show_progress)
+            preview = service.preview(base, by, stick, show_progress)
             _tell(preview, "Would take in", "Would erase")
             click.echo(f"Would write about {_entries(preview)}.")
             click.confirm("Go on?", abort=True, err=True)
-        exchange_with(base, plugged)
+            shown = preview.shown
+        sync_and_tell(base, stick, shown)
 
 
-def exchange_with(base: "CaseBase", stick: "Stick") -> None:
-    from sigedge.sync import exchange
+def sync_and_tell(base: "CaseBase", stick: Path, shown: "Shown | None" = None) -> None:
+    from sigedge.sync import service
 
     try:
-        receipt = exchange.sync(base, stick, show_progress)
-    except exchange.UnwrittenError as error:
+        receipt = service.sync(base, at_the_terminal(), stick, show_progress, shown)
+    except service.UnwrittenError as error:
         _tell(error.receipt, "Took in", "Erased")
         raise
     _tell(receipt, "Took in", "Erased")
@@ -70,22 +72,25 @@ def exchange_with(base: "CaseBase", stick: "Stick") -> None:
 @click.option("--two", type=(int, str), metavar="N NEW_ID", help="Record N is somebody else, with this ID.")
 def disputes(person_id: str | None, one: bool, two: tuple[int, str] | None) -> None:
     """List the IDs that two devices enrolled from different files, or settle one."""
-    from sigedge.sync import disputes
+    from sigedge.sync import service
 
     if (one and two) or ((one or two) and person_id is None):
         raise click.UsageError("Give an ID, and either --one or --two.")
+    by = at_the_terminal()
     with open_base() as base:
-        with base.reading() as db:
-            ids = disputes.disputed_ids(db) if person_id is None else [person_id]
-            found = {each: disputes.records_of(db, each) for each in ids}
-        for each, records in found.items():
+        ids = list(service.disputed_ids(base, by)) if person_id is None else [person_id]
+        found = [service.dispute(base, by, each) for each in ids]
+        for dispute in found:
+            each, records = dispute.person_id, dispute.records
             if one:
-                disputes.one_person(base, each, [record.key for record in records])
+                service.settle_as_one(base, by, each, dispute.shown)
                 click.echo(f"{each} is one person.")
             elif two:
                 if not 1 <= two[0] <= len(records):
                     raise click.ClickException(f"the records are numbered 1 to {len(records)}, not {two[0]}")
-                suspended = disputes.two_people(base, each, records[two[0] - 1].key, two[1])
+                suspended = service.settle_as_two(
+                    base, by, each, records[two[0] - 1].key, two[1], dispute.shown
+                )
                 click.echo(f"Record {two[0]} of {each} is now {two[1]}. Seats and mandates stay with {each}.")
                 _warn_of_suspensions(suspended)
             else:
@@ -98,33 +103,33 @@ def disputes(person_id: str | None, one: bool, two: tuple[int, str] | None) -> N
         click.echo("Compare them under Fleet in the kiosk, or add --one or --two to an ID.", err=True)
 
 
-def _tell(tally: "Tally", took: str, erased: str) -> None:
-    for name, cause in tally.refused.items():
+def _tell(report: "SyncReport", took: str, erased: str) -> None:
+    for name, cause in report.refused.items():
         complain(f"{click.format_filename(name)} was refused: {cause}")
     news = [
-        counted(tally.incoming[heading], *nouns)
+        counted(report.incoming[heading], *nouns)
         for heading, nouns in _NOUNS.items()
-        if tally.incoming[heading]
+        if report.incoming[heading]
     ]
     click.echo(f"{took} {', '.join(news) or 'nothing new'}.")
-    if ids := sorted(tally.erased):
+    if ids := sorted(report.erased):
         more = f" and {len(ids) - _MOST_NAMED} more" if len(ids) > _MOST_NAMED else ""
         click.echo(f"{erased} {', '.join(ids[:_MOST_NAMED])}{more}.")
-    for device in tally.revoked:
+    for device in report.revoked:
         click.echo(f"The admin has revoked {device}.")
-    if tally.merged:
-        click.echo(f"Joined {counted(tally.merged, 'record')} enrolled twice from the same files.")
-    if tally.incoming["set_aside"]:
+    if report.merged:
+        click.echo(f"Joined {counted(report.merged, 'record')} enrolled twice from the same files.")
+    if report.incoming["set_aside"]:
         warn("see 'sigedge audit --kind set-aside'. The admin can accept more by revoking with --last")
-    if tally.disputed:
-        warn(f"{counted(tally.disputed, 'ID')} enrolled twice cannot match yet: see 'sigedge disputes'")
-    _warn_of_suspensions(tally.suspended)
-    if tally.waiting:
-        warn(f"{counted(tally.waiting, 'bundle')} cannot be used here yet: sync the others, then this again")
+    if report.disputed:
+        warn(f"{counted(report.disputed, 'ID')} enrolled twice cannot match yet: see 'sigedge disputes'")
+    _warn_of_suspensions(report.suspended)
+    if report.waiting:
+        warn(f"{counted(report.waiting, 'bundle')} cannot be used here yet: sync the others, then this again")
 
 
-def _entries(tally: "Tally") -> str:
-    return f"{counted(tally.outgoing, 'entry', 'entries')} for the other devices"
+def _entries(report: "SyncReport") -> str:
+    return f"{counted(report.outgoing, 'entry', 'entries')} for the other devices"
 
 
 def _warn_of_suspensions(count: int) -> None:

@@ -14,7 +14,7 @@ from sigedge.counter.slips import SlipView
 from sigedge.reports.pdf import PdfReport
 from sigedge.reports.spreadsheet import csv_file, workbook
 from sigedge.store import clock
-from sigedge.sync import codes
+from sigedge.sync.membership import code_of
 from sigedge.text import written_amount
 
 _COLUMNS = ("Captured", "Account", "Reference", "Amount", "Outcome", "Signatures", "Remarks")
@@ -150,7 +150,7 @@ def _cells(view: SlipView) -> list[object]:
         slip.actor,
         *((outcome.actor, outcome.approver, outcome.time) if outcome else (None, None, None)),
         slip.page,
-        codes.of(slip.device),
+        code_of(slip.device),
         _overrides(view),
         *((void.actor, void.time) if void else (None, None)),
     ]
@@ -175,7 +175,7 @@ def _fields(view: SlipView) -> list[object]:
         *(_overrides(view), outcome and outcome.note, slip.time, slip.actor),
         *((outcome.time, outcome.actor, outcome.approver) if outcome else (None, None, None)),
         *((void.time, void.actor, void.reason) if void else (None, None, None)),
-        *(slip.corrects, codes.of(slip.device)),
+        *(slip.corrects, code_of(slip.device)),
     ]
 
 

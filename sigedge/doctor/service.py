@@ -30,7 +30,7 @@ from sigedge.progress import Progress
 from sigedge.roles import Permission, Staff
 from sigedge.store import clock, events, records, sweeping
 from sigedge.store.database import FILE_NAME
-from sigedge.sync import freshness, membership
+from sigedge.sync import devices, membership
 
 _EARLIEST_YEAR = 2025  # sigedge is no older
 _READING_MINUTES = 10  # between seeing the clock and vouching for it
@@ -98,8 +98,8 @@ def status(base: CaseBase, capture: CaptureClient) -> DeviceStatus:
             last_report(home),
             records.head_count(db),
             size(examination.case_base_bytes(home)),
-            membership.roll(db) is not None,
-            freshness.last_sync(db),
+            membership.fleet_of(db) is not None,
+            devices.last_sync(db),
         )
 
 

@@ -1,22 +1,31 @@
-"""One ID enrolled from different files on two devices. It gives no match until an admin settles it."""
+"""Two records of one ID are merged as one person, or parted as two. Where admins differ, they stay two.
 
-from collections.abc import Sequence
+A sync merges those that come from the same files. Any others give no match until an admin has decided.
+"""
+
+from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import combinations
 
 from sqlite_utils import Database
 
 from sigedge.casebase import CaseBase
 from sigedge.cases import rebuilding
 from sigedge.errors import InvalidInputError
-from sigedge.progress import silently
-from sigedge.results import Specimen
-from sigedge.store import aliases, events, records
-from sigedge.sync import freshness, listings, pooling
-from sigedge.text import clean_id
+from sigedge.results import Specimen, Status
+from sigedge.roles import Staff
+from sigedge.store import aliases, events, log, projection, records
+from sigedge.store.changes import Changes
+from sigedge.store.log import Entry
+from sigedge.sync import devices, erasures
+
+MERGED, RENUMBERED = events.PersonMerged.kind, events.PersonRenumbered.kind
+KINDS = (MERGED, RENUMBERED)
+_BATCH = 50  # IDs to a transaction, which checks have to wait for
 
 
 @dataclass(frozen=True)
-class Record:
+class DisputedRecord:
     key: str
     name: str | None
     specimens: list[Specimen]
@@ -24,48 +33,125 @@ class Record:
     enrolled_by: str
 
 
-def disputed_ids(db: Database) -> list[str]:
-    return [each for (each,) in db.execute("SELECT person_id FROM people GROUP BY 1 HAVING count(*) > 1")]
+def disputed_ids(db: Database, most: int = -1) -> dict[str, str]:
+    """Each with the key of one of its records."""
+    query = "SELECT person_id, min(key) FROM people GROUP BY person_id HAVING count(*) > 1 LIMIT ?"
+    return dict(db.execute(query, [most]))
 
 
-def disputed_records(db: Database, most: int) -> list[tuple[str, str]]:
-    """One key for each disputed ID, and that ID."""
-    query = "SELECT min(key), person_id FROM people GROUP BY person_id HAVING count(*) > 1 LIMIT ?"
-    return db.execute(query, [most]).fetchall()
-
-
-def records_of(db: Database, person_id: str) -> list[Record]:
-    keys = records.keys_of(db, clean_id(person_id))
+def records_of(db: Database, person_id: str) -> list[DisputedRecord]:
+    keys = records.keys_of(db, person_id)
     if len(keys) < 2:
         raise InvalidInputError(f"the ID {person_id!r} is not disputed")
     return [_record(db, key) for key in keys]
 
 
-def one_person(base: CaseBase, person_id: str, seen: Sequence[str]) -> None:
-    """Pool the records, which must be just those whose keys the admin has `seen`."""
-    with base.changing() as changes:
-        first, *others = keys = [record.key for record in records_of(changes.db, person_id)]
-        if set(keys) != set(seen):
-            raise InvalidInputError("a sync has changed the records of this ID: look at them again")
-        for other in others:
-            pooling.merge(changes, aliases.resolve(changes.db, first), other)
-    rebuilding.finish_if_interrupted(base.store, silently)
-
-
-def two_people(base: CaseBase, person_id: str, key: str, new_id: str) -> int:
-    """Give one of the records an ID of its own. Returns on how many accounts that suspends the old ID."""
-    new_id = clean_id(new_id)
-    with base.changing() as changes:
-        if key not in (keys := {record.key for record in records_of(changes.db, person_id)}):
-            raise InvalidInputError("a sync has changed the records of this ID: look at them again")
-        if records.find_key(changes.db, new_id):
-            raise InvalidInputError(f"the ID {new_id!r} is taken")
-        pooling.part(changes, key, keys - {key}, new_id)
-        return listings.suspend_strays(changes)
-
-
-def _record(db: Database, key: str) -> Record:
+def _record(db: Database, key: str) -> DisputedRecord:
     query = "SELECT device, actor FROM events WHERE subject = ? AND +kind = ?"
     device, actor = db.execute(query, [key, events.PersonAdded.kind]).fetchone() or ("", "")
     name = records.person(db, key).name
-    return Record(key, name, records.specimens(db, key), freshness.name_of(db, device), actor)
+    return DisputedRecord(key, name, records.specimens(db, key), devices.name_of(db, device), actor)
+
+
+def merge(changes: Changes, person: str, other: str) -> None:
+    db = changes.db
+    name = records.person(db, person).name or records.person(db, other).name
+    overruled = sorted(_partings(db, person, other))
+    changes.record(other, events.PersonMerged(into=person, overrules=overruled))
+    _link(changes, person, other)
+    if records.person(db, person := aliases.resolve(db, person)).name != name:
+        changes.record(person, events.PersonEdited(name=name))
+
+
+def part(changes: Changes, person: str, others: Iterable[str], new_id: str) -> None:
+    apart = sorted(key for other in others for key in aliases.group(changes.db, other))
+    changes.record(person, events.PersonRenumbered(apart=apart, person_id=new_id))
+
+
+def follow(changes: Changes, entry: Entry) -> set[str]:
+    """Follow another device's merging or parting. Returns the keys that are erased because of it."""
+    db, subject = changes.db, entry.event.subject
+    if entry.event.kind == MERGED:
+        return _link(changes, subject, entry.fields()["into"]) if _stands(db, entry) else set()
+    if (group := set(aliases.group(db, subject))) & set(entry.fields()["apart"]):
+        relink(db, group)
+        for key in group:
+            projection.replay(db, key)
+            rebuilding.put_off(db, key)
+    return set()
+
+
+def named_in(entry: Entry) -> list[str]:
+    """The keys of the other records that a merging or a parting concerns."""
+    fields = entry.fields()
+    return [fields["into"]] if entry.event.kind == MERGED else list(fields["apart"])
+
+
+def relink(db: Database, subjects: set[str]) -> None:
+    for subject in subjects:
+        db.execute("DELETE FROM aliases WHERE alias = ?", [subject])
+        db.execute("DELETE FROM cases WHERE person = ?", [subject])  # it may pool two people's specimens
+    for subject in subjects:
+        for entry in _accepted(db, subject, MERGED):
+            if _stands(db, entry):
+                aliases.link(db, subject, entry.fields()["into"])
+
+
+def _stands(db: Database, merging: Entry) -> bool:
+    fields = merging.fields()
+    return _partings(db, merging.event.subject, fields["into"]) <= set(fields.get("overrules", ()))
+
+
+def _partings(db: Database, one: str, other: str) -> set[str]:
+    """The hashes of the events which say that these are two people."""
+    return {
+        entry.event.hash()
+        for subject, apart in ((one, other), (other, one))
+        for entry in _accepted(db, subject, RENUMBERED)
+        if apart in entry.fields()["apart"]
+    }
+
+
+def _accepted(db: Database, subject: str, kind: str) -> list[Entry]:
+    return [entry for _, entry in log.accepted_about(db, subject, kind)]
+
+
+def _link(changes: Changes, one: str, other: str) -> set[str]:
+    """Returns the keys that are erased because the other record was."""
+    forgotten: set[str] = set()
+    if projection.is_erased(changes.db, one) or projection.is_erased(changes.db, other):
+        forgotten = erasures.forget(changes, one) | erasures.forget(changes, other)
+    aliases.link(changes.db, one, other)
+    projection.replay(changes.db, one)
+    rebuilding.put_off(changes.db, one)
+    return forgotten
+
+
+def merge_repeats(base: CaseBase, by: Staff) -> int:
+    """Join the records of one ID where all the files of one are the other's too. Returns how many."""
+    with base.reading() as db:
+        ids = list(disputed_ids(db))
+    merged = 0
+    for start in range(0, len(ids), _BATCH):
+        with base.changing(by) as changes:
+            for person_id in ids[start : start + _BATCH]:
+                while pair := _repeat(changes, person_id):
+                    merge(changes, *pair)
+                    merged += 1
+    return merged
+
+
+def _repeat(changes: Changes, person_id: str) -> tuple[str, str] | None:
+    files = {
+        person: {specimen.key: specimen.status for specimen in records.specimens(changes.db, person)}
+        for person in records.keys_of(changes.db, person_id)
+    }
+    return next((pair for pair in combinations(files, 2) if _repeats(files[pair[0]], files[pair[1]])), None)
+
+
+def _repeats(one: dict[str, Status], other: dict[str, Status]) -> bool:
+    """A held file may be misfiled, so it does not show that a record with more files is its writer's."""
+    shared = one.keys() & other.keys()
+    if len(shared) < min(len(one), len(other)) or not shared:
+        return False
+    return len(one) == len(other) or any(Status.HELD not in (one[key], other[key]) for key in shared)

@@ -1,47 +1,208 @@
-"""Read what is new on a stick, and say what cannot be used and why."""
+"""Read what is new on a stick, count it, and say what cannot be used and why."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from sqlite_utils import Database
 
 from sigedge.casebase import CaseBase
+from sigedge.confirming import Shown, fingerprint
+from sigedge.language import N_
 from sigedge.progress import Progress
-from sigedge.store import log
-from sigedge.sync import codes, merging
-from sigedge.sync.bundle import Bundle
-from sigedge.sync.membership import Keys
-from sigedge.sync.survey import Survey, fork_advice, is_forked, is_held
-from sigedge.sync.tally import Tally
+from sigedge.roles import Staff
+from sigedge.store import aliases, events, log, projection, records
+from sigedge.store.log import Entry
+from sigedge.sync import bundles, merging
+from sigedge.sync.bundles import Bundle, BundledEvent
+from sigedge.sync.membership import DeviceKeys, Fleet, code_of
+from sigedge.sync.sticks import DamagedFileError, RefusedFileError, Stick
+
+_HEADINGS = {
+    events.PersonAdded.kind: "people",
+    events.SpecimenAdded.kind: "specimens",
+    events.PersonEdited.kind: "edits",
+    events.PersonRenumbered.kind: "edits",
+    events.SpecimenStatusChanged.kind: "edits",
+    events.CheckMade.kind: "checks",
+}
+
+
+@dataclass
+class StickContents:
+    """A stick's manifests: which bundles are this fleet's, and which hold something new."""
+
+    fleet: Fleet  # this device's, with all that the stick adds to it
+    bundles: list[Bundle] = field(default_factory=list)  # in order along each chain
+    refused: dict[Path, RefusedFileError] = field(default_factory=dict)
+    taken: set[Path] = field(default_factory=set)  # or, in a preview, that would be
+
+    @classmethod
+    def of(cls, stick: Stick, fleet: Fleet) -> "StickContents":
+        contents, found = cls(fleet), []
+        for path in stick.files(bundles.SUFFIX):
+            with contents.refusing(path):
+                bundle = Bundle.at(path)
+                if bundle.fleet != fleet.id:
+                    raise RefusedFileError("it belongs to another fleet")
+                contents.fleet = contents.fleet.joined(bundle.statements)
+                found.append(replace(bundle, statements={}))
+        for bundle in sorted(found, key=lambda bundle: (bundle.chain, bundle.first, -bundle.last)):
+            if bundle.writer in contents.fleet.admissions and bundle.chain in contents.fleet.limits:
+                contents.bundles.append(bundle)
+            else:
+                contents.refused[bundle.path] = DamagedFileError(
+                    "it is from a device that was never approved"
+                )
+        return contents
+
+    @property
+    def shown(self) -> Shown:
+        return {N_("stick"): fingerprint(sorted(bundle.digest for bundle in self.bundles))}
+
+    def news(self, bundle: Bundle, keys: DeviceKeys, head: tuple[int, str | None]) -> list[BundledEvent]:
+        """What a bundle adds to a chain that ends at `head`. Nothing, if it cannot be used yet."""
+        counter, last_hash = head
+        is_readable = any(reader in keys.secrets for reader in bundle.readers)
+        # A revoked device is believed about nothing but what it did since, which is only set aside.
+        is_believed = bundle.writer in self.fleet.members or (
+            bundle.writer == bundle.chain and self.fleet.sets_aside(bundle.chain, counter + 1)
+        )
+        if not (bundle.first <= counter + 1 <= bundle.last and is_readable and is_believed):
+            return []
+        items = bundle.read(keys)[counter + 1 - bundle.first :]
+        if items[0].entry.event.previous_hash == last_hash:
+            return items
+        self.report_fork(bundle, counter)
+        return []
+
+    def report_fork(self, bundle: Bundle, counter: int) -> None:
+        """Past a revocation's limit, nothing counts, so it does not matter which copy is held."""
+        if not self.fleet.sets_aside(bundle.chain, counter) and bundle.writer in self.fleet.members:
+            self.refused[bundle.path] = RefusedFileError(fork_advice(bundle.chain, counter))
+
+    @contextmanager
+    def refusing(self, path: Path) -> Iterator[None]:
+        try:
+            yield
+        except RefusedFileError as error:
+            self.refused[path] = error
+        except OSError as error:  # as a file that was being written when the stick was pulled may be
+            self.refused[path] = DamagedFileError(f"it cannot be read ({error.strerror})")
+
+
+def is_held(db: Database, chain: str, counter: int, digest: str | None) -> bool:
+    query = "SELECT 1 FROM events WHERE device = ? AND counter = ? AND hash = ?"
+    return db.execute(query, [chain, counter, digest]).fetchone() is not None
+
+
+def is_forked(db: Database, chain: str, counter: int, digest: str | None) -> bool:
+    return 0 < counter <= log.head(db, chain)[0] and not is_held(db, chain, counter, digest)
+
+
+def fork_advice(chain: str, counter: int) -> str:
+    return (
+        f"the log of device {code_of(chain)} has forked at or before its event {counter}, as when a "
+        "home folder is copied by hand: revoke that device at an earlier event, and join each copy again"
+    )
+
+
+@dataclass
+class SyncReport:
+    """What a sync will do, or did."""
+
+    # New events under the headings above, "again" for an ID that is taken, "other" and "set_aside".
+    incoming: Counter[str] = field(default_factory=Counter)
+    erased: set[str] = field(default_factory=set)  # the IDs, of those who were enrolled here
+    revoked: list[str] = field(default_factory=list)  # the devices that this one learns are shut out
+    outgoing: int = 0  # events
+    refused: dict[str, str] = field(default_factory=dict)  # causes, by file name
+    waiting: int = 0  # bundles that are closed to this device, or follow changes that it lacks
+    merged: int = 0
+    suspended: int = 0  # signatories, whose enrolment was given another ID or set aside
+    disputed: int = 0  # IDs, from this sync or an earlier one
+    shown: Shown = field(default_factory=dict)
+    _arriving: set[str] = field(default_factory=set, repr=False)  # IDs, which a preview does not store
+
+    @contextmanager
+    def counting(self, db: Database, items: Iterable[BundledEvent], fleet: Fleet) -> Iterator[None]:
+        """Around taking them in. They count only if that succeeds."""
+        headings, erased = Counter[str](), set[str]()
+        for entry, _ in items:
+            if fleet.sets_aside(entry.event.device, entry.event.counter):
+                headings["set_aside"] += 1
+            else:
+                erased |= _erased_by(db, entry)
+                headings[self._heading(db, entry, erased)] += 1
+        yield
+        self.incoming += headings
+        self.erased |= erased
+
+    def _heading(self, db: Database, entry: Entry, erased: set[str]) -> str:
+        if entry.is_blanked or projection.is_erased(db, entry.event.subject):
+            return "other"
+        if entry.event.kind == events.PersonAdded.kind:
+            person_id = entry.fields()["person_id"]
+            is_here = (
+                records.find_key(db, person_id) and person_id not in erased and person_id not in self.erased
+            )
+            if is_here or person_id in self._arriving:
+                return "again"
+            self._arriving.add(person_id)
+        return _HEADINGS.get(entry.event.kind, "other")
+
+
+def _erased_by(db: Database, entry: Entry) -> set[str]:
+    """With those who were enrolled here from the same files."""
+    people = {aliases.resolve(db, entry.event.subject)} if entry.is_blanked else set()
+    if entry.event.kind == events.PersonErased.kind:
+        people.add(aliases.resolve(db, entry.event.subject))
+        for specimen in entry.fields().get("specimens", []):
+            people |= {
+                key for (key,) in db.execute("SELECT person FROM specimens WHERE specimen = ?", [specimen])
+            }
+    return {records.person(db, key).person_id for key in people if records.exists(db, key)}
 
 
 def read(
-    base: CaseBase, survey: Survey, keys: Keys, tally: Tally, progress: Progress, *, for_real: bool
+    base: CaseBase,
+    by: Staff,
+    contents: StickContents,
+    keys: DeviceKeys,
+    report: SyncReport,
+    progress: Progress,
+    *,
+    for_real: bool,
 ) -> None:
-    roll = survey.roll
+    fleet = contents.fleet
     with base.reading() as db:
-        heads = {chain: log.head(db, chain) for chain in roll.limits}
-        wanted = [each for each in survey.bundles if not is_held(db, each.chain, each.last, each.last_hash)]
+        heads = {chain: log.head(db, chain) for chain in fleet.limits}
+        wanted = [each for each in contents.bundles if not is_held(db, each.chain, each.last, each.last_hash)]
     for bundle in progress(wanted, "Reading the stick") if wanted else ():
-        with survey.refusing(bundle.path):
-            if parcels := survey.news(bundle, keys, heads[bundle.chain]):
-                with base.changing() as changes, tally.counting(changes.db, parcels, roll):
+        with contents.refusing(bundle.path):
+            if items := contents.news(bundle, keys, heads[bundle.chain]):
+                with base.changing(by) as changes, report.counting(changes.db, items, fleet):
                     if for_real:
-                        merging.take_in(changes, parcels, roll)
-                survey.taken.add(bundle.path)
+                        merging.take_in(changes, items, fleet)
+                contents.taken.add(bundle.path)
                 heads[bundle.chain] = bundle.last, bundle.last_hash
     with base.reading() as db:
-        _report_forks(db, survey, wanted, tally)
-    tally.waiting = sum(each.last > heads[each.chain][0] and _is_awaited(survey, each) for each in wanted)
-    tally.refused |= {path.name: str(error) for path, error in survey.refused.items()}
+        _report_forks(db, contents, wanted, report)
+    report.waiting = sum(each.last > heads[each.chain][0] and _is_awaited(contents, each) for each in wanted)
+    report.refused |= {path.name: str(error) for path, error in contents.refused.items()}
 
 
-def _report_forks(db: Database, survey: Survey, bundles: list[Bundle], tally: Tally) -> None:
-    for bundle in bundles:
+def _report_forks(db: Database, contents: StickContents, wanted: list[Bundle], report: SyncReport) -> None:
+    for bundle in wanted:
         if is_forked(db, bundle.chain, bundle.last, bundle.last_hash):
-            survey.report_fork(bundle, bundle.last)
-    for device, revocation in survey.roll.revocations.items():
+            contents.report_fork(bundle, bundle.last)
+    for device, revocation in contents.fleet.revocations.items():
         if is_forked(db, device, revocation["last"], revocation["hash"]):
-            tally.refused[f"the revocation of {codes.of(device)}"] = fork_advice(device, revocation["last"])
+            report.refused[f"the revocation of {code_of(device)}"] = fork_advice(device, revocation["last"])
 
 
-def _is_awaited(survey: Survey, bundle: Bundle) -> bool:
-    is_good = bundle.path not in survey.refused and bundle.writer in survey.roll.members
-    return is_good and not survey.roll.sets_aside(bundle.chain, bundle.last)
+def _is_awaited(contents: StickContents, bundle: Bundle) -> bool:
+    is_good = bundle.path not in contents.refused and bundle.writer in contents.fleet.members
+    return is_good and not contents.fleet.sets_aside(bundle.chain, bundle.last)

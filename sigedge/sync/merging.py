@@ -8,57 +8,57 @@ from sigedge.cases import rebuilding
 from sigedge.store import aliases, clock, erasure, events, identity, log, projection
 from sigedge.store.changes import Changes
 from sigedge.store.log import Entry
-from sigedge.sync import forgetting, membership, pooling
-from sigedge.sync.bundle import Parcel
-from sigedge.sync.errors import RefusedError
-from sigedge.sync.roll import Roll
+from sigedge.sync import disputes, erasures, membership
+from sigedge.sync.bundles import BundledEvent
+from sigedge.sync.membership import Fleet
+from sigedge.sync.sticks import RefusedFileError
 
 _SHAPING_A_CASE = (events.PersonAdded.kind, events.SpecimenAdded.kind, events.SpecimenStatusChanged.kind)
 
 
-def take_in(changes: Changes, parcels: Sequence[Parcel], roll: Roll) -> None:
-    """The parcels carry on one chain from where this device's copy of it ends."""
+def take_in(changes: Changes, items: Sequence[BundledEvent], fleet: Fleet) -> None:
+    """The items carry on one chain from where this device's copy of it ends."""
     try:
-        _take_in(changes, parcels, roll)
+        _take_in(changes, items, fleet)
     except (sqlite3.IntegrityError, sqlite3.ProgrammingError, OverflowError, AttributeError) as error:
-        raise RefusedError(f"one of its events does not fit this device's tables ({error})") from error
+        raise RefusedFileError(f"one of its events does not fit this device's tables ({error})") from error
 
 
-def _take_in(changes: Changes, parcels: Sequence[Parcel], roll: Roll) -> None:
+def _take_in(changes: Changes, items: Sequence[BundledEvent], fleet: Fleet) -> None:
     db, accepted = changes.db, defaultdict(list)
-    for entry, file in parcels:
+    for entry, file in items:
         event = entry.event
         if projection.is_erased(db, event.subject):
             entry = entry._replace(salt=None, personal=None)
         position = log.insert(db, entry, file)
-        if not roll.sets_aside(event.device, event.counter):
+        if not fleet.sets_aside(event.device, event.counter):
             accepted[event.subject].append((position, entry))
     for subject, arrivals in accepted.items():
         projection.follow(db, subject, arrivals)
     _act_on(changes, [entry for arrivals in accepted.values() for _, entry in arrivals])
     now = clock.now().isoformat(timespec="seconds")
-    db.execute("REPLACE INTO arrivals VALUES (?, ?)", [parcels[0].entry.event.device, now])
+    db.execute("REPLACE INTO arrivals VALUES (?, ?)", [items[0].entry.event.device, now])
 
 
-def adopt(changes: Changes, roll: Roll) -> None:
-    """Keep a roll, and set aside, or take back, the events that it puts on the other side of a limit."""
+def adopt(changes: Changes, fleet: Fleet) -> None:
+    """Keep a fleet's statements, and set aside, or take back, the events that they move across a limit."""
     db = changes.db
-    membership.keep(db, roll)
-    if identity.peek(db) in roll.revocations:
+    membership.keep(db, fleet)
+    if identity.peek(db) in fleet.revocations:
         membership.resign(db)
     before = dict(db.execute("SELECT device, accepted_until FROM chains"))
     moved: list[Entry] = []
-    for device, limit in roll.limits.items():
+    for device, limit in fleet.limits.items():
         if limit != before.get(device):
             query = "INSERT INTO chains (device, accepted_until) VALUES (?1, ?2)"
             db.execute(f"{query} ON CONFLICT DO UPDATE SET accepted_until = ?2", [device, limit])
             start = min(each for each in (limit, before.get(device)) if each is not None)
             moved += [entry for _, entry in log.of_chain(db, device, start)]
-    settlings = [entry for entry in moved if entry.event.kind in pooling.KINDS]
-    named = {entry.event.subject for entry in moved}.union(*map(pooling.named_in, settlings))
+    settlings = [entry for entry in moved if entry.event.kind in disputes.KINDS]
+    named = {entry.event.subject for entry in moved}.union(*map(disputes.named_in, settlings))
     subjects = {key for subject in named for key in aliases.group(db, subject)}
     if settlings:
-        pooling.link_afresh(db, subjects)
+        disputes.relink(db, subjects)
     for subject in subjects:
         projection.replay(db, subject)
         rebuilding.put_off(db, subject)
@@ -67,7 +67,7 @@ def adopt(changes: Changes, roll: Roll) -> None:
         erasure.forget(db, subject)
     changes.announce_erasures(erased)
     _act_on(
-        changes, [entry for entry in moved if not roll.sets_aside(entry.event.device, entry.event.counter)]
+        changes, [entry for entry in moved if not fleet.sets_aside(entry.event.device, entry.event.counter)]
     )
 
 
@@ -78,16 +78,16 @@ def _act_on(changes: Changes, entries: Sequence[Entry]) -> None:
         kind, subject = entry.event.kind, entry.event.subject
         # A member blanks an event only for an erasure, which may be in a bundle that never comes.
         if entry.is_blanked or kind in erasure.KINDS:
-            forgotten |= forgetting.forget(changes, subject)
+            forgotten |= erasures.forget(changes, subject)
         if kind in erasure.KINDS:
             specimens += (keys := entry.fields().get("specimens", []))
             erasure.forget_specimens(db, keys)
-        elif kind in pooling.KINDS:
-            forgotten |= pooling.follow(changes, entry)
+        elif kind in disputes.KINDS:
+            forgotten |= disputes.follow(changes, entry)
         elif kind == events.SpecimenAdded.kind:
             specimens.append(entry.fields()["specimen"])
-    for twin in forgetting.twins(db, specimens):
-        forgotten |= forgetting.forget(changes, twin)
+    for twin in erasures.twins(db, specimens):
+        forgotten |= erasures.forget(changes, twin)
     changes.announce_erasures(forgotten)
     for subject in {entry.event.subject for entry in entries if entry.event.kind in _SHAPING_A_CASE}:
         rebuilding.put_off(db, subject)

@@ -11,20 +11,18 @@ from sigedge.files import UNFINISHED
 from sigedge.progress import Progress
 from sigedge.store import erasure, log
 from sigedge.store.database import Store
-from sigedge.sync import bundle, codes, membership, requests
-from sigedge.sync.bundle import Bundle, Parcel
-from sigedge.sync.errors import SpoiledError
-from sigedge.sync.membership import Keys
-from sigedge.sync.roll import Roll
-from sigedge.sync.sticks import Stick
-from sigedge.sync.survey import SUFFIX, Survey, is_held
+from sigedge.sync import bundles, membership, sticks
+from sigedge.sync.bundles import Bundle, BundledEvent
+from sigedge.sync.incoming import StickContents, is_held
+from sigedge.sync.membership import DeviceKeys, Fleet, code_of
+from sigedge.sync.sticks import DamagedFileError, Stick
 
 USUAL_BYTES = 8 * 2**20
 MOST_EVENTS = 500  # a bundle goes in as one transaction, which checks have to wait for
 
 
 @dataclass(frozen=True)
-class Plan:
+class WritePlan:
     stale: list[Path]
     runs: list[tuple[str, range]]  # a chain, and counters of it that the stick lacks
 
@@ -33,25 +31,27 @@ class Plan:
         return sum(len(counters) for _, counters in self.runs)
 
 
-def plan(db: Database, stick: Stick, survey: Survey, device: str) -> Plan:
-    roll, heads, erased = survey.roll, membership.heads(db), bundle.tags_of(erasure.subjects(db))
-    common = _held_by_all(db, roll, heads, device)
+def plan(db: Database, stick: Stick, contents: StickContents, device: str) -> WritePlan:
+    fleet, heads, erased = contents.fleet, membership.heads(db), bundles.tags_of(erasure.subjects(db))
+    common = _held_by_all(db, fleet, heads, device)
     stale = [
         path
-        for path, error in survey.refused.items()
-        if isinstance(error, SpoiledError) and _is_ours(path, roll)
+        for path, error in contents.refused.items()
+        if isinstance(error, DamagedFileError) and _is_ours(path, fleet)
     ]
-    stale += [path for path in stick.files(UNFINISHED) if _is_ours(path, roll)]
+    stale += [path for path in stick.files(UNFINISHED) if _is_ours(path, fleet)]
     stale += [
-        path for path in stick.files(requests.SUFFIX) if path.stem.upper() in map(codes.of, roll.admissions)
+        path
+        for path in stick.files(sticks.REQUEST_SUFFIX)
+        if path.stem.upper() in map(code_of, fleet.admissions)
     ]
     kept = []
-    for each in survey.bundles:
-        held = each.path in survey.taken or is_held(db, each.chain, each.last, each.last_hash)
-        is_current = each.readers == sorted(roll.members) and each.writer in roll.members
+    for each in contents.bundles:
+        held = each.path in contents.taken or is_held(db, each.chain, each.last, each.last_hash)
+        is_current = each.readers == sorted(fleet.members) and each.writer in fleet.members
         if erased and each.concerns(erased):
             stale.append(each.path)
-        elif held and each.path not in survey.refused:
+        elif held and each.path not in contents.refused:
             if is_current and each.last > common.get(each.chain, 0):
                 kept.append(each)
             else:
@@ -59,13 +59,15 @@ def plan(db: Database, stick: Stick, survey: Survey, device: str) -> Plan:
     runs = [
         (chain, gap)
         for chain in heads
-        if chain in roll.limits
+        if chain in fleet.limits
         for gap in _gaps(kept, chain, common[chain], heads[chain])
     ]
-    return Plan(stale, runs)
+    return WritePlan(stale, runs)
 
 
-def carry_out(store: Store, stick: Stick, planned: Plan, roll: Roll, keys: Keys, progress: Progress) -> None:
+def carry_out(
+    store: Store, stick: Stick, planned: WritePlan, fleet: Fleet, keys: DeviceKeys, progress: Progress
+) -> None:
     """Deleting comes first, so that an erasure reaches even a full stick."""
     stick.delete(planned.stale)
     pieces = [
@@ -76,13 +78,15 @@ def carry_out(store: Store, stick: Stick, planned: Plan, roll: Roll, keys: Keys,
     for chain, counters in progress(pieces, "Writing to the stick") if pieces else ():
         while counters:
             with store.reading() as db:
-                parcels = list(_parcels(db, chain, counters))
-            stick.write(f"{_prefix(roll)}{secrets.token_hex(8)}{SUFFIX}", *bundle.packed(parcels, roll, keys))
-            counters = counters[len(parcels) :]
+                items = list(_items(db, chain, counters))
+            stick.write(
+                f"{_prefix(fleet)}{secrets.token_hex(8)}{bundles.SUFFIX}", *bundles.packed(items, fleet, keys)
+            )
+            counters = counters[len(items) :]
 
 
-def _held_by_all(db: Database, roll: Roll, heads: dict[str, int], device: str) -> dict[str, int]:
-    holdings, others = membership.holdings(db), [member for member in roll.members if member != device]
+def _held_by_all(db: Database, fleet: Fleet, heads: dict[str, int], device: str) -> dict[str, int]:
+    holdings, others = membership.known_heads(db), [member for member in fleet.members if member != device]
     return {
         chain: min(
             (holdings.get(other, {}).get(chain, 0) for other in others if other != chain), default=head
@@ -91,8 +95,8 @@ def _held_by_all(db: Database, roll: Roll, heads: dict[str, int], device: str) -
     }
 
 
-def _gaps(bundles: list[Bundle], chain: str, after: int, last: int) -> Iterator[range]:
-    for each in bundles:
+def _gaps(kept: list[Bundle], chain: str, after: int, last: int) -> Iterator[range]:
+    for each in kept:
         if each.chain == chain:
             if each.first > after + 1:
                 yield range(after + 1, each.first)
@@ -101,18 +105,18 @@ def _gaps(bundles: list[Bundle], chain: str, after: int, last: int) -> Iterator[
         yield range(after + 1, last + 1)
 
 
-def _parcels(db: Database, chain: str, counters: range) -> Iterator[Parcel]:
+def _items(db: Database, chain: str, counters: range) -> Iterator[BundledEvent]:
     size = 0
     for position, entry in list(log.of_chain(db, chain, counters[0] - 1, counters[-1])):
         file = log.file_of(db, position)
-        yield Parcel(entry, file)
+        yield BundledEvent(entry, file)
         if (size := size + len(file or b"")) >= USUAL_BYTES:
             return
 
 
-def _prefix(roll: Roll) -> str:
-    return f"{roll.fleet[:8]}-"
+def _prefix(fleet: Fleet) -> str:
+    return f"{fleet.id[:8]}-"
 
 
-def _is_ours(path: Path, roll: Roll) -> bool:
-    return path.name.lower().startswith(_prefix(roll))
+def _is_ours(path: Path, fleet: Fleet) -> bool:
+    return path.name.lower().startswith(_prefix(fleet))

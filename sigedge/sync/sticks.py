@@ -1,16 +1,42 @@
-"""Sigedge's own folder on a stick. Nothing else there is touched."""
+"""Sigedge's own folder on a stick, the signed header of every file in it, and requests to join."""
 
 import errno
+import json
 import os
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any, BinaryIO
 
+import pyrage
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+
+from sigedge.errors import SigedgeError
 from sigedge.files import flush, replacing
-from sigedge.sync.errors import StickError
+from sigedge.store.identity import public_hex
+from sigedge.store.log import canonical, is_signed
+from sigedge.sync.membership import DeviceKeys, JoinRequest
 
 FOLDER = "sigedge"
 _CAUSES = {errno.ENOSPC: "it is full", errno.EROFS: "it is read-only", errno.ENODEV: "it was pulled out"}
+FORMAT = 1
+_LONGEST_LINE = 4 * 2**20
+_DAMAGED = "it is altered or truncated"
+REQUEST_SUFFIX = ".request"
+_COUNTS = range(2**62)  # every device adds to the highest rank, which must stay within SQLite's integers
+
+
+class StickError(SigedgeError):
+    """The stick cannot be read or written."""
+
+
+class RefusedFileError(SigedgeError):
+    """A file on the stick is not taken in. The others still are."""
+
+
+class DamagedFileError(RefusedFileError):
+    """It is altered or truncated, so no device will ever take it."""
 
 
 class Stick:
@@ -60,3 +86,62 @@ class Stick:
                 f"cannot use the stick at {self.root}: {cause}. "
                 "Nothing is lost: try again, or with another stick"
             ) from error
+
+
+def signed_header(kind: str, fields: Mapping[str, object], key: Ed25519PrivateKey) -> bytes:
+    """Three lines: the file's kind and format, its fields as JSON, and a signature of both."""
+    lines = f"sigedge {kind} {FORMAT}\n{canonical({**fields, 'writer': public_hex(key)})}\n".encode()
+    return lines + key.sign(lines).hex().encode() + b"\n"
+
+
+def read_header(kind: str, file: BinaryIO) -> dict[str, Any]:
+    """The fields, as their `writer` signed them. Whether to trust that device is for the caller to say."""
+    first, second, signature = file.readline(64), file.readline(_LONGEST_LINE), file.readline(129)
+    if not (begins := re.fullmatch(rb"sigedge %b (\d+)\n" % kind.encode(), first)):
+        raise DamagedFileError(_DAMAGED)
+    if int(begins[1]) > FORMAT:
+        raise RefusedFileError(f"it is in format {int(begins[1])}, from a newer release: upgrade this device")
+    try:
+        fields: dict[str, Any] = json.loads(second)
+        canonical(fields).encode()  # JSON can spell text that is not Unicode
+        is_whole = is_signed(fields["writer"], bytes.fromhex(signature.decode()), first + second)
+    except (ValueError, KeyError, TypeError, RecursionError) as error:
+        raise DamagedFileError(_DAMAGED) from error
+    if not is_whole or not re.fullmatch(rb"[0-9a-f]{128}\n", signature):
+        raise DamagedFileError(_DAMAGED)
+    return fields
+
+
+def require_types(fields: Mapping[str, Any], **types: type | tuple[type, type]) -> None:
+    """A pair is a collection and the type of its items, which for a dict are its values."""
+    for name, wanted in types.items():
+        outer, inner = wanted if isinstance(wanted, tuple) else (wanted, None)
+        value: Any = fields.get(name)
+        if not isinstance(value, outer) or (inner and not _all_are(fields[name], inner)):
+            raise DamagedFileError(f"its {name!r} is malformed")
+
+
+def _all_are(items: Any, wanted: type) -> bool:
+    return all(isinstance(item, wanted) for item in (items.values() if isinstance(items, dict) else items))
+
+
+def is_count(value: object) -> bool:
+    return isinstance(value, int) and value in _COUNTS
+
+
+def read_request(path: Path) -> JoinRequest:
+    with path.open("rb") as file:
+        fields = read_header("request", file)
+    require_types(fields, recipient=str, was=(list, str), brings=(dict, int))
+    if not all(map(is_count, fields["brings"].values())):
+        raise DamagedFileError("its counters are malformed")
+    try:
+        pyrage.x25519.Recipient.from_str(fields["recipient"])
+    except pyrage.RecipientError as error:
+        raise DamagedFileError("its key is malformed") from error
+    return JoinRequest(fields["writer"], fields["recipient"], fields["was"], fields["brings"])
+
+
+def write_request(stick: Stick, keys: DeviceKeys, request: JoinRequest) -> None:
+    fields = {"recipient": request.recipient, "was": request.was, "brings": request.brings}
+    stick.write(request.code.lower() + REQUEST_SUFFIX, signed_header("request", fields, keys.signing))

@@ -13,8 +13,8 @@ from sigedge.cli import main
 from sigedge.errors import DamagedError
 from sigedge.store import cache
 from sigedge.store.database import FILE_NAME
-from sigedge.sync import departures
-from sigedge.sync.errors import FleetError
+from sigedge.sync import service as fleet
+from sigedge.sync.membership import FleetError
 from support.backups import ADMIN, back_up
 from support.fleet import PASSPHRASE, admit, agree, bytes_in, code_of, decision, enrol, ids, sync
 from support.writers import picture
@@ -112,7 +112,7 @@ def test_the_admins_backup_carries_the_authority(trio, stick, device, file):
     a, b, _ = trio
     back_up(a, file, PASSPHRASE)
     restore(file, "replacement")
-    departures.revoke(replacement := device("replacement"), code_of(a), last=2)
+    fleet.revoke(replacement := device("replacement"), ADMIN, code_of(a), last=2)
     enrol(b, "1", 1)
     admit(replacement, [newcomer := device("d")], stick)
     assert (sync(stick, b, newcomer).refused, ids(newcomer)) == ({}, ["1"])

@@ -5,16 +5,16 @@ import pytest
 import sigedge
 from sigedge.counter import service
 from sigedge.counter.assessment import SlipFlag
-from sigedge.sync import fleet
+from sigedge.sync import service as fleet
 from support.bank import CLERK, SUPERVISOR, A, B, check, load, now
-from support.fleet import admit, agree, sync
+from support.fleet import ADMIN, admit, agree, sync
 
 
 @pytest.fixture
 def other(base, tmp_path):
     (tmp_path / "stick").mkdir()
     with sigedge.CaseBase(tmp_path / "other") as other:
-        fleet.create(base, "Branch")
+        fleet.create(base, ADMIN, "Branch")
         admit(base, [other], tmp_path / "stick")
         yield other
 

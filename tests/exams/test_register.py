@@ -11,8 +11,8 @@ from sigedge.exams import service, wording
 from sigedge.exams.attendance import EntryKind
 from sigedge.exams.printing import MissingSheets
 from sigedge.exports import ToBrowser
-from sigedge.sync import fleet
-from support.fleet import admit, agree, sync
+from sigedge.sync import service as fleet
+from support.fleet import ADMIN, admit, agree, sync
 from support.hall import (
     HERE,
     NEXT_DOOR,
@@ -204,7 +204,7 @@ def test_a_reopened_register_keeps_its_first_closing_and_all_since(hall, exam, t
 def test_what_another_door_brings_after_closing_is_listed_as_a_change(base, tmp_path):
     (stick := tmp_path / "stick").mkdir()
     with sigedge.CaseBase(tmp_path / "other door") as other:
-        fleet.create(base, "Front door")
+        fleet.create(base, ADMIN, "Front door")
         import_rows(base, *USUAL)
         admit(base, [other], stick)
         correct(other, 1, EntryKind.PRESENT)
@@ -259,7 +259,7 @@ def test_erasing_a_candidate_leaves_no_id_or_name_in_the_home(hall, home, writer
 def test_two_doors_that_each_imported_the_list_give_one_register(base, tmp_path):
     (stick := tmp_path / "stick").mkdir()
     with sigedge.CaseBase(tmp_path / "other door") as other:
-        fleet.create(base, "Front door")
+        fleet.create(base, ADMIN, "Front door")
         admit(base, [other], stick)
         import_rows(base, *USUAL)
         import_rows(base, row(1, "A9"), *USUAL[1:])

@@ -25,7 +25,7 @@ from sigedge.reports.spreadsheet import workbook
 from sigedge.spreadsheets import dates
 from sigedge.spreadsheets.formats import File
 from sigedge.spreadsheets.roster import read_roster
-from sigedge.sync import codes
+from sigedge.sync import membership
 from support import odd
 
 _DATES = ["2027-03-25", "25/03/27", "Thu, 25th of March 2027 at 9:30 am", "Mar 25, 2027", "20270325T0930"]
@@ -40,7 +40,7 @@ _PARSERS = [
     (parse_rule, ["any one", "two out of three to sign", "2/3", "jointly"]),
     (Area.parse, ["55,60,97,92", "0%, 0.5%, 100%, 1e2"]),
     (lambda each: text.folded_words(text.clean_id(each)), ["0042", "Zoë ۴۲"]),
-    (codes.tidied, ["ABCD-EFGH-2345"]),
+    (membership.tidied_code, ["ABCD-EFGH-2345"]),
 ]
 _READERS = {
     "roster": read_roster,

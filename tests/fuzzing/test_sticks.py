@@ -15,12 +15,12 @@ from sigedge.errors import SigedgeError
 from sigedge.store import events, log
 from sigedge.store.identity import public_hex
 from sigedge.store.log import Event
-from sigedge.sync import departures, envelope, exchange, fleet, freshness, membership
-from sigedge.sync.errors import RefusedError
-from sigedge.sync.membership import Keys
-from sigedge.sync.sticks import FOLDER, Stick
+from sigedge.sync import devices, membership, sticks
+from sigedge.sync import service as fleet
+from sigedge.sync.membership import DeviceKeys
+from sigedge.sync.sticks import FOLDER, RefusedFileError, Stick
 from support import odd
-from support.fleet import admit
+from support.fleet import ADMIN, admit
 
 _FILE = b"not a picture"
 _DIGEST = hashlib.sha256(_FILE).hexdigest()
@@ -42,11 +42,11 @@ class _Pair:
 
     admin: CaseBase
     stick: Stick
-    keys: Keys
+    keys: DeviceKeys
 
     def put(self, kind, fields, rest=b""):
         line = json.dumps({**fields, "writer": self.keys.device})
-        lines = f"sigedge {kind} {envelope.FORMAT}\n{line}\n".encode()
+        lines = f"sigedge {kind} {sticks.FORMAT}\n{line}\n".encode()
         shutil.rmtree(self.stick.root / FOLDER, ignore_errors=True)
         self.stick.write(f"odd.{kind}", lines, self.keys.signing.sign(lines).hex().encode(), b"\n", rest)
 
@@ -59,7 +59,7 @@ class _Pair:
         )
         with self.admin.changing() as changes:
             own = log.compose(changes.db, "fuzz", kind, f"{subject:032}", {}, {}).event
-            (counter, last), roll = log.head(changes.db, self.keys.device), fleet.standing(changes)[1]
+            (counter, last), roll = log.head(changes.db, self.keys.device), membership.fleet_of(changes.db)
         changed = {
             "device": self.keys.device,
             "counter": counter + 1,
@@ -82,7 +82,7 @@ class _Pair:
         readers = [pyrage.x25519.Recipient.from_str(each) for each in roll.members.values()]
         ciphertext = pyrage.encrypt(json.dumps(line).encode() + b"\n" + file, readers)
         manifest = {
-            **{"fleet": roll.fleet, "roll": roll.signatures, "readers": sorted(roll.members), "subjects": ""},
+            **{"fleet": roll.id, "roll": roll.signatures, "readers": sorted(roll.members), "subjects": ""},
             **{"chain": self.keys.device, "first": counter + 1, "last": counter + 1, "last_hash": digest},
             **{"size": len(ciphertext), "digest": hashlib.sha256(ciphertext).hexdigest()},
         }
@@ -91,26 +91,26 @@ class _Pair:
     def sync(self):
         """One bad file is refused by name. It never stops a sync, nor the device's own work afterwards."""
         try:
-            refused = exchange.sync(self.admin, self.stick).refused
+            refused = fleet.sync(self.admin, ADMIN, self.stick.root).refused
             with self.admin.changing() as changes:
-                freshness.devices(changes.db)
+                devices.listed(changes.db)
                 changes.record("public screen", events.ScreenResumed())
         except SigedgeError as error:
             raise AssertionError(f"the sync has stopped: {error}") from error
         if refused:
-            raise RefusedError(str(refused))
+            raise RefusedFileError(str(refused))
 
     def approve(self):
-        found, refused = fleet.waiting(self.admin, self.stick)
+        found, refused = fleet.join_requests(self.admin, ADMIN, self.stick.root)
         if refused:
-            raise RefusedError(str(refused))
-        fleet.approve(self.admin, found[0])
-        departures.revoke(self.admin, found[0].code)  # or every later sync would have more to write
+            raise RefusedFileError(str(refused))
+        fleet.approve(self.admin, ADMIN, self.stick.root, found[0].code)
+        fleet.revoke(self.admin, ADMIN, found[0].code)  # or every later sync would have more to write
 
 
 @pytest.fixture
 def pair(device, stick):
-    fleet.create(admin := device("admin"))
+    fleet.create(admin := device("admin"), ADMIN)
     admit(admin, [member := device("member")], stick)
     with member.changing() as changes:
         return _Pair(admin, Stick(stick), membership.keys(changes.db))

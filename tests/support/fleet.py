@@ -10,11 +10,13 @@ from sigedge.counter.mandates import ALWAYS, ANY_ONE, Band, Mandate, Signatory, 
 from sigedge.exams import candidates
 from sigedge.roles import Role, Staff
 from sigedge.store import identity
-from sigedge.sync import codes, exchange, fleet, membership
-from sigedge.sync.bundle import Bundle
+from sigedge.sync import membership
+from sigedge.sync import service as fleet
+from sigedge.sync.bundles import Bundle
 from sigedge.sync.sticks import Stick
 from support.writers import picture
 
+ADMIN = Staff("admin1", Role.ADMIN)
 PASSPHRASE = "correct horse battery"
 
 
@@ -24,7 +26,7 @@ def enrol(base, person_id, writer, numbers=(0, 1, 2)):
 
 def sync(stick, *bases):
     """In this order. Returns the last receipt."""
-    return [exchange.sync(base, Stick(stick)) for base in bases][-1]
+    return [fleet.sync(base, ADMIN, stick) for base in bases][-1]
 
 
 def ids(base):
@@ -42,20 +44,20 @@ def agree(*bases):
 
 def code_of(base):
     with base.reading() as db:
-        return codes.of(identity.peek(db))
+        return membership.code_of(identity.peek(db))
 
 
 def admit(admin: CaseBase, newcomers: Iterable[CaseBase], stick: Path) -> None:
-    newcomers, plugged = list(newcomers), Stick(stick)
+    newcomers = list(newcomers)
     for newcomer in newcomers:
-        fleet.join(newcomer, plugged)
-    for request in fleet.waiting(admin, plugged)[0]:
-        fleet.approve(admin, request)
-    exchange.sync(admin, plugged)
+        fleet.join(newcomer, ADMIN, stick)
+    for request in fleet.join_requests(admin, ADMIN, stick)[0]:
+        fleet.approve(admin, ADMIN, stick, request.code)
+    fleet.sync(admin, ADMIN, stick)
     for newcomer in newcomers:
-        if welcome := fleet.welcome(newcomer, plugged):
-            fleet.trust(newcomer, welcome)
-        exchange.sync(newcomer, plugged)
+        if approval := fleet.approval(newcomer, ADMIN, stick):
+            fleet.trust(newcomer, ADMIN, approval)
+        fleet.sync(newcomer, ADMIN, stick)
 
 
 def shared_state(base: CaseBase) -> dict[str, object]:
@@ -87,7 +89,7 @@ def readable_on(stick: Path, base: CaseBase) -> bytes:
         keys = membership.keys(changes.db)
     bundles = (Bundle.at(path) for path in Stick(stick).files(".bundle"))
     parcels = (
-        parcel for each in bundles if set(each.readers) & set(keys.secrets) for parcel in each.parcels(keys)
+        parcel for each in bundles if set(each.readers) & set(keys.secrets) for parcel in each.read(keys)
     )
     return b"".join((entry.personal or "").encode() + (file or b"") for entry, file in parcels)
 

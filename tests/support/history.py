@@ -18,9 +18,10 @@ from sigedge.checks import service as check_service
 from sigedge.counter.accounts import UnknownAccountError
 from sigedge.roles import Role, Staff
 from sigedge.store import clock, identity, log
-from sigedge.sync import codes, departures, disputes, exchange, fleet, membership
-from sigedge.sync.errors import FleetError, StickError
-from sigedge.sync.sticks import Stick
+from sigedge.sync import disputes, membership
+from sigedge.sync import service as fleet
+from sigedge.sync.membership import FleetError
+from sigedge.sync.sticks import StickError
 from support.backups import ADMIN, back_up
 from support.fleet import admit, appoint, bytes_in, readable_on, seat, seated, shared_state, signatories
 from support.writers import name_of, picture, writer_named, writers_on
@@ -35,7 +36,7 @@ def set_up(folder: Path, devices: int) -> None:
     (folder / "stick").mkdir(parents=True)
     with ExitStack() as opened:
         admin, *others = (opened.enter_context(CaseBase(folder / str(n))) for n in range(devices))
-        fleet.create(admin)
+        fleet.create(admin, ADMIN)
         admit(admin, others, folder / "stick")
     shutil.rmtree(folder / "stick")
 
@@ -82,7 +83,7 @@ class _History:
 
     def _sync(self, base: CaseBase, stick: Path | None = None) -> None:
         try:
-            receipt = exchange.sync(base, Stick(stick or self._sticks.one()))
+            receipt = fleet.sync(base, ADMIN, stick or self._sticks.one())
             assert not receipt.refused, receipt.refused
         except FleetError:
             assert base is self._to_be_revoked
@@ -134,7 +135,9 @@ class _History:
             with self._to_be_revoked.reading() as db, self._admin.reading() as admins:
                 [device] = db.execute("SELECT device FROM identities ORDER BY number").fetchone()
                 held = membership.heads(admins).get(device, 0)
-            departures.revoke(self._admin, codes.of(device), held)  # again, it accepts what was set aside
+            fleet.revoke(
+                self._admin, ADMIN, membership.code_of(device), held
+            )  # again, it accepts what was set aside
             self._is_revoked = True
 
     def _converge(self) -> None:
@@ -281,15 +284,17 @@ class Work:
 
     def _settle(self, base: CaseBase) -> None:
         with base.reading() as db:
-            ids = disputes.disputed_ids(db)
+            ids = list(disputes.disputed_ids(db))
             keys = [record.key for record in disputes.records_of(db, ids[0])] if ids else []
         if keys:
             self._diary.doubtful |= {writer for writer, each in self._diary.ids.items() if each == ids[0]}
             if self._chance.random() < 0.5:
-                disputes.one_person(base, ids[0], keys)
+                fleet.settle_as_one(base, ADMIN, ids[0])
                 self._diary.pooled.add(ids[0])
             else:
-                disputes.two_people(base, ids[0], self._chance.choice(keys), f"NEW{self._chance.random()}")
+                fleet.settle_as_two(
+                    base, ADMIN, ids[0], self._chance.choice(keys), f"NEW{self._chance.random()}"
+                )
 
     def _someone(self, base: CaseBase) -> int | None:
         ids = {writer_named(each.name): each.person_id for each in base.people() if not each.disputed}

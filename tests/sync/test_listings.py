@@ -5,8 +5,8 @@ import pytest
 from sigedge.counter import service
 from sigedge.roles import Role, Staff
 from sigedge.store import records
-from sigedge.sync import departures, disputes
-from support.fleet import admit, agree, appoint, bytes_in, code_of, enrol, seat, signatories, sync
+from sigedge.sync import service as fleet
+from support.fleet import ADMIN, admit, agree, appoint, bytes_in, code_of, enrol, seat, signatories, sync
 
 
 def test_a_mandate_set_before_an_erasure_was_heard_of_never_passes_to_the_next_holder(trio, stick):
@@ -47,7 +47,7 @@ def parted(trio, stick):
     with b.reading() as db:
         second = records.key_of(db, "7")
     sync(stick, b, a, b)
-    disputes.two_people(a, "7", second, "8")
+    fleet.settle_as_two(a, ADMIN, "7", second, "8")
     return a, b
 
 
@@ -69,7 +69,7 @@ def test_what_a_supervisor_gives_the_one_who_kept_the_id_outlasts_the_other(part
 
 def test_a_mandate_waits_too_when_its_signatorys_enrolment_is_set_aside(trio, stick):
     a, b, c = trio
-    departures.revoke(a, code_of(c))
+    fleet.revoke(a, ADMIN, code_of(c))
     enrol(a, "7", 1, [0])
     enrol(c, "7", 2, [0])
     sync(stick, c, b)

@@ -9,8 +9,8 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from sigedge.store import log
 from sigedge.store.identity import public_hex
 from sigedge.store.log import Entry
-from sigedge.sync import envelope, membership
-from sigedge.sync.errors import SpoiledError
+from sigedge.sync import membership, sticks
+from sigedge.sync.sticks import DamagedFileError
 from support.fleet import ids, sync
 
 
@@ -45,6 +45,6 @@ def test_its_bundle_is_refused_and_work_goes_on(trio, stick, kind, detail, perso
 def test_a_signed_manifest_with_text_that_is_not_unicode_is_spoiled():
     key = Ed25519PrivateKey.generate()
     fields = json.dumps({"writer": public_hex(key), "roll": {"\ud800": ""}})
-    lines = f"sigedge bundle {envelope.FORMAT}\n{fields}\n".encode()
-    with pytest.raises(SpoiledError):
-        envelope.opened("bundle", io.BytesIO(lines + key.sign(lines).hex().encode() + b"\n"))
+    lines = f"sigedge bundle {sticks.FORMAT}\n{fields}\n".encode()
+    with pytest.raises(DamagedFileError):
+        sticks.read_header("bundle", io.BytesIO(lines + key.sign(lines).hex().encode() + b"\n"))

@@ -3,9 +3,8 @@ import time
 
 import pytest
 
-from sigedge.sync import fleet
-from sigedge.sync.sticks import Stick
-from support.fleet import PASSPHRASE, admit, code_of, enrol, ids, sync
+from sigedge.sync import service as fleet
+from support.fleet import ADMIN, PASSPHRASE, admit, code_of, enrol, ids, sync
 
 
 @pytest.fixture(autouse=True)
@@ -18,7 +17,7 @@ def test_an_admin_starts_a_fleet_syncs_settles_an_id_and_backs_up(
 ):
     enrol(base, "7", 1)
     enrol(other := device("other"), "7", 2)
-    fleet.join(other, Stick(stick), "Hall A")
+    fleet.join(other, ADMIN, stick, "Hall A")
     browser.sign_in("admin1")
     browser.press("Fleet")
     browser.press("Start a new fleet")
@@ -39,9 +38,9 @@ def test_an_admin_starts_a_fleet_syncs_settles_an_id_and_backs_up(
     browser.press("Sync with stick")
     browser.press("Sync now")
     browser.see("It is safe to pull the stick")
-    welcome = fleet.welcome(other, Stick(stick))
+    welcome = fleet.approval(other, ADMIN, stick)
     assert welcome.code in answer
-    fleet.trust(other, welcome)
+    fleet.trust(other, ADMIN, welcome)
     sync(stick, other)
 
     browser.press("Back to the fleet")
@@ -72,27 +71,29 @@ def test_an_admin_starts_a_fleet_syncs_settles_an_id_and_backs_up(
 
 def test_a_new_device_trusts_a_fleet_only_once_its_code_is_confirmed(staff, base, device, stick):
     admin, other = staff("admin"), device("other")
-    fleet.create(other)
+    fleet.create(other, ADMIN)
     enrol(other, "1", 1)
     asked = admin.post("/staff/fleet/join", stick="stick", name="Hall A").text
-    [request], _ = fleet.waiting(other, Stick(stick))
-    answer = fleet.approve(other, request)
+    [request], _ = fleet.join_requests(other, ADMIN, stick)
+    answer = fleet.approve(other, ADMIN, stick, request.code)
     sync(stick, other)
     assert request.code in asked
     assert answer in admin.post("/staff/fleet/preview", stick="stick", code="AAAA-AAAA-AAAA").text
-    assert fleet.welcome(base, Stick(stick))
+    assert fleet.approval(base, ADMIN, stick)
     admin.post("/staff/fleet/preview", stick="stick", code=answer)
     finished(admin, "/staff/fleet/work")
-    admin.post("/staff/fleet/sync", stick="stick")
+    admin.confirm("/staff/fleet/sync", page="/staff/fleet/work", stick="stick")
     assert ("safe to pull" in finished(admin, "/staff/fleet/work"), ids(base)) == (True, ["1"])
 
 
 def test_a_revoked_devices_entries_can_be_looked_at(staff, base, device, stick):
     admin = staff("admin")
-    fleet.create(base)
+    fleet.create(base, ADMIN)
     admit(base, [other := device("other")], stick)
-    assert "no device of this fleet" in admin.post("/staff/fleet/revoke", code="ZZZZ").text.lower()
-    admin.post("/staff/fleet/revoke", code=code_of(other))
+    assert "no device of this fleet" in admin.get("/staff/fleet/revoke", code="ZZZZ").text.lower()
+    admin.confirm(
+        "/staff/fleet/revoke", page=f"/staff/fleet/revoke?code={code_of(other)}", code=code_of(other)
+    )
     sync(stick, other, base)
     [link] = re.findall(r'href="([^"]*)">\d+ set aside', admin.get("/staff/fleet").text)
     assert admin.get(link).text.count('<tr class="set-aside">') == 3
@@ -115,7 +116,7 @@ def test_a_device_is_restored_from_a_stick(staff, base, stick, quick_passphrases
 
 
 def test_a_disputed_persons_page_leads_to_the_comparison(staff, base, device, stick):
-    fleet.create(base)
+    fleet.create(base, ADMIN)
     enrol(base, "7", 1, [0])
     enrol(other := device("other"), "7", 2, [0])
     admit(base, [other], stick)

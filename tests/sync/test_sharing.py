@@ -8,10 +8,10 @@ from sigedge.checks import service as check_service
 from sigedge.checks.findings import examine
 from sigedge.progress import silently
 from sigedge.store import clock
-from sigedge.sync import exchange, freshness
-from sigedge.sync.sticks import Stick
+from sigedge.sync import devices
+from sigedge.sync import service as fleet
 from support import history
-from support.fleet import agree, bytes_in, decision, enrol, ids, readable_on, sync
+from support.fleet import ADMIN, agree, bytes_in, decision, enrol, ids, readable_on, sync
 from support.writers import picture
 
 
@@ -60,7 +60,7 @@ def test_a_preview_says_what_the_receipt_will_and_changes_nothing(trio, stick):
     enrol(a, "2", 2)
     sync(stick, a)
     before = bytes_in(stick)
-    preview = exchange.preview(b, Stick(stick))
+    preview = fleet.preview(b, ADMIN, stick)
     assert (ids(b), bytes_in(stick), preview.erased) == (["1"], before, {"1"})
     receipt = sync(stick, b)
     assert (receipt.incoming, receipt.erased, ids(b)) == (preview.incoming, {"1"}, ["2"])
@@ -97,7 +97,7 @@ def test_specimens_that_a_crash_left_unmeasured_are_measured_on_opening(trio, st
     sync(stick, a)
     with monkeypatch.context() as crash:
         crash.setattr(rebuilding, "catch_up", lambda *_: None)
-        exchange.sync(b, Stick(stick), silently)
+        fleet.sync(b, ADMIN, stick, silently)
     assert decision(b, "2", 2) == "review"
     assert decision(device("b"), "2", 2) == "match"
 
@@ -107,9 +107,9 @@ def test_each_device_shows_how_fresh_its_copies_are(trio, stick):
     enrol(b, "1", 1)
     sync(stick, b, a)
     with a.reading() as db, b.reading() as other:
-        this, *others = freshness.devices(db)
-        own = freshness.devices(other)[0]
-        assert freshness.last_sync(db) is not None
+        this, *others = devices.listed(db)
+        own = devices.listed(other)[0]
+        assert devices.last_sync(db) is not None
     [copy] = [each for each in others if each.code == own.code]
     assert (this.name, this.is_this, copy.held, copy.last_event) == ("Office", True, own.held, own.last_event)
     assert copy.arrived is not None
@@ -123,6 +123,6 @@ def test_a_preview_counts_a_person_once_however_many_devices_enrolled_them(trio,
         enrol(base, "2", 2, [0])
     a.erase("1")
     sync(stick, a, b)
-    preview = exchange.preview(c, Stick(stick))
+    preview = fleet.preview(c, ADMIN, stick)
     assert (preview.incoming["people"], preview.incoming["again"], preview.erased) == (1, 1, {"1"})
     assert sync(stick, c).incoming == preview.incoming

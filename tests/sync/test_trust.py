@@ -6,10 +6,11 @@ import pytest
 
 from sigedge.audit import chain
 from sigedge.store import identity
-from sigedge.sync import departures, exchange, fleet, freshness
-from sigedge.sync.errors import FleetError, StickError
-from sigedge.sync.sticks import Stick
-from support.fleet import admit, agree, code_of, decision, enrol, ids, readable_on, sync
+from sigedge.sync import devices
+from sigedge.sync import service as fleet
+from sigedge.sync.membership import FleetError
+from sigedge.sync.sticks import Stick, StickError
+from support.fleet import ADMIN, admit, agree, code_of, decision, enrol, ids, readable_on, sync
 
 
 def newest_bundle(stick):
@@ -17,23 +18,23 @@ def newest_bundle(stick):
 
 
 def test_both_devices_show_the_same_codes_before_either_trusts_the_other(device, stick):
-    admin, newcomer, plugged = device("a"), device("b"), Stick(stick)
-    fleet.create(admin)
-    code = fleet.join(newcomer, plugged)
+    admin, newcomer = device("a"), device("b")
+    fleet.create(admin, ADMIN)
+    code = fleet.join(newcomer, ADMIN, stick)
     with pytest.raises(FleetError, match="no approval"):
-        fleet.welcome(newcomer, plugged)
-    [request], _ = fleet.waiting(admin, plugged)
-    answer = fleet.approve(admin, request)
+        fleet.approval(newcomer, ADMIN, stick)
+    [request], _ = fleet.join_requests(admin, ADMIN, stick)
+    answer = fleet.approve(admin, ADMIN, stick, request.code)
     sync(stick, admin)
-    assert (request.code, fleet.welcome(newcomer, plugged).code) == (code, answer)
-    assert fleet.waiting(admin, plugged) == ([], {})
+    assert (request.code, fleet.approval(newcomer, ADMIN, stick).code) == (code, answer)
+    assert fleet.join_requests(admin, ADMIN, stick) == ([], {})
 
 
 def test_only_the_admins_device_approves_or_revokes(trio, stick):
     with pytest.raises(FleetError, match="only the admin's device"):
-        fleet.waiting(trio[1], Stick(stick))
+        fleet.join_requests(trio[1], ADMIN, stick)
     with pytest.raises(FleetError, match="only the admin's device"):
-        departures.revoke(trio[1], code_of(trio[2]))
+        fleet.revoke(trio[1], ADMIN, code_of(trio[2]))
 
 
 def test_a_bundle_changed_anywhere_is_refused_whole(trio, stick):
@@ -64,7 +65,7 @@ def test_a_bundle_changed_anywhere_is_refused_whole(trio, stick):
 def test_foreign_and_newer_bundles_are_left_and_good_ones_still_go_in(trio, stick, device, tmp_path):
     a, b, _ = trio
     (other := tmp_path / "other").mkdir()
-    fleet.create(stranger := device("x"))
+    fleet.create(stranger := device("x"), ADMIN)
     enrol(stranger, "foreign", 2)
     admit(stranger, [device("y")], other)
     foreign = shutil.copy(newest_bundle(other), stick / "sigedge" / "foreign.bundle")
@@ -95,7 +96,7 @@ def test_a_revoked_devices_later_events_are_set_aside_even_where_they_had_gone_i
     a, b, c = trio
     enrol(c, "before", 1)
     sync(stick, c, a, b)
-    last = departures.revoke(a, code_of(c).lower())
+    last = fleet.revoke(a, ADMIN, code_of(c).lower()).last
     enrol(c, "after", 2)
     c.rename("before", "Defaced")
     (other := tmp_path / "other").mkdir()
@@ -109,9 +110,9 @@ def test_a_revoked_devices_later_events_are_set_aside_even_where_they_had_gone_i
     ] == ["before"]
     assert list(chain.faults(b.store)) == []
     with a.reading() as db:
-        assert [(each.standing, each.set_aside) for each in freshness.devices(db)][-1] == ("revoked", 6)
+        assert [(each.standing, each.set_aside) for each in devices.listed(db)][-1] == ("revoked", 6)
 
-    departures.revoke(a, code_of(c), last + 4)  # the admin has looked, and accepts the enrolment
+    fleet.revoke(a, ADMIN, code_of(c), last + 4)  # the admin has looked, and accepts the enrolment
     sync(other, a, b)
     assert (decision(b, "after", 2), b.person("before").name) == ("match", "Synthetic writer before")
 
@@ -120,7 +121,7 @@ def test_later_sticks_are_closed_to_a_revoked_device_until_it_joins_again(trio, 
     a, _, c = trio
     enrol(a, "earlier", 1)
     sync(stick, a)
-    departures.revoke(a, code_of(c))
+    fleet.revoke(a, ADMIN, code_of(c))
     enrol(a, "later", 2)
     sync(stick, a)
     assert readable_on(stick, c) == b""
@@ -140,8 +141,8 @@ def test_a_card_in_another_board_takes_a_new_identity(trio, stick, device, tmp_p
         enrol(clone := device("clone"), "cloned", 2)
         with pytest.raises(FleetError, match="new identity"):
             sync(stick, clone)
-        fleet.join(clone, Stick(stick))
-    fleet.approve(a, fleet.waiting(a, Stick(stick))[0][0])
+        fleet.join(clone, ADMIN, stick)
+    fleet.approve(a, ADMIN, stick, fleet.join_requests(a, ADMIN, stick)[0][0].code)
     sync(stick, a)
     with monkeypatch.context() as moved:
         moved.setattr(identity, "board", lambda: "another")
@@ -155,7 +156,7 @@ def test_a_fork_is_reported_until_the_device_is_revoked_before_it(trio, stick, d
     b.store.scrub()
     shutil.copytree(b.store.home, tmp_path / "copy")
     with a.reading() as db:
-        [shared] = [each.held for each in freshness.devices(db) if each.code == code_of(b)]
+        [shared] = [each.held for each in devices.listed(db) if each.code == code_of(b)]
     enrol(b, "one branch", 1)
     enrol(copy := device("copy"), "the other", 2)
     other = shutil.copytree(stick, tmp_path / "other")
@@ -163,7 +164,7 @@ def test_a_fork_is_reported_until_the_device_is_revoked_before_it(trio, stick, d
     sync(other, copy, c)
     assert any("forked" in cause for cause in sync(other, a).refused.values())
     assert ids(a) == ["one branch"]
-    departures.revoke(a, code_of(b), shared)
+    fleet.revoke(a, ADMIN, code_of(b), shared)
     assert (sync(other, a, c, a).refused, agree(a, c), ids(c)) == ({}, True, [])
 
 
@@ -185,11 +186,14 @@ def test_a_bundle_that_cannot_be_read_does_not_stop_the_others(trio, stick, monk
 
 
 def test_the_empty_folder_that_a_pulled_stick_leaves_is_not_taken_for_it(trio, stick, monkeypatch):
-    plugged, stat = Stick(stick), Path.stat
+    def pulled(items, _label):
+        monkeypatch.setattr(
+            Path, "stat", lambda path, **how: stat(Path("/proc") if path == stick else path, **how)
+        )
+        return items
+
+    stat = Path.stat
     shutil.rmtree(stick / "sigedge")
-    monkeypatch.setattr(
-        Path, "stat", lambda path, **how: stat(Path("/proc") if path == stick else path, **how)
-    )
     with pytest.raises(StickError, match="pulled"):
-        exchange.sync(trio[0], plugged)
+        fleet.sync(trio[0], ADMIN, stick, pulled)
     assert list(stick.iterdir()) == []

@@ -169,5 +169,7 @@ def _import(site, zipped):
 
 
 def _sync(site):
-    (admin := site.signed_in("admin1")).post("/staff/fleet/sync", stick=site.stick.name)
+    (admin := site.signed_in("admin1")).post("/staff/fleet/preview", stick=site.stick.name)
+    admin.finished("/staff/fleet/work")
+    admin.post("/staff/fleet/sync", stick=site.stick.name)
     found("(The sync is finished)", admin.finished("/staff/fleet/work"))

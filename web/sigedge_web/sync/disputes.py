@@ -4,47 +4,49 @@ from flask import Blueprint, Response, flash, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import NotFound
 
+from sigedge.errors import UnknownPersonError
 from sigedge.language import _, ngettext
 from sigedge.people import service as people
-from sigedge.roles import Role
-from sigedge.store import records
-from sigedge.sync import disputes
+from sigedge.roles import Permission
+from sigedge.sync import service
 from sigedge_web import problems
-from sigedge_web.access import acting, requires, signed_in
+from sigedge_web.access import requires, shown, signed_in
+from sigedge_web.state import case_base
 
 
 def routes() -> Blueprint:
     pages = Blueprint("disputes", __name__, url_prefix="/staff/fleet/disputes/<key>")
 
     @pages.get("")
-    @requires(Role.ADMIN)
+    @requires(Permission.SETTLE_DISPUTE)
     def compare(key: str) -> str:
-        with acting().reading() as db:
-            found = disputes.records_of(db, person_id := _id_of(key))
-        return render_template("sync/dispute.html", key=key, person_id=person_id, records=found)
+        return render_template("sync/dispute.html", key=key, dispute=_dispute(key))
 
     @pages.post("")
-    @requires(Role.ADMIN)
+    @requires(Permission.SETTLE_DISPUTE)
     def settle(key: str) -> ResponseReturnValue:
         with problems.shown():
             if "new_id" in request.form:
-                _part(key)
+                _part(_dispute(key).person_id)
             else:
-                disputes.one_person(acting(), _id_of(key), request.form["seen"].split())
+                service.settle_as_one(case_base(), signed_in(), _dispute(key).person_id, shown())
             flash(_("That is settled. The other devices will follow at their next sync."), "done")
             return redirect(url_for("fleet.overview"), 303)
         return compare(key)
 
     @pages.get("/<specimen>.png")
-    @requires(Role.ADMIN)
+    @requires(Permission.SETTLE_DISPUTE)
     def specimen(key: str, specimen: str) -> Response:
-        return Response(people.specimen_picture(acting(), signed_in(), key, specimen), mimetype="image/png")
+        return Response(
+            people.specimen_picture(case_base(), signed_in(), key, specimen), mimetype="image/png"
+        )
 
     return pages
 
 
-def _part(key: str) -> None:
-    if count := disputes.two_people(acting(), _id_of(key), request.form["record"], request.form["new_id"]):
+def _part(person_id: str) -> None:
+    record, new_id = request.form["record"], request.form["new_id"]
+    if count := service.settle_as_two(case_base(), signed_in(), person_id, record, new_id, shown()):
         words = ngettext(
             "The ID is suspended on %(num)d account, until a supervisor says which of them it meant.",
             "The ID is suspended on %(num)d accounts, until a supervisor says which of them they meant.",
@@ -53,8 +55,8 @@ def _part(key: str) -> None:
         flash(words, "doubt")
 
 
-def _id_of(key: str) -> str:
-    with acting().reading() as db:
-        if not records.exists(db, key):
-            raise NotFound
-        return records.person(db, key).person_id
+def _dispute(key: str) -> service.Dispute:
+    try:
+        return service.dispute_about(case_base(), signed_in(), key)
+    except UnknownPersonError as error:
+        raise NotFound from error

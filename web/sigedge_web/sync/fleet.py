@@ -1,125 +1,143 @@
 """Start or join a fleet, approve and revoke its devices, and sync with a stick."""
 
 from contextlib import suppress
-from functools import partial
+from pathlib import Path
 
 from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from sigedge import InvalidInputError
 from sigedge.language import _
-from sigedge.roles import Role
-from sigedge.sync import departures, disputes, exchange, fleet, freshness, membership
-from sigedge.sync.errors import StickError
-from sigedge.sync.requests import Request
-from sigedge.sync.sticks import Stick
-from sigedge.sync.tally import Tally
+from sigedge.roles import Permission
+from sigedge.sync import service
+from sigedge.sync.incoming import SyncReport
+from sigedge.sync.membership import JoinRequest
+from sigedge.sync.sticks import StickError
 from sigedge.tasks import Runner
 from sigedge_web import problems
-from sigedge_web.access import acting, requires
-from sigedge_web.state import kiosk
-from sigedge_web.sync.plugged import named_stick
+from sigedge_web.access import requires, shown, signed_in
+from sigedge_web.state import case_base, kiosk
 
 _MOST_DISPUTES = 50
 
 
 def routes() -> Blueprint:
-    pages, runner = Blueprint("fleet", __name__, url_prefix="/staff/fleet"), Runner[Tally]()
+    pages, runner = Blueprint("fleet", __name__, url_prefix="/staff/fleet"), Runner[SyncReport]()
 
     @pages.get("")
-    @requires(Role.ADMIN)
+    @requires(Permission.SYNC)
     def overview() -> str:
-        with acting().reading() as db:
-            devices, disputed = freshness.devices(db), disputes.disputed_records(db, _MOST_DISPUTES)
-            is_admins, needs_approval = bool(membership.authority(db)), freshness.needs_approval(db)
+        status = service.status(case_base(), signed_in())
         return render_template(
             "sync/fleet.html",
-            devices=devices,
-            disputed=disputed,
-            is_admins=is_admins,
-            must_join=needs_approval or not devices,
-            asking=_asking() if is_admins else [],
+            **vars(status),
+            disputed=service.disputed_ids(case_base(), signed_in(), _MOST_DISPUTES),
+            asking=_join_requests() if status.is_admins else [],
             task=runner.task,
         )
 
     @pages.post("/create")
-    @requires(Role.ADMIN)
+    @requires(Permission.MANAGE_FLEET)
     def create() -> ResponseReturnValue:
         with problems.shown():
-            fleet.create(acting(), request.form.get("name"))
+            service.create(case_base(), signed_in(), request.form.get("name"))
             flash(_("This is now the admin's device. Back it up: only it can approve others."), "done")
         return redirect(url_for(".overview"), 303)
 
     @pages.post("/join")
-    @requires(Role.ADMIN)
+    @requires(Permission.MANAGE_FLEET)
     def join() -> str:
-        code = fleet.join(acting(), Stick(named_stick()), request.form.get("name"))
+        code = service.join(case_base(), signed_in(), _named_stick(), request.form.get("name"))
         return render_template("sync/code.html", step="asked", code=code)
 
     @pages.post("/approve")
-    @requires(Role.ADMIN)
+    @requires(Permission.MANAGE_FLEET)
     def approve() -> str:
-        stick = Stick(named_stick())
-        for asking in fleet.waiting(acting(), stick)[0]:
-            if asking.code == request.form["code"]:
-                code = fleet.approve(acting(), asking)
-                return render_template("sync/code.html", step="approved", code=code, stick=stick.root.name)
-        raise InvalidInputError(_("That request is no longer on the stick."))
+        stick = _named_stick()
+        code = service.approve(case_base(), signed_in(), stick, request.form["code"])
+        return render_template("sync/code.html", step="approved", code=code, stick=stick.name)
+
+    @pages.get("/revoke")
+    @requires(Permission.MANAGE_FLEET)
+    def revocation() -> ResponseReturnValue:
+        with problems.shown():
+            code, last = request.args["code"], _last()
+            planned = service.preview_revocation(case_base(), signed_in(), code, last)
+            return render_template("sync/revoke.html", planned=planned, code=code, last=last)
+        return redirect(url_for(".overview"), 303)
 
     @pages.post("/revoke")
-    @requires(Role.ADMIN)
+    @requires(Permission.MANAGE_FLEET)
     def revoke() -> ResponseReturnValue:
         with problems.shown():
-            last = departures.revoke(acting(), request.form["code"], request.form.get("last", type=int))
-            words = _("Its entries after number %(last)d are set aside. Sync every device.", last=last)
+            done = service.revoke(case_base(), signed_in(), request.form["code"], _last(), shown())
+            words = _("Its entries after number %(last)d are set aside. Sync every device.", last=done.last)
             flash(words, "done")
         return redirect(url_for(".overview"), 303)
 
     @pages.post("/leave")
-    @requires(Role.ADMIN)
+    @requires(Permission.MANAGE_FLEET)
     def leave() -> ResponseReturnValue:
         with problems.shown():
             if "sure" not in request.form:
                 raise InvalidInputError(_("Agree to leave the fleet first."))
-            departures.leave(acting())
+            service.leave(case_base(), signed_in())
             flash(_("This device has left its fleet. Use a blank stick for the next."), "done")
         return redirect(url_for(".overview"), 303)
 
     @pages.post("/preview")
-    @requires(Role.ADMIN)
+    @requires(Permission.SYNC)
     def preview() -> ResponseReturnValue:
-        stick = Stick(named_stick())
-        if welcome := fleet.welcome(acting(), stick):
-            if request.form.get("code") != welcome.code:
+        stick, by = _named_stick(), signed_in()
+        if approval := service.approval(case_base(), by, stick):
+            if request.form.get("code") != approval.code:
                 return render_template(
-                    "sync/code.html", step="welcomed", code=welcome.code, stick=stick.root.name
+                    "sync/code.html", step="welcomed", code=approval.code, stick=stick.name
                 )
-            fleet.trust(acting(), welcome)
-        return start("preview", stick)
+            service.trust(case_base(), by, approval)
+        runner.start(
+            "preview", case_base(), lambda base, progress: service.preview(base, by, stick, progress)
+        )
+        return redirect(url_for(".work", stick=stick.name), 303)
 
     @pages.post("/sync")
-    @requires(Role.ADMIN)
+    @requires(Permission.SYNC)
     def sync() -> ResponseReturnValue:
-        return start("sync", Stick(named_stick()))
+        stick, by, seen = _named_stick(), signed_in(), shown()
+        runner.start(
+            "sync", case_base(), lambda base, progress: service.sync(base, by, stick, progress, seen)
+        )
+        return redirect(url_for(".work", stick=stick.name), 303)
 
     @pages.get("/work")
-    @requires(Role.ADMIN)
+    @requires(Permission.SYNC)
     def work() -> ResponseReturnValue:
         if runner.task is None:
             return redirect(url_for(".overview"), 303)
         return render_template("sync/work.html", task=runner.task, stick=request.args.get("stick"))
 
-    def start(name: str, stick: Stick) -> ResponseReturnValue:
-        step = partial(exchange.sync if name == "sync" else exchange.preview, stick=stick)
-        runner.start(name, acting(), lambda base, progress: step(base, progress=progress))
-        return redirect(url_for(".work", stick=stick.root.name), 303)
-
     return pages
 
 
-def _asking() -> list[tuple[str, Request]]:
+def _named_stick() -> Path:
+    for stick in kiosk().sticks():
+        if stick.name == request.values.get("stick"):
+            return stick
+    raise InvalidInputError(_("That stick is not plugged in."))
+
+
+def _last() -> int | None:
+    typed = request.values.get("last", "").strip()
+    if typed and not (typed.isdecimal() and len(typed) < 19):
+        raise InvalidInputError(_("The last entry to accept is a whole number."))
+    return int(typed) if typed else None
+
+
+def _join_requests() -> list[tuple[str, JoinRequest]]:
     found = []
     for stick in kiosk().sticks():
         with suppress(StickError):  # a sync would say what is wrong with it
-            found += [(stick.name, asking) for asking in fleet.waiting(acting(), Stick(stick))[0]]
+            found += [
+                (stick.name, each) for each in service.join_requests(case_base(), signed_in(), stick)[0]
+            ]
     return found

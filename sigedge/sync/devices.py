@@ -1,4 +1,4 @@
-"""The devices of the fleet, and how fresh this one's copy of each is."""
+"""The devices of the fleet, and how up to date this one's copy of each is."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -7,10 +7,11 @@ from enum import StrEnum
 from sqlite_utils import Database
 
 from sigedge.store import identity
-from sigedge.sync import codes, membership
+from sigedge.sync import membership
+from sigedge.sync.membership import Fleet, code_of
 
 
-class Standing(StrEnum):
+class DeviceState(StrEnum):
     MEMBER = "member"
     REVOKED = "revoked"
     UNAPPROVED = "unapproved"
@@ -20,7 +21,7 @@ class Standing(StrEnum):
 class Device:
     code: str
     name: str | None
-    standing: Standing
+    standing: DeviceState
     is_this: bool
     successor: str | None  # the code that it went on under, after a restore or in another board
     answer: str | None  # on the admin's device, the code that its first sync must show
@@ -31,31 +32,29 @@ class Device:
     arrived: datetime | None  # when the latest reached this device, by this one's clock
 
 
-def devices(db: Database) -> list[Device]:
+def listed(db: Database) -> list[Device]:
     """This device first. There are none until it is in a fleet."""
-    if not (roll := membership.roll(db)):
+    if not (fleet := membership.fleet_of(db)):
         return []
-    this, heads, holdings = identity.peek(db), membership.heads(db), membership.holdings(db).values()
+    this, heads, holdings = identity.peek(db), membership.heads(db), membership.known_heads(db).values()
     names = dict(db.execute("SELECT subject, name FROM device_names"))
     arrivals = dict(db.execute("SELECT device, time FROM arrivals"))
     times = dict(db.execute("SELECT device, time FROM chains CROSS JOIN events USING (device, counter)"))
     standings = {
-        **({this: Standing.UNAPPROVED if needs_approval(db) else Standing.MEMBER} if this else {}),
-        **dict.fromkeys(roll.members, Standing.MEMBER),
-        **dict.fromkeys(roll.revocations, Standing.REVOKED),
+        **({this: DeviceState.UNAPPROVED if needs_approval(db) else DeviceState.MEMBER} if this else {}),
+        **dict.fromkeys(fleet.members, DeviceState.MEMBER),
+        **dict.fromkeys(fleet.revocations, DeviceState.REVOKED),
     }
     found, is_admins = [], membership.authority(db) is not None
     for device, standing in standings.items():
-        held, limit, successor = heads.get(device, 0), roll.limits.get(device), roll.successors.get(device)
+        held, limit, successor = heads.get(device, 0), fleet.limits.get(device), fleet.successors.get(device)
         described = Device(
-            code=codes.of(device),
+            code=code_of(device),
             name=names.get(device),
             standing=standing,
             is_this=device == this,
-            successor=successor and codes.of(successor),
-            answer=codes.of(roll.fleet, device)
-            if is_admins and device in roll.members and not held
-            else None,
+            successor=successor and code_of(successor),
+            answer=code_of(fleet.id, device) if is_admins and device in fleet.members and not held else None,
             held=held,
             lacking=max([held, *(holds.get(device, 0) for holds in holdings)]) - held,
             set_aside=0 if limit is None else max(0, held - limit),
@@ -68,8 +67,8 @@ def devices(db: Database) -> list[Device]:
 
 def needs_approval(db: Database) -> bool:
     """It is in a fleet under an identity that it no longer has. The admin's device approves itself."""
-    roll = membership.roll(db)
-    return roll is not None and identity.peek(db) not in roll.members and not membership.authority(db)
+    fleet = membership.fleet_of(db)
+    return fleet is not None and identity.peek(db) not in fleet.members and not membership.authority(db)
 
 
 def last_sync(db: Database) -> datetime | None:
@@ -80,7 +79,24 @@ def last_sync(db: Database) -> datetime | None:
 
 def name_of(db: Database, device: str) -> str:
     row = db.execute("SELECT name FROM device_names WHERE subject = ?", [device]).fetchone()
-    return f"{row[0]} ({codes.of(device)})" if row else codes.of(device)
+    return f"{row[0]} ({code_of(device)})" if row else code_of(device)
+
+
+def own_name(db: Database) -> str | None:
+    """The latest that this device has had, under any identity."""
+    query = "SELECT name FROM identities JOIN device_names ON subject = device ORDER BY number DESC"
+    row = db.execute(query).fetchone()
+    return row[0] if row else None
+
+
+def may_lack_events_of(db: Database, fleet: Fleet, device: str) -> bool:
+    """A restored device lacks all that it did after its backup, until the others have answered it."""
+    this, known = identity.peek(db) or "", membership.known_heads(db)
+    held = membership.heads(db).get(device, 0)
+    if any(heads.get(device, 0) > held for heads in known.values()):
+        return True
+    others = fleet.members.keys() - fleet.successors.keys() - {this}
+    return fleet.successors.get(device) == this and any(this not in known.get(each, {}) for each in others)
 
 
 def _time(text: str | None) -> datetime | None:

@@ -1,11 +1,16 @@
-"""A seat or a mandate names an ID. It must not pass to somebody else who comes to have that ID."""
+"""What another device's erasure takes with it here, and the seats and mandates that name an ID.
+
+Those must not pass to somebody else who comes to have the ID.
+"""
+
+from collections.abc import Iterable
 
 from sqlite_utils import Database
 
-from sigedge.store import aliases, erasure, events, records
+from sigedge.cases import erasing
+from sigedge.store import aliases, erasure, events, projection, records, remarks
 from sigedge.store.changes import Changes
 
-# The places on accounts that were made for a person, or that waited on the device which enrolled them.
 _NEVER_SUSPENDED = """
     WITH theirs AS (
         SELECT event FROM listings WHERE holder = ?1
@@ -17,12 +22,44 @@ _NEVER_SUSPENDED = """
         AND listed.device = added.device AND listed.counter < added.counter
     )
     SELECT key, person_id FROM theirs CROSS JOIN events ON event = position
-    CROSS JOIN signatories ON key = subject
+    CROSS JOIN guarded_listings ON key = subject
     WHERE NOT EXISTS (SELECT 1 FROM accepted_events WHERE subject = key AND +kind = ?2)
 """
 
 
-def made_here_for(db: Database, person: str) -> set[str]:
+def forget(changes: Changes, subject: str) -> set[str]:
+    """Returns the keys that are newly erased."""
+    db, keys = changes.db, aliases.group(changes.db, subject)
+    if projection.is_erased(db, subject):
+        return set()
+    theirs = _listings_made_here_for(db, keys[0]) if records.exists(db, keys[0]) else set()
+    erasing.remove_from_remarks(changes, [*keys, *theirs])
+    for listing in theirs:
+        changes.erase(listing, is_listing=True)
+    erasure.forget(db, subject)
+    return set(keys)
+
+
+def twins(db: Database, specimens: Iterable[str]) -> set[str]:
+    """An erased person may also have been enrolled from the same files on a device that had not heard."""
+    query = "SELECT person FROM erased_specimens JOIN specimens ON specimen = key WHERE key = ?"
+    return {twin for specimen in specimens for (twin,) in db.execute(query, [specimen])}
+
+
+def forget_leftovers(changes: Changes) -> None:
+    """The lists that other devices made for erased people, and the twins that are set aside."""
+    for listing in _listings_of_the_erased(changes.db):
+        changes.erase(listing, is_listing=True)
+    for twin in erasure.set_aside_twins(changes.db):
+        changes.erase(twin)
+    for remark in remarks.left_behind(changes.db):
+        changes.erase_remark(remark)
+
+
+# The places on accounts that were made for a person, or that waited on the device which enrolled them.
+
+
+def _listings_made_here_for(db: Database, person: str) -> set[str]:
     """This device's listings of a person's ID, less those made for somebody else who has it too."""
     person_id = records.person(db, person).person_id
     others = set(records.keys_of(db, person_id)) - {person}
@@ -34,7 +71,7 @@ def made_here_for(db: Database, person: str) -> set[str]:
     return {listing for listing, holder in found if not holder or aliases.resolve(db, holder) not in others}
 
 
-def of_the_erased(db: Database) -> set[str]:
+def _listings_of_the_erased(db: Database) -> set[str]:
     """Lists stay with an ID, so one who was given another ID takes none with them."""
     query = """
         SELECT events.subject, holder FROM erased CROSS JOIN listings ON holder = erased.subject
@@ -44,21 +81,21 @@ def of_the_erased(db: Database) -> set[str]:
     return {listing for listing, holder in found if holder not in renumbered}
 
 
-def suspend_strays(changes: Changes) -> int:
+def suspend_misplaced(changes: Changes) -> int:
     """Suspend, once, each signatory who was listed under an ID that is no longer theirs. Returns how many.
 
     Only a supervisor can tell whether the account meant them, or whoever has the ID now.
     """
-    db, strays = changes.db, set()
+    db, misplaced = changes.db, set()
     for holder in _renumbered(db).union(erasure.set_aside_people(db)):
         for place, person_id in db.execute(
             _NEVER_SUSPENDED, [holder, events.SignatorySuspended.kind, events.PersonAdded.kind]
         ).fetchall():
             if aliases.resolve(db, holder) not in records.keys_of(db, person_id):
-                strays.add(place)
-    for place in sorted(strays):
+                misplaced.add(place)
+    for place in sorted(misplaced):
         changes.record(place, events.SignatorySuspended(suspended=True))
-    return len(strays)
+    return len(misplaced)
 
 
 def _renumbered(db: Database) -> set[str]:
