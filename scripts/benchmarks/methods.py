@@ -25,8 +25,8 @@ from sigedge.evaluation.methods.catalogue import (
 from sigedge.evaluation.methods.neighbours import CLUSTERS, Scorer, agglomerate, cut, euclidean, three_nearest
 from sigedge.evaluation.methods.scaling import FeatureCaseBase
 from sigedge.evaluation.recognisers import FeatureCache, PaperRecogniser
-from sigedge.evaluation.summary import summarise
 from sigedge.evaluation.trial import Trial
+from sigedge.evaluation.wording import summarise
 from sigedge.imaging.ink import Ink
 from sigedge.progress import silently
 

@@ -165,7 +165,7 @@ def pass_(account: str, reference: str, approver: str | None, override: tuple[st
     """Pass a slip whose mandate is met."""
     from sigedge.counter import service
     from sigedge.counter.assessment import SlipFlag
-    from sigedge.staff.accounts import Accounts
+    from sigedge.staff.service import with_approval
 
     if unknown := set(override) - set(SlipFlag):
         raise click.UsageError(f"{min(unknown)!r} is not a flag: they are {', '.join(SlipFlag)}.")
@@ -173,7 +173,7 @@ def pass_(account: str, reference: str, approver: str | None, override: tuple[st
         by, view = at_the_terminal(), service.latest_slip(base, account, reference)
         if approver:
             password = passphrase(f"Password of {approver}")
-            by = by.approved_by(Accounts(base).authenticate(approver, password).staff)
+            by = with_approval(base, by, approver, password)
         flags = list(map(SlipFlag, override))
         _echo_slip(service.pass_slip(base, by, view.slip.key, flags, reason, view.shown))
 

@@ -97,7 +97,7 @@ def _try_each(
     try_method: Callable[[str], "Trial"], methods: Sequence[str], skips_unsuitable: bool, as_json: bool
 ) -> list["Trial"]:
     """Prints a line of JSON as each method ends, or else one table after the last."""
-    from sigedge.evaluation.summary import summarise, table
+    from sigedge.evaluation.wording import summarise, table
 
     trials, summaries = [], []
     for method in methods:

@@ -1,18 +1,11 @@
 """Staff accounts: `staff add`, `list`, `remove` and `reset`."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import TYPE_CHECKING
-
 import click
 
 from sigedge.cli.home import at_the_terminal, open_base
 from sigedge.cli.output import echo_json, json_option
 from sigedge.cli.prompts import passphrase
 from sigedge.roles import Role
-
-if TYPE_CHECKING:
-    from sigedge.staff.accounts import Accounts
 
 
 @click.group()
@@ -27,8 +20,10 @@ def staff() -> None:
 )
 def add(name: str, role: str) -> None:
     """Add an account. Its password comes from a prompt or SIGEDGE_PASSPHRASE."""
-    with _accounts() as accounts:
-        added = accounts.add(name, Role(role), passphrase("Password", twice=True), at_the_terminal())
+    from sigedge.staff import service
+
+    with open_base() as base:
+        added = service.add(base, at_the_terminal(), name, Role(role), passphrase("Password", twice=True))
     click.echo(f"Added {added.name} as {added.role}.")
 
 
@@ -36,8 +31,10 @@ def add(name: str, role: str) -> None:
 @json_option
 def list_(as_json: bool) -> None:
     """List the accounts and their roles."""
-    with _accounts() as accounts:
-        for member in accounts.everyone():
+    from sigedge.staff import service
+
+    with open_base() as base:
+        for member in service.everyone(base):
             if as_json:
                 echo_json(name=member.name, role=member.role)
             else:
@@ -48,8 +45,10 @@ def list_(as_json: bool) -> None:
 @click.argument("name")
 def remove(name: str) -> None:
     """Remove an account, and sign it out. What it did stays in the audit trail."""
-    with _accounts() as accounts:
-        accounts.remove(name, at_the_terminal())
+    from sigedge.staff import service
+
+    with open_base() as base:
+        service.remove(base, at_the_terminal(), name)
     click.echo(f"Removed {name}.")
 
 
@@ -57,15 +56,9 @@ def remove(name: str) -> None:
 @click.argument("name")
 def reset(name: str) -> None:
     """Give an account a new password, and sign it out."""
-    with _accounts() as accounts:
-        name = accounts.get(name).staff.name
-        accounts.set_password(name, passphrase("New password", twice=True), at_the_terminal())
-    click.echo(f"{name} has a new password.")
-
-
-@contextmanager
-def _accounts() -> Iterator["Accounts"]:
-    from sigedge.staff.accounts import Accounts
+    from sigedge.staff import service
 
     with open_base() as base:
-        yield Accounts(base)
+        name = service.get(base, name).staff.name
+        service.reset_password(base, at_the_terminal(), name, passphrase("New password", twice=True))
+    click.echo(f"{name} has a new password.")

@@ -18,7 +18,7 @@ from sigedge.errors import NotAllowedError
 from sigedge.files import locked
 from sigedge.roles import Role, Staff
 from sigedge.staff import guessing, passwords
-from sigedge.staff.accounts import Accounts
+from sigedge.staff import service as staff
 from sigedge.store import events
 from sigedge.store.database import BACKUPS, FILE_NAME, connect, failures_explained, local_backups
 from sigedge.text import clean_name, folded
@@ -114,6 +114,6 @@ def start_empty(home: Path, by: Staff, password: str) -> None:
     """An empty case base whose one account is that admin's. Whoever was erased stays erased."""
     with failures_explained(home), tempfile.TemporaryDirectory() as folder, local.scratch(home) as staged:
         with CaseBase(folder, actor=by.name) as empty:
-            Accounts(empty).add(by.name, Role.ADMIN, password, by)
+            staff.add(empty, by, by.name, Role.ADMIN, password)
         local.copy(Path(folder) / FILE_NAME, staged)
         local.install(home, staged, events.BackupForgone(), by.actor)

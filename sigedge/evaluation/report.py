@@ -10,8 +10,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from sigedge.evaluation import charts
 from sigedge.evaluation.dataset import SignatureFile
-from sigedge.evaluation.summary import HEADINGS, cells, findings, protocols, summarise
 from sigedge.evaluation.trial import Claim, Trial, TrialQuery
+from sigedge.evaluation.wording import HEADINGS, cells, findings, protocols, summarise
 from sigedge.imaging.decoding import encode_png, read_grey
 
 THUMBNAIL = (240, 140)  # width, height

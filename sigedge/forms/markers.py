@@ -96,8 +96,11 @@ class SheetCanvas(PdfCanvas):
 
     def _squares(self, is_black: Mask, place: Place, side: float) -> None:
         """As one path, because printers smooth a tiny picture, and leave seams between separate shapes."""
-        step = side / len(is_black)
-        with self.pdf.new_path() as path:
-            path.style.fill_color, path.style.stroke_color = "#000000", None
-            for row, column in np.argwhere(is_black).tolist():
-                path.rectangle(place[0] + column * step, place[1] + row * step, step, step)
+        from fpdf.drawing import PaintedPath
+
+        step, path = side / len(is_black), PaintedPath()
+        path.style.fill_color, path.style.stroke_color = "#000000", None
+        runs = np.argwhere(np.diff(is_black, prepend=False, append=False)).reshape(-1, 4)
+        for row, start, _, end in runs.tolist():
+            path.rectangle(place[0] + start * step, place[1] + row * step, (end - start) * step, step)
+        self.pdf.draw_path(path, copy=False)

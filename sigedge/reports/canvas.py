@@ -4,12 +4,14 @@ import re
 import unicodedata
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from functools import cache
 
 from sigedge.reports.fonts import Font, font_for
 
 Place = tuple[float, float]
 POINT = 25.4 / 72  # millimetres
 
+_ENCODING = "windows-1252"
 _BEYOND_HELVETICA = re.compile(r"[^ -~\xa0-\xffŒœŠšŽžŸ–—‘’“”•…€]")
 _NO_FONT = "\N{REPLACEMENT CHARACTER}"
 
@@ -35,7 +37,7 @@ class PdfCanvas:
         from fpdf import FPDF  # slow to load, and most commands print nothing
 
         self.pdf = FPDF("landscape" if wide else "portrait", "mm", "A4")
-        self.pdf.core_fonts_encoding = "windows-1252"
+        self.pdf.core_fonts_encoding = _ENCODING
         self.pdf.c_margin = 0
         self.pdf.alias_nb_pages(None)  # type: ignore[arg-type]  # "{nb}" in a name stays text
         self.pdf.set_auto_page_break(False)
@@ -47,11 +49,17 @@ class PdfCanvas:
         """On its baseline, made smaller if it would be wider than `widest`."""
         if widest is not None and (width := self.width(text, style)) > widest:
             style = replace(style, size=style.size * widest / width)
-        if text := self._select_fonts(text, style):
+        if not _BEYOND_HELVETICA.search(text):  # much quicker than a cell, but it cannot shape
+            self.pdf.set_text_shaping(False)
+            self.pdf.set_font("helvetica", "B" if style.bold else "", style.size)
+            self.pdf.text(*place, text)
+        elif text := self._select_fonts(text, style):
             self.pdf.set_xy(place[0], place[1] - 0.8 * style.height)  # fpdf2's baseline within a cell
             self.pdf.cell(text=text)
 
     def width(self, text: str, style: Style) -> float:
+        if not _BEYOND_HELVETICA.search(text):
+            return sum(map(_helvetica_widths(style.bold).__getitem__, text)) * style.height / 1000
         return self.pdf.get_string_width(self._select_fonts(text, style))
 
     def lines(self, text: str, style: Style, widest: float) -> list[str]:
@@ -114,3 +122,12 @@ class PdfCanvas:
             self._families[font] = f"font{len(self._families)}"
             self.pdf.add_font(self._families[font], fname=font.file, collection_font_number=font.index)
         return self._families[font]
+
+
+@cache
+def _helvetica_widths(bold: bool) -> dict[str, int]:
+    """In thousandths of the size. fpdf2's own measuring would take most of a long report's time."""
+    from fpdf.fonts import CORE_FONTS_CHARWIDTHS
+
+    by_byte = CORE_FONTS_CHARWIDTHS["helveticaB" if bold else "helvetica"]
+    return {byte.encode("latin-1").decode(_ENCODING, "replace"): width for byte, width in by_byte.items()}

@@ -115,7 +115,7 @@ def test_a_walk_through_the_clock_the_status_and_the_trail(accounts, camera, slo
     browser.press("Audit trail")
     browser.see("Confirmed the clock")
     browser.audit("audit")
-    browser.type("Person", "writer 2")
+    browser.type("Person's ID or name", "writer 2")
     browser.choose("What", "Accepted without")
     browser.press("Search")
     browser.ask("document.querySelectorAll('tbody tr').length == 1")

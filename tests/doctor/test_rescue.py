@@ -15,7 +15,7 @@ from sigedge.capture.client import CaptureClient
 from sigedge.doctor import rescue
 from sigedge.roles import Role, Staff
 from sigedge.staff import passwords
-from sigedge.staff.accounts import Accounts
+from sigedge.staff import service as staff_service
 from sigedge.store import database
 from sigedge_web import create_app
 from sigedge_web.doctor.rescue import RescueSwitch, create_rescue
@@ -30,7 +30,7 @@ def staffed(worked, monkeypatch):
     monkeypatch.setattr(rescue, "RESERVE_BYTES", 4096)
     with sigedge.CaseBase(worked) as base:
         for role in Role:
-            Accounts(base).add(f"{role}1", role, PASSWORD, Staff("library", Role.ADMIN))
+            staff_service.add(base, Staff("library", Role.ADMIN), f"{role}1", role, PASSWORD)
         local.take(worked)
         base.erase("ID-001")
         base.rename("ID-002", "Lost")

@@ -10,7 +10,7 @@ from click.testing import CliRunner
 import sigedge
 from sigedge.audit import chain
 from sigedge.cli import main
-from sigedge.staff.accounts import Accounts
+from sigedge.staff import service as staff_service
 from sigedge.store import identity
 from support.formats import BOARD, PASSPHRASE
 
@@ -51,7 +51,7 @@ def assert_whole(home):
 def test_the_case_base_opens():
     assert_whole("admin")
     with sigedge.CaseBase("admin") as base:
-        assert Accounts(base).authenticate("admin1", PASSPHRASE).staff.role == "admin"
+        assert staff_service.authenticate(base, "admin1", PASSPHRASE).staff.role == "admin"
 
 
 def test_the_stick_opens():

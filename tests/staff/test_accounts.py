@@ -6,8 +6,7 @@ import pytest
 import sigedge
 from sigedge.errors import InvalidInputError, NotAllowedError
 from sigedge.roles import Role, Staff
-from sigedge.staff import guessing
-from sigedge.staff.accounts import Accounts
+from sigedge.staff import guessing, service
 from sigedge.store import clock
 from sigedge.synthetic import Writer
 from support.client import PASSWORD
@@ -15,9 +14,9 @@ from support.client import PASSWORD
 ADMIN = Staff("admin1", Role.ADMIN)
 
 
-def refusal(accounts, name, password="a wrong one"):
+def refusal(base, name, password="a wrong one"):
     with pytest.raises(NotAllowedError) as refused:
-        accounts.authenticate(name, password)
+        service.authenticate(base, name, password)
     return str(refused.value)
 
 
@@ -34,25 +33,24 @@ def wait(monkeypatch):
 
 
 def test_only_an_untouched_device_can_be_claimed(base, home):
-    accounts = Accounts(base)
-    assert accounts.add_first_admin(" admin1 ", PASSWORD) == ADMIN
-    assert accounts.find("admin1").password_hash.startswith("scrypt:32768:")
+    assert service.add_first_admin(base, " admin1 ", PASSWORD).staff == ADMIN
+    assert service.find(base, "admin1").password_hash.startswith("scrypt:32768:")
     assert PASSWORD.encode() not in on_the_disk(home)
     with pytest.raises(NotAllowedError):
-        accounts.add_first_admin("admin2", PASSWORD)
+        service.add_first_admin(base, "admin2", PASSWORD)
 
 
 def test_a_case_base_that_has_held_anybody_cannot_be_claimed(base):
     base.enrol("0042", Writer(1).sign(0))
-    assert not Accounts(base).is_unclaimed()
+    assert not service.is_unclaimed(base)
     base.erase("0042")
-    assert not Accounts(base).is_unclaimed()
+    assert not service.is_unclaimed(base)
 
 
-def test_a_name_in_any_case_and_a_password_from_any_keyboard_will_do(accounts):
-    accounts.add("Opérateur 2", Role.OPERATOR, "clé de l'opérateur", ADMIN)
+def test_a_name_in_any_case_and_a_password_from_any_keyboard_will_do(base, accounts):
+    service.add(base, ADMIN, "Opérateur 2", Role.OPERATOR, "clé de l'opérateur")
     decomposed = "cle\u0301 de l'ope\u0301rateur"
-    assert accounts.authenticate(" OPÉRATEUR  2", decomposed).staff.name == "Opérateur 2"
+    assert service.authenticate(base, " OPÉRATEUR  2", decomposed).staff.name == "Opérateur 2"
 
 
 @pytest.mark.parametrize(
@@ -69,55 +67,55 @@ def test_a_name_in_any_case_and_a_password_from_any_keyboard_will_do(accounts):
         ("operator2", "abababab", "guessed"),
     ],
 )
-def test_a_bad_account_is_refused(accounts, name, password, cause):
+def test_a_bad_account_is_refused(base, accounts, name, password, cause):
     with pytest.raises(InvalidInputError, match=cause):
-        accounts.add(name, Role.OPERATOR, password, ADMIN)
+        service.add(base, ADMIN, name, Role.OPERATOR, password)
 
 
-def test_only_an_admin_manages_others_and_one_always_remains(accounts):
+def test_only_an_admin_manages_others_and_one_always_remains(base, accounts):
     supervisor = Staff("supervisor1", Role.SUPERVISOR)
     for deed in (
-        lambda by: accounts.remove("admin1", by),
-        lambda by: accounts.set_role("admin1", Role.OPERATOR, by),
+        lambda by: service.remove(base, by, "admin1"),
+        lambda by: service.set_role(base, by, "admin1", Role.OPERATOR),
     ):
         with pytest.raises(NotAllowedError):
             deed(supervisor)
         with pytest.raises(InvalidInputError, match="only admin"):
             deed(ADMIN)
     with pytest.raises(NotAllowedError):
-        accounts.set_password("admin1", "another passphrase", supervisor)
+        service.reset_password(base, supervisor, "admin1", "another passphrase")
 
 
 @pytest.mark.parametrize("name", ["operator1", "nobody"])
-def test_guessing_slows_alike_for_any_name_and_across_a_restart(accounts, home, wait, name):
-    assert {refusal(accounts, name) for _ in range(3)} == {"the name or the password is wrong"}
+def test_guessing_slows_alike_for_any_name_and_across_a_restart(base, accounts, home, wait, name):
+    assert {refusal(base, name) for _ in range(3)} == {"the name or the password is wrong"}
     with sigedge.CaseBase(home) as restarted:
-        assert refusal(Accounts(restarted), name, PASSWORD).endswith("in 5 s")
+        assert refusal(restarted, name, PASSWORD).endswith("in 5 s")
     wait(5)
-    assert "is wrong" in refusal(accounts, name)
-    assert refusal(accounts, name).endswith("in 10 s")
+    assert "is wrong" in refusal(base, name)
+    assert refusal(base, name).endswith("in 10 s")
     assert b"nobody" not in on_the_disk(home)
 
 
-def test_guesses_made_at_once_all_count(accounts, wait):
+def test_guesses_made_at_once_all_count(base, accounts, wait):
     with ThreadPoolExecutor(8) as pool:
-        answers = list(pool.map(refusal, [accounts] * 8, ["operator1"] * 8))
+        answers = list(pool.map(refusal, [base] * 8, ["operator1"] * 8))
     assert sum("is wrong" in answer for answer in answers) == guessing.FREE_TRIES
 
 
 def test_endless_guessing_neither_fills_the_log_nor_locks_out_for_long(base, accounts, wait):
     for _ in range(30):
-        assert "is wrong" in refusal(accounts, "admin1")
+        assert "is wrong" in refusal(base, "admin1")
         wait(guessing.LONGEST_WAIT_SECONDS)
     with base.reading() as db:
         assert db["events"].count_where("kind = 'staff.password_refused'") == 20
-    assert accounts.authenticate("admin1", PASSWORD).staff == ADMIN
+    assert service.authenticate(base, "admin1", PASSWORD).staff == ADMIN
 
 
 def test_every_change_is_audited(base, accounts):
-    accounts.set_role("operator1", Role.SUPERVISOR, ADMIN)
-    accounts.set_password("operator1", "another passphrase", ADMIN)
-    accounts.remove("operator1", ADMIN)
+    service.set_role(base, ADMIN, "operator1", Role.SUPERVISOR)
+    service.reset_password(base, ADMIN, "operator1", "another passphrase")
+    service.remove(base, ADMIN, "operator1")
     with base.reading() as db:
         logged = db.execute("SELECT kind, actor FROM events WHERE subject = 'operator1'").fetchall()
     kinds = ["staff.role_changed", "staff.password_changed", "staff.removed"]

@@ -13,7 +13,7 @@ from sigedge.capture.sources.choice import opener
 from sigedge.capture.status import CaptureState
 from sigedge.roles import Role, Staff
 from sigedge.staff import passwords
-from sigedge.staff.accounts import Accounts
+from sigedge.staff import service as staff_service
 from sigedge_web import create_app
 from sigedge_web.demo.paper import lay
 from support.browser import OTHER_WALKS, WALKS, Browser, start_chromium
@@ -44,8 +44,7 @@ def accounts(base, monkeypatch):
     """operator1, supervisor1 and admin1, each with PASSWORD, cheaply hashed."""
     monkeypatch.setattr(passwords, "METHOD", "scrypt:128:8:1")
     for role in Role:
-        Accounts(base).add(f"{role}1", role, PASSWORD, Staff("library", Role.ADMIN))
-    return Accounts(base)
+        staff_service.add(base, Staff("library", Role.ADMIN), f"{role}1", role, PASSWORD)
 
 
 @pytest.fixture

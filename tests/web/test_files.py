@@ -1,13 +1,14 @@
 import pytest
 from flask import render_template_string
 
-from sigedge_web import files
+from sigedge import exports
+from sigedge_web import access, files
 
 PASSPHRASE = "locks it on the stick"
 
 
 @pytest.fixture
-def app(app):
+def app(app, base):
     @app.route("/staff/trial", methods=["GET", "POST"])
     def trial():
         chooser = '{% import "parts.html" as ui %}{{ ui.file_chooser("list", "List", ".csv") }}'
@@ -15,7 +16,8 @@ def app(app):
 
     @app.post("/staff/trial/<kind>")
     def hand_out(kind):
-        return files.hand_out("../10:30.txt", b"content", holds_specimens=kind == "specimens")
+        document = exports.Document("../10:30.txt", b"content", [], has_signatures=kind == "specimens")
+        return files.handed_out(*exports.deliver(base, access.signed_in(), files.destination(), document))
 
     return app
 

@@ -2,6 +2,7 @@ import pytest
 
 from sigedge.capture.client import CaptureClient
 from sigedge.roles import Role, Staff
+from sigedge.staff import service
 from sigedge_web import create_app, sessions
 from support.client import PASSWORD
 
@@ -37,24 +38,24 @@ def test_work_keeps_a_sign_in_alive_and_polling_does_not(staff, wait, logged):
 @pytest.mark.parametrize(
     "ending",
     [
-        lambda accounts, client: accounts.remove("operator1", ADMIN),
-        lambda accounts, client: accounts.set_password("operator1", PASSWORD, ADMIN),
-        lambda accounts, client: client.post("/staff/sign-out"),
-        lambda accounts, client: client.get("/"),
+        lambda base, client: service.remove(base, ADMIN, "operator1"),
+        lambda base, client: service.reset_password(base, ADMIN, "operator1", PASSWORD),
+        lambda base, client: client.post("/staff/sign-out"),
+        lambda base, client: client.get("/"),
     ],
 )
-def test_an_ended_sign_in_stays_ended_even_for_its_old_cookie(accounts, staff, ending):
+def test_an_ended_sign_in_stays_ended_even_for_its_old_cookie(base, staff, ending):
     client = staff()
     cookie = client.http.get_cookie("sigedge")
     assert (cookie.http_only, cookie.same_site) == (True, "Strict")
-    ending(accounts, client)
+    ending(base, client)
     client.http.set_cookie("sigedge", cookie.value)
     assert not is_signed_in(client)
 
 
-def test_a_new_role_counts_at_once(accounts, staff):
+def test_a_new_role_counts_at_once(base, staff):
     client = staff()
-    accounts.set_role("operator1", Role.ADMIN, ADMIN)
+    service.set_role(base, ADMIN, "operator1", Role.ADMIN)
     assert client.get("/staff/settings").status_code == 200
 
 

@@ -15,7 +15,8 @@ from sigedge.jobs import Job
 from sigedge.language import _
 from sigedge.people import service as people
 from sigedge.roles import Permission, Role, Staff
-from sigedge.staff.accounts import Account, Accounts
+from sigedge.staff import service as staff
+from sigedge.staff.accounts import Account
 from sigedge_web.sessions import Visit
 from sigedge_web.state import case_base, kiosk
 
@@ -99,7 +100,7 @@ def with_colleague() -> Staff:
     name, password = request.form.get("second_name", ""), request.form.get("second_password", "")
     if not name.strip():
         raise NotAllowedError("a second member of staff must give their name and password")
-    return signed_in().approved_by(Accounts(case_base()).authenticate(name, password).staff)
+    return staff.with_approval(case_base(), signed_in(), name, password)
 
 
 def acting_staff() -> Staff:
@@ -144,6 +145,10 @@ def is_staff_display() -> bool:
 
 def least_role(endpoint: str) -> Role:
     return Role(getattr(current_app.view_functions[endpoint], "least_role", Role.OPERATOR))
+
+
+def may_open(endpoint: str) -> bool:
+    return signed_in().is_at_least(least_role(endpoint))
 
 
 def guard(app: Flask) -> None:

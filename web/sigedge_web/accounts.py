@@ -4,57 +4,57 @@ from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import BadRequest
 
-from sigedge import CaseBase
 from sigedge.language import _
-from sigedge.roles import Role
-from sigedge.staff.accounts import Accounts
+from sigedge.roles import Permission, Role
+from sigedge.staff import service
 from sigedge_web import access, problems
-from sigedge_web.access import requires, signed_in
+from sigedge_web.access import requires, shown, signed_in
 from sigedge_web.signing_in import new_password
+from sigedge_web.state import case_base
 
 
-def routes(base: CaseBase) -> Blueprint:
-    blueprint, accounts = Blueprint("accounts", __name__, url_prefix="/staff/accounts"), Accounts(base)
+def routes() -> Blueprint:
+    blueprint = Blueprint("accounts", __name__, url_prefix="/staff/accounts")
 
     @blueprint.get("")
-    @requires(Role.ADMIN)
+    @requires(Permission.MANAGE_STAFF)
     def everyone() -> str:
-        return render_template("accounts/everyone.html", everyone=accounts.everyone())
+        return render_template("accounts/everyone.html", everyone=service.everyone(case_base()))
 
     @blueprint.post("")
-    @requires(Role.ADMIN)
+    @requires(Permission.MANAGE_STAFF)
     def add() -> ResponseReturnValue:
         with problems.shown():
-            added = accounts.add(request.form["name"], _role(), new_password(), signed_in())
+            added = service.add(case_base(), signed_in(), request.form["name"], _role(), new_password())
             return _done(_("%(name)s can sign in now.", name=added.name))
         return everyone()
 
     @blueprint.get("/one")
-    @requires(Role.ADMIN)
+    @requires(Permission.MANAGE_STAFF)
     def one() -> str:
-        member = accounts.get(request.args.get("name", signed_in().name)).staff
-        return render_template("accounts/one.html", member=member)
+        account = service.get(case_base(), request.args.get("name", signed_in().name))
+        return render_template("accounts/one.html", member=account.staff, facts=account.shown)
 
     @blueprint.post("/one")
-    @requires(Role.ADMIN)
+    @requires(Permission.MANAGE_STAFF)
     def change() -> ResponseReturnValue:
         name = request.args["name"]
         with problems.shown():
             if "role" in request.form:
-                accounts.set_role(name, _role(), signed_in())
+                service.set_role(case_base(), signed_in(), name, _role(), shown())
                 return _done(_("The role of %(name)s is saved.", name=name))
             if "sure" in request.form:
-                accounts.remove(name, signed_in())
+                service.remove(case_base(), signed_in(), name, shown())
                 return _done(_("%(name)s is removed.", name=name))
-            accounts.set_password(name, new_password(), signed_in())
+            service.reset_password(case_base(), signed_in(), name, new_password())
             return _done(_("%(name)s has a new password.", name=name))
-        return one()
+        return redirect(url_for(".one", name=name), 303)
 
     return blueprint
 
 
-def own_routes(base: CaseBase) -> Blueprint:
-    blueprint, accounts = Blueprint("password", __name__, url_prefix="/staff/password"), Accounts(base)
+def own_routes() -> Blueprint:
+    blueprint = Blueprint("password", __name__, url_prefix="/staff/password")
 
     @blueprint.get("")
     def form() -> str:
@@ -62,11 +62,11 @@ def own_routes(base: CaseBase) -> Blueprint:
 
     @blueprint.post("")
     def change() -> ResponseReturnValue:
-        name = signed_in().name
         with problems.shown():
-            accounts.authenticate(name, request.form["present"])
-            accounts.set_password(name, new_password(), signed_in())
-            access.sign_in(accounts.get(name))  # every other sign-in of theirs has just ended
+            account = service.change_own_password(
+                case_base(), signed_in(), request.form["present"], new_password()
+            )
+            access.sign_in(account)  # every other sign-in of theirs has just ended
             flash(_("Your password is changed."), "done")
             return redirect(url_for("home.menu"), 303)
         return form()

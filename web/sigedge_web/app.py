@@ -52,7 +52,7 @@ def create_app(
     safety.protect(app)
     problems.explain(app)
     app.register_blueprint(screen.routes(base))
-    app.register_blueprint(signing_in.routes(base))
+    app.register_blueprint(signing_in.routes())
     app.register_blueprint(home.routes())
     app.register_blueprint(camera.routes())
     app.register_blueprint(reviewing.routes())
@@ -61,8 +61,8 @@ def create_app(
     app.register_blueprint(people.routes())
     app.register_blueprint(imports.routes())
     app.register_blueprint(checking.routes())
-    app.register_blueprint(accounts.routes(base))
-    app.register_blueprint(accounts.own_routes(base))
+    app.register_blueprint(accounts.routes())
+    app.register_blueprint(accounts.own_routes())
     app.register_blueprint(settings.routes())
     app.register_blueprint(audit.routes())
     app.register_blueprint(status.routes())
@@ -72,5 +72,5 @@ def create_app(
     app.register_blueprint(disputes.routes())
     app.register_blueprint(backups.routes())
     if demo_folder:
-        app.register_blueprint(tray.routes(base, demo_folder))
+        app.register_blueprint(tray.routes(demo_folder))
     return app

@@ -1,26 +1,41 @@
 """Search the audit trail, and export what is found."""
 
 import secrets
-from datetime import date
 from functools import partial
 
 from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from werkzeug.datastructures import MultiDict
+from wtforms import DateField, SelectField, StringField
+from wtforms.validators import Optional
 
 from sigedge import InvalidInputError
 from sigedge.audit import service
 from sigedge.audit.entries import AuditEntry
 from sigedge.audit.search import AuditSearch
-from sigedge.language import _
+from sigedge.language import N_, _
 from sigedge.roles import Permission
 from sigedge.topics import LABELS, Topic
 from sigedge_web import files, problems
 from sigedge_web.access import requires, scratch, signed_in
+from sigedge_web.forms import PageForm, translated
 from sigedge_web.paging import Page, page_of
 from sigedge_web.state import case_base
 
 _IN_THE_ADDRESS = ("staff", "topic", "since", "until")
+
+
+class AuditForm(PageForm):
+    person = StringField(N_("Person's ID or name"), render_kw={"maxlength": 200})
+    staff = SelectField(
+        N_("Done by"),
+        choices=lambda: [("", _("Anybody")), *((actor, actor) for actor in service.actors(case_base()))],
+        default="",
+        validate_choice=False,
+    )
+    topic = SelectField(N_("What"), choices=lambda: translated({"": N_("Anything"), **LABELS}), default="")
+    since = DateField(N_("First day"), [Optional()])
+    until = DateField(N_("Last day"), [Optional()])
 
 
 def routes() -> Blueprint:
@@ -36,14 +51,12 @@ def routes() -> Blueprint:
         return render_template(
             "audit/trail.html",
             page=page,
-            person=person,
+            form=AuditForm(request.args, person=person),
             asked={
                 name: request.args[name]
                 for name in (*_IN_THE_ADDRESS, "who", "key")
                 if request.args.get(name)
             },
-            actors={"": _("Anybody"), **{actor: actor for actor in service.actors(case_base())}},
-            topics={"": _("Anything"), **{topic: _(label) for topic, label in LABELS.items()}},
         )
 
     @audit.post("")
@@ -66,14 +79,9 @@ def routes() -> Blueprint:
 
 
 def _search(asked: MultiDict[str, str]) -> AuditSearch:
-    try:
-        topic = Topic(asked["topic"]) if asked.get("topic") else None
-        since, until = (
-            date.fromisoformat(asked[end]) if asked.get(end) else None for end in ("since", "until")
-        )
-    except ValueError as error:
-        raise InvalidInputError(_("That is not a search that can be made.")) from error
-    return AuditSearch(_person(asked), asked.get("staff", ""), topic, since, until)
+    form = AuditForm.read(asked)
+    topic = Topic(form.topic.data) if form.topic.data else None
+    return AuditSearch(_person(asked), form.staff.data, topic, form.since.data, form.until.data)
 
 
 def _person(asked: MultiDict[str, str]) -> str:

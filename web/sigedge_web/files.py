@@ -16,7 +16,6 @@ from werkzeug.wrappers import Response
 
 from sigedge import InvalidInputError, exports
 from sigedge.language import _
-from sigedge.roles import Role, Staff
 from sigedge_web.access import MOST_FILES
 from sigedge_web.state import kiosk
 
@@ -83,13 +82,6 @@ def handed_out(delivery: exports.Delivery) -> Response:
     flash(_("Saved as %(name)s on %(stick)s.", name=file.name, stick=file.parent.name), "done")
     back = request.referrer or ""
     return redirect(back if back.startswith(request.host_url) else url_for("home.menu"), 303)
-
-
-def hand_out(name: str, content: bytes, *, holds_specimens: bool = False) -> Response:
-    document = exports.Document(name, content, [], holds_specimens)
-    return handed_out(
-        exports.deliver(kiosk().base.home, Staff("kiosk", Role.OPERATOR), destination(), document)[0]
-    )
 
 
 def _on_a_stick(name: str) -> Path:

@@ -5,8 +5,7 @@ from typing import NamedTuple
 from sigedge.appliance.service import is_appliance
 from sigedge.jobs import Job
 from sigedge.language import N_
-from sigedge.roles import Role
-from sigedge_web.access import signed_in
+from sigedge_web.access import may_open
 from sigedge_web.state import kiosk
 
 
@@ -14,7 +13,6 @@ class Item(NamedTuple):
     label: str
     endpoint: str
     icon: str
-    role: Role = Role.OPERATOR
     job: Job | None = None
 
     @property
@@ -32,19 +30,19 @@ ITEMS: list[Item] = [
     Item(N_("Review"), "reviewing.queue", "queue"),
     Item(N_("Enrol"), "enrolling.who", "enrol"),
     Item(N_("People"), "people.search", "people"),
-    Item(N_("Import"), "imports.people.choose", "upload", Role.ADMIN),
-    Item(N_("Fleet"), "fleet.overview", "sync", Role.ADMIN),
-    Item(N_("Backup"), "backups.form", "stick", Role.ADMIN),
-    Item(N_("Audit trail"), "audit.trail", "list", Role.SUPERVISOR),
+    Item(N_("Import"), "imports.people.choose", "upload"),
+    Item(N_("Fleet"), "fleet.overview", "sync"),
+    Item(N_("Backup"), "backups.form", "stick"),
+    Item(N_("Audit trail"), "audit.trail", "list"),
     Item(N_("Status"), "status.page", "pulse"),
-    Item(N_("Box"), "box.page", "power", Role.ADMIN),
-    Item(N_("Settings"), "settings.form", "settings", Role.ADMIN),
-    Item(N_("Staff accounts"), "accounts.everyone", "lock", Role.ADMIN),
+    Item(N_("Box"), "box.page", "power"),
+    Item(N_("Settings"), "settings.form", "settings"),
+    Item(N_("Staff accounts"), "accounts.everyone", "lock"),
     Item(N_("My password"), "password.form", "key"),
 ]
 
 
 def items() -> list[Item]:
-    staff, job = signed_in(), kiosk().job()
+    job = kiosk().job()
     offered = (item for item in ITEMS if item.blueprint != "box" or is_appliance())
-    return [item for item in offered if staff.is_at_least(item.role) and item.job in (None, job)]
+    return [item for item in offered if may_open(item.endpoint) and item.job in (None, job)]

@@ -8,7 +8,6 @@ from flask import Blueprint, Response, flash, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 
 from sigedge import InvalidInputError
-from sigedge.errors import StaleError
 from sigedge.language import _, ngettext
 from sigedge.people import service
 from sigedge.people.consent import Means
@@ -21,7 +20,6 @@ from sigedge.spreadsheets.roster import read_roster
 from sigedge.text import LONGEST_NAME, clean_name
 from sigedge_web import files, problems
 from sigedge_web.access import requires, scratch, shown, signed_in
-from sigedge_web.language import sentence
 from sigedge_web.paging import page_of
 from sigedge_web.state import case_base
 
@@ -113,12 +111,8 @@ def _record(people: Blueprint) -> None:
             name: request.form[name] if each.longest else name in request.form
             for name, each in DETAILS.items()
         }
-        with problems.shown():
-            try:
-                service.edit(case_base(), signed_in(), key, typed, shown())
-            except StaleError as error:  # the form must start again from what is there now
-                flash(sentence(error), "problem")
-                return _to("edit", key=key)
+        with problems.shown(), problems.starting_again():
+            service.edit(case_base(), signed_in(), key, typed, shown())
             flash(_("The changes are saved."), "done")
             return _to("person", key=key)
         return edit(key)

@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 from flask import Flask, Response, current_app, flash, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from flask_wtf.csrf import CSRFError
+from werkzeug.datastructures import ImmutableMultiDict
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge, SecurityError, Unauthorized
 
 from sigedge import SigedgeError, StorageError
@@ -39,6 +40,16 @@ def shown() -> Iterator[None]:
     except SigedgeError as error:
         flash(sentence(error), "problem")
         g.refusal = _status(error)
+
+
+@contextmanager
+def starting_again() -> Iterator[None]:
+    """An edit form that is out of date is shown again with what is there now, and not what was typed."""
+    try:
+        yield
+    except StaleError:
+        request.form = ImmutableMultiDict()
+        raise
 
 
 def _with_status_of_refusal(response: Response) -> Response:

@@ -7,9 +7,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from sigedge import CaseBase
-from sigedge.checks import lockout
-from sigedge.staff.accounts import Account, Accounts
-from sigedge.store import events
+from sigedge.staff import service
+from sigedge.staff.accounts import Account
 
 IDLE_SECONDS = 300
 
@@ -33,9 +32,7 @@ class Sessions:
         self._base, self._visits, self._lock = base, dict[str, Visit](), threading.Lock()
 
     def begin(self, account: Account) -> str:
-        with self._base.acting_as(account.staff.name).changing() as changes:
-            changes.record(account.staff.name, events.SignedIn())
-            lockout.attend(changes)
+        service.record_sign_in(self._base, account.staff)
         token = secrets.token_urlsafe()
         with self._lock:
             self._visits[token] = Visit(account)
@@ -46,7 +43,7 @@ class Sessions:
         self.end_idle()
         if (visit := self._visits.get(token)) is None:
             return None
-        account = Accounts(self._base).find(visit.account.staff.name)
+        account = service.find(self._base, visit.account.staff.name)
         if account is None or account.password_hash != visit.account.password_hash:
             self.end(token, "account changed")
             return None
@@ -57,9 +54,7 @@ class Sessions:
         with self._lock:
             visit = self._visits.pop(token, None)
         if visit:
-            name = visit.account.staff.name
-            with self._base.acting_as(name).changing() as changes:
-                changes.record(name, events.SignedOut(cause=cause))
+            service.record_sign_out(self._base, visit.account.staff, cause)
 
     def end_idle(self) -> None:
         with self._lock:

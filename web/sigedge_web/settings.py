@@ -2,40 +2,94 @@
 
 from flask import Blueprint, flash, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
+from wtforms import RadioField, SelectField, StringField
 
 from sigedge import settings
-from sigedge.language import _
-from sigedge.roles import Role
+from sigedge.confirming import Shown
+from sigedge.jobs import JOB_NAMES
+from sigedge.language import N_, _
+from sigedge.roles import Permission
 from sigedge_web import language, problems
-from sigedge_web.access import acting, requires, signed_in
+from sigedge_web.access import requires, shown, signed_in
+from sigedge_web.forms import PageForm, stripped, translated
+from sigedge_web.state import case_base
+
+_STRICTNESS = {"lenient": N_("Lenient"), "standard": N_("Standard"), "strict": N_("Strict")}
+_OFF_OR_ON = {"off": N_("Off"), "on": N_("On")}
+_SOURCES = {
+    "auto": N_("Whatever is plugged in"),
+    "picamera": N_("Pi camera"),
+    "usb": N_("USB camera"),
+    "scanner": N_("Scanner's glass"),
+    "feeder": N_("Scanner's feeder"),
+    "folder": N_("Watched folder"),
+}
+
+
+def _sources() -> list[tuple[str, str]]:
+    is_replaying = settings.current(case_base())["source"].startswith("replay")
+    return translated(_SOURCES | ({"replay": N_("Replayed files")} if is_replaying else {}))
+
+
+class SettingsForm(PageForm):
+    """Each field has its setting's name, but for `place`, which is the second half of the source."""
+
+    job = RadioField(N_("This device's job"), choices=lambda: translated(JOB_NAMES))
+    strictness = RadioField(
+        N_("Strictness"),
+        choices=lambda: translated(_STRICTNESS),
+        description=N_("Stricter means fewer matches and more reviews."),
+    )
+    picture_days = StringField(
+        N_("Days to keep the pictures of checks"),
+        name="picture-days",
+        filters=[stripped],
+        description=N_("Specimens stay. Nothing is deleted while the clock is in doubt."),
+        render_kw={"type": "number", "min": 1, "max": 3650, "required": True},
+    )
+    source = SelectField(N_("Source"), choices=_sources)
+    place = StringField(
+        N_("Device or folder"),
+        filters=[stripped],
+        description=N_("Usually left empty."),
+        render_kw={"dir": "ltr"},
+    )
+    sound = RadioField(N_("A sound with each result"), choices=lambda: translated(_OFF_OR_ON))
+    language = SelectField(N_("Language"), choices=lambda: list(language.offered().items()))
+
+    @classmethod
+    def showing(cls, values: Shown) -> "SettingsForm":
+        kind, _colon, place = values["source"].partition(":")
+        data = {name.replace("-", "_"): value for name, value in values.items()}
+        return cls(data=data | {"source": kind, "place": place})
+
+    def wanted(self, before: Shown) -> dict[str, str]:
+        typed = {field.name: field.data for field in self}
+        kind, place = typed["source"], typed.pop("place")
+        old_kind, _colon, old_place = before.get("source", "").partition(":")
+        is_left_over = kind != old_kind and place == old_place
+        return typed | {"source": kind if is_left_over or not place else f"{kind}:{place}"}
 
 
 def routes() -> Blueprint:
     blueprint = Blueprint("settings", __name__, url_prefix="/staff/settings")
 
     @blueprint.get("")
-    @requires(Role.ADMIN)
+    @requires(Permission.CHANGE_SETTINGS)
     def form() -> str:
-        values = settings.current(acting())
-        return render_template("settings/form.html", values=values, languages=language.offered())
+        values = settings.current(case_base())
+        return render_template("settings/form.html", form=SettingsForm.showing(values), values=values)
 
     @blueprint.post("")
-    @requires(Role.ADMIN)
+    @requires(Permission.CHANGE_SETTINGS)
     def save() -> ResponseReturnValue:
-        before = settings.current(acting())
-        wanted = {name: request.form[name].strip() for name in before} | {"source": _source(before["source"])}
-        with problems.shown():
-            settings.change(acting(), signed_in(), wanted)
+        with problems.shown(), problems.starting_again():
+            settings.change(
+                case_base(), signed_in(), SettingsForm.read(request.form).wanted(shown()), shown()
+            )
             g.pop("language", None)
             flash(_("The settings are saved."), "done")
             return redirect(url_for(".form"), 303)
         return form()
 
     return blueprint
-
-
-def _source(before: str) -> str:
-    kind, place = request.form["source"], request.form.get("place", "").strip()
-    old_kind, _colon, old_place = before.partition(":")
-    is_left_over = kind != old_kind and place == old_place
-    return kind if is_left_over or not place else f"{kind}:{place}"

@@ -3,14 +3,15 @@
 from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from sigedge import CaseBase, InvalidInputError
+from sigedge import InvalidInputError
 from sigedge.language import _
-from sigedge.staff.accounts import Accounts
+from sigedge.staff import service
 from sigedge_web import access, problems
+from sigedge_web.state import case_base
 
 
-def routes(base: CaseBase) -> Blueprint:
-    signing_in, accounts = Blueprint("signing_in", __name__, url_prefix="/staff"), Accounts(base)
+def routes() -> Blueprint:
+    signing_in = Blueprint("signing_in", __name__, url_prefix="/staff")
 
     @signing_in.get("/display")
     def staff_display() -> ResponseReturnValue:
@@ -21,22 +22,21 @@ def routes(base: CaseBase) -> Blueprint:
 
     @signing_in.get("/sign-in")
     def form() -> str:
-        if accounts.is_unclaimed():
+        if service.is_unclaimed(case_base()):
             return render_template("signing_in/first_admin.html")
-        return render_template("signing_in/form.html", has_accounts=bool(accounts.everyone()))
+        return render_template("signing_in/form.html", has_accounts=bool(service.everyone(case_base())))
 
     @signing_in.post("/sign-in")
     def sign_in() -> ResponseReturnValue:
         with problems.shown():
-            access.sign_in(accounts.authenticate(request.form["name"], request.form["password"]))
+            access.sign_in(service.authenticate(case_base(), request.form["name"], request.form["password"]))
             return redirect(url_for("home.menu"), 303)
         return form()
 
     @signing_in.post("/first-admin")
     def first_admin() -> ResponseReturnValue:
         with problems.shown():
-            admin = accounts.add_first_admin(request.form["name"], new_password())
-            access.sign_in(accounts.get(admin.name))
+            access.sign_in(service.add_first_admin(case_base(), request.form["name"], new_password()))
             return redirect(url_for("home.menu"), 303)
         return form()
 

@@ -14,10 +14,9 @@ from sigedge.counter.assessment import SlipState
 from sigedge.counter.figures import SlipFigures
 from sigedge.counter.mandates import ALL, ALWAYS, ANY_ONE, Band, Mandate, Signatory, SigningRule, Term
 from sigedge.language import N_
-from sigedge.roles import Role, Staff
 from sigedge.synthetic import Writer
 from sigedge_web.demo.content import Content, Paper
-from sigedge_web.demo.paper import SPECIMENS, photograph
+from sigedge_web.demo.paper import DEMO, SPECIMENS, photograph
 
 _SMALL, _LARGE = Band(highest=Decimal(500)), Band(Decimal("500.01"))
 _ACCOUNTS = {
@@ -25,7 +24,6 @@ _ACCOUNTS = {
     "2002": ((2, 3), {_SMALL: ANY_ONE, _LARGE: ALL}),
     "3003": ((4, 5, 6), {Band(): SigningRule(2)}),
 }
-_DEMO = Staff("demo", Role.ADMIN)
 _GAP = 60  # pixels between two signatures
 _PHOTOCOPIED = SPECIMENS + 10**6  # a signing that no other button gives
 
@@ -35,11 +33,11 @@ def prepare(base: CaseBase) -> None:
     for number, (seeds, rules) in _ACCOUNTS.items():
         signatories = tuple(Signatory(f"{seed:04}") for seed in seeds)
         mandate = Mandate(tuple(Term(band, ALWAYS, rule, signatories) for band, rule in rules.items()))
-        service.open_account(base, _DEMO, number, mandate)
+        service.open_account(base, DEMO, number, mandate)
         original = photograph(Writer(seeds[0]).sign(_PHOTOCOPIED))
-        checked = service.check_slip(base, _DEMO, SlipFigures(number, Decimal(120), "000100"), original)
+        checked = service.check_slip(base, DEMO, SlipFigures(number, Decimal(120), "000100"), original)
         if checked.state == SlipState.CLEAR:
-            service.pass_slip(base, _DEMO, checked.slip.key)
+            service.pass_slip(base, DEMO, checked.slip.key)
 
 
 def one_above_another(signatures: list[Pixels]) -> Pixels:

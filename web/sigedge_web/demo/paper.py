@@ -6,13 +6,16 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from sigedge import CaseBase
+from sigedge import CaseBase, files
 from sigedge.arrays import Pixels
 from sigedge.capture.sources.files import MAT
 from sigedge.imaging.decoding import encode_png
+from sigedge.people import service as people
 from sigedge.progress import Progress
+from sigedge.roles import Role, Staff
 from sigedge.synthetic import Writer
 
+DEMO = Staff("demo", Role.ADMIN)
 ENROLLED = range(1, 7)  # the writers' seeds, which are also their numbers on the screen
 SPECIMENS = 5
 _SLIP = (600, 960)  # rows and columns
@@ -22,7 +25,7 @@ _WHITE, _PAPER, _INK = np.array([[255, 255, 255], [247, 245, 238], [14, 22, 74]]
 def enrol_people(base: CaseBase, progress: Progress) -> None:
     for seed in progress(ENROLLED, "Enrolling synthetic writers"):
         specimens = [photograph(Writer(seed).sign(number)) for number in range(SPECIMENS)]
-        base.enrol(f"{seed:04}", specimens, name=f"Synthetic writer {seed}")
+        people.enrol(base, DEMO, f"{seed:04}", specimens, f"Synthetic writer {seed}")
 
 
 def photograph(signature: Pixels | None, placing: int = 0) -> Pixels:
@@ -41,9 +44,7 @@ def photograph(signature: Pixels | None, placing: int = 0) -> Pixels:
 
 def lay(frame: Pixels, replayed: Path) -> None:
     """Put a picture under the replayed camera, all at once."""
-    unfinished = replayed.with_suffix(".part")
-    unfinished.write_bytes(encode_png(frame))
-    unfinished.replace(replayed)
+    files.write(replayed, encode_png(frame))
 
 
 def _placed(layer: Pixels, turn: float, shift: float) -> Pixels:

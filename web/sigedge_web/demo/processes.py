@@ -9,14 +9,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from sigedge import CaseBase
+from sigedge import CaseBase, files, settings
 from sigedge.jobs import Job
 from sigedge.progress import Progress
-from sigedge.roles import Role, Staff
-from sigedge.staff.accounts import Accounts
-from sigedge.store.settings import JOB
+from sigedge.roles import Role
+from sigedge.staff import service as staff
 from sigedge_web.demo.jobs import CONTENT
-from sigedge_web.demo.paper import enrol_people
+from sigedge_web.demo.paper import DEMO, enrol_people
 
 REPLAYED, PASSWORD = "under-the-camera.png", "password"
 ACCOUNTS = {f"{role}1": role for role in Role}
@@ -39,14 +38,13 @@ def run(port: int, job: Job, progress: Progress) -> int:
 def prepare(base: CaseBase, folder: Path, job: Job, progress: Progress) -> None:
     """The accounts are ordinary ones, with a password that is made up for this run and shown on its pages."""
     password = f"demo-{secrets.token_hex(3)}"
-    (folder / PASSWORD).write_text(password)
+    files.write(folder / PASSWORD, password.encode())
     for name, role in ACCOUNTS.items():
-        Accounts(base).add(name, role, password, Staff(base.actor, Role.ADMIN))
+        staff.add(base, DEMO, name, role, password)
     enrol_people(base, progress)
     for content in CONTENT.values():
         content.prepare(base)
-    with base.changing() as changes:
-        changes.set_setting(JOB, job)
+    settings.change(base, DEMO, {"job": job})
 
 
 @contextmanager

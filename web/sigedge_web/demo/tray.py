@@ -9,22 +9,21 @@ from flask import Blueprint, redirect, request, session, url_for
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import NotFound
 
-from sigedge import CaseBase
+from sigedge import settings
 from sigedge.arrays import Pixels
 from sigedge.jobs import Job
 from sigedge.language import public
-from sigedge.store.settings import JOB
 from sigedge.synthetic import Writer
 from sigedge_web.demo.content import Paper
 from sigedge_web.demo.jobs import CONTENT
-from sigedge_web.demo.paper import ENROLLED, SPECIMENS, lay, photograph
+from sigedge_web.demo.paper import DEMO, ENROLLED, SPECIMENS, lay, photograph
 from sigedge_web.demo.processes import ACCOUNTS, PASSWORD, REPLAYED
 from sigedge_web.state import case_base, kiosk
 
 _NEWCOMERS, _STRANGERS = 1_000, 1_000_000  # where their seeds start
 
 
-def routes(base: CaseBase, folder: Path) -> Blueprint:
+def routes(folder: Path) -> Blueprint:
     tray = Blueprint("demo", __name__, url_prefix="/demo")
     slips, laying = itertools.count(SPECIMENS), threading.Lock()
     password = (folder / PASSWORD).read_text()
@@ -45,8 +44,7 @@ def routes(base: CaseBase, folder: Path) -> Blueprint:
     def choose_job() -> ResponseReturnValue:
         if (job := request.form["job"]) not in list(Job):
             raise NotFound
-        with base.acting_as("demo").changing() as changes:
-            changes.set_setting(JOB, Job(job))
+        settings.change(case_base(), DEMO, {"job": job})
         return redirect(url_for("signing_in.form" if job == Job.COUNTER else "public.start"), 303)
 
     return tray

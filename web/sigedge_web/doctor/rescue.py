@@ -62,8 +62,8 @@ class RescueSwitch:
         with self._lock:
             try:
                 self._opened = self._opened or self._open()
-                with self._opened[0].reading():
-                    self.trouble = None
+                self._opened[0].head_count()  # raises if it still cannot be read
+                self.trouble = None
             except StorageError as error:
                 if not self.takes_over(error):
                     raise

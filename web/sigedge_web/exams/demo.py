@@ -17,10 +17,10 @@ from sigedge.imaging.decoding import read_grey
 from sigedge.imports.candidates import CandidateImport
 from sigedge.imports.service import import_at_once
 from sigedge.language import N_
-from sigedge.roles import Role, Staff
 from sigedge.spreadsheets.formats import File
 from sigedge.synthetic import Writer
 from sigedge_web.demo.content import Content, Paper
+from sigedge_web.demo.paper import DEMO
 from sigedge_web.state import case_base
 
 _PAPER = "Mathematics 1"
@@ -34,8 +34,8 @@ def _prepare(base: CaseBase) -> None:
     here, next_door = Sitting.of(_PAPER, "Hall A", start), Sitting.of("History 2", "Hall B", start)
     rows = ["ID,Name,Seat,Paper,Room,Date", *_rows(here, _HALL_A, "A"), *_rows(next_door, _HALL_B, "B")]
     work = CandidateImport(File("list.csv", "\n".join(rows).encode()))
-    import_at_once(base, Staff(base.actor, Role.SUPERVISOR), work)
-    service.start_check_in(base, Staff(base.actor, Role.ADMIN), [here.key])
+    import_at_once(base, DEMO, work)
+    service.start_check_in(base, DEMO, [here.key])
 
 
 def _rows(sitting: Sitting, seeds: tuple[int, ...], block: str) -> list[str]:
@@ -48,9 +48,7 @@ def _rows(sitting: Sitting, seeds: tuple[int, ...], block: str) -> list[str]:
 def _signed_sheet(number: int) -> Pixels:
     base = case_base()
     key = next((each.key for each in service.list_sittings(base) if each.paper == _PAPER), "")
-    printed = read_grey(
-        service.print_sheets(base, Staff(base.actor, Role.OPERATOR), key, ToBrowser()).content or b""
-    )
+    printed = read_grey(service.print_sheets(base, DEMO, key, ToBrowser()).content or b"")
     page = cv2.resize(
         printed, [side * _PIXELS_A_MILLIMETRE for side in markers.PAGE], interpolation=cv2.INTER_AREA
     )

@@ -5,20 +5,47 @@ from dataclasses import dataclass, field, replace
 
 from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
+from wtforms import IntegerField, RadioField, StringField
+from wtforms.validators import InputRequired
 
-from sigedge import CaseBase, InvalidInputError, SigedgeError
+from sigedge import CaseBase, SigedgeError
 from sigedge.exams import service
 from sigedge.exams.own_sheets import OwnSheet, RowOrder
 from sigedge.exams.scanning import AttendancePage
 from sigedge.forms.attendance import SheetLayout
 from sigedge.imaging.decoding import ImageSource
-from sigedge.language import _
+from sigedge.language import N_
 from sigedge.progress import Progress
 from sigedge.spreadsheets.tables import File
 from sigedge.tasks import Runner, Task
 from sigedge_web import camera, files, problems
 from sigedge_web.access import bulk_uploads, scratch, signed_in
+from sigedge_web.forms import PageForm, stripped, translated
 from sigedge_web.state import case_base
+
+_ORDERS = {"seat": N_("Seat"), "id": N_("ID"), "name": N_("Name"), "file": N_("A spreadsheet")}
+
+
+class OwnSheetForm(PageForm):
+    column = IntegerField(
+        N_("Signed column"),
+        [InputRequired()],
+        description=N_("Counted from the left."),
+        render_kw={"min": 1, "required": True},
+    )
+    heading_rows = IntegerField(
+        N_("Heading rows"),
+        [InputRequired()],
+        default=1,
+        description=N_("At the top of each page's table."),
+        render_kw={"min": 0, "required": True},
+    )
+    order = RadioField(N_("The rows are in order of"), choices=lambda: translated(_ORDERS), default="seat")
+    first = StringField(
+        N_("ID on the first row"),
+        filters=[stripped],
+        description=N_("Only for one page that could not be placed by its signatures. Hold it upright."),
+    )
 
 
 @dataclass
@@ -100,7 +127,9 @@ def add_routes(exams: Blueprint) -> None:
 
 def _page(template: str, key: str) -> str:
     sitting, missing = service.get_sitting(case_base(), key), service.missing_sheets(case_base(), key)
-    return render_template(template, sitting=sitting, missing=missing, feed=_feed(key), own=_own_sheet())
+    own = _own_sheet()
+    form = OwnSheetForm(column=own.column, heading_rows=own.heading_rows) if own else OwnSheetForm()
+    return render_template(template, sitting=sitting, missing=missing, feed=_feed(key), own=own, form=form)
 
 
 def _feed(key: str) -> AttendanceFeed:
@@ -114,13 +143,11 @@ def _own_sheet() -> OwnSheet | None:
 
 
 def _described() -> OwnSheet:
+    form = OwnSheetForm.read(request.form)
     order: RowOrder | File
-    if request.form.get("order") in list(RowOrder):
-        order = RowOrder(request.form["order"])
+    if form.order.data in list(RowOrder):
+        order = RowOrder(form.order.data)
     else:
         chosen = files.one_chosen("rows")
         order = File(chosen.name, chosen.read())
-    column, heading_rows = (request.form.get(name, type=int) for name in ("column", "heading_rows"))
-    if column is None or heading_rows is None:
-        raise InvalidInputError(_("Give the column and the heading rows as numbers."))
-    return OwnSheet(column, order, heading_rows, request.form.get("first", "").strip() or None)
+    return OwnSheet(form.column.data, order, form.heading_rows.data, form.first.data or None)

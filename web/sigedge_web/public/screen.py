@@ -10,7 +10,7 @@ from sigedge.capture.status import CaptureError, CaptureState, CaptureStatus
 from sigedge.checks import service
 from sigedge.checks.lockout import CALL_STAFF
 from sigedge.language import N_, _
-from sigedge.staff.accounts import Accounts
+from sigedge.staff import service as staff
 from sigedge.text import LONGEST_ID, clean_id
 from sigedge_web import access, camera, language
 from sigedge_web.language import sentence
@@ -33,7 +33,7 @@ def routes(base: CaseBase) -> Blueprint:
         return render_template(
             "public/start.html",
             title=in_charge().title(base),
-            is_unclaimed=Accounts(base).is_unclaimed(),
+            is_unclaimed=staff.is_unclaimed(base),
             face=_face(base),
             longest_id=LONGEST_ID,
         )
@@ -68,7 +68,7 @@ def _status() -> CaptureStatus:
 
 def _face(base: CaseBase) -> str:
     """When staff change any of this from another display, the start screen loads again."""
-    return f"{language.current().locale} {Accounts(base).is_unclaimed()} {in_charge().title(base)}"
+    return f"{language.current().locale} {staff.is_unclaimed(base)} {in_charge().title(base)}"
 
 
 def _obstacle(base: CaseBase) -> tuple[str, str] | None:
