@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
-from typing import Annotated, get_origin
+from typing import Annotated
 
 from sigedge.errors import SigedgeError
 from sigedge.language import N_
@@ -93,7 +93,7 @@ class Person:
 DETAILS: dict[str, Detail] = {
     name: hint.__metadata__[0]
     for name, hint in Person.__annotations__.items()
-    if get_origin(hint) is Annotated
+    if hasattr(hint, "__metadata__")
 }
 
 

@@ -46,7 +46,8 @@ def export_report(
     """`source` is what the trials were run on. A folder's report holds nothing of the case base's."""
     by.require(Permission.EXPORT_EVALUATION)
     if isinstance(source, Path):
-        base, subject, entries = None, source.resolve().name, []
+        base: CaseBase | Path = Path.home()  # it only says which disk is the device's own
+        subject, entries = source.resolve().name, []
     else:
         shown = report.people_shown(trials) if pictures else []
         base, subject, entries = source, "the case base", _entries(source, shown)

@@ -103,4 +103,4 @@ class SheetCanvas(PdfCanvas):
         runs = np.argwhere(np.diff(is_black, prepend=False, append=False)).reshape(-1, 4)
         for row, start, _, end in runs.tolist():
             path.rectangle(place[0] + start * step, place[1] + row * step, (end - start) * step, step)
-        self.pdf.draw_path(path, copy=False)
+        self.pdf.draw_path(path, copy=False)  # type: ignore[arg-type]  # as its own new_path does

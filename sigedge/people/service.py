@@ -72,7 +72,7 @@ def enrol(
         require_unchanged(shown, enrolment.holder_shown(records.find_key(db, person_id)))
         key = enrolment.holder_of(db, by, person_id)
         before = records.person(db, key) if key else None
-        known_as = before and before.name
+        known_as = before.name if before else None
         if other_name == OtherName.REFUSE:
             enrolment.require_same_name(person_id, known_as, name)
         elif other_name == OtherName.REPLACE and known_as:

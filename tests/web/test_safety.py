@@ -5,9 +5,10 @@ import pytest
 from sigedge.jobs import Job
 from sigedge.roles import Role
 from sigedge.store.settings import JOB
-from sigedge_web import access, menu
+from sigedge_web import access
 from support.client import PASSWORD
 
+TILE = r'class="tile[^"]*" href="(.+?)"'
 OPEN = {
     *("/", "/watch", "/preview.jpg", "/check", "/static/1"),
     *("/staff/display", "/staff/sign-in", "/staff/first-admin", "/staff/sign-out"),
@@ -52,12 +53,13 @@ def test_the_menu_offers_each_role_only_what_it_can_open(app, base, staff, job):
         changes.set_setting(JOB, job)
     for role in Role:
         client = staff(role)
-        links = re.findall(r'class="tile[^"]*" href="(.+?)"', client.get("/staff").text)
+        links = re.findall(TILE, client.get("/staff").text)
         assert ("/staff/check" in links, "/staff/settings" in links) == (job == "general", role == "admin")
         assert {link: client.get(link).status_code for link in links} == dict.fromkeys(links, 200)
     assert client.get("/staff/check").status_code == (200 if job == "general" else 404)
-    with app.app_context():
-        assert all(item.role == access.least_role(item.endpoint) for item in menu.ITEMS)
+    for role in (Role.OPERATOR, Role.SUPERVISOR):
+        withheld = set(links) - set(re.findall(TILE, (client := staff(role)).get("/staff").text))
+        assert {client.get(link).status_code for link in withheld} == {403}
 
 
 def test_every_post_needs_its_token(app, staff):

@@ -122,7 +122,7 @@ def routes() -> Blueprint:
 def _drafts() -> dict[str, Draft]:
     drafts: dict[str, Draft] = scratch().setdefault("enrolments", {})
     for token, draft in list(drafts.items()):
-        if draft.outlives_an_erasure() and drafts.pop(token, None):
+        if draft.outlives_an_erasure() and drafts.pop(token, None) is not None:
             flash(_("An enrolment that was not saved has been discarded, because of an erasure."), "doubt")
     return drafts
 
