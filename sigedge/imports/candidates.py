@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cache, partial
+from itertools import chain
 from pathlib import Path
 from typing import ClassVar
 
@@ -16,7 +17,7 @@ from sigedge.errors import InvalidInputError
 from sigedge.exams import attendance, candidates, door, register, sittings
 from sigedge.exams.candidates import ExamCandidate
 from sigedge.exams.sittings import Sitting
-from sigedge.imports.plans import Import, ImportChange, changed_midway
+from sigedge.imports.plans import Import, ImportChange, changed_midway, near_misses
 from sigedge.language import N_, _, ngettext
 from sigedge.progress import Progress
 from sigedge.roles import Permission, Staff
@@ -138,9 +139,10 @@ class CandidateImport(Import):
 
     def _plan(self, base: CaseBase, *, is_fixed: bool = False) -> None:
         """Unless told to, it will not withdraw most of a list: that is more likely a file of additions."""
-        if not is_fixed:
-            with base.reading() as db:
+        with base.reading() as db:
+            if not is_fixed:
                 self._revisions, self._warnings = self._revised(db)
+            self.report.remarks += near_misses(db, chain.from_iterable(self._lists.sittings.values()))
         self.report.remarks += [Remark("", words) for words in self._warnings]
         leaving = [each for each in self._revisions if each.withdrawn and not each.is_moved_from]
         is_told = _OTHERS.name in self.answers.given

@@ -23,7 +23,7 @@ from sigedge.counter.figures import (
 from sigedge.counter.mandate_rows import ACCOUNT, AMOUNTS, DATES, RULE, SIGNATORY, grants_in
 from sigedge.counter.mandates import Mandate, draft
 from sigedge.errors import InvalidInputError
-from sigedge.imports.plans import Import, ImportChange, changed_midway, some_of
+from sigedge.imports.plans import Import, ImportChange, changed_midway, near_misses, some_of
 from sigedge.language import N_, _, ngettext
 from sigedge.progress import Progress
 from sigedge.roles import Permission, Staff
@@ -47,6 +47,10 @@ _ANSWERS = {  # what means that they may sign, and what that they may not
 _LIMITING = re.compile(
     r"amount|amt|limit|band|threshold|expir|valid|suspen|status|active|"
     r"\b(from|to|until|till|min|max|maximum|minimum|start|starts|end|ends|above|over|below|under)\b"
+)
+# These are as often about something else, so the user may say that they can be ignored.
+_MAY_LIMIT = re.compile(
+    r"ceiling|\bcap\b|authori[st]|restrict|closed|revok|cancel|withdraw|terminat|removed|blocked|frozen|deceased"
 )
 _DECIMAL_MARK = Question(
     "decimal",
@@ -128,6 +132,8 @@ class MandateImport(Import):
                             Remark(f"account {history.number}", words) for words in cautions(mandate, day)
                         ]
                         unenrolled |= {each for each in mandate.person_ids if not records.find_key(db, each)}
+        with base.reading() as db:
+            remarks += near_misses(db, (each for own in file.mandates.values() for each in own.person_ids))
         if unenrolled:
             words = f"signatories cannot count until they are enrolled: {some_of(sorted(unenrolled))}"
             remarks.append(Remark("", words))
@@ -173,7 +179,7 @@ def read_mandates(file: Path | File, answers: Answers | None = None) -> MandateF
     try:
         records = read_records(file, _COLUMNS, answers)
         read = MandateFile(unread=_unread(records, answers))
-        accounts = _by_account(records)
+        accounts = _by_account(records, read.warnings)
         order = DateOrder(said) if (said := answers.ask(DATE_ORDER)) else order_of(_cells(records, DATES))
         mark = (
             DecimalMark(said) if (said := answers.ask(_DECIMAL_MARK)) else _mark_of(_cells(records, AMOUNTS))
@@ -199,15 +205,22 @@ def _unread(records: list[Record], answers: Answers) -> list[str]:
             f"{listed(limiting)} may limit who can sign, and is not understood: "
             f"choose which of {usual} it is, or remove it"
         )
-    if answers.picked:  # its headings may be in a language in which a limit would not be noticed
-        cells = (each for record in records for each in record.unread.items())
-        numeric = list(dict.fromkeys(heading for heading, cell in cells if any(map(str.isdigit, cell))))
-        if numeric and not answers.ask(_UNREAD):
-            answers.needed += [COLUMN + mandate_rows.HIGHEST.heading, _UNREAD.name]
-            raise InvalidInputError(
-                f"the figures under {listed(numeric)} are not read, and could limit who can sign: "
-                "choose what they are, or say that they can be ignored"
-            )
+    # In another language, or with no heading at all, a limit would not be noticed.
+    obscure = {each for each in unread if answers.picked or not each.isascii()}
+    obscure |= {name for header in headers for name in header.unheaded.values()}
+    suspect = {heading for heading in unread if _MAY_LIMIT.search(heading.casefold())}
+    cells = (each for record in records for each in record.unread.items()) if obscure or suspect else ()
+    doubtful = dict.fromkeys(
+        heading
+        for heading, cell in cells
+        if (heading in suspect and cell) or (heading in obscure and any(map(str.isdigit, cell)))
+    )
+    if doubtful and not answers.ask(_UNREAD):
+        answers.needed += [COLUMN + mandate_rows.HIGHEST.heading, _UNREAD.name]
+        raise InvalidInputError(
+            f"the cells under {listed(list(doubtful))} are not read, and could limit who can sign: "
+            "choose what they are, or say that they can be ignored"
+        )
     return unread
 
 
@@ -231,19 +244,23 @@ def _mark_of(amounts: Iterable[str]) -> DecimalMark | None:
     return proved.pop() if len(proved) == 1 else None
 
 
-def _by_account(records: list[Record]) -> dict[str, list[Record]]:
+def _by_account(records: list[Record], warnings: list[Remark]) -> dict[str, list[Record]]:
     """A row that has lost its account number could be one of "all", so nothing can be trusted without it."""
     accounts, notes = defaultdict(list), footers(records, ACCOUNT, [SIGNATORY, RULE])
     for record in records:
         with record.at_fault():
             if (record.place in notes and record.is_one_cell) or (
-                is_total(record[ACCOUNT]) and not record[SIGNATORY]
+                is_total(record[ACCOUNT]) and not (record[SIGNATORY] and record[RULE])
             ):
                 continue
             if record[ACCOUNT]:
                 accounts[clean_account(record[ACCOUNT])].append(record)
             elif record[SIGNATORY] or record[RULE]:
                 raise InvalidInputError("it has no account number: repeat the number on every row")
+            elif any(record[column] for column in _COLUMNS):
+                warnings.append(
+                    Remark("", N_("it has no account and no signatory, and is left out"), record.place)
+                )
     if not accounts:
         raise InvalidInputError("it lists no account")
     return accounts
@@ -277,7 +294,7 @@ def _blanks_below(number: str, rows: list[Record]) -> Iterator[Remark]:
     """A cell that was merged down two rows is saved in a CSV file as one with a blank below it."""
     for above, row in pairwise(rows):
         if all(row[each] in ("", above[each]) for each in (RULE, *AMOUNTS, *DATES)):
-            for column in (*AMOUNTS, mandate_rows.STARTS, mandate_rows.ENDS):
+            for column in (*AMOUNTS, *DATES, *((SUSPENDED, STATUS) if _is_suspended(above) else ())):
                 if above[column] and not row[column]:
                     words = (
                         f"{column.heading!r} is empty, so that of the row above does not hold for this one"

@@ -1,7 +1,7 @@
 """Work out whose pictures a folder or a zip holds, from the names of its files and from its roster."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -20,6 +20,7 @@ from sigedge.spreadsheets.formats import File
 from sigedge.spreadsheets.questions import Answers
 from sigedge.spreadsheets.roster import Roster, read_roster
 from sigedge.spreadsheets.tables import Remark
+from sigedge.store.spellings import is_same
 from sigedge.text import clean_id
 
 MOST_BYTES_EACH = 5 * MAX_BYTES  # one person's pictures are in memory together
@@ -122,11 +123,14 @@ def _plan_within(levels: list[FolderItem], roster: Roster | None) -> Intake:
 
 def _sorted_by_owner(folder: FolderItem, roster: Roster) -> tuple[dict[str, list[FolderItem]], list[Remark]]:
     pictures: dict[str, list[FolderItem]] = defaultdict(list)
-    errors, others = [], []
-    for item in folder.entries():
+    errors, others, items = [], [], folder.entries()
+    folders_named = Counter(item.name.casefold() for item in items if item.is_folder)
+    for item in items:
         try:
             if item.is_folder:
-                person_id, inside = _unless_misspelt(clean_id(item.name), roster), item.entries()
+                person_id, inside = _as_listed(clean_id(item.name), roster), item.entries()
+                if person_id != clean_id(item.name) and folders_named[item.name.casefold()] > 1:
+                    raise InvalidInputError(f"the roster has {person_id!r}, and so has another folder")
                 if not any(map(_is_picture, inside)):
                     raise InvalidInputError(N_("there is no picture directly inside this folder"))
                 pictures[person_id] += filter(_is_picture, inside)
@@ -146,27 +150,30 @@ def _is_picture(item: FolderItem) -> bool:
 
 
 def _owner_of_file(file: FolderItem, roster: Roster) -> str:
-    whole = _unless_misspelt(clean_id(PurePath(file.name).stem), roster)
+    whole = _as_listed(clean_id(PurePath(file.name).stem), roster)
     numbered = _NUMBERED.fullmatch(whole)
     if not numbered or not roster.names:
         return whole
-    listed = [person_id for person_id in (whole, numbered["id"]) if person_id in roster.names]
+    listed = [person_id for person_id in (whole, roster.meant(numbered["id"])) if person_id in roster.names]
     if len(listed) == 1:
         return listed[0]
     if listed:
         raise InvalidInputError(
             f"the roster has both {whole!r} and {numbered['id']!r}: put the file in its owner's folder"
         )
-    _unless_misspelt(numbered["id"], roster)
+    _as_listed(numbered["id"], roster)
     raise InvalidInputError(f"the roster has neither {whole!r} nor {numbered['id']!r}")
 
 
-def _unless_misspelt(person_id: str, roster: Roster) -> str:
-    if person_id not in roster.names and (twin := roster.nearly(person_id)):
-        raise InvalidInputError(
-            f"the roster has {twin!r}, not {person_id!r}: leading zeros and letter case are part of an ID"
+def _as_listed(person_id: str, roster: Roster) -> str:
+    if (meant := roster.meant(person_id)) not in roster.names and (twin := roster.nearly(person_id)):
+        cause = (
+            "more than one row could be theirs"
+            if is_same(twin, person_id)
+            else "leading zeros are part of an ID"
         )
-    return person_id
+        raise InvalidInputError(f"the roster has {twin!r}, not {person_id!r}: {cause}")
+    return meant
 
 
 def _excess(files: list[FolderItem]) -> str | None:

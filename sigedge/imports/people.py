@@ -7,7 +7,6 @@ import secrets
 import shutil
 import tempfile
 import zlib
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field, replace
@@ -32,7 +31,7 @@ from sigedge.progress import Progress
 from sigedge.results import Concern, Status
 from sigedge.roles import Permission, Staff
 from sigedge.spreadsheets.questions import Question
-from sigedge.spreadsheets.roster import RosterError, loosely
+from sigedge.spreadsheets.roster import RosterError, twins
 from sigedge.spreadsheets.tables import File, Remark
 from sigedge.store import records, spellings
 
@@ -150,7 +149,10 @@ class PeopleImport(Import):
         self._kept.close()
 
     def _go_through(self, base: CaseBase, by: Staff, owners: Iterable[Owner], *, dry_run: bool) -> None:
-        self.report.remarks += [*self._intake.remarks, *_twins(self._intake.entries)]
+        self.report.remarks += [
+            *self._intake.remarks,
+            *twins(each.person_id for each in self._intake.entries),
+        ]
         for owner in owners:
             files = [(item.place, _content(item)) for item in owner.files]
             by_digest = {digest_of(file): file for _place, file in files if isinstance(file, bytes)}
@@ -308,16 +310,6 @@ def _measured(
 
 def _digest(facts: object) -> bytes:
     return hashlib.sha256(ascii(facts).encode()).digest()
-
-
-def _twins(owners: list[Owner]) -> Iterator[Remark]:
-    """A preview enrols nobody, so it would not find these side by side in the case base."""
-    by_spelling = defaultdict(list)
-    for owner in owners:
-        by_spelling[loosely(owner.person_id)].append(owner.person_id)
-    for alike in by_spelling.values():
-        if len(alike) > 1:
-            yield Remark(" and ".join(alike), N_("these differ only in leading zeros or letter case"))
 
 
 def _change(owner: Owner, enrolled: Enrolled) -> ImportChange | None:

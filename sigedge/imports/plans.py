@@ -2,17 +2,21 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import ClassVar
 
+from sqlite_utils import Database
+
 from sigedge.casebase import CaseBase
 from sigedge.errors import StaleError
-from sigedge.language import _
+from sigedge.language import N_, _
 from sigedge.progress import Progress
 from sigedge.roles import Permission, Staff
 from sigedge.spreadsheets.questions import Answers
+from sigedge.spreadsheets.roster import twins
 from sigedge.spreadsheets.tables import Remark
+from sigedge.store import records, spellings
 
 _NAMED = 5
 
@@ -82,6 +86,17 @@ class Import(ABC):
 
     def close(self) -> None:  # noqa: B027 (most hold nothing open)
         pass
+
+
+def near_misses(db: Database, ids: Iterable[str]) -> Iterator[Remark]:
+    """Warnings of listed IDs that are easily taken for another, as when a spreadsheet has dropped zeros."""
+    ids = list(dict.fromkeys(ids))
+    yield from twins(ids)
+    words = N_("nobody has the first ID, but somebody is enrolled with the second")
+    for person_id in ids:
+        others = spellings.easily_confused(db, person_id)
+        if others and not records.find_key(db, spellings.id_meant(db, person_id)):
+            yield Remark(f"{person_id} and {others[0]}", words)
 
 
 def some_of(names: list[str]) -> str:

@@ -16,6 +16,7 @@ from sigedge.roles import Staff
 from sigedge.spreadsheets.formats import File
 from sigedge.spreadsheets.questions import Answers
 from sigedge.spreadsheets.roster import Roster, read_roster
+from sigedge.spreadsheets.tables import Remark
 from sigedge.store import events
 from sigedge.store.database import FILE_NAME
 from sigedge.store.settings import LIST_COLUMNS
@@ -42,7 +43,7 @@ def read(base: CaseBase | None, by: Staff, work: Import, given: Mapping[str, str
 def preview(base: CaseBase, by: Staff, work: Import, progress: Progress = silently) -> ImportReport:
     """Changes nothing. From then on, `carry_out` does what this said, or refuses."""
     _require_read(by, work)
-    work.report, work.is_previewed = ImportReport(), False
+    work.report, work.is_previewed = _new_report(work), False
     work.preview(base, by, progress)
     work.is_previewed = True
     return work.report
@@ -51,7 +52,7 @@ def preview(base: CaseBase, by: Staff, work: Import, progress: Progress = silent
 def carry_out(base: CaseBase, by: Staff, work: Import, progress: Progress = silently) -> ImportReport:
     """The columns that were picked for it are remembered for the next file with the same header."""
     _require_read(by, work)
-    work.is_read, work.report = False, ImportReport()
+    work.is_read, work.report = False, _new_report(work)
     if work.is_previewed:
         if outlives_an_erasure(base, work):
             raise StaleError(_("Nothing was done, because somebody has been erased since the preview."))
@@ -104,6 +105,10 @@ def export_report(base: CaseBase, by: Staff, work: Import, to: exports.Destinati
     }
     entry = "import", events.ImportExported(count=len(problems))
     return exports.deliver(base, by, to, exports.Document("import-report.xlsx", workbook(sheets), [entry]))[0]
+
+
+def _new_report(work: Import) -> ImportReport:
+    return ImportReport(remarks=[Remark("", words) for words in work.answers.warnings])
 
 
 def _require_read(by: Staff, work: Import) -> None:

@@ -82,16 +82,20 @@ def read_tables(file: Path | File, is_header: IsHeader, answers: Answers) -> lis
         raise InvalidInputError("the file is empty")
     if len(content) > MOST_BYTES:
         raise InvalidInputError(f"the file is larger than {MOST_BYTES // 10**6} MB")
+    tabs: dict[str, None] = {}  # of the sheets that hold anything
     read = (
-        partial(_in_workbook, suffix, content)
+        partial(_in_workbook, suffix, content, tabs)
         if suffix in WORKBOOKS
         else partial(_in_text, _decoded(content, answers))
     )
-    if known := read(partial(_known_header, is_header)):
-        return known
-    likely = read(_likely_header)
-    fullest = max(likely, key=lambda table: len(table.rows), default=None)
-    return [table for table in likely if fullest and table.header.cells == fullest.header.cells]
+    if not (tables := read(partial(_known_header, is_header))):
+        likely = read(_likely_header)
+        fullest = max(likely, key=lambda table: len(table.rows), default=None)
+        tables = [table for table in likely if fullest and table.header.cells == fullest.header.cells]
+    for tab in tabs:
+        if all(table.tab != tab for table in tables):
+            answers.warnings.append(f"sheet {tab!r} has no header like the others', and is not read")
+    return tables
 
 
 def _content_of(path: Path) -> bytes:
@@ -107,7 +111,7 @@ def _decoded(content: bytes, answers: Answers) -> str:
     if chosen := answers.given.get("encoding"):
         answers.ask(_encoding_question(content))
     try:
-        return content.decode(chosen or json.detect_encoding(content))
+        return content.decode(chosen or json.detect_encoding(content)).removeprefix("\ufeff")
     except LookupError as error:
         raise InvalidInputError(f"there is no encoding {chosen!r}") from error
     except UnicodeError as error:
@@ -163,16 +167,19 @@ def _csv_rows(text: str, separator: str, *, strict: bool) -> Iterator[Row]:
         raise InvalidInputError(f"row {number + 1} has a quotation mark out of place ({error})") from error
 
 
-def _in_workbook(suffix: str, content: bytes, find: _Finder) -> list[Table]:
+def _in_workbook(suffix: str, content: bytes, tabs: dict[str, None], find: _Finder) -> list[Table]:
     tables: list[Table] = []
     try:
         for tab, rows in sheets_of(suffix, content):
-            tables += _table_in(tab, rows, find, MOST_ROWS - sum(len(table.rows) for table in tables))
+            if first := next(rows, None):
+                tabs[tab], room = None, MOST_ROWS - sum(len(table.rows) for table in tables)
+                tables += _table_in(tab, chain([first], rows), find, room)
     except InvalidInputError:
         raise
     except Exception as error:  # the readers pass on whatever zipfile, zlib or the XML parser raises
         raise InvalidInputError(
-            f"the file is damaged, has a password, or is not an {suffix[1:]} workbook"
+            f"the file is damaged, has a password, or is not an {suffix[1:]} workbook: "
+            "open it in a spreadsheet, and save it afresh"
         ) from error
     for table in tables:  # a column can be picked even if it has no heading
         width = max((len(row.cells) for row in table.rows), default=0)
@@ -223,10 +230,13 @@ def _known_header(is_header: IsHeader, top: list[Row]) -> int | None:
 
 
 def _likely_header(top: list[Row]) -> int | None:
-    """The first of the widest rows of words, if it is as wide as most rows and has figures below it."""
+    """The first of the widest rows of words, if it is as wide as most rows and has a table below it."""
     wordy = [at for at, row in enumerate(top[:-1]) if not _has_figures(row)]
-    at = max(wordy, key=lambda at: _width(top[at]), default=None)
-    if at is None or not any(map(_has_figures, top[at + 1 :])):
+    if (at := max(wordy, key=lambda at: _width(top[at]), default=None)) is None:
+        return None
+    if not any(map(_has_figures, top)):  # IDs can be words
+        return at if _width(top[at]) == _width(top[at + 1]) > 1 else None
+    if not any(map(_has_figures, top[at + 1 :])):
         return None
     [(usual, _)] = Counter(map(_width, filter(_has_figures, top))).most_common(1)
     return at if _width(_header_at(top, at)[0]) >= usual else None

@@ -93,10 +93,11 @@ def _bare(heading: str) -> str:
 
 _SOMEBODYS_ID = re.compile(rf"(.*({_WHO}|learner|login))?id")
 _WHOSE = Column("Student", "pupil|learner|candidate|person|employee|member|customer|client")
+_WHOSE_PART = f"({_WHO}s?)?"
 _FULL_NAME = Column("Full name", f"{_WHO}fullname")
-_FIRST_NAME = Column("First name", "(name)?(first|given|fore)names?|name(first|given)")
-_MIDDLE_NAME = Column("Middle name", "(name)?middlenames?|namemiddle")
-_LAST_NAME = Column("Last name", "(name)?(last|family|sur)name|name(last|family)")
+_FIRST_NAME = Column("First name", f"{_WHOSE_PART}((name)?(first|given|fore)names?|name(first|given))")
+_MIDDLE_NAME = Column("Middle name", f"{_WHOSE_PART}((name)?middlenames?|namemiddle)")
+_LAST_NAME = Column("Last name", f"{_WHOSE_PART}((name)?(last|family|sur)name|name(last|family))")
 NAME = _Name("Name", "names", f"{_WHO}s?name|nameof{_WHO}|accountholder")
 ID = Column(
     "ID",

@@ -24,13 +24,14 @@ class Question:
 
 @dataclass
 class Answers:
-    """What the user has said about one file. Reading it adds the questions that came up."""
+    """What the user has said about one file. Reading it adds the questions and doubts that came up."""
 
     given: Mapping[str, str] = field(default_factory=dict)  # by the question's name
     remembered: Mapping[str, dict[str, str]] = field(default_factory=dict)  # columns, by a header's digest
     picked: dict[str, dict[str, str]] = field(default_factory=dict)  # likewise, as they are for this file
     asked: dict[str, Question] = field(default_factory=dict)
     needed: list[str] = field(default_factory=list)  # those for want of which the file was refused
+    warnings: list[str] = field(default_factory=list)  # about the file as a whole
 
     def ask(self, question: Question) -> str:
         answer = self.given.get(question.name) or question.answer

@@ -1,5 +1,7 @@
 """A roster: IDs and the names that go with them."""
 
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -9,6 +11,7 @@ from sigedge.language import N_
 from sigedge.spreadsheets.headings import CANDIDATE_ID
 from sigedge.spreadsheets.questions import Answers
 from sigedge.spreadsheets.tables import ID, NAME, File, Record, Remark, footers, is_total, read_records
+from sigedge.store.spellings import is_same, loosely
 from sigedge.text import clean_id, clean_name
 
 
@@ -32,13 +35,20 @@ class Roster:
     def warnings(self) -> list[str]:
         return [f"{each.row} of the roster {each.words.removeprefix('it ')}" for each in self.left_out]
 
+    def meant(self, person_id: str) -> str:
+        """As it is listed, where only one listed ID is this one in some letter case."""
+        alike = [
+            each for each in self._by_loose_spelling.get(loosely(person_id), ()) if is_same(each, person_id)
+        ]
+        return alike[0] if len(alike) == 1 else person_id
+
     def nearly(self, person_id: str) -> str | None:
         """A listed ID that is this one, leading zeros and letter case aside."""
-        return self._by_loose_spelling.get(loosely(person_id))
+        return next(iter(self._by_loose_spelling.get(loosely(person_id), ())), None)
 
     @cached_property
-    def _by_loose_spelling(self) -> dict[str, str]:
-        return {loosely(person_id): person_id for person_id in self.names}
+    def _by_loose_spelling(self) -> dict[str, list[str]]:
+        return _by_loose_spelling(self.names)
 
 
 def read_roster(file: Path | File, answers: Answers | None = None) -> Roster:
@@ -86,6 +96,15 @@ def _list(record: Record, roster: Roster) -> None:
         raise InvalidInputError(f"this and {first} give the ID {person_id!r} different names")
 
 
-def loosely(person_id: str) -> str:
-    """What two IDs share that differ only in leading zeros and letter case."""
-    return person_id.casefold().lstrip("0")
+def twins(ids: Iterable[str]) -> Iterator[Remark]:
+    """Warnings of the IDs in one file that are easily taken for each other."""
+    for alike in _by_loose_spelling(ids).values():
+        if len(alike) > 1:
+            yield Remark(" and ".join(alike), N_("these differ only in leading zeros or letter case"))
+
+
+def _by_loose_spelling(ids: Iterable[str]) -> dict[str, list[str]]:
+    found = defaultdict(list)
+    for person_id in dict.fromkeys(ids):
+        found[loosely(person_id)].append(person_id)
+    return found

@@ -22,7 +22,7 @@ from sigedge.language import N_
 from sigedge.spreadsheets.formats import File, Table, read_tables
 from sigedge.spreadsheets.headings import ID, NAME, Column, Places, listed
 from sigedge.spreadsheets.questions import COLUMN, NO_COLUMN, TAB, Answers, Question
-from sigedge.spreadsheets.workbooks import Row
+from sigedge.spreadsheets.workbooks import UNCALCULATED, Row
 
 __all__ = ["ID", "NAME", "Column", "File", "Record", "Remark", "footers", "is_total", "read_records"]
 
@@ -30,8 +30,9 @@ _ROUNDED_NUMBER = re.compile(r"\d([.,]\d+)?E\+\d\d")
 _AS_DECIMAL = re.compile(r"\d+\.00?")
 _TEXT_FORMULA = re.compile(r'^="(.*)"$')  # how exports keep a spreadsheet from dropping leading zeros
 _TOTAL = re.compile(r"(grand |sub-?)?totals?([ :].*)?|sum:?", re.IGNORECASE)
-_LABEL = re.compile(r":(\s|$)|___|\.\.\.\.")  # of something to be filled in by hand
-_WORD = re.compile(r"[^\W\d_]{3}")
+_LABEL = re.compile(r":(\s|$)|：|___|\.\.\.\.| \d\d?:\d\d")  # a blank to fill in, or when it was printed
+_WORD = re.compile(r"[^\W\d_]{3}|[\u3040-\ud7a3]{2}")  # Chinese, Japanese and Korean words are short
+_LETTER = re.compile(r"[^\W\d_]")
 _EXAMPLES = 2
 
 
@@ -57,11 +58,13 @@ class Header:
     tab: str
     cells: list[str]
     places: Places  # of the columns that it has
+    unheaded: Mapping[int, str]  # what to call each column that has cells and no heading
 
     @cached_property
     def unread(self) -> dict[int, str]:
         read = {at for places in self.places.values() for at in places}
-        return {at: heading for at, heading in enumerate(self.cells) if heading and at not in read}
+        headings = {at: heading for at, heading in enumerate(self.cells) if heading} | dict(self.unheaded)
+        return {at: heading for at, heading in headings.items() if at not in read}
 
 
 @dataclass(frozen=True, slots=True)
@@ -139,22 +142,24 @@ def is_total(cell: str) -> bool:
 
 def footers(records: Sequence[Record], code: Column, others: Sequence[Column]) -> set[str]:
     """The places of rows such as "Signature of invigilator", which have words where the rest have a code."""
-    full, lacking = [], []
+    full, lacking, are_codes_phrases = [], [], None
     for record in records:
-        places = record.header.places
-        text = record._row.cell(places[code][0])
-        filled = [any(map(record._row.cell, places[each])) for each in others if each in places]
+        places, row = record.header.places, record._row
+        if not (text := row.cell(places[code][0])):
+            continue
+        filled = [any(map(row.cell, places[each])) for each in others if each in places]
         is_wordy = bool(_WORD.search(text)) and (" " in text or (bool(filled) and text.isalpha()))
-        if filled and all(filled) and not record.is_one_cell and not _LABEL.search(text):
+        is_phrase = is_wordy and " " in text and not any(map(str.isdigit, text))
+        is_count = is_wordy and NAME in places and not _LETTER.search("".join(map(row.cell, places[NAME])))
+        if are_codes_phrases is None and not _LABEL.search(text):
+            are_codes_phrases = is_phrase
+        is_note = bool(_LABEL.search(text)) or (is_phrase and not are_codes_phrases)
+        if filled and all(filled) and not (record.is_one_cell or is_note or is_count):
             full.append(is_wordy)
-        elif text:
-            lacking.append((record.place, text, is_wordy))
+        else:
+            lacking.append((record.place, is_note, is_wordy))
     are_codes_wordy = any(full) if full else bool(lacking) and lacking[0][2]
-    return {
-        place
-        for place, text, is_wordy in lacking
-        if _LABEL.search(text) or (is_wordy and not are_codes_wordy)
-    }
+    return {place for place, is_note, is_wordy in lacking if is_note or (is_wordy and not are_codes_wordy)}
 
 
 @dataclass
@@ -199,7 +204,9 @@ class _Picker:
         found = {part: at for column in self.columns for part, at in column.find(free, picked).items()}
         spans = {at: first for at, first in table.header.spans.items() if at not in taken}
         places = {column: _spanned(column, found, picked, spans) for column in self.columns}
-        header = Header(table.tab, cells, {column: at for column, at in places.items() if at})
+        header = Header(
+            table.tab, cells, {column: at for column, at in places.items() if at}, _unheaded(table)
+        )
         doubts = {each: doubt for each in self.columns if (doubt := each.doubt(cells, found, picked))}
         for column in self.expected:
             if header.unread and column not in header.places and column not in picked:
@@ -273,6 +280,15 @@ def _choices(table: Table) -> dict[int, tuple[str, str]]:
     return choices
 
 
+def _unheaded(table: Table) -> dict[int, str]:
+    """Not the first, in which many programs number the rows."""
+    return {
+        at: f"column {get_column_letter(at + 1)}"
+        for at, heading in enumerate(table.header.cells)
+        if at and not heading and any(at < len(row.cells) and row.cells[at] for row in table.rows)
+    }
+
+
 def _spanned(column: Column, found: Places, picked: Places, spans: Mapping[int, int]) -> list[int]:
     """A heading that is merged across columns heads them all. Only a name can be picked from several."""
     if column in picked and column is not NAME:
@@ -319,6 +335,11 @@ def _captions(row: Row, columns: Sequence[Column]) -> dict[Column, str]:
 
 
 def _sound(column: Column, cell: str) -> str:
+    if cell == UNCALCULATED:
+        raise InvalidInputError(
+            f"the {column.heading} is a formula that has never been calculated: "
+            "open the file in a spreadsheet, and save it"
+        )
     if cell in ERROR_CODES:
         raise InvalidInputError(f"a formula has failed with {cell}")
     if _ROUNDED_NUMBER.fullmatch(cell):

@@ -15,13 +15,14 @@ from xml.parsers import expat
 
 import openpyxl
 import xlrd
-from openpyxl.utils.cell import range_boundaries
+from openpyxl.utils.cell import coordinate_to_tuple, range_boundaries
 
 from sigedge.errors import InvalidInputError
 
 MOST_UNPACKED_BYTES = 200_000_000
 MOST_COLUMNS = 100
 MOST_MERGED = 500_000  # in a sheet
+UNCALCULATED = "#UNCALCULATED"  # the text of a formula whose value the file does not hold
 _LAST_ROW = 2**20  # of a worksheet
 _EXACT_DIGITS = 15  # a spreadsheet rounds longer numbers
 _UNMERGED: Mapping[int, int] = MappingProxyType({})
@@ -60,7 +61,11 @@ class _Merged(NamedTuple):
 
 
 def sheets_of(suffix: str, content: bytes) -> Iterator[Sheet]:
-    """Read each sheet's rows before asking for the next."""
+    """Read each sheet's rows before asking for the next. Programs often give a workbook the wrong ending."""
+    if content.startswith(b"\xd0\xcf\x11\xe0"):
+        suffix = ".xls"
+    elif content.startswith(b"PK"):
+        suffix = ".ods" if "content.xml" in _unpacked(content).namelist() else ".xlsx"
     return _READERS[suffix](content)
 
 
@@ -120,31 +125,56 @@ def _xlsx(content: bytes) -> Iterator[Sheet]:
     ):
         for sheet in workbook.worksheets:
             if sheet.sheet_state == "visible":
-                yield sheet.title, _rows(sheet.title, _xlsx_texts(sheet), _xlsx_merged(sheet))
+                merged, uncalculated = _xlsx_markup(sheet)
+                yield sheet.title, _rows(sheet.title, _xlsx_texts(sheet, uncalculated), merged)
 
 
-def _xlsx_texts(sheet: Any) -> Iterator[tuple[int, list[str]]]:
+def _xlsx_texts(sheet: Any, uncalculated: set[tuple[int, int]]) -> Iterator[tuple[int, list[str]]]:
     sheet.reset_dimensions()  # some programs record a wrong size, and rows beyond it would be lost
     for number, cells in enumerate(sheet.iter_rows(), start=1):
-        yield number, [_text_of(cell.value, cell.number_format) for cell in cells[:MOST_COLUMNS]]
+        texts = [_text_of(cell.value, cell.number_format) for cell in cells[:MOST_COLUMNS]]
+        if uncalculated:
+            texts = [
+                UNCALCULATED if (number, at) in uncalculated else text for at, text in enumerate(texts, 1)
+            ]
+        yield number, texts
 
 
-def _xlsx_merged(sheet: Any) -> list[_Merged]:
-    """openpyxl gives them only where it holds the whole workbook in memory."""
-    found: list[_Merged] = []
+def _xlsx_markup(sheet: Any) -> tuple[list[_Merged], set[tuple[int, int]]]:
+    """The merged cells, and the formulas with no value. Read as a stream, openpyxl tells of neither."""
+    merged, uncalculated, cell = list[_Merged](), set[str](), dict[str, str]()
 
     def note(tag: str, attributes: dict[str, str]) -> None:
-        if tag.endswith("mergeCell"):
-            left, top, right, bottom = range_boundaries(attributes["ref"])
-            found.append(_Merged(top or 1, bottom or _LAST_ROW, (left or 1) - 1, (right or MOST_COLUMNS) - 1))
-            if len(found) > MOST_MERGED:
-                raise InvalidInputError(f"sheet {sheet.title!r} has more than {MOST_MERGED:,} merged cells")
+        nonlocal cell
+        parser.CharacterDataHandler = None
+        match tag.rpartition(":")[2]:
+            case "c":
+                cell = attributes
+            case "f" if "r" in cell and cell.get("t") != "str":  # text may rightly be empty
+                uncalculated.add(cell["r"])
+            case "v" | "t" if cell.get("r") in uncalculated:
+                parser.CharacterDataHandler = note_value
+            case "extLst":  # which has formulas of its own
+                cell = {}
+            case "mergeCell":
+                left, top, right, bottom = range_boundaries(attributes["ref"])
+                merged.append(
+                    _Merged(top or 1, bottom or _LAST_ROW, (left or 1) - 1, (right or MOST_COLUMNS) - 1)
+                )
+                if len(merged) > MOST_MERGED:
+                    raise InvalidInputError(
+                        f"sheet {sheet.title!r} has more than {MOST_MERGED:,} merged cells"
+                    )
+
+    def note_value(text: str) -> None:
+        if text.strip():
+            uncalculated.discard(cell["r"])
 
     parser = expat.ParserCreate()
     parser.StartElementHandler = note
     with sheet._get_source() as source:
         parser.ParseFile(source)
-    return found
+    return merged, set(map(coordinate_to_tuple, uncalculated))
 
 
 def _xls(content: bytes) -> Iterator[Sheet]:

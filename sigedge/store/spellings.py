@@ -33,8 +33,12 @@ def listings_of(db: Database, person_id: str) -> list[str]:
 
 def easily_confused(db: Database, person_id: str) -> list[str]:
     """The other enrolled IDs that are this one, leading zeros and letter case aside."""
-    loose = person_id.casefold().lstrip("0")
-    return sorted(each for each in _near(db, person_id) - {person_id} if each.casefold().lstrip("0") == loose)
+    return sorted(each for each in _near(db, person_id) - {person_id} if loosely(each) == loosely(person_id))
+
+
+def loosely(person_id: str) -> str:
+    """What two IDs share that differ only in leading zeros and letter case."""
+    return person_id.casefold().lstrip("0")
 
 
 def is_same(one: str, other: str) -> bool:
