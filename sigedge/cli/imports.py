@@ -1,6 +1,5 @@
 """The three imports: `import`, `exam import` and `counter import`."""
 
-import shlex
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing
@@ -11,43 +10,22 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from sigedge.cli.home import at_the_terminal, chosen_home, open_base
-from sigedge.cli.output import AdvisedError, complain, show_progress, warn
+from sigedge.cli.lists import column_option, encoding_option, with_advice
+from sigedge.cli.output import complain, show_progress, warn
 from sigedge.cli.people import consent_option
 from sigedge.cli.prompts import export_passphrase
 from sigedge.errors import InvalidInputError
 from sigedge.people.consent import Means
 from sigedge.progress import Item
-from sigedge.spreadsheets.questions import COLUMN, Answers
 
 if TYPE_CHECKING:
-    from sigedge.casebase import CaseBase
     from sigedge.imports.plans import Import
-    from sigedge.spreadsheets.roster import Roster
     from sigedge.spreadsheets.tables import Remark
 
 _UNCHECKED_PATH = click.Path(path_type=Path, readable=False)  # a bad path is status 1, not wrong usage
 _EXAMPLES = 5
 _dates_option = click.option(
     "--dates", type=click.Choice(["day-first", "month-first"]), help="How to read 01/02/2027."
-)
-
-
-def _picks(context: click.Context, option: click.Parameter, picks: tuple[str, ...]) -> dict[str, str]:
-    parts = [pick.partition("=") for pick in picks]
-    if not all(name.strip() and heading.strip() for name, _, heading in parts):
-        raise click.BadParameter("write it as NAME=HEADING, such as ID=Matrikelnummer.")
-    return {COLUMN + name.strip(): heading.strip() for name, _, heading in parts}
-
-
-column_option = click.option(
-    "--column",
-    multiple=True,
-    metavar="NAME=HEADING",
-    callback=_picks,
-    help="Which column holds what, by its heading or letter, or - for none. It is remembered.",
-)
-encoding_option = click.option(
-    "--encoding", metavar="NAME", help="Of a text file that is not Unicode, such as windows-1252."
 )
 
 
@@ -151,7 +129,7 @@ def _run(
                 base = opened.enter_context(open_base(empty))
             (service.preview if dry_run else service.carry_out)(base, by, work, progress)
         except InvalidInputError as error:
-            raise _with_advice(error, work.answers) from error
+            raise with_advice(error, work.answers) from error
         tell()
         for each in work.report.changes + work.report.newcomers if dry_run else ():
             about = f"{each.about} in {each.within}" if each.within else each.about
@@ -176,37 +154,3 @@ def _tell(remarks: "list[Remark]") -> None:
     for words, places in alike.items():
         more = f" and {len(places) - _EXAMPLES} more" if len(places) > _EXAMPLES else ""
         warn(f"{', '.join(places[:_EXAMPLES])}{more}: {words}" if places else words)
-
-
-def roster_in(base: "CaseBase", file: Path, column: dict[str, str], encoding: str | None) -> "Roster":
-    """For other commands that take a list of people, with `column_option` and `encoding_option`."""
-    from sigedge.imports import service
-
-    answers = Answers(column | ({"encoding": encoding} if encoding else {}))
-    try:
-        roster = service.read_people(base, at_the_terminal(), file, answers)
-    except InvalidInputError as error:
-        raise _with_advice(error, answers) from error
-    for warning in roster.warnings:
-        warn(warning)
-    return roster
-
-
-def _with_advice(error: InvalidInputError, answers: Answers) -> AdvisedError:
-    return AdvisedError(str(error), *_how_to_answer(answers))
-
-
-def _how_to_answer(answers: Answers) -> Iterator[str]:
-    """Of the columns, only the first: the others are chosen from the same headings."""
-    needed = [answers.asked[name] for name in answers.needed]
-    columns = [each for each in needed if each.is_of_column]
-    for each in columns[:1] + [each for each in needed if not each.is_of_column]:
-        yield "Add one of these:" if each.options else f"Add --{each.name}."
-        for answer, words in each.options.items():
-            option = (
-                ["--column", f"{each.words}={answer}"] if each.is_of_column else [f"--{each.name}", answer]
-            )
-            yield f"  {shlex.join(option):<34} {words}"
-    if columns:
-        names = [each.words for each in answers.asked.values() if each.is_of_column]
-        yield f"--column takes {', '.join(names)}."

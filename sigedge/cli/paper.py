@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from sigedge.cli.home import at_the_terminal, open_base
-from sigedge.cli.imports import column_option, encoding_option, roster_in
+from sigedge.cli.lists import column_option, encoding_option, roster_in
 from sigedge.cli.output import complain, counted, echo_json, file_label, json_option, warn
 from sigedge.cli.people import consent_option, other_name_option
 from sigedge.cli.prompts import export_passphrase

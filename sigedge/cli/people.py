@@ -9,6 +9,7 @@ import click
 
 from sigedge.cli.checks import images_argument
 from sigedge.cli.home import at_the_terminal, open_base
+from sigedge.cli.lists import column_option, encoding_option, roster_in
 from sigedge.cli.output import counted, echo_json, json_option, named, show_progress, warn
 from sigedge.cli.prompts import export_passphrase, yes_option
 from sigedge.errors import NoSignatureError, UnreadableImageError
@@ -240,17 +241,24 @@ def export(person_id: str, file: Path, unencrypted: bool) -> None:
 @click.command()
 @click.argument("person_ids", metavar="[ID]...", nargs=-1)
 @click.option("--list", "roster", type=Path, metavar="FILE", help="A spreadsheet of the IDs to erase.")
+@column_option
+@encoding_option
 @click.option(
     "--unseen-for", "days", type=int, metavar="DAYS", help="Everybody who has not been seen for so long."
 )
 @click.option("--dry-run", is_flag=True, help="Only say who would be erased.")
 @yes_option
 def erase(
-    person_ids: tuple[str, ...], roster: Path | None, days: int | None, dry_run: bool, yes: bool
+    person_ids: tuple[str, ...],
+    roster: Path | None,
+    column: dict[str, str],
+    encoding: str | None,
+    days: int | None,
+    dry_run: bool,
+    yes: bool,
 ) -> None:
     """Erase people, their specimens and their places on lists, for good."""
     from sigedge.people import service
-    from sigedge.spreadsheets.roster import read_roster
 
     if bool(person_ids) + (roster is not None) + (days is not None) != 1:
         raise click.UsageError("Give an ID or several, or --list, or --unseen-for.")
@@ -262,9 +270,8 @@ def erase(
             held = service.erase(base, at_the_terminal(), held.person_id, None if yes else held.shown)
             return click.echo(f"Erased {_what(held)}")
         if days is None:
-            plan = service.plan_erasing_listed(
-                base, read_roster(roster).names if roster else dict.fromkeys(person_ids)
-            )
+            names = roster_in(base, roster, column, encoding).names if roster else dict.fromkeys(person_ids)
+            plan = service.plan_erasing_listed(base, names)
         else:
             plan = service.plan_erasing_unseen(base, days)
         for person_id, why in plan.left_out.items():

@@ -159,7 +159,8 @@ class Mandate:
     def respelt(self, meant: Callable[[str], str]) -> "Mandate":
         """With each ID in the letter case that it is known by, unless that would list somebody twice."""
         ids = {each: meant(each) for each in self.person_ids}
-        if list(ids) == list(ids.values()) or len(set(ids.values())) < len(ids):
+        listed = ([ids[each.person_id] for each in term.signatories if each.person_id] for term in self.terms)
+        if list(ids) == list(ids.values()) or any(len(set(own)) < len(own) for own in listed):
             return self
         terms = []
         for term in self.terms:

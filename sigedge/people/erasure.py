@@ -105,8 +105,22 @@ def cutoff(db: Database, days: int) -> datetime:
 def ids_unseen_since(db: Database, time: datetime) -> list[str]:
     """A quick first cut, by their own entries alone. `Footprint.last_seen` has the last word."""
     query = """
-        SELECT DISTINCT person_id FROM people WHERE NOT EXISTS (
+        SELECT person_id FROM people WHERE NOT EXISTS (
             SELECT 1 FROM events WHERE subject = people.key AND time >= ? AND +kind IN (?, ?, ?)
-        ) ORDER BY person_id
+        ) UNION SELECT person_id FROM appointments WHERE person_id NOT IN (SELECT person_id FROM people)
+        ORDER BY person_id
     """
     return [each for (each,) in db.execute(query, [time.isoformat(timespec="seconds"), *_SIGHTINGS])]
+
+
+def why_kept(db: Database, person_id: str) -> str | None:
+    """Why somebody who has not been seen is expected all the same."""
+    today = clock.now().astimezone().date().isoformat()
+    for each in spellings.spellings_of(db, person_id):
+        if records.is_guarded(db, each):
+            return N_("a mandate lists them, so erase them by their ID if that is meant")
+        if db.execute(
+            "SELECT 1 FROM appointments WHERE person_id = ? AND start >= ?", [each, today]
+        ).fetchone():
+            return N_("they are listed for a sitting that is still to come")
+    return None

@@ -376,10 +376,8 @@ def plan_erasing_unseen(base: CaseBase, days: int, most: int | None = None) -> E
     for person_id in ids:
         with base.reading() as db, suppress(UnknownPersonError):
             if (held := footprint(base, person_id)).last_seen and held.last_seen < since:
-                if records.is_guarded(db, person_id):
-                    plan.left_out[person_id] = N_(
-                        "a mandate lists them, so erase them by their ID if that is meant"
-                    )
+                if why := erasure.why_kept(db, held.person_id):
+                    plan.left_out[held.person_id] = why
                 else:
                     plan.add(held, most)
     return plan

@@ -38,6 +38,15 @@ class Answers:
         self.asked[question.name] = replace(question, answer=answer)
         return answer
 
+    def changed_by(self, form: Mapping[str, str]) -> dict[str, str]:
+        """The answers on a form of the questions that differ from those which it showed."""
+        changed = {}
+        for name, question in dict(self.asked).items():
+            answer = form.get(name, question.answer).strip()
+            if answer != question.answer and (answer in question.options or not question.options):
+                changed[name] = answer
+        return changed
+
     def need(self, question: Question) -> None:
         """Before the file is refused."""
         self.ask(question)

@@ -174,3 +174,22 @@ def test_figures_under_a_foreign_heading_are_not_passed_over_unasked():
         read("1001,42,any,500", **file)
     assert terms("1001,42,any,500", **file, **{"column Up to": "Höchstbetrag"})[0][0] == "up to 500.00"
     assert terms("1001,42,any,500", **file, unread="ignore")[0][0] == "any amount"
+
+
+@pytest.mark.parametrize(
+    ("heading", "cell"), [("", "500"), ("Höchstbetrag", "500"), ("Ceiling", "500"), ("Revoked", "yes")]
+)
+def test_what_may_be_a_limit_is_asked_about_beside_known_headings(heading, cell):
+    row, header = f"1001,42,any,{cell}", f"Account,Signatory,Rule,{heading}"
+    with pytest.raises(InvalidInputError, match=f"under '{heading or 'column D'}' are not read"):
+        read(row, header=header)
+    assert terms(row, header=header, unread="ignore")[0][0] == "any amount"
+
+
+def test_row_numbers_and_a_branch_are_not_asked_about():
+    assert terms("0,1001,42,any,77", header=",Account,Signatory,Rule,Branch")[0][0] == "any amount"
+
+
+def test_a_blank_below_a_suspension_and_a_band_of_nobodys_are_pointed_out():
+    found = read("1,a,any,,suspended", "1,b,any", ",,,500", header="Account,Signatory,Rule,Up to,Status")
+    assert sorted(each.row for each in found.warnings) == ["row 3", "row 4"]

@@ -14,13 +14,13 @@ from openpyxl.utils.cell import range_boundaries
 
 from sigedge import InvalidInputError
 from sigedge.exams import service as exams
-from sigedge.imports.candidates import read_lists
+from sigedge.imports.candidates import CandidateImport, read_lists
 from sigedge.imports.mandates import read_mandates
 from sigedge.spreadsheets.formats import File
 from sigedge.spreadsheets.questions import Answers
 from sigedge.spreadsheets.roster import read_roster
 from support import odd
-from support.imports import ImportPages
+from support.imports import ImportPages, previewed
 
 DAY, NINE = datetime(2027, 6, 14), time(9)
 FOR_ALL = {"paper": "Maths", "room": "Hall", "date": "2027-06-14", "time": "9:00"}
@@ -181,7 +181,19 @@ def test_a_sitting_may_be_merged_down_its_candidates_above_a_footer(book):
 
 @pytest.mark.parametrize(
     "footer",
-    ["Signature of Invigilator", "Invigilator", "Page 1 of 2", "Signed: ____,Date: ____,x", "--,--", "```"],
+    [
+        "Signature of invigilator,Signature of supervisor,Date",
+        "Candidates,3,3",
+        "监考签名：",
+        "合计,3",
+        "2027-06-01 10:00",
+        "Signature of Invigilator",
+        "Invigilator",
+        "Page 1 of 2",
+        "Signed: ____,Date: ____,x",
+        "--,--",
+        "```",
+    ],
 )
 def test_a_footer_is_nobody(footer):
     file = text(f"ID,Name,Seat\n0042,Test Person,1\nAB 12,,\n7,B,\n{footer}")
@@ -193,6 +205,46 @@ def test_ids_that_are_words_are_not_footers():
     assert list(read_roster(text("ID,Name\ntperson,Test Person\ntother,")).names) == ["tperson", "tother"]
     assert list(read_roster(text("ID\nCAND 1\nCAND 2")).names) == ["CAND 1", "CAND 2"]
     assert list(read_roster(text("ID,Name\n1,Test Person\nguest,Test Guest")).names) == ["1", "guest"]
+
+
+def test_a_sheet_that_is_not_read_is_named(base, book):
+    file = book({"Room 1": [["ID"], ["1"]], "Room 2": [["2"], ["3"]], "Blank": []})
+    report = previewed(base, CandidateImport(file), **FOR_ALL)
+    assert [each.words for each in report.warnings if "sheet" in each.words] == [
+        "sheet 'Room 2' has no header like the others', and is not read"
+    ]
+
+
+def test_a_workbook_is_read_whichever_workbooks_ending_it_has(book):
+    content = book(
+        [["ID", "Student Name"], [None, "First", "Last"], ["1", "Test", "Person"]], "A1:A2", "B1:C1"
+    ).content
+    for name in ("list.xls", "list.xlsx", "list.ods"):
+        assert read_roster(File(name, content)).names == {"1": "Test Person"}
+
+
+def test_a_limit_that_was_never_calculated_is_not_taken_for_none():
+    rows = [
+        ["Account", "Signatory", "Rule", "Up to"],
+        ["1", "a", "any", "=250*2"],
+        ["2", "a", "any", "=300*2"],
+    ]
+    with (
+        zipfile.ZipFile(io.BytesIO(_xlsx({"S": (rows, ())}))) as old,
+        zipfile.ZipFile(file := io.BytesIO(), "w") as new,
+    ):
+        for name in old.namelist():
+            new.writestr(name, re.sub(rb"(300\*2</f>)(<v ?/>|<v></v>)", rb"\1<v>600</v>", old.read(name)))
+    file = File("list.xlsx", file.getvalue())
+    assert "never been calculated" in read_mandates(file).errors["1"].words
+    assert terms(file) == {"2": [("up to 600.00", "any one", ["a"])]}
+
+
+def test_unknown_headings_are_asked_about_where_the_ids_are_words():
+    answers = Answers()
+    with pytest.raises(InvalidInputError, match="choose its column"):
+        read_roster(text("Kennung;Vorname\ntperson;Test\ntother;Other"), answers)
+    assert list(answers.asked[answers.needed[0]].options) == ["Kennung", "Vorname"]
 
 
 def test_a_tab_that_does_not_say_that_it_is_a_room_is_asked_about(book):
@@ -225,6 +277,10 @@ def test_a_damaged_workbook_is_read_or_refused_in_one_line(book):
 @pytest.mark.parametrize("encoding", ["utf-16", "utf-16-be", "utf-8-sig"])
 def test_unicode_text_needs_no_word_about_it(encoding):
     assert read_roster(text("ID\tName\r\n0042\tÅse Тест\r\n", encoding)).names == {"0042": "Åse Тест"}
+
+
+def test_utf_8_may_be_named_though_the_file_says_so():
+    assert read_roster(text("ID\n1", "utf-8-sig"), Answers({"encoding": "utf-8"})).names == {"1": None}
 
 
 @pytest.mark.parametrize(

@@ -45,6 +45,14 @@ def test_numbered_files_are_never_pooled_without_a_roster(plan):
     assert "whole ID" in planned.remarks[0].words
 
 
+def test_a_name_in_another_letter_case_is_the_rosters_id(plan):
+    planned = plan(
+        "ab1/a.png", "ab2.png", "ab3_1.png", "AB4/a.png", "ab4/b.png", listed=["AB1", "AB2", "AB3", "AB4"]
+    )
+    assert owners(planned) == {"AB1": ["a.png"], "AB2": ["ab2.png"], "AB3": ["ab3_1.png"], "AB4": ["a.png"]}
+    assert remarks(planned, errors=True) == ["ab4: the roster has 'AB4', and so has another folder"]
+
+
 def test_the_roster_settles_what_the_number_is(plan):
     planned = plan("EMP_1.png", "7_1.png", "7_2.png", "EMP_2_1.png", listed=["7", "EMP_1", "EMP_2"])
     assert owners(planned) == {"7": ["7_1.png", "7_2.png"], "EMP_1": ["EMP_1.png"], "EMP_2": ["EMP_2_1.png"]}
@@ -59,13 +67,13 @@ def test_the_roster_settles_what_the_number_is(plan):
         ("B_1.png", "neither 'B_1' nor 'B'"),
         ("0042.png", "has '42', not '0042'"),
         ("0042_1.png", "has '42', not '0042'"),
-        ("a/1.png", "has 'A', not 'a'"),
+        ("cd/1.png", "has 'Cd', not 'cd'"),
         ("42/scans/1.png", "no picture directly inside"),
         ("x" * 65 + ".png", "at most 64 characters"),
     ],
 )
 def test_a_picture_whose_owner_is_in_doubt_is_left_out(plan, file, cause):
-    planned = plan("1.png", file, listed=["1", "A", "A_1", "42"])
+    planned = plan("1.png", file, listed=["1", "A", "A_1", "42", "Cd", "cD"])
     assert list(owners(planned)) == ["1"]
     [error] = remarks(planned, errors=True)
     assert cause in error

@@ -11,6 +11,7 @@ from sigedge.checks import service as checks
 from sigedge.checks.findings import examine, examine_discreetly
 from sigedge.exams import service as exams
 from sigedge.exams.attendance import EntryKind
+from sigedge.exams.sittings import Sitting
 from sigedge.people import service
 from sigedge.roles import Role, Staff
 from sigedge.store import clock, events
@@ -111,6 +112,51 @@ def test_the_page_erases_those_whom_it_showed_unless_one_has_come_back(base, a_y
     assert "1 person is erased" in confirm(admin.post(ERASE, days=365))
     assert "2 people are erased" in confirm(admin.post(ERASE, rows=(b"ID\n2\n4\n", "leavers.csv")))
     assert ids(base) == ["3"]
+
+
+def test_the_unseen_include_candidates_who_never_enrolled_but_nobody_who_is_expected(base, run, monkeypatch):
+    base.enrol("C-001", OWNER.sign(0))
+    resit = Sitting.of("Maths", "Hall A", hall.START + timedelta(days=50))
+    hall.import_rows(base, hall.row(1, sitting=resit), hall.row(2), hall.row(3, sitting=resit))
+    later = clock.now() + timedelta(days=40)
+    monkeypatch.setattr(clock, "now", lambda: later)
+    with base.changing() as changes:
+        changes.record("clock", events.ClockConfirmed())
+    done = run("erase", "--unseen-for", 30, "--yes")
+    assert (done.stderr.count("still to come"), "Erased 1 person" in done.stdout) == (2, True)
+    assert (ids(base), is_on_disk(base, "C-002"), is_on_disk(base, "C-003")) == (["C-001"], False, True)
+
+
+LEAVERS = "Matrikelnummer;Abgang\n1;März\n".encode("cp1252")
+
+
+def test_the_command_is_told_how_to_read_a_list_of_leavers(base, enrol, run, tmp_path):
+    enrol(1, 2, specimens=1)
+    (file := tmp_path / "leavers.csv").write_bytes(LEAVERS)
+    command = ["erase", "--list", file, "--yes"]
+    assert "--encoding windows-1252" in run(*command, status=1).stderr
+    assert "--column ID=Matrikelnummer" in run(*command, "--encoding=cp1252", status=1).stderr
+    run(*command, "--encoding=cp1252", "--column=ID=A", "--column=Name=-")
+    assert ids(base) == ["2"]
+
+
+def test_a_list_that_waits_for_an_answer_goes_at_an_erasure(base, enrol, staff):
+    enrol(1, 2, specimens=1)
+    admin = staff("admin")
+    token = re.search(r'name="list" value="(\w+)"', admin.post(ERASE, rows=(LEAVERS, "leavers.csv")).text)[1]
+    base.erase("2")
+    assert "That list is closed" in admin.post(ERASE, list=token, encoding="windows-1252").text
+
+
+def test_a_slip_on_the_keypad_does_not_pass_for_erasing_the_person(base, staff):
+    base.enrol("3014", OWNER.sign(0), "Synthetic writer 2")
+    checks.by_other_means(base, ADMIN, "014", "Card seen")
+    admin = staff("admin")
+    found = admin.post("/staff/people", words="014").text
+    assert found.index("3014") < found.index("Nobody is enrolled with exactly the ID")
+    page = admin.get(address := re.search(r'href="([^"]*/privacy)"', found)[1])
+    done = admin.post(address.replace("privacy", "erase"), shown=shown_on(page), is_sure="on").text
+    assert ("Nobody who is enrolled was erased" in done, ids(base)) == (True, ["3014"])
 
 
 NAME = "Zyxwé Qprst-Vlmn"

@@ -103,3 +103,29 @@ def test_a_mandate_and_an_import_take_the_case_of_whoever_is_enrolled(base, run,
     file.write_bytes(encode_png(OWNER.sign(1)))
     run("import", file.parent)
     assert [(each.person_id, each.specimens) for each in base.people()] == [("ab12", 2)]
+
+
+def test_a_list_whose_ids_are_nearly_right_is_warned_of(base):
+    base.enrol("0042", OWNER.sign(0))
+    expected = {
+        "42 and 0042: nobody has the first ID, but somebody is enrolled with the second",
+        "ab12 and AB12: these differ only in leading zeros or letter case",
+    }
+    ids = ("42", "ab12", "AB12")
+    seated = hall.import_rows(
+        base, *(hall.row(at).replace(hall.id_of(at), each) for at, each in enumerate(ids))
+    )
+    assert set(map(str, seated.warnings)) == expected
+    assert (
+        set(map(str, load(base, *(f"90{at},{each},any one" for at, each in enumerate(ids))).warnings))
+        > expected
+    )
+
+
+def test_a_signatory_is_one_person_in_two_bands_and_never_two_in_one(base):
+    base.enrol("ab12", OWNER.sign(0))
+    load(base, "900,ab12,any one,,500", "900,AB12;x,all,500.01", "901,ab12;AB12,all")
+    assert [sorted(counter.account(base, each).mandate.person_ids) for each in ("900", "901")] == [
+        ["ab12", "x"],
+        ["AB12", "ab12"],
+    ]

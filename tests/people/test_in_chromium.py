@@ -63,7 +63,7 @@ def test_looking_after_a_person(base, key, accounts, browser):
 
 
 def test_correcting_an_id_and_erasing_a_list(base, key, accounts, browser, sticks, stick):
-    (stick / "leavers.csv").write_text("ID\nID-7310\nID-9\n")
+    (stick / "leavers.csv").write_text("Nummer,Left on\nID-7310,2026-06-30\nID-9,2026-06-30\n")
     sticks.append(stick)
     browser.sign_in("admin1")
     browser.open(f"/staff/people/{key}")
@@ -76,6 +76,10 @@ def test_correcting_an_id_and_erasing_a_list(base, key, accounts, browser, stick
     browser.press("Erase many")
     browser.choose("From a USB stick", "stick/leavers.csv")
     browser.audit("erase-many")
+    browser.press("Preview the list")
+    browser.choose("ID", "Nummer: ID-7310, ID-9")
+    browser.choose("Name", "None")
+    browser.audit("erase-many-columns")
     browser.press("Preview the list")
     browser.press("I know")
     browser.audit("erase-many-preview")

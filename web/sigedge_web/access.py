@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from flask import Blueprint, Flask, current_app, g, request, session
@@ -75,6 +76,13 @@ def acting() -> CaseBase:
     return case_base().acting_as(signed_in().name)
 
 
+@dataclass(frozen=True)
+class Quotation:
+    """Wraps what is not text but may name anybody all the same, so that `scratch` drops it likewise."""
+
+    content: Any
+
+
 def scratch() -> dict[str, Any]:
     """Memory for work under way. It is this sign-in's alone, and goes when that ends.
 
@@ -89,7 +97,7 @@ def scratch() -> dict[str, Any]:
 
 def _drop_text(memory: dict[str, Any]) -> None:
     for key, value in list(memory.items()):
-        if isinstance(value, str):
+        if isinstance(value, str | Quotation):
             memory.pop(key, None)
         elif isinstance(value, dict):
             _drop_text(value)

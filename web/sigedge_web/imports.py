@@ -187,7 +187,7 @@ def _flow(kind: str, address: str, needed: Permission, chosen: Callable[[], Impo
         """An answer that the preview was not made with brings another preview, and imports nothing."""
         with problems.shown(), opened.as_shown() as step:
             work = step.work
-            if (changed := _changed_answers(work)) or "again" in request.form:
+            if (changed := work.answers.changed_by(request.form)) or "again" in request.form:
                 opened.preview(work, {**work.answers.given, **changed})
                 if "again" not in request.form:
                     flash(_("Nothing is imported yet. Here is the preview with those answers."), "info")
@@ -240,15 +240,6 @@ def _tables(work: Import) -> dict[str, Page[object]]:
     if (only := request.args.get("only", "")) in lists:
         return {only: page_of(lambda most, skipping: lists[only][skipping : skipping + most])}
     return {name: Page(rows[:_FIRST_ROWS], 1, len(rows) > _FIRST_ROWS) for name, rows in lists.items()}
-
-
-def _changed_answers(work: Import) -> dict[str, str]:
-    changed = {}
-    for name, question in dict(work.answers.asked).items():
-        answer = request.form.get(name, question.answer).strip()
-        if answer != question.answer and (answer in question.options or not question.options):
-            changed[name] = answer
-    return changed
 
 
 def _chosen_file(field: str) -> File:

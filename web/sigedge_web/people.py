@@ -8,6 +8,7 @@ from flask import Blueprint, Response, flash, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 
 from sigedge import InvalidInputError
+from sigedge.imports import service as imports
 from sigedge.language import _, ngettext
 from sigedge.people import service
 from sigedge.people.consent import Means
@@ -16,10 +17,10 @@ from sigedge.people.wording import FILTERS, MEANS, PeopleFilter
 from sigedge.results import DETAILS, Status
 from sigedge.roles import Permission
 from sigedge.spreadsheets.formats import SUFFIXES, File
-from sigedge.spreadsheets.roster import read_roster
+from sigedge.spreadsheets.questions import Answers
 from sigedge.text import LONGEST_NAME, clean_name
 from sigedge_web import files, problems
-from sigedge_web.access import requires, scratch, shown, signed_in
+from sigedge_web.access import Quotation, requires, scratch, shown, signed_in
 from sigedge_web.paging import page_of
 from sigedge_web.state import case_base
 
@@ -222,14 +223,11 @@ def _privacy(people: Blueprint) -> None:
     @requires(Permission.ERASE)
     def preview_erasing() -> str:
         with problems.shown():
-            if "days" in request.form:
-                plan = service.plan_erasing_unseen(
-                    case_base(), request.form.get("days", 0, type=int), _MOST_ERASED
-                )
-            else:
-                chosen = files.one_chosen("rows")
-                names = read_roster(File(chosen.name, chosen.read())).names
-                plan = service.plan_erasing_listed(case_base(), names, _MOST_ERASED)
+            if "days" not in request.form:
+                return _preview_of_list()
+            plan = service.plan_erasing_unseen(
+                case_base(), request.form.get("days", 0, type=int), _MOST_ERASED
+            )
             return render_template("people/erase_many.html", plan=plan, most=_MOST_ERASED)
         return erase_many()
 
@@ -242,6 +240,30 @@ def _privacy(people: Blueprint) -> None:
             count = service.erase_many(case_base(), signed_in(), request.form["ids"].split("\t"), shown())
             flash(ngettext("%(num)d person is erased.", "%(num)d people are erased.", count), "done")
         return _to("erase_many")
+
+
+def _preview_of_list() -> str:
+    """While there are questions about a file, it waits in memory under a token that their form carries."""
+    waiting = scratch().setdefault("list to erase", {})
+    if token := request.form.get("list"):
+        if token not in waiting:
+            raise InvalidInputError(_("That list is closed. Choose it again."))
+        file, before = waiting[token].content
+        answers = Answers({**before.given, **before.changed_by(request.form)})
+    else:
+        chosen = files.one_chosen("rows")
+        file, answers = File(chosen.name, chosen.read()), Answers()
+    waiting.clear()
+    try:
+        roster = imports.read_people(case_base(), signed_in(), file, answers)
+    except InvalidInputError as error:
+        if not answers.needed:
+            raise
+        waiting[token := secrets.token_hex(8)] = Quotation((file, answers))
+        return render_template("people/erase_many.html", doubt=error, answers=answers, token=token)
+    plan = service.plan_erasing_listed(case_base(), roster.names, _MOST_ERASED)
+    warnings = answers.warnings + roster.warnings
+    return render_template("people/erase_many.html", plan=plan, most=_MOST_ERASED, warnings=warnings)
 
 
 def _searches() -> dict[str, str]:
