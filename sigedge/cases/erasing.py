@@ -18,14 +18,16 @@ def erase(changes: Changes, person_id: str) -> None:
         changes, [key for person in people for key in aliases.group(changes.db, person)] + listings
     )
     for person in people:
-        # Their files were keyed under the ID that they had then, which may since have been corrected.
-        rekeyed = [
-            records.specimen_key(person_id, each) for each in sorted(records.digests(changes.db, person))
-        ]
+        # Their files were keyed under the ID as it was spelt then. They may come back under another spelling.
         is_corrected = any(log.accepted_about(changes.db, person, events.PersonRenumbered.kind))
-        changes.erase(
-            person, specimens=records.unshared_specimens(changes.db, person) + rekeyed * is_corrected
+        spelt = [person_id] if is_corrected else []
+        is_mixed = person_id not in (person_id.upper(), person_id.lower())
+        spelt += (
+            [person_id.lower()] if is_mixed and not records.find_key(changes.db, person_id.lower()) else []
         )
+        digests = sorted(records.digests(changes.db, person))
+        rekeyed = [records.specimen_key(each, digest) for each in spelt for digest in digests]
+        changes.erase(person, specimens=records.unshared_specimens(changes.db, person) + rekeyed)
     for listing in listings:
         changes.erase(listing, is_listing=True)
 

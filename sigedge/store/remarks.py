@@ -20,6 +20,7 @@ from sigedge.text import folded
 ERASED = "[erased]"
 _REFERENCE = re.compile(r"\[text ([0-9a-f]{32}): upgrade this device to read it\]")
 _SHORTEST_PART, _SHORTEST_IN_LOWER_CASE, _SHORTEST_NUMBER = 3, 5, 4
+_LONGEST_ENDING, _SHORTEST_WITH_ENDING = 2, 6  # Mark is in "Market", so a short name needs the rest beside it
 
 Stored = TypeVar("Stored", str, str | None, object)
 
@@ -53,7 +54,9 @@ def may_name_another(db: Database, note: str, person: str) -> bool:
     ):
         return True
     whole, spellings = folded(note), {word.spelling for word in telling}
-    others = db.execute("SELECT person_id_folded, name_folded FROM people WHERE key != ?", [person])
+    enrolled = db.execute("SELECT person_id_folded, name_folded FROM people WHERE key != ?", [person])
+    listed = db.execute("SELECT DISTINCT person_id, name FROM appointments")
+    others = itertools.chain(enrolled, ((folded(each), folded(name or "")) for each, name in listed))
     return any(
         (person_id in whole and _is_telling(person_id)) or any(each in (name or "") for each in spellings)
         for person_id, name in others
@@ -152,21 +155,53 @@ def _spans_of_id(typed: str, person_id: str) -> Iterator[tuple[int, int]]:
     for at, first in enumerate(words):
         if wanted and [word.spelling for word in words[at : at + len(wanted)]] == wanted:
             yield first.start, words[at + len(wanted) - 1].end
+        elif first.spelling == "".join(wanted) and not first.spelling.isdigit():  # without its hyphen
+            yield first.start, first.end
 
 
 def _spans_of_name(typed: str, name: str, is_shared: Callable[[set[str]], bool]) -> Iterator[tuple[int, int]]:
     """The whole name in any order, or a part of it that can only be theirs."""
-    parts = {word.spelling for word in _words(name)}
-    for is_theirs, words in itertools.groupby(_words(typed), lambda word: word.spelling in parts):
+    parts = [word.spelling for word in _words(name)]
+    forms = _forms_of(parts)
+
+    def stems(word: _Word) -> set[str]:
+        """The parts that it is with an ending, as in a possessive or a language with cases."""
+        cut = {word.spelling[:-letters] for letters in range(1, _LONGEST_ENDING + 1)} & set(parts)
+        is_name = word.spelling not in forms and not typed[word.start : word.end].islower()
+        return {part for part in cut if is_name and len(part) >= _SHORTEST_PART}
+
+    for is_theirs, words in itertools.groupby(
+        _words(typed), lambda word: word.spelling in forms or bool(stems(word))
+    ):
+        if not is_theirs:
+            continue
         run = list(words)
         spellings, start, end = {word.spelling for word in run}, run[0].start, run[-1].end
-        letters = max(sum(map(str.isalpha, spelling)) for spelling in spellings)
-        shortest = _SHORTEST_IN_LOWER_CASE if len(run) == 1 and typed[start:end].islower() else _SHORTEST_PART
-        is_whole = spellings == parts and end - start > 1
-        if is_theirs and (is_whole or (letters >= shortest and not is_shared(spellings))):
+        exact = {part for each in spellings for part in forms.get(each, ())}
+        inflected = {part for word in run for part in stems(word)}
+        is_telling = (
+            _is_long_enough(spellings & forms.keys(), typed[start:end], is_first=not start)
+            or any(len(part) >= _SHORTEST_WITH_ENDING for part in inflected)
+            or (bool(inflected) and len(exact | inflected) > 1)
+        )
+        if (exact == set(parts) and end - start > 1) or (is_telling and not is_shared(spellings)):
             yield start, end
     if name.lower() == name.upper() and not name.isascii():  # many scripts without capitals have no spaces
         yield from (found.span() for found in re.finditer(" ?".join(map(re.escape, name.split())), typed))
+
+
+def _forms_of(parts: list[str]) -> dict[str, set[str]]:
+    """Each part, and neighbours that are run together as in "OBrien", with the parts that it stands for."""
+    runs = [parts[at : at + count] for at in range(len(parts)) for count in (3, 2, 1)]
+    return {"".join(order): set(run) for run in runs for order in (run[::-1], run)}
+
+
+def _is_long_enough(spellings: set[str], typed: str, *, is_first: bool) -> bool:
+    """A short word is taken for a name only by its capital, which says nothing at the start."""
+    letters = max((sum(map(str.isalpha, each)) for each in spellings), default=0)
+    if typed.islower() and len(spellings) == 1:
+        return letters >= _SHORTEST_IN_LOWER_CASE
+    return letters >= (_SHORTEST_PART if is_first or not typed.istitle() else 2)
 
 
 def _without(typed: str, spans: Iterable[tuple[int, int]]) -> str:

@@ -177,6 +177,10 @@ def ruled(base, reason):
             "Synthetic writer 1 came with Qprst Synthetic",
             "Synthetic writer 1 came with [erased]",
         ),
+        ("Qprst O'Vlmn", "ovlmn or QprstOVlmn has the ID zq7301", "[erased] or [erased] has the ID [erased]"),
+        ("Тест Пробный", "Подписал за Теста Пробный", "Подписал за [erased]"),
+        ("Mark Qprstv", "Market day, says Qprstvs brother", "Market day, says [erased] brother"),
+        ("An Wu", "An hour late, with Mr Wu", "An hour late, with Mr [erased]"),
         ("Qprst Mark", "The mark is faint", "The mark is faint"),
         ("合成书写者", "由合成书写者代签", "由[erased]代签"),
         ("कृत्रिम लेखक", "कृत्रिम लेखक ने कहा", "[erased] ने कहा"),
@@ -207,6 +211,14 @@ def test_the_name_goes_from_another_line_a_note_and_the_backups(base, home, run)
     assert not list(faults(base.store))
     base.erase("C-001")
     assert not any(is_on_disk(base, word) for word in ("vouched", "twin of"))
+
+
+def test_a_note_in_lower_case_does_not_keep_the_name_of_a_candidate_who_never_enrolled(base, enrol):
+    enrol(1, specimens=1)
+    hall.import_rows(base, hall.row(2).replace("Synthetic writer 2", "Zyxwe Qprst"))
+    base.set_note("1", "twin of qprst")
+    base.erase("C-002")
+    assert (base.person("1").note, is_on_disk(base, "qprst")) == ("twin of [erased]", False)
 
 
 def test_it_goes_from_what_other_devices_typed_before_they_heard(trio, stick):

@@ -129,3 +129,11 @@ def test_a_signatory_is_one_person_in_two_bands_and_never_two_in_one(base):
         ["ab12", "x"],
         ["AB12", "ab12"],
     ]
+
+
+def test_erased_scans_are_known_in_every_letter_case(base):
+    base.enrol("Ab12", scan := encode_png(OWNER.sign(0)))
+    base.erase("Ab12")
+    for typed in ("Ab12", "AB12", "ab12", "aB12"):
+        with pytest.raises(ErasedError):
+            service.enrol(base, ADMIN, typed, scan)
