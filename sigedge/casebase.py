@@ -1,6 +1,5 @@
 """The public API: retrieve, reuse, revise, retain."""
 
-import copy
 import os
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
@@ -175,13 +174,6 @@ class CaseBase:
     def set_strictness(self, strictness: str) -> None:
         with self.changing() as changes:
             changes.set_setting(STRICTNESS, strictness)
-
-    def acting_as(self, actor: str) -> Self:
-        """The same open case base, with another name on its changes."""
-        other = copy.copy(self)
-        other.actor = actor
-        other.layouts = Layouts(self.store, other.changing)
-        return other
 
     def reading(self) -> AbstractContextManager[Database]:
         """For services: one consistent view, which other calls inside the block share."""

@@ -5,6 +5,7 @@ service compares them with the facts as they are inside its transaction.
 """
 
 import hashlib
+import re
 from collections.abc import Mapping
 from typing import TypeAlias
 
@@ -39,7 +40,7 @@ def fingerprint(fact: object) -> str:
 
 
 def _difference(label: str, was: str | None, now: str) -> str:
-    what = _(label).replace("-", " ")
+    what = re.sub("[-_]", " ", _(label))
     if was is None or now.startswith(_FINGERPRINT):
         return _("The %(what)s is not the same.", what=what)
     return _("The %(what)s was %(was)s, and is now %(now)s.", what=what, was=_quoted(was), now=_quoted(now))

@@ -100,12 +100,9 @@ class Staff:
             raise NotAllowedError("the second member of staff must be somebody else")
         return replace(self, approver=colleague)
 
-    def is_at_least(self, role: Role) -> bool:
-        roles = list(Role)
-        return any(roles.index(each.role) >= roles.index(role) for each in (self, self.approver) if each)
-
     def may(self, permission: Permission) -> bool:
-        return self.is_at_least(permission.role)
+        enough = list(Role)[list(Role).index(permission.role) :]
+        return any(each.role in enough for each in (self, self.approver) if each)
 
     def require(self, permission: Permission) -> None:
         if not self.may(permission):

@@ -20,7 +20,7 @@ from sigedge.errors import InvalidInputError
 from sigedge.imaging.ink import Ink, read_ink
 from sigedge.reasons import Reason
 from sigedge.results import Person, Specimen, Status
-from sigedge.roles import Role, Staff
+from sigedge.roles import Permission, Staff
 from sigedge.store import clock, events, log
 from sigedge.store import records as people
 from sigedge.store.changes import Changes
@@ -134,7 +134,7 @@ def rule(
             ruling=ruling,
             ruled_by=by.actor,
             ruling_reason=reason,
-            by_supervisor=by.is_at_least(Role.SUPERVISOR),
+            by_supervisor=by.may(Permission.CHANGE_RULING),
         )
         changes.record(check.subject, ruled)
         return records.get(changes.db, key)

@@ -1,5 +1,6 @@
 """Fixtures for the web tests of every folder. docs/web.md describes them."""
 
+import copy
 import logging
 import os
 import threading
@@ -34,7 +35,9 @@ def compiled_templates(tmp_path_factory):
 
 @pytest.fixture
 def app(base, home, sticks, compiled_templates):
-    app = create_app(base.acting_as("kiosk"), CaptureClient(home), sticks=lambda: sticks)
+    kiosks = copy.copy(base)  # as `serve` would open it, but sharing the test's connections
+    kiosks.actor = "kiosk"
+    app = create_app(kiosks, CaptureClient(home), sticks=lambda: sticks)
     app.testing, app.jinja_env.bytecode_cache = True, compiled_templates
     return app
 

@@ -41,7 +41,9 @@ def test_only_the_listed_endpoints_are_public(app):
 def test_a_route_refuses_a_lower_role(app, staff, role):
     client, higher = staff(role), list(Role)[list(Role).index(role) + 1 :]
     with app.app_context():
-        guarded = [request for request in requests(app) if access.least_role(request[2]) in higher]
+        guarded = [
+            each for each in requests(app) if getattr(access.permission_for(each[2]), "role", None) in higher
+        ]
     assert ("POST", "/staff/accounts", "accounts.add") in guarded
     for method, path, _ in guarded:
         assert client.http.open(path, method=method, headers={"X-CSRFToken": client.token}).status_code == 403

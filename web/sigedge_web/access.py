@@ -9,13 +9,12 @@ from typing import Any, TypeVar
 from flask import Blueprint, Flask, current_app, g, request, session
 from werkzeug.exceptions import NotFound, Unauthorized
 
-from sigedge import CaseBase
 from sigedge.confirming import Shown
 from sigedge.errors import NotAllowedError, StaleError
 from sigedge.jobs import Job
 from sigedge.language import _
 from sigedge.people import service as people
-from sigedge.roles import Permission, Role, Staff
+from sigedge.roles import Permission, Staff
 from sigedge.staff import service as staff
 from sigedge.staff.accounts import Account
 from sigedge_web.sessions import Visit
@@ -42,9 +41,9 @@ MOST_FILES = 1000
 View = TypeVar("View", bound=Callable[..., Any])
 
 
-def requires(needed: Permission | Role) -> Callable[[View], View]:
+def requires(permission: Permission) -> Callable[[View], View]:
     """Refuse before the request's body is read. Like the two below, it goes under the route's decorator."""
-    return lambda view: _marked(view, least_role=needed.role if isinstance(needed, Permission) else needed)
+    return lambda view: _marked(view, permission=permission)
 
 
 def polling(view: View) -> View:
@@ -69,11 +68,6 @@ def only_for(job: Job, blueprint: Blueprint) -> Blueprint:
 
 def signed_in() -> Staff:
     return visit().account.staff
-
-
-def acting() -> CaseBase:
-    """The case base, with the signed-in member of staff's name on its changes."""
-    return case_base().acting_as(signed_in().name)
 
 
 @dataclass(frozen=True)
@@ -151,12 +145,12 @@ def is_staff_display() -> bool:
     return STAFF_DISPLAY in request.cookies
 
 
-def least_role(endpoint: str) -> Role:
-    return Role(getattr(current_app.view_functions[endpoint], "least_role", Role.OPERATOR))
+def permission_for(endpoint: str) -> Permission | None:
+    return getattr(current_app.view_functions[endpoint], "permission", None)
 
 
 def may_open(endpoint: str) -> bool:
-    return signed_in().is_at_least(least_role(endpoint))
+    return (permission := permission_for(endpoint)) is None or signed_in().may(permission)
 
 
 def guard(app: Flask) -> None:
@@ -173,8 +167,9 @@ def _admit() -> None:
     if request.endpoint is None:
         return
     view = current_app.view_functions[request.endpoint]
-    if not signed_in().is_at_least(role := least_role(request.endpoint)):
-        raise NotAllowedError(f"this page takes {role.with_article}")
+    by = signed_in()
+    if permission := permission_for(request.endpoint):
+        by.require(permission)
     request.max_content_length = getattr(view, "most_bytes", MOST_UPLOAD_BYTES)
     if not (getattr(view, "is_polling", False) or "polling" in request.args):
         visit().renew()
