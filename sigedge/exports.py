@@ -83,10 +83,7 @@ def deliver(base: CaseBase | Path, by: Staff, to: Destination, *documents: Docum
     with _explained(to.path):
         if isinstance(to, ToFolder):
             folder.mkdir(0o700, parents=True, exist_ok=True)
-        disk, is_exposed = (
-            folder.stat().st_dev,
-            (isinstance(to, ToFolder) and to.is_stick) or _is_exposed(folder, base),
-        )
+        disk, is_exposed = folder.stat().st_dev, leaves_device(base, to)
     is_asked = isinstance(to, ToFile) and to.encrypt
     locked = [is_asked or (document.has_signatures and is_exposed) for document in documents]
     passphrase = clean_passphrase(to.passphrase()) if any(locked) else ""
@@ -145,9 +142,12 @@ def _recorded(base: CaseBase | Path, by: Staff, document: Document) -> Iterator[
         yield
 
 
-def _is_exposed(folder: Path, base: CaseBase | Path) -> bool:
+def leaves_device(base: CaseBase | Path, to: ToFile | ToFolder) -> bool:
     """Whether a file there could be carried off. A stick may be mounted anywhere."""
-    folder = folder.resolve()
+    if isinstance(to, ToFolder) and to.is_stick:
+        return True
+    wanted = (to.path if isinstance(to, ToFolder) else to.path.parent).resolve()
+    folder = next(each for each in (wanted, *wanted.parents) if os.path.exists(each))  # noqa: PTH110 (never raises)
     if any(folder.is_relative_to(stick.resolve()) for stick in plugged_in_sticks()):
         return True
     own = (base if isinstance(base, Path) else base.home, Path("/"), Path(tempfile.gettempdir()))

@@ -6,7 +6,7 @@ Checks and erasures go on meanwhile: every read is short. No message holds anyth
 import hashlib
 import json
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -14,10 +14,9 @@ from typing import NamedTuple
 from sqlite_utils import Database
 
 from sigedge.audit import tables
-from sigedge.audit.tables import reading_leniently
 from sigedge.errors import StorageError
-from sigedge.store import erasure, log
-from sigedge.store.database import Store, connect, local_backups
+from sigedge.store import erasure, log, mending
+from sigedge.store.database import Readable, Store, connect, local_backups, reading_leniently
 from sigedge.store.log import Entry
 from sigedge.sync.membership import code_of
 
@@ -52,24 +51,36 @@ class _Link(NamedTuple):
 
 def faults(store: Store) -> Iterator[str]:
     """One line for each. There are none after an erasure, a sync or a recovery."""
+    yield from record_faults(store)
+    yield from map(picture_fault, mending.damaged(store))
+
+
+def picture_fault(picture: mending.DamagedPicture) -> str:
+    fault = "has lost its picture without an erasure" if picture.is_missing else "has had its picture altered"
+    return f"{_entry_named(picture.device, picture.counter)} {fault}"
+
+
+def record_faults(store: Readable, erased_since: Collection[str] = ()) -> Iterator[str]:
+    """All but those of pictures, which can be mended one by one. A copy's log lacks its later erasures."""
     heads, misplaced = _ends(store)
     yield from misplaced
     for head in heads:
         chain = _ChainWalk(store, head)
         for run in _runs(store, head):
             yield from chain.follow(run)
-            yield from (f"{link} {fault}" for link in run if (fault := _content_fault(store, link)))
+            yield from (f"{link} {fault}" for link in run if (fault := _content_fault(link)))
         yield from chain.finish()
-    yield from _erasure_faults(store)
+    yield from _erasure_faults(store, erased_since)
     yield from tables.faults(store)
 
 
 # A chain cannot show that it has been cut short or taken out: other records must.
 
 
-def _ends(store: Store) -> tuple[list[_Head], list[str]]:
+def _ends(store: Readable) -> tuple[list[_Head], list[str]]:
     """The ends, and what is amiss with them."""
-    witnessed = [head for copy in local_backups(store.home) for head in _heads_in(copy)]
+    copies = local_backups(store.home) if isinstance(store, Store) else []
+    witnessed = [head for copy in copies for head in _heads_in(copy)]
     with reading_leniently(store) as db:
         query = "SELECT device, counter, hash FROM chains WHERE typeof(counter) = 'integer' ORDER BY device"
         heads = [_Head(*row) for row in db.execute(query)]
@@ -109,7 +120,7 @@ def _heads_in(copy: Path) -> list[_Head]:
 # Each entry is as it was signed, and comes straight after the one before.
 
 
-def _runs(store: Store, head: _Head) -> Iterator[list[_Link]]:
+def _runs(store: Readable, head: _Head) -> Iterator[list[_Link]]:
     beside = """
         SELECT hash, position IN (SELECT event FROM files), subject IN (SELECT subject FROM erased),
             counter > (SELECT coalesce(accepted_until, counter) FROM chains WHERE device = events.device)
@@ -134,7 +145,7 @@ def _is_after(counter: object, reached: int) -> bool:
 
 
 class _ChainWalk:
-    def __init__(self, store: Store, head: _Head) -> None:
+    def __init__(self, store: Readable, head: _Head) -> None:
         self._store, self._head = store, head
         self._counter = self._position = 0
         self._hash: str | None = None
@@ -176,7 +187,7 @@ class _ChainWalk:
         altered |= {
             link.position for link in unverified if link.position not in altered and not _is_signed(link)
         }
-        if len(run) == RUN_LENGTH and not altered and not is_known:
+        if len(run) == RUN_LENGTH and not altered and not is_known and isinstance(self._store, Store):
             with suppress(StorageError), self._store.writing() as db:  # a full disk only costs time
                 db.execute("INSERT OR IGNORE INTO verified_runs VALUES (?)", [digest])
         return altered
@@ -197,19 +208,20 @@ def _is_signed(link: _Link) -> bool:
 # What is personal is as it was signed, and has gone if and only if its subject was erased.
 
 
-def _erasure_faults(store: Store) -> Iterator[str]:
+def _erasure_faults(store: Readable, erased_since: Collection[str]) -> Iterator[str]:
     with reading_leniently(store) as db:
         unlogged = db.execute(f"{_ERASED} EXCEPT {_ERASURES.format('events')}", erasure.KINDS).fetchall()
         undone = db.execute(
             f"{_ERASURES.format('accepted_events')} EXCEPT {_ERASED}", erasure.KINDS
         ).fetchall()
     for (subject,) in unlogged:
-        yield f"record {subject!s:.8} is marked as erased, but the log holds no such erasure"
+        if subject not in erased_since:
+            yield f"record {subject!s:.8} is marked as erased, but the log holds no such erasure"
     for (subject,) in undone:
         yield f"record {subject!s:.8} was erased, but is no longer marked so"
 
 
-def _content_fault(store: Store, link: _Link) -> str | None:
+def _content_fault(link: _Link) -> str | None:
     event, _, salt, content = link.entry
     if content is None:  # a revoked device's erasure is set aside with the entries that it emptied
         is_lost = link.entry.is_blanked and not link.is_erased and not link.is_set_aside
@@ -219,21 +231,8 @@ def _content_fault(store: Store, link: _Link) -> str | None:
         return "has had its personal details altered"
     if link.is_erased:
         return "still holds personal details, although they were erased"
-    digest = json.loads(content).get("file") if '"file":' in content else None
-    if digest:
-        return _picture_fault(store, link.position, digest)
-    return "has a picture that it was not signed with" if link.has_file else None
-
-
-def _picture_fault(store: Store, position: int, digest: str) -> str | None:
-    query = "SELECT CAST(file AS BLOB) FROM personal LEFT JOIN files USING (event) WHERE event = ?"
-    with store.reading() as db:
-        row = db.execute(query, [position]).fetchone()
-    if row is None:  # erased this very moment
-        return None
-    if row[0] is None:
-        return "has lost its picture without an erasure"
-    return None if hashlib.sha256(row[0]).hexdigest() == digest else "has had its picture altered"
+    is_signed_with_one = '"file":' in content and json.loads(content).get("file")
+    return "has a picture that it was not signed with" if link.has_file and not is_signed_with_one else None
 
 
 def _entry_named(device: str, counter: int) -> str:

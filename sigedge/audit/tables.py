@@ -3,14 +3,13 @@
 import sqlite3
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
-from functools import partial
+from contextlib import closing, suppress
 from typing import Any
 
 from sqlite_utils import Database
 
 from sigedge.store import events, log, projection
-from sigedge.store.database import Store
+from sigedge.store.database import Readable, reading_leniently
 
 EVENTS_AT_ONCE = 2000
 _BEYOND_ALL = b"\xff" * 64  # SQLite sorts blobs after text
@@ -18,7 +17,7 @@ _BEYOND_ALL = b"\xff" * 64  # SQLite sorts blobs after text
 Span = tuple[Any, Any]  # of subjects: from the first, and before the second
 
 
-def faults(store: Store) -> Iterator[str]:
+def faults(store: Readable) -> Iterator[str]:
     differing: Counter[str] = Counter()
     with closing(sqlite3.connect(":memory:", isolation_level=None)) as connection:
         scratch = Database(connection, execute_plugins=False)
@@ -36,24 +35,13 @@ def faults(store: Store) -> Iterator[str]:
     yield from _changed_settings(store)
 
 
-@contextmanager
-def reading_leniently(store: Store) -> Iterator[Database]:
-    """Damaged text reads as other text. SQLite's own complaint would stop the search, and quote it."""
-    with store.reading() as db:
-        db.conn.text_factory = partial(str, encoding="utf-8", errors="replace")
-        try:
-            yield db
-        finally:
-            db.conn.text_factory = str
-
-
 def _copy_schema(db: Database, scratch: Database, tables: list[str]) -> None:
     for table in ("kinds", *tables):
         scratch.execute(db.table(table).schema)
     scratch.conn.executemany("INSERT INTO kinds VALUES (?, ?, ?, ?)", db.execute("SELECT * FROM kinds"))
 
 
-def _spans(store: Store) -> Iterator[Span]:
+def _spans(store: Readable) -> Iterator[Span]:
     query = "SELECT subject FROM events WHERE subject > ? AND subject < x'' ORDER BY subject LIMIT 1 OFFSET ?"
     start = ""
     while True:
@@ -84,7 +72,7 @@ def _differing(db: Database, scratch: Database, table: str, column: str, span: S
     return len({row[0] for row in held - logged} | {row[0] for row in logged - held} - erased)
 
 
-def _changed_settings(store: Store) -> Iterator[str]:
+def _changed_settings(store: Readable) -> Iterator[str]:
     query = """
         SELECT subject, detail, value, max(position) FROM events LEFT JOIN settings ON name = subject
         WHERE kind = ? AND +device IN (SELECT device FROM identities)

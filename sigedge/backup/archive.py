@@ -26,10 +26,15 @@ _DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeErro
 _SPOILED = (*_DAMAGE, KeyError, pyrage.DecryptError, pyrage.IdentityError)
 
 
+class SpoiledBackupError(InvalidInputError):
+    """No passphrase will open it."""
+
+
 class ArchiveWriter:
     """Writes one copy of the database, and knows it again."""
 
-    def __init__(self, database: Path, passphrase: str) -> None:
+    def __init__(self, database: Path, passphrase: str, mark: bytes) -> None:
+        self._mark = mark
         self._database, self._key = database, pyrage.x25519.Identity.generate()
         self._small_parts = {
             _VERSION: f"sigedge backup {FORMAT}\n".encode(),
@@ -42,6 +47,7 @@ class ArchiveWriter:
         with self._database.open("rb") as database, zipfile.ZipFile(output, "w") as archive:
             self._digest = hashlib.file_digest(database, "sha256").digest()
             database.seek(0)
+            archive.comment = self._mark
             for name, content in self._small_parts.items():
                 archive.writestr(name, content)
             with archive.open(_DATABASE, "w", force_zip64=True) as part:
@@ -69,7 +75,7 @@ class _Digesting:
 
 
 def decrypt(file: Path, passphrase: str, target: Path) -> None:
-    spoiled = InvalidInputError(f"{file} is not a backup, or is altered or truncated")
+    spoiled = SpoiledBackupError(f"{file} is not a backup, or is altered or truncated")
     try:
         with zipfile.ZipFile(file) as archive:
             if _small_part(archive, _VERSION).split() != [b"sigedge", b"backup", b"%d" % FORMAT]:
@@ -93,6 +99,12 @@ def _unwrapped(wrapped: bytes, passphrase: str) -> pyrage.x25519.Identity:
 def _small_part(archive: zipfile.ZipFile, name: str) -> bytes:
     with archive.open(name) as part:
         return part.read(_LONGEST_SMALL_PART)
+
+
+def mark_of(file: Path) -> bytes:
+    """The comment of the zip, which the first release left empty."""
+    with zipfile.ZipFile(file) as archive:
+        return archive.comment
 
 
 def is_backup(file: Path) -> bool:

@@ -1,115 +1,451 @@
-"""Back the device up, and put a backup in the case base's place.
+"""Back the device up, mend it from a backup, and put a backup in the case base's place.
 
 What replaces a case base takes the home folder, because the case base may be too damaged to open.
 """
 
+import hashlib
+import itertools
 import sqlite3
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing, suppress
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import partial
 from pathlib import Path
 
+from sqlite_utils import Database
+
 from sigedge import exports
-from sigedge.backup import archive, local
-from sigedge.backup.local import LocalBackup
+from sigedge.audit import chain, entries
+from sigedge.backup import archive, local, salvage
+from sigedge.backup.local import LocalCopy
+from sigedge.backup.salvage import DamagedCopy, Salvaged
 from sigedge.casebase import CaseBase
+from sigedge.cases import rebuilding
 from sigedge.confirming import Shown, fingerprint, require_unchanged
-from sigedge.errors import InvalidInputError
-from sigedge.language import N_
-from sigedge.roles import Permission, Staff
-from sigedge.store import clock, events, identity, records
-from sigedge.store.database import FILE_NAME, connect, failures_explained, local_backups
+from sigedge.errors import InvalidInputError, NotAllowedError, StorageError
+from sigedge.language import N_, _
+from sigedge.progress import Progress, silently
+from sigedge.roles import Permission, Role, Staff
+from sigedge.staff import service as staff_service
+from sigedge.store import clock, events, identity, mending, records
+from sigedge.store.database import (
+    FILE_NAME,
+    connect,
+    delete_copy,
+    failures_explained,
+    format_of,
+    local_backups,
+    migrate,
+    replaced_copies,
+)
+from sigedge.store.mending import DamagedPicture
 from sigedge.sync import devices, membership
 
+_PEOPLE = N_("number of people")
 
-def back_up(base: CaseBase, by: Staff, to: exports.Destination, passphrase: str) -> Path:
-    """While the device runs. A file that is there is replaced only if it is a backup, and only when whole."""
+
+@dataclass(frozen=True)
+class WrittenBackup:
+    file: Path
+    fault: str | None  # of the records that it holds
+    stamp: tuple[int, int]
+
+    @property
+    def is_still_there(self) -> bool:
+        """It is not once its stick is pulled, even if another is put in under the same name."""
+        return _stamp(self.file) == self.stamp
+
+
+@dataclass(frozen=True)
+class Mending:
+    mended: int
+    left: list[str]  # whose pictures are still damaged
+
+
+@dataclass
+class Replacement:
+    """What a restore or a recovery has done."""
+
+    salvaged: Salvaged | None = None
+    passed_over: list[str] = field(default_factory=list)  # backups that were damaged
+    kept: Path | None = None
+    left_behind: int = 0  # entries that only the replaced case base has
+    people: int = 0
+    damaged_pictures: list[str] = field(default_factory=list)
+    fleet_advice: str | None = None
+
+    def notes(self) -> Iterator[str]:
+        if self.salvaged and self.salvaged.carried:
+            yield _("Later entries that were carried over: %(count)s.", count=self.salvaged.carried)
+        if self.kept:
+            yield _(
+                "The case base that was replaced is kept as %(name)s, until an admin deletes it.",
+                name=self.kept.name,
+            )
+        if self.fleet_advice:
+            yield _(self.fleet_advice)
+
+    def warnings(self) -> Iterator[str]:
+        for name in self.passed_over:
+            yield _("The local backup %(name)s is damaged, and was passed over.", name=name)
+        if self.left_behind and self.kept:
+            yield _(
+                "Entries that only the replaced case base has: %(count)s. They may be payments, suspensions "
+                "or changes of staff. To have them back, go back to %(name)s.",
+                count=self.left_behind,
+                name=self.kept.name,
+            )
+        if found := self.salvaged:
+            time = (
+                f"{found.whole_until.astimezone():%Y-%m-%d %H:%M}"
+                if found.whole_until
+                else _("the beginning")
+            )
+            if found.lost:
+                yield _("Later entries that could not be read: %(count)s.", count=found.lost)
+            if found.lost or not found.is_all_counted:
+                yield _(
+                    "Work done after %(time)s may be missing, unless a sync brings it back. "
+                    "Check for payments, suspensions and changes of staff since then.",
+                    time=time,
+                )
+            for name in found.closed_accounts:
+                yield _("The password of %(name)s could not be read. Add that account again.", name=name)
+            for name in found.old_passwords:
+                yield _("%(name)s has an earlier password again. Change it now.", name=name)
+        for whose in self.damaged_pictures:
+            yield _("A picture is damaged: %(whose)s.", whose=whose)
+
+
+# Making a backup
+
+
+def back_up(base: CaseBase, by: Staff, to: exports.Destination, passphrase: str) -> WrittenBackup:
+    """While the device runs. A file that is there is replaced only by one that is at least as good."""
     by.require(Permission.BACK_UP)
     home = base.home
     if isinstance(to, exports.ToBrowser):
         raise InvalidInputError(N_("Plug in a USB stick."))
     if to.path.resolve().is_relative_to(home.resolve()):
         raise InvalidInputError(f"keep a backup outside the home folder {home}, such as on a stick")
-    if isinstance(to, exports.ToFile):
-        _require_replaceable(to.path)
+    fault = _fault(base, by)
+    if isinstance(to, exports.ToFile) and to.path.exists():
+        _require_replaceable(base, to.path, passphrase, fault)
     with failures_explained(home), local.scratch(home) as staged:
-        writer = archive.ArchiveWriter(staged, passphrase)
+        with base.reading() as db:
+            mark = _last_mark(db)
+        writer = archive.ArchiveWriter(staged, passphrase, mark)
         local.copy(home / FILE_NAME, staged)
         local.require_sound(staged, f"the case base in {home}")
-        name, entry = f"sigedge-{clock.now().astimezone():%F}.backup", ("backup", events.BackupMade())
-        document = exports.Document(name, writer.write, [entry], verify=writer.verify)
-        return exports.deliver(base, by, to, document)[0].path
+        made = events.BackupMade(left_device=exports.leaves_device(base, to))
+        name = f"sigedge-{clock.now().astimezone():%F}.backup"
+        document = exports.Document(name, writer.write, [("backup", made)], verify=writer.verify)
+        file = exports.deliver(base, by, to, document)[0].path
+    return WrittenBackup(file, fault, _stamp(file) or (0, 0))
 
 
-def _require_replaceable(file: Path) -> None:
+def _fault(base: CaseBase, by: Staff) -> str | None:
+    if left := mend(base, by).left:
+        return f"a picture is damaged: {left[0]}"
+    return next(chain.record_faults(base.store), None)
+
+
+def _require_replaceable(base: CaseBase, file: Path, passphrase: str, fault: str | None) -> None:
     if file.is_dir():
         raise InvalidInputError(f"{file} is a folder: name a file in it, such as {file / 'sigedge.backup'}")
-    if file.exists() and not archive.is_backup(file):
+    if not archive.is_backup(file):
         raise InvalidInputError(f"{file} exists and is not a backup: choose another name")
-
-
-def is_in_use(home: Path) -> bool:
-    """Whether restoring would replace anything: a case base with something in it, or a damaged one."""
-    with suppress(sqlite3.DatabaseError), connect(home / FILE_NAME) as db:
-        return db.execute("SELECT 1 FROM events").fetchone() is not None
-    return (home / FILE_NAME).exists()
-
-
-def restore_facts(home: Path, files: Iterable[Path]) -> Shown:
-    """What a restore would replace, and the files on offer."""
-    facts = {N_("number of people"): ""}
-    with suppress(sqlite3.DatabaseError), connect(home / FILE_NAME) as db:
-        facts[N_("number of people")] = str(records.head_count(db))
-    for file in files:
-        with suppress(OSError):
-            status = file.stat()
-            facts[f"file {file.name!a} in {file.parent.name!a}"] = fingerprint(
-                (status.st_size, status.st_mtime)
-            )
-    return facts
-
-
-def restore(
-    home: Path, by: Staff, file: Path, passphrase: str, *, replace: bool = False, shown: Shown | None = None
-) -> None:
-    by.require(Permission.RESTORE)
-    if not replace and is_in_use(home):
-        raise InvalidInputError(f"there is already a case base in {home}, and it was left alone")
-    with failures_explained(home), local.scratch(home) as staged:
-        archive.decrypt(file, passphrase, staged)
-        local.require_sound(staged, f"the backup {file}")
-        require_unchanged(shown, restore_facts(home, [file]))
-        local.install(home, staged, events.BackupRestored(), by.actor)
-        for backup in local_backups(home):  # of the case base that was replaced
-            backup.unlink()
-    CaseBase(home).close()  # migrates it, and begins its ledger
-
-
-def readable_backups(home: Path) -> list[LocalBackup]:
-    return local.readable(home)
-
-
-def recover(home: Path, by: Staff, backup: Path | None = None) -> None:
-    """Go back to a local backup, by default the latest."""
-    by.require(Permission.RESTORE)
-    local.recover(home, backup, actor=by.actor)
-
-
-def fleet_advice(base: CaseBase) -> str | None:
-    """What a device that has gone back must do before it syncs."""
+    if fault:
+        raise InvalidInputError(
+            f"{file} was left alone, because the records have a fault ({fault}): "
+            "see 'sigedge doctor', or choose another name"
+        )
+    if not (mark := archive.mark_of(file)):
+        try:
+            with failures_explained(base.home), local.scratch(base.home) as staged:
+                archive.decrypt(file, passphrase, staged)
+                with connect(staged) as db:
+                    mark = _last_mark(db)
+        except archive.SpoiledBackupError:
+            return
+        except InvalidInputError as error:
+            raise InvalidInputError(f"{file} was left alone, because {error}: choose another name") from error
     with base.reading() as db:
-        if devices.needs_approval(db):
-            return "This device has a new identity. Before it syncs, use 'sigedge fleet join' again."
-        if (fleet := membership.fleet_of(db)) and identity.peek(db) not in fleet.members:
-            return (
-                "This is the admin's device, under a new identity. Take a stick round the fleet and back, "
-                "for all that has changed since, then revoke the old identity: see 'sigedge fleet status'."
-            )
+        held = (_mark(digest) for (digest,) in db.execute("SELECT hash FROM events ORDER BY position DESC"))
+        if mark != _mark("") and mark not in held:
+            raise InvalidInputError(f"{file} holds records that this case base lacks: choose another name")
+
+
+def _last_mark(db: Database) -> bytes:
+    return _mark((db.execute("SELECT hash FROM events ORDER BY position DESC").fetchone() or [""])[0])
+
+
+def _mark(entry_hash: str) -> bytes:
+    """It tells nothing to whoever lacks the entry."""
+    return hashlib.sha256(f"backup after {entry_hash}".encode()).hexdigest().encode()
+
+
+def _stamp(file: Path) -> tuple[int, int] | None:
+    with suppress(OSError):
+        return (status := file.stat()).st_size, status.st_mtime_ns
     return None
 
 
+def last_taken_away(base: CaseBase) -> datetime | None:
+    """When a backup file last left this device. The first release did not record where one went."""
+    query = """
+        SELECT time FROM events WHERE kind = ? AND +device IN (SELECT device FROM identities)
+        AND NOT instr(detail, '"left_device":false') ORDER BY position DESC
+    """
+    with base.reading() as db:
+        row = db.execute(query, [events.BackupMade.kind]).fetchone()
+    return datetime.fromisoformat(row[0]) if row else None
+
+
+def back_up_locally(home: Path, *, is_sound: bool) -> Path | None:
+    """Records with a fault are backed up only while no backup is without one, and the oldest then stays."""
+    if is_sound:
+        return local.take(home)
+    for backup in local_backups(home):
+        with failures_explained(home), local.scratch(home) as staged:
+            if local.stage(backup, staged):
+                return None
+    return local.take(home, sparing=local_backups(home)[-1:])
+
+
 def back_up_for_upgrade(home: Path) -> Path:
-    return local.take(home)
+    """The records have not been verified, so no other backup goes."""
+    return local.take(home, sparing=local_backups(home))
 
 
 def undo_upgrade(home: Path, backup: Path) -> None:
     local.recover(home, backup)
+
+
+# Mending pictures
+
+
+def mend(
+    base: CaseBase, by: Staff, files: Sequence[Path] = (), passphrase: Callable[[], str] = str
+) -> Mending:
+    """From the copies in the home folder, and then from files: backups, or the scans that were enrolled."""
+    by.require(Permission.BACK_UP)
+    damaged = list(mending.damaged(base.store))
+    count, home = len(damaged), base.home
+
+    def put_back(find: Callable[[DamagedPicture], bytes | None]) -> None:
+        for picture in list(damaged):
+            if (content := find(picture)) and hashlib.sha256(content).hexdigest() == picture.digest:
+                with base.changing(by) as changes:
+                    mending.put_back(changes, picture.position, content)
+                damaged.remove(picture)
+
+    def from_database(file: Path) -> None:
+        with closing(DamagedCopy(file)) as copy:
+            put_back(lambda picture: copy.picture_of(picture.device, picture.counter))
+
+    for file in (*local_backups(home), *replaced_copies(home)) if damaged else ():
+        if not file.samefile(home / FILE_NAME):  # as a power cut in a recovery can leave one
+            from_database(file)
+    for file in files:
+        if damaged and archive.is_backup(file):
+            with failures_explained(home), local.scratch(home) as staged:
+                archive.decrypt(file, passphrase(), staged)
+                from_database(staged)
+        elif damaged:
+            with file.open("rb") as opened:
+                digest = hashlib.file_digest(opened, "sha256").hexdigest()
+            if digest in {picture.digest for picture in damaged}:
+                put_back(partial(_read, file))
+    if len(damaged) < count:
+        rebuilding.finish_if_interrupted(base.store, silently)
+    return Mending(count - len(damaged), owners(base, [picture.position for picture in damaged]))
+
+
+def _read(file: Path, picture: DamagedPicture) -> bytes:
+    return file.read_bytes()
+
+
+def owners(base: CaseBase, positions: Sequence[int]) -> list[str]:
+    """Whose pictures those entries hold, less the specimens that staff have retired or erased."""
+    with base.reading() as db:
+        found = entries.at(db, [each for each in positions if not mending.is_retired(db, each)])
+    return [
+        ", ".join(
+            filter(None, (each.person_id, each.name, each.words, each.time and f"{each.time:%Y-%m-%d %H:%M}"))
+        )
+        for each in found
+        if not each.erased
+    ]
+
+
+# Putting a backup in the case base's place
+
+
+def is_in_use(home: Path) -> bool:
+    """Whether restoring would replace anything."""
+    return local.is_in_use(home)
+
+
+def restore_facts(home: Path, files: Iterable[Path]) -> Shown:
+    """What a restore would replace, and the files on offer."""
+    people = ""
+    with suppress(sqlite3.DatabaseError), local.if_there(home / FILE_NAME) as db:
+        people = str(records.head_count(db))
+    return {_PEOPLE: people} | {
+        f"file {file.name!a} in {file.parent.name!a}": fingerprint(_stamp(file)) for file in files
+    }
+
+
+def restore(
+    home: Path,
+    by: Staff,
+    file: Path,
+    passphrase: str,
+    *,
+    replace: bool = False,
+    shown: Shown | None = None,
+    progress: Progress = silently,
+    carrying_over: bool = False,
+) -> Replacement:
+    """A sound case base is taken back in time, unless `carrying_over`. A damaged one is always salvaged."""
+    by.require(Permission.RESTORE)
+
+    def require_agreed() -> None:
+        if not replace and is_in_use(home):
+            raise InvalidInputError(f"there is already a case base in {home}, and it was left alone")
+        require_unchanged(shown, restore_facts(home, [file]))
+
+    return _restore(home, by, file, passphrase, require_agreed, progress, carrying_over)
+
+
+def may_restore_unasked(base: CaseBase) -> bool:
+    """Whoever is at an empty device could make themselves its admin anyway."""
+    return staff_service.is_unclaimed(base)
+
+
+def restore_empty_device(
+    base: CaseBase, file: Path, passphrase: str, progress: Progress = silently
+) -> Replacement:
+    def require_empty() -> None:
+        if not may_restore_unasked(base):
+            raise NotAllowedError("this device is in use, so only an admin can restore it")
+
+    return _restore(base.home, Staff("kiosk", Role.ADMIN), file, passphrase, require_empty, progress, False)
+
+
+def _restore(
+    home: Path,
+    by: Staff,
+    file: Path,
+    passphrase: str,
+    require_agreed: Callable[[], None],
+    progress: Progress,
+    carrying_over: bool,
+) -> Replacement:
+    require_agreed()
+    done = Replacement()
+    is_damaged = (is_in_use(home) or bool(local_backups(home))) and not local.is_intact(home / FILE_NAME)
+    with failures_explained(home), local.scratch(home) as staged:
+        archive.decrypt(file, passphrase, staged)
+        local.require_sound(staged, f"the backup {file}")
+
+        def prepare(db: Database) -> events.BackupRestored:
+            require_agreed()
+            migrate(db, format_of(db, f"the backup {file}"))
+            if carrying_over or is_damaged:
+                done.salvaged = salvage.carry_over(db, staged, home, local_backups(home), is_own=False)
+            else:
+                done.left_behind = local.entries_beyond(home, db)
+            return events.BackupRestored()
+
+        done.kept = local.install(home, staged, by.actor, prepare, is_another=True)
+    return _finished(home, by, done, progress)
+
+
+def recover(
+    home: Path, by: Staff, name: str | None = None, progress: Progress = silently, shown: Shown | None = None
+) -> Replacement:
+    """Go back to the latest local backup that verifies, or to a copy by its name, and carry later work over.
+
+    Where none verifies, the case base is rebuilt from all that can be read of it and of them.
+    """
+    by.require(Permission.RESTORE)
+    require_unchanged(shown, replaced_facts(home))
+    done, backups = Replacement(), local_backups(home)
+    replaced = [file for file in replaced_copies(home) if file.name == name]
+    choices = replaced or list(itertools.dropwhile(lambda file: name and file.name != name, backups))
+    if name and not choices:
+        raise InvalidInputError(f"there is no copy called {name!r}: see 'sigedge copies'")
+    nothing = StorageError(f"there is no local backup in {home}: use 'sigedge restore' with a backup file")
+    if not backups and not replaced and not is_in_use(home):
+        raise nothing
+
+    def install(staged: Path, backup: Path | None) -> Replacement:
+        def prepare(db: Database) -> events.BackupRecovered:
+            others = backups[: backups.index(backup)] if backup in backups else backups
+            found = done.salvaged = salvage.carry_over(db, staged, home, others, is_own=not replaced)
+            if not backup and not found.carried:
+                raise nothing
+            done.left_behind = local.entries_beyond(home, db) if replaced else 0
+            return events.BackupRecovered(carried=found.carried, lost=found.lost)
+
+        done.kept = local.install(home, staged, by.actor, prepare, is_another=bool(replaced))
+        return _finished(home, by, done, progress)
+
+    with failures_explained(home):
+        for backup in choices:
+            with local.scratch(home) as staged:
+                if backup.suffix == ".sqlite" and local.stage(backup, staged):
+                    return install(staged, backup)
+            done.passed_over.append(backup.name)
+        if replaced:
+            raise InvalidInputError(f"{name} is damaged, so the case base was left alone")
+        with local.scratch(home) as staged:
+            with connect(staged) as db:
+                migrate(db, 0)
+            return install(staged, None)
+
+
+def _finished(home: Path, by: Staff, done: Replacement, progress: Progress) -> Replacement:
+    with CaseBase(home, actor=by.actor, progress=progress) as base:  # which begins its ledger
+        done.people, done.damaged_pictures = base.head_count(), mend(base, by).left
+        with base.reading() as db:
+            if devices.needs_approval(db):
+                done.fleet_advice = N_(
+                    "This device has a new identity. "
+                    "Before it syncs, join again under Fleet or with 'sigedge fleet join'."
+                )
+            elif (known := membership.fleet_of(db)) and identity.peek(db) not in known.members:
+                done.fleet_advice = N_(
+                    "This is the admin's device, under a new identity. "
+                    "Take a stick round the fleet and back, for all that has changed since, "
+                    "then revoke the old identity: see 'sigedge fleet status'."
+                )
+    return done
+
+
+# The copies in the home folder
+
+
+def backups_here(home: Path) -> list[LocalCopy]:
+    return [local.described(file) for file in local_backups(home)]
+
+
+def replaced_here(home: Path) -> list[LocalCopy]:
+    return [local.described(file) for file in replaced_copies(home)]
+
+
+def replaced_facts(home: Path) -> Shown:
+    return {N_("list of replaced copies"): ", ".join(file.name for file in replaced_copies(home))}
+
+
+def delete_replaced(base: CaseBase, by: Staff, shown: Shown | None = None) -> int:
+    with base.changing(by, Permission.RESTORE) as changes:
+        require_unchanged(shown, replaced_facts(base.home))
+        if copies := replaced_copies(base.home):
+            changes.record("backup", events.ReplacedDeleted(count=len(copies)))
+        for file in copies:
+            delete_copy(file)
+    return len(copies)

@@ -1,6 +1,7 @@
 """Erase an ID: its person, the lists that name it, and what was learned from their specimens."""
 
 from collections.abc import Collection
+from contextlib import suppress
 
 from sigedge.cases import index
 from sigedge.store import aliases, cache, erasure, events, log, records, remarks, sweeping
@@ -55,11 +56,12 @@ def finish(store: Store) -> None:
 
 def finish_if_interrupted(store: Store) -> None:
     if sweeping.is_due(store):
-        finish(store)
+        with suppress(sweeping.UnsweptError):  # it is tried again at each opening
+            finish(store)
     elif _lacks_fences(store):
         with store.writing() as db:
             index.learn_fences(db)
-    sweeping.scrub_if_due(store)
+    sweeping.finish_if_due(store)
 
 
 def _lacks_fences(store: Store) -> bool:

@@ -25,6 +25,7 @@ def keep(db: Database, check: str, ink: Ink, subjects: Iterable[str]) -> None:
     row = [check, time, float(ink.pen_width), float(ink.line_length), encode_png(ink.pixels)]
     db.execute("INSERT INTO pictures VALUES (?, ?, ?, ?, ?)", row)
     ascribe(db, check, subjects)
+    clock.note_running(db)
 
 
 def keep_paper(db: Database, key: str, file: bytes, subjects: Iterable[str]) -> None:
@@ -65,6 +66,16 @@ def drawn(ink: Ink) -> bytes:
     return encode_png((255 - darkness).astype(np.uint8))
 
 
+def await_the_clock(db: Database) -> bool:
+    """Whether some are past their time by the clock, though the device has not seen that time pass."""
+    kept_for = timedelta(days=PICTURE_DAYS.of(db))
+    span = [
+        each.isoformat(timespec="seconds")
+        for each in (clock.surely_ago(db, kept_for), clock.now() - kept_for)
+    ]
+    return db.execute("SELECT 1 FROM pictures WHERE time > ? AND time < ?", span).fetchone() is not None
+
+
 def purge(changes: Changes) -> int:
     """Delete the pictures whose time is up, unless the clock is in doubt. Returns how many."""
     db = changes.db
@@ -77,7 +88,10 @@ def purge(changes: Changes) -> int:
         " FROM checks WHERE checks.key = check_key AND checks.clock_in_doubt",
         [events.ClockConfirmed.kind],
     )
-    oldest = (clock.now() - timedelta(days=PICTURE_DAYS.of(db))).isoformat(timespec="seconds")
+    now = clock.now().isoformat(timespec="seconds")
+    db.execute("UPDATE pictures SET time = ?1 WHERE time > ?1", [now])  # the clock was ahead
+    clock.note_running(db)
+    oldest = clock.surely_ago(db, timedelta(days=PICTURE_DAYS.of(db))).isoformat(timespec="seconds")
     if purged := db.execute("DELETE FROM pictures WHERE time < ?", [oldest]).rowcount:
         changes.record(PICTURE_DAYS.name, events.PicturesPurged(count=purged))
     return purged

@@ -36,10 +36,11 @@ def doctor(topics: tuple[str, ...], support_file: Path | None, as_json: bool) ->
     findings = []
     for finding in service.examine(chosen_home(), [DevicePart(topic) for topic in topics or DevicePart]):
         findings.append(finding)
+        named = service.naming_people(chosen_home(), finding)
         if as_json:
-            echo_json(**finding.as_json())
+            echo_json(**named.as_json())
         else:
-            _show(finding)
+            _show(named)
     if support_file:
         to = ToFile(support_file, export_passphrase)
         written = service.export_support_file(chosen_home(), at_the_terminal(), findings, to)

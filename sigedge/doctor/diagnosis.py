@@ -44,6 +44,7 @@ class Diagnosis:
     advice: str | None = None  # what to do, unless all is well
     details: tuple[str, ...] = ()
     values: Mapping[str, object] = field(default_factory=dict)  # for the blanks in the words
+    pictures: tuple[int, ...] = ()  # where nothing is damaged but pictures, the positions of their entries
 
     @property
     def summary(self) -> str:
@@ -96,5 +97,9 @@ def last_report(database: Path) -> DoctorsReport | None:
     return None
 
 
-def _read(topic: str, level: str, words: str, advice: str | None, details: Any, values: Any) -> Diagnosis:
-    return Diagnosis(DevicePart(topic), Severity(level), words, advice, tuple(details), values)
+def _read(
+    topic: str, level: str, words: str, advice: str | None, details: Any, values: Any, pictures: Any = ()
+) -> Diagnosis:
+    return Diagnosis(
+        DevicePart(topic), Severity(level), words, advice, tuple(details), values, tuple(pictures)
+    )

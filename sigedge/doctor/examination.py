@@ -11,12 +11,13 @@ from sigedge.audit import chain
 from sigedge.backup import local
 from sigedge.capture.client import CaptureClient
 from sigedge.capture.status import Kind
+from sigedge.checks import pictures
 from sigedge.doctor import integrity, self_test
 from sigedge.doctor.diagnosis import DevicePart, Diagnosis, Severity, size
 from sigedge.errors import DamagedError, DiskFullError, StorageError
 from sigedge.language import N_, _
 from sigedge.store import clock as store_clock
-from sigedge.store import records
+from sigedge.store import mending, records
 from sigedge.store.database import FILE_NAME, LEDGER, Store
 
 FULL_BYTES = 5 * 10**6  # one large specimen would not fit
@@ -96,21 +97,27 @@ def case_base_bytes(home: Path) -> int:
 def clock(store: Store) -> Diagnosis:
     now = f"{store_clock.now().astimezone():%Y-%m-%d %H:%M %Z}"
     with store.reading() as db:
-        doubt = store_clock.doubt(db)
+        doubt, is_awaited = store_clock.doubt(db), pictures.await_the_clock(db)
+    advice = N_("Set or confirm it on the Status page, or with 'sigedge clock --confirm'.")
     if doubt:
         summary = N_("It says %(now)s, which is in doubt: %(why)s.")
-        advice = N_("Set or confirm it on the Status page, or with 'sigedge clock --confirm'.")
         return Diagnosis(
             DevicePart.CLOCK, Severity.WARNING, summary, advice, values={"now": now, "why": _(doubt)}
         )
+    if is_awaited:
+        summary = N_(
+            "It says %(now)s. It has jumped, or the device was off, so old pictures are kept longer."
+        )
+        return Diagnosis(DevicePart.CLOCK, Severity.WARNING, summary, advice, values={"now": now})
     return Diagnosis(DevicePart.CLOCK, Severity.OK, N_("It says %(now)s."), values={"now": now})
 
 
 def backup(store: Store) -> Diagnosis:
-    advice = N_("An admin can press Back up now on the Status page, or run 'sigedge maintain'.")
+    advice = N_("An admin can press Make a copy on the Status page, or run 'sigedge maintain'.")
     if not (backups := local.readable(store.home)):
         return Diagnosis(DevicePart.BACKUP, Severity.WARNING, N_("There is no local backup."), advice)
     latest = backups[0]
+    assert latest.until
     values = {"until": f"{latest.until.astimezone():%Y-%m-%d %H:%M}"}
     overdue = (store_clock.now() - _LONGEST_UNCOVERED).isoformat(timespec="seconds")
     with store.reading() as db:
@@ -137,13 +144,35 @@ def database(store: Store) -> Diagnosis:
 
 
 def audit(store: Store) -> Diagnosis:
-    if details := _first(chain.faults(store)):
+    if details := _first(chain.record_faults(store)):
         advice = N_(
-            "Tell whoever answers for these records, and keep a backup of them as evidence. "
-            "Then go back to a backup from before the change."
+            "Tell whoever answers for these records. Then go back to the local backup, on the Status page or "
+            "with 'sigedge recover', which keeps these records as evidence."
         )
         summary = N_("The records are not as sigedge wrote them.")
         return Diagnosis(DevicePart.AUDIT, Severity.FAULT, summary, advice, details)
+    return signed_pictures(store)
+
+
+def signed_pictures(store: Store) -> Diagnosis:
+    """The finding on an audit trail whose other records verify."""
+    damaged = list(mending.damaged(store))
+    with store.reading() as db:
+        in_use = [picture for picture in damaged if not mending.is_retired(db, picture.position)]
+    if damaged:
+        summary = N_("Damaged pictures: %(count)s. The other records verify.")
+        advice = N_(
+            "Mend them with 'sigedge mend', from a backup or the scan that was enrolled, or under Backup. "
+            "Failing that, retire the specimen and enrol another."
+        )
+        level, details = (
+            Severity.FAULT if in_use else Severity.WARNING,
+            _first(map(chain.picture_fault, damaged)),
+        )
+        positions = tuple(picture.position for picture in damaged)
+        return Diagnosis(
+            DevicePart.AUDIT, level, summary, advice, details, {"count": len(damaged)}, positions
+        )
     with store.reading() as db:
         [entries] = db.execute("SELECT coalesce(sum(counter), 0) FROM chains").fetchone()
     summary = N_("The chain verifies. Entries: %(entries)s.")

@@ -20,7 +20,15 @@ from sigedge.roles import Role, Staff
 from sigedge.staff import guessing, passwords
 from sigedge.staff import service as staff
 from sigedge.store import events
-from sigedge.store.database import BACKUPS, FILE_NAME, connect, failures_explained, local_backups
+from sigedge.store.database import (
+    FILE_NAME,
+    connect,
+    delete_copy,
+    failures_explained,
+    local_backups,
+    replaced_copies,
+    unfinished_copies,
+)
 from sigedge.text import clean_name, folded
 
 RESERVE = "reserve"  # SQLite needs some room even to delete, or to let an admin sign in
@@ -99,15 +107,26 @@ def keep_reserve(home: Path) -> None:
 
 
 def spare_files(home: Path) -> list[Path]:
-    """The reserve, and every copy of the case base but the latest backup."""
-    files = {home / RESERVE, *(home / BACKUPS).glob("*")} - {local.latest(home)}
+    """The reserve, and every copy of the case base but the latest backup that is intact."""
+    ours = [*unfinished_copies(home), *replaced_copies(home), *local_backups(home)]
+    best = next((file for file in local_backups(home) if local.is_intact(file)), None)
+    files = {home / RESERVE, *ours} - {best}
     return [file for file in files if file.is_file()]
 
 
 def make_room(home: Path, *, giving_up_backup: bool = False) -> None:
     with locked(home):
         for file in [*spare_files(home), *(local_backups(home) if giving_up_backup else ())]:
-            file.unlink(missing_ok=True)
+            delete_copy(file)
+
+
+def keep_an_admin(home: Path, by: Staff, password: str) -> None:
+    """A box has no command line to add one with."""
+    with CaseBase(home, actor=by.name) as base:
+        if all(each.role != Role.ADMIN for each in staff.everyone(base)):
+            if staff.find(base, by.name):
+                staff.remove(base, by, by.name)
+            staff.add(base, by, by.name, Role.ADMIN, password)
 
 
 def start_empty(home: Path, by: Staff, password: str) -> None:
@@ -116,4 +135,4 @@ def start_empty(home: Path, by: Staff, password: str) -> None:
         with CaseBase(folder, actor=by.name) as empty:
             staff.add(empty, by, by.name, Role.ADMIN, password)
         local.copy(Path(folder) / FILE_NAME, staged)
-        local.install(home, staged, events.BackupForgone(), by.actor)
+        local.install(home, staged, by.actor, lambda db: events.BackupForgone(), is_another=True)

@@ -6,9 +6,9 @@ What must work with a damaged case base takes the home folder.
 import shutil
 import subprocess
 import sys
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 from pathlib import Path
 
@@ -29,7 +29,7 @@ from sigedge.language import ENGLISH, N_, _
 from sigedge.progress import Progress
 from sigedge.roles import Permission, Staff
 from sigedge.store import clock, events, records, sweeping
-from sigedge.store.database import FILE_NAME
+from sigedge.store.database import FILE_NAME, replaced_copies
 from sigedge.sync import devices, membership
 
 _EARLIEST_YEAR = 2025  # sigedge is no older
@@ -45,6 +45,9 @@ class DeviceStatus:
     size: str
     is_in_fleet: bool
     last_sync: datetime | None
+    last_backup_file: datetime | None  # when one last left the device
+    replaced_copies: int
+    damaged_pictures: list[str]  # whose they are
 
     @property
     def shown(self) -> Shown:
@@ -62,8 +65,9 @@ class ClockReading:
 @dataclass(frozen=True)
 class Maintenance:
     purged: int
+    mended: int
     findings: list[Diagnosis]
-    backup: Path | None  # none is made of a damaged database, which would push a good one out
+    backup: Path | None  # none is made that would push a better one out
 
 
 def examine(home: Path, topics: Collection[DevicePart] = tuple(DevicePart)) -> Iterator[Diagnosis]:
@@ -76,6 +80,15 @@ def examine(home: Path, topics: Collection[DevicePart] = tuple(DevicePart)) -> I
         DoctorsReport(clock.now(), findings).keep(home / FILE_NAME)
 
 
+def naming_people(home: Path, finding: Diagnosis) -> Diagnosis:
+    """To show, and never to keep: with whose the damaged pictures are."""
+    if finding.pictures:
+        with suppress(StorageError), CaseBase(home) as base:
+            whose = backups.owners(base, finding.pictures[: examination.MOST_DETAILS])
+            return replace(finding, details=tuple(whose) or finding.details)
+    return finding
+
+
 def last_report(home: Path) -> DoctorsReport | None:
     return diagnosis.last_report(home / FILE_NAME)
 
@@ -85,7 +98,7 @@ def _facts_of(report: DoctorsReport | None) -> Shown:
 
 
 def status(base: CaseBase, capture: CaptureClient) -> DeviceStatus:
-    home, store = base.home, base.store
+    home, store, report = base.home, base.store, last_report(base.home)
     quick = (
         examination.camera(capture),
         examination.disk(home),
@@ -95,12 +108,34 @@ def status(base: CaseBase, capture: CaptureClient) -> DeviceStatus:
     with base.reading() as db:
         return DeviceStatus(
             {finding.topic: finding for finding in quick},
-            last_report(home),
+            report,
             records.head_count(db),
             size(examination.case_base_bytes(home)),
             membership.fleet_of(db) is not None,
             devices.last_sync(db),
+            backups.last_taken_away(base),
+            len(replaced_copies(home)),
+            damaged_pictures(base),
         )
+
+
+def damaged_pictures(base: CaseBase) -> list[str]:
+    """Whose they were, at the last full check."""
+    report = last_report(base.home)
+    damaged = [position for each in (report.findings if report else ()) for position in each.pictures]
+    return backups.owners(base, damaged[: examination.MOST_DETAILS])
+
+
+def mend(
+    base: CaseBase, by: Staff, files: Sequence[Path] = (), passphrase: Callable[[], str] = str
+) -> backups.Mending:
+    """The last report is then made again, so that no page goes on showing what has been mended."""
+    done = backups.mend(base, by, files, passphrase)
+    if (report := last_report(base.home)) and any(each.pictures for each in report.findings):
+        afresh = examination.signed_pictures(base.store)
+        findings = [afresh if each.pictures else each for each in report.findings]
+        DoctorsReport(report.time, findings).keep(base.home / FILE_NAME)
+    return done
 
 
 def alarms(base: CaseBase, by: Staff) -> dict[str, bool]:
@@ -134,14 +169,18 @@ def export_support_file(
 def maintain(base: CaseBase, by: Staff) -> Maintenance:
     """The daily round: purge old pictures, check the case base, and back it up."""
     purged = _purge(base, by)
-    sweeping.sweep(base.store)  # also clears what a crash or a restore left among the backups
+    sweeping.tidy(base.store)
     findings = list(examine(base.home))
-    is_damaged = any((each.topic, each.level) == (DevicePart.DATABASE, Severity.FAULT) for each in findings)
+    if mended := mend(base, by).mended if any(each.pictures for each in findings) else 0:
+        findings = [examination.signed_pictures(base.store) if each.pictures else each for each in findings]
+    # A picture that no backup could mend is no reason to go without the next.
+    faults = {each.topic for each in findings if each.level == Severity.FAULT and not each.pictures}
     # A backup that filled the disk, even for a moment, would stop the kiosk.
-    has_room = (
-        shutil.disk_usage(base.home).free > examination.case_base_bytes(base.home) + examination.FULL_BYTES
-    )
-    return Maintenance(purged, findings, local.take(base.home) if has_room and not is_damaged else None)
+    needed = examination.case_base_bytes(base.home) + examination.FULL_BYTES
+    if DevicePart.DATABASE in faults or shutil.disk_usage(base.home).free <= needed:
+        return Maintenance(purged, mended, findings, None)
+    backup = backups.back_up_locally(base.home, is_sound=DevicePart.AUDIT not in faults)
+    return Maintenance(purged, mended, findings, backup)
 
 
 def examine_in_background(base: CaseBase, by: Staff, progress: Progress) -> None:
@@ -250,15 +289,23 @@ def ways_back(home: Path, sticks: Sequence[Path], *, is_full: bool) -> dict[str,
     ways, readable = {}, local.readable(home)
     if not is_full:
         for backup in readable:
-            words = _("Go back to the local backup of %(time)s", time=_minute(backup.until))
+            words = _("Go back to the local backup of %(time)s", time=_minute(backup.until or clock.now()))
             ways[f"local:{backup.file.name}"] = words
         ways |= {f"stick:{name}": _("Restore %(file)s", file=name) for name in rescue.backups_on(sticks)}
+        for copy in backups.replaced_here(home):
+            if copy.until:
+                words = _("Go back to the replaced case base of %(time)s", time=_minute(copy.until))
+                ways[f"local:{copy.file.name}"] = words
+        if not readable and backups.is_in_use(home):
+            ways["rebuild"] = _("Rebuild the records from what can still be read")
         if not readable:
             ways["empty"] = _("Give up every record, and start empty")
     if is_full or examination.disk(home).level != Severity.OK:
         if spare := rescue.spare_files(home):
             freed = size(sum(file.stat().st_size for file in spare))
-            ways["room"] = _("Make room: delete the reserve and old copies (%(size)s)", size=freed)
+            ways["room"] = _(
+                "Make room: delete the reserve, older backups and replaced case bases (%(size)s)", size=freed
+            )
         elif is_full and local.latest(home):
             ways["all-room"] = _("Make room: delete the only local backup")
     return ways
@@ -274,19 +321,24 @@ def take_way_back(
     password: str,
     passphrase: str,
     shown: Shown | None = None,
-) -> None:
-    """`shown` is `ways_back`. An empty case base gets this admin's name and password."""
+) -> backups.Replacement | None:
+    """`shown` is `ways_back`. A case base that is left with no admin gets this one's name and password."""
     by.require(Permission.RESTORE)
     if way not in (ways := ways_back(home, sticks, is_full=is_full)):
         raise InvalidInputError(_("Choose one of the ways back."))
     label = N_("way back")
     require_unchanged(shown and {label: shown.get(way, "")}, {label: ways[way]})
     kind, _colon, name = way.partition(":")
-    if kind == "local":
-        backups.recover(home, by, next(each.file for each in local.readable(home) if each.file.name == name))
-    elif kind == "stick":
-        backups.restore(home, by, rescue.backups_on(sticks)[name], passphrase, replace=True)
-    elif kind == "empty":
-        rescue.start_empty(home, by, password)
-    else:
+    if kind in ("room", "all-room"):
         rescue.make_room(home, giving_up_backup=kind == "all-room")
+        return None
+    if kind == "empty":
+        rescue.start_empty(home, by, password)
+        return None
+    if kind == "stick":
+        file = rescue.backups_on(sticks)[name]
+        done = backups.restore(home, by, file, passphrase, replace=True, carrying_over=True)
+    else:
+        done = backups.recover(home, by, name or None)
+    rescue.keep_an_admin(home, by, password)
+    return done

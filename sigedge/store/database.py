@@ -2,10 +2,12 @@
 
 import errno
 import os
+import re
 import shutil
 import sqlite3
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
+from functools import partial
 from importlib.resources import files
 from pathlib import Path
 from typing import Protocol
@@ -101,11 +103,7 @@ class Store:
     def _migrate(self) -> None:
         with self.sole_writer():
             self._db.enable_wal()
-            found = self._format()
-            with self._db.atomic(), replaying_what_is_new(self._db) if found else nullcontext():
-                for script in MIGRATIONS[found:]:
-                    self._db.executescript(script.read_text(encoding="utf-8"))
-                self._db.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
+            migrate(self._db, self._format())
 
     def _format(self) -> int:
         return format_of(self._db, f"the case base in {self.home}")
@@ -126,16 +124,55 @@ class Store:
                     self._is_writer = False
 
 
+@contextmanager
+def reading_leniently(store: Readable) -> Iterator[Database]:
+    """Damaged text reads as other text. SQLite's own complaint would stop the search, and quote it."""
+    with store.reading() as db:
+        db.conn.text_factory = partial(str, encoding="utf-8", errors="replace")
+        try:
+            yield db
+        finally:
+            db.conn.text_factory = str
+
+
 def make_home(home: Path) -> None:
     home.mkdir(mode=0o700, parents=True, exist_ok=True)
     if not any(home.iterdir()):  # a folder that holds other things is not ours to close
         home.chmod(home.stat().st_mode & 0o700)  # a read-only one stays so
 
 
+def migrate(db: Database, found: int) -> None:
+    """From the format that was found."""
+    with db.atomic(), replaying_what_is_new(db) if found else nullcontext():
+        for script in MIGRATIONS[found:]:
+            db.executescript(script.read_text(encoding="utf-8"))
+        db.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
+
+
 def local_backups(home: Path) -> list[Path]:
-    """The latest first. They are numbered, since the clock may be wrong."""
-    numbered = (path for path in (home / BACKUPS).glob("*.sqlite") if path.stem.isdecimal())
-    return sorted(numbered, key=lambda path: -int(path.stem))
+    """The latest first. They are numbered, since the clock may be wrong. A longer number is a site's date."""
+    return _numbered(home, r"([1-9][0-9]{0,4})\.sqlite")
+
+
+def replaced_copies(home: Path) -> list[Path]:
+    """What a recovery or a restore has put aside, the latest first."""
+    return _numbered(home, r"replaced-([0-9]+)\.(?:sqlite|damaged)|replaced\.old")
+
+
+def unfinished_copies(home: Path) -> list[Path]:
+    return _numbered(home, r"[0-9a-f]{16}\.part(?:-wal|-shm|-journal)?()")
+
+
+def delete_copy(file: Path) -> None:
+    for ending in ("", "-wal", "-shm", "-journal"):
+        file.with_name(file.name + ending).unlink(missing_ok=True)
+
+
+def _numbered(home: Path, pattern: str) -> list[Path]:
+    """Whatever else is in the folder is the site's own."""
+    found = [(re.fullmatch(pattern, file.name), file) for file in (home / BACKUPS).glob("*")]
+    numbered = [(-int(name[1] or 0), file) for name, file in found if name and file.is_file()]
+    return [file for _, file in sorted(numbered)]
 
 
 def connect(path: Path) -> Database:

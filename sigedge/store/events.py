@@ -787,15 +787,28 @@ class PictureMended(Payload, kind="picture.mended", words=N_("Mended a damaged p
 
 
 class BackupMade(Payload, kind="backup.made", topics=_EXPORTS, words=N_("Wrote an encrypted backup")):
-    pass
+    left_device: bool = True
 
 
 class BackupRestored(Payload, kind="backup.restored", words=N_("Restored the device from a backup file")):
     pass
 
 
-class BackupRecovered(Payload, kind="backup.recovered", words=N_("Went back to a local backup")):
-    pass
+def _recovered(fields: Fields) -> str:
+    if "carried" not in fields:
+        return N_("Went back to a local backup")
+    return N_("Went back to a local backup. Later entries carried over: %(carried)s. Lost: %(lost)s")
+
+
+class BackupRecovered(Payload, kind="backup.recovered", words=_recovered):
+    carried: int = 0
+    lost: int = 0
+
+
+class ReplacedDeleted(
+    Payload, kind="replaced.deleted", words=N_("Deleted case bases that had been replaced: %(count)s")
+):
+    count: int
 
 
 class BackupForgone(

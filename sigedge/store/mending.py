@@ -8,7 +8,7 @@ from sqlite_utils import Database
 
 from sigedge.store import aliases, events
 from sigedge.store.changes import Changes
-from sigedge.store.database import Readable
+from sigedge.store.database import Readable, reading_leniently
 
 _AT_ONCE = 50  # pictures to a read, which checks and erasures wait for
 _SIGNED_DIGEST = "iif(json_valid(content), json_extract(content, '$.file'), NULL)"
@@ -31,7 +31,7 @@ def damaged(store: Readable) -> Iterator[DamagedPicture]:
     """
     reached = 0
     while True:
-        with store.reading() as db:
+        with reading_leniently(store) as db:
             found = [
                 (_digest(file), DamagedPicture(*entry, file is None))
                 for *entry, file in db.execute(query, [reached, _AT_ONCE])

@@ -5,20 +5,34 @@ The ledger lists the erased subjects outside the database, so that no older copy
 
 import os
 import re
+import shutil
 import sqlite3
-from contextlib import suppress
 from pathlib import Path
 
 from sqlite_utils import Database
 
+from sigedge import files
 from sigedge.errors import StorageError
-from sigedge.files import replacing
 from sigedge.store import aliases, erasure, records
 from sigedge.store.changes import Changes
-from sigedge.store.database import BACKUPS, LEDGER, Store, connect
+from sigedge.store.database import (
+    BACKUPS,
+    LEDGER,
+    Store,
+    connect,
+    delete_copy,
+    local_backups,
+    replaced_copies,
+    unfinished_copies,
+)
 
 _LINE = 33  # bytes: a key and its newline
-_UNSCRUBBED = b"journal\n"  # ends the ledger until the write-ahead log has been emptied
+_UNFINISHED = b"journal\n"  # ends the ledger until the copies are swept and the write-ahead log is emptied
+_NO_ROOM = 10**5  # bytes, below which any failure may be the disk's
+
+
+class UnsweptError(StorageError):
+    """The erasure stands, and no recovery can undo it, but a local backup has yet to be cleaned."""
 
 
 def is_due(store: Store) -> bool:
@@ -37,25 +51,48 @@ def sweep(store: Store) -> None:
     with store.sole_writer():
         with store.reading() as db:
             erased = erasure.subjects(db)
-        _sweep_backups(store.home / BACKUPS, erased)
-        with replacing(store.home / LEDGER) as file:
-            file.write("".join(f"{subject}\n" for subject in sorted(erased)).encode() + _UNSCRUBBED)
-        if not scrub_if_due(store, wait=True):
+        if erased <= ledger(store.home) and not _is_unfinished(store.home):
+            _write_ledger(store.home, erased, b"")
+            return
+        are_swept = _sweep_copies(store.home, erased, is_erasure=True)
+        _write_ledger(store.home, erased, _UNFINISHED)
+        if not store.scrub(wait=True):
             raise StorageError(
                 "erased, but a copy stays in the journal while another program reads the case base: "
                 "the next command after that removes it"
             )
+        if not are_swept:
+            raise UnsweptError(
+                "erased, but not yet from a local backup, because the disk is full or the backup is in use: "
+                "the next command after that finishes it"
+            )
+        _mark_finished(store.home)
 
 
-def scrub_if_due(store: Store, *, wait: bool = False) -> bool:
-    """Whether the write-ahead log is now free of the erased."""
-    file = store.home / LEDGER
-    if file.stat().st_size % _LINE:
+def finish_if_due(store: Store) -> None:
+    """What a sweep had to leave, if it can be done by now."""
+    if _is_unfinished(store.home):
         with store.sole_writer():
-            if not store.scrub(wait=wait):
-                return False
-            os.truncate(file, file.stat().st_size // _LINE * _LINE)
-    return True
+            if _sweep_copies(store.home, ledger(store.home), is_erasure=True) & store.scrub(wait=False):
+                _mark_finished(store.home)
+
+
+def tidy(store: Store) -> None:
+    """Clear away what a crash has left, and sweep any copy that has been put among the backups."""
+    with store.sole_writer():
+        _sweep_copies(store.home, ledger(store.home), is_erasure=False)
+
+
+def _write_ledger(home: Path, erased: set[str], ending: bytes) -> None:
+    files.write(home / LEDGER, "".join(f"{subject}\n" for subject in sorted(erased)).encode() + ending)
+
+
+def _is_unfinished(home: Path) -> bool:
+    return bool((home / LEDGER).stat().st_size % _LINE)
+
+
+def _mark_finished(home: Path) -> None:
+    os.truncate(home / LEDGER, (home / LEDGER).stat().st_size // _LINE * _LINE)
 
 
 def ledger(home: Path) -> set[str]:
@@ -76,12 +113,34 @@ def _specimens_of(db: Database, subject: str) -> list[str]:
     return records.unshared_specimens(db, aliases.resolve(db, subject))
 
 
-def _sweep_backups(folder: Path, erased: set[str]) -> None:
-    """What cannot be cleaned is not kept: a damaged copy, an unfinished one, a replaced case base."""
-    swept = set()
-    for copy in folder.glob("*.sqlite"):
-        with suppress(sqlite3.DatabaseError), connect(copy) as db:
-            sweep_copy(db, erased)
-            swept.add(copy)
-    for other in set(folder.glob("*")) - swept:
-        other.unlink(missing_ok=True)
+def _sweep_copies(home: Path, erased: set[str], *, is_erasure: bool) -> bool:
+    """False if one must wait. An erasure deletes those of our own that are too damaged to clean."""
+    ours, are_swept = {*local_backups(home), *replaced_copies(home)}, True
+    for copy in unfinished_copies(home):
+        copy.unlink(missing_ok=True)
+    damaged = {copy for copy in ours if copy.suffix != ".sqlite"}
+    for copy in filter(Path.is_file, (home / BACKUPS).glob("*.sqlite")):
+        try:
+            are_swept &= _sweep_file(copy, erased) or copy not in ours
+        except (sqlite3.DatabaseError, TypeError, ValueError):
+            damaged |= {copy} & ours
+    for copy in damaged if is_erasure else ():
+        delete_copy(copy)
+    return are_swept
+
+
+def _sweep_file(copy: Path, erased: set[str]) -> bool:
+    """With no room for a journal it does without one, which risks this copy if the power goes meanwhile."""
+    for pragma in ("journal_mode", "journal_mode = MEMORY"):
+        try:
+            with connect(copy) as db:
+                db.execute(f"PRAGMA {pragma}")
+                sweep_copy(db, erased)
+                return not db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+        except sqlite3.OperationalError as error:
+            code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+            if code == sqlite3.SQLITE_BUSY:
+                return False
+            if code != sqlite3.SQLITE_FULL and shutil.disk_usage(copy).free > _NO_ROOM:
+                raise
+    return False

@@ -20,11 +20,6 @@ from support.fleet import PASSPHRASE, admit, agree, bytes_in, code_of, decision,
 from support.writers import picture
 
 
-@pytest.fixture
-def file(tmp_path, quick_passphrases):
-    return tmp_path / "device.backup"
-
-
 def restore(file, name, **options):
     backups.restore(file.with_name(name), ADMIN, file, PASSPHRASE, **options)
 
@@ -159,7 +154,7 @@ def test_a_lost_case_base_is_never_begun_afresh_and_the_local_backup_brings_it_b
 def test_maintenance_keeps_the_two_latest_backups(base, home):
     local.take(home)
     local.take(home)
-    shutil.copy(local.latest(home), home / "backups" / "left-by-a-crash.part")
+    shutil.copy(local.latest(home), home / "backups" / "0123456789abcdef.part")
     assert command(home, "maintain").exit_code == 0
     assert sorted(path.name for path in (home / "backups").iterdir()) == ["2.sqlite", "3.sqlite"]
 

@@ -92,4 +92,4 @@ def test_pictures_are_purged_in_time_but_never_under_a_doubtful_clock(base, enro
     assert purged_on(31) == 0
     with base.changing() as changes:
         changes.record("clock", events.ClockConfirmed())
-    assert [purged_on(31), purged_on(60), purged_on(62)] == [1, 0, 1]
+    assert [purged_on(31), sum(map(purged_on, range(33, 61, 3))), purged_on(62)] == [1, 0, 1]

@@ -5,6 +5,7 @@ from sigedge.checks import service as check_service
 from sigedge.counter import service
 from sigedge.counter.assessment import SlipFlag
 from sigedge.counter.figures import SlipFigures
+from sigedge.store import events
 from sigedge.store.settings import PICTURE_DAYS
 from support import scenes
 from support.bank import CLERK, SUPERVISOR, A, B, accept_all, check, now, signature
@@ -37,6 +38,7 @@ def test_a_purged_picture_is_no_longer_compared_but_its_reference_is_still_known
     service.pass_slip(base, CLERK, check(base, "100", A).slip.key)
     days_later(int(PICTURE_DAYS.default) + 1)
     with base.changing() as changes:
+        changes.record("clock", events.ClockConfirmed())
         pictures.purge(changes)
         assert changes.db.table("ink_prints").count == 0
     assert check(base, "100", A, reference="R2").assessment.flags == ()

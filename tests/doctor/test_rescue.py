@@ -12,7 +12,7 @@ import sigedge
 from sigedge.audit import chain
 from sigedge.backup import local
 from sigedge.capture.client import CaptureClient
-from sigedge.doctor import rescue
+from sigedge.doctor import rescue, service
 from sigedge.roles import Role, Staff
 from sigedge.staff import passwords
 from sigedge.staff import service as staff_service
@@ -89,8 +89,11 @@ def test_damage_gives_a_screen_and_an_admin_the_way_back(screen, home, harm):
         screen.sign_in()
     assert "The records are damaged" in screen.see("/staff/anything")
     assert str(home) not in screen.see()
-    assert "The records are damaged" not in screen.repair("local:1.sqlite", " Admin1")
-    assert people_in(home) == [("ID-002", "Synthetic writer 2")]
+    assert "The records are back" in (said := screen.repair("local:1.sqlite", " Admin1"))
+    is_readable = harm in ("header", "schema")
+    assert people_in(home) == [("ID-002", "Lost" if is_readable else "Synthetic writer 2")]
+    assert ("may be missing" in said) != is_readable
+    assert "passed over" not in said
     screen.sign_in()
     assert "Went back to a local backup" in screen.see("/staff/audit")
 
@@ -158,6 +161,19 @@ def test_with_no_backup_a_box_starts_empty_only_on_its_passphrase(screen, home, 
     assert "Started an empty case base" in screen.see("/staff/audit")
 
 
+def test_records_that_are_rebuilt_without_their_accounts_get_the_rescuers(staffed, tamper):
+    shutil.rmtree(staffed / "backups")
+    tamper("DROP TABLE staff")
+    rescuer = Staff("admin2", Role.ADMIN)
+    done = service.take_way_back(
+        staffed, rescuer, "rebuild", [], is_full=False, password=PASSWORD, passphrase=""
+    )
+    assert "The password of admin1 could not be read. Add that account again." in done.warnings()
+    assert people_in(staffed) == [("ID-002", "Lost")]
+    with sigedge.CaseBase(staffed) as base:
+        assert staff_service.everyone(base) == [rescuer]
+
+
 def test_a_full_disk_gives_a_screen_and_an_admin_makes_room(staffed, monkeypatch, request):
     """SQLite's own limit on pages stands in for the disk: system/test_full_disk.py fills a real one."""
     connect = database.connect
@@ -200,4 +216,7 @@ def test_a_walk_back_to_the_backup(browser):
     browser.type("Password", PASSWORD)
     browser.audit("rescue-admin")
     browser.press("Go ahead")
+    browser.see("Later entries that were carried over")
+    browser.audit("rescue-done")
+    browser.press("Carry on")
     browser.ask("document.querySelector('.viewfinder')")

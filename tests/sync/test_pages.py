@@ -111,8 +111,10 @@ def test_a_device_is_restored_from_a_stick(staff, base, stick, quick_passphrases
     [file] = stick.glob("*.backup")
     form = {"backup_on_stick": f"stick/{file.name}", "its_passphrase": PASSPHRASE}
     assert "agree to replace" in admin.post("/staff/backup/restore", **form).text
-    admin.confirm("/staff/backup/restore", page="/staff/backup", **form, replace="on")
-    assert ("is restored" in finished(admin, "/staff/backup"), ids(base)) == (True, ["1"])
+    following = admin.confirm(
+        "/staff/backup/restore", page="/staff/backup", **form, replace="on"
+    ).request.path
+    assert ("is restored" in finished(admin, following), ids(base)) == (True, ["1"])
 
 
 def test_a_disputed_persons_page_leads_to_the_comparison(staff, base, device, stick):

@@ -13,6 +13,7 @@ OPEN = {
     *("/", "/watch", "/preview.jpg", "/check", "/static/1"),
     *("/staff/display", "/staff/sign-in", "/staff/first-admin", "/staff/sign-out"),
 }
+GUARDED = {"/staff/backup/empty-device", "/staff/backup/replacing/1"}  # by an empty device, and by a secret
 
 
 def requests(app):
@@ -34,7 +35,7 @@ def test_every_route_but_these_is_closed(app, accounts, visitor):
 
 
 def test_only_the_listed_endpoints_are_public(app):
-    assert {path for _, path, endpoint in requests(app) if endpoint in access.PUBLIC} == OPEN
+    assert {path for _, path, endpoint in requests(app) if endpoint in access.PUBLIC} == OPEN | GUARDED
 
 
 @pytest.mark.parametrize("role", [Role.OPERATOR, Role.SUPERVISOR])

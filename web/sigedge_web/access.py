@@ -31,6 +31,8 @@ PUBLIC = {
     "signing_in.sign_out",
     "signing_in.first_admin",
     "signing_in.staff_display",
+    "backups.empty_device",
+    "backups.replacing",
     "demo.put_down",
     "demo.choose_job",
 }

@@ -122,7 +122,7 @@ def create_rescue(switch: RescueSwitch, sticks: Callable[[], list[Path]] = list)
         )
         admin = admins.authenticate(name, password)
         with switch.case_base_closed():
-            service.take_way_back(
+            done = service.take_way_back(
                 switch.home,
                 admin,
                 way,
@@ -132,7 +132,7 @@ def create_rescue(switch: RescueSwitch, sticks: Callable[[], list[Path]] = list)
                 passphrase=passphrase,
                 shown=shown(),
             )
-        return redirect("/", 303)
+        return render_template("doctor/rescue.html", done=done) if done else redirect("/", 303)
 
     @app.errorhandler(SigedgeError)
     def refused(error: SigedgeError) -> ResponseReturnValue:
