@@ -1,13 +1,13 @@
 """What the library returns."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 from typing import Annotated
 
 from sigedge.errors import SigedgeError
-from sigedge.language import N_
+from sigedge.language import N_, _
 from sigedge.reasons import Reason
 from sigedge.text import LONGEST_NAME, LONGEST_NOTE
 
@@ -17,6 +17,23 @@ class Decision(StrEnum):
     REVIEW = "review"
     NO_MATCH = "no_match"
     RETRY = "retry"
+
+
+class Band(StrEnum):
+    """How grave a doubt is."""
+
+    MILD = "mild"
+    MODERATE = "moderate"
+    SERIOUS = "serious"
+
+    @property
+    def words(self) -> str:
+        words = {"mild": N_("Mild doubt"), "moderate": N_("Moderate doubt"), "serious": N_("Serious doubt")}
+        return _(words[self])
+
+    @classmethod
+    def worst(cls, bands: Iterable["Band | None"]) -> "Band | None":
+        return max(filter(None, bands), key=list(cls).index, default=None)
 
 
 class Strictness(StrEnum):
@@ -44,6 +61,7 @@ class Result:
     decision: Decision
     reason: str = field(init=False)
     reason_code: Reason
+    band: Band | None = field(default=None, kw_only=True)  # of a doubt, where there is a specimen to compare
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "reason", self.reason_code.sentence)

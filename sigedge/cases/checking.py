@@ -9,7 +9,7 @@ from sigedge.errors import InvalidInputError
 from sigedge.features.query import Query
 from sigedge.imaging.decoding import encode_png
 from sigedge.imaging.ink import read_ink
-from sigedge.matching import decision
+from sigedge.matching import bands, decision
 from sigedge.matching.assessment import Assessment
 from sigedge.matching.one_to_many import Search
 from sigedge.matching.one_to_one import best_look, best_of
@@ -31,7 +31,9 @@ def identify(recall: Recall, query: Query) -> Identification:
         ranking.leader, ranking.lead, STRICTNESS.of(recall.db), first.always_review
     )
     candidates = (Candidate(p.person_id, p.name, ranking.scores[key], p.note) for key, p in people.items())
-    return Identification(*_given_standing(verdict, first), tuple(candidates))
+    verdict = _given_standing(verdict, first)
+    band = bands.band_of(*verdict, bands.by_score(ranking.leader))
+    return Identification(*verdict, tuple(candidates), band=band)
 
 
 def verify(db: Database, person_id: str, query: Query, level: Strictness | None = None) -> Verification:
@@ -39,16 +41,17 @@ def verify(db: Database, person_id: str, query: Query, level: Strictness | None 
     person = records.person(db, records.key_of(db, person_id))
     if not (best := _assess(db, person_id, query, level)):
         return Verification(*decision.NO_SPECIMEN, note=person.note)
-    verdict = decision.one_to_one(best, level, person.always_review)
-    return Verification(*_given_standing(verdict, person), best.score, person.note)
+    verdict = _given_standing(decision.one_to_one(best, level, person.always_review), person)
+    return Verification(*verdict, best.score, person.note, band=bands.band_of(*verdict, bands.by_score(best)))
 
 
 def explain(db: Database, person_id: str, query: Query) -> bytes:
     records.key_of(db, person_id)
     if not (best := _assess(db, person_id, query, STRICTNESS.of(db))):
         raise InvalidInputError("this person has no usable specimen")
-    specimen = read_ink(records.image(db, best.case.keys[best.resemblances.argmax()]))
-    return encode_png(overlay(query.ink_at(best.turn), specimen))
+    nearest = int(best.resemblances.argmax())
+    specimen = read_ink(records.image(db, best.case.keys[nearest]))
+    return encode_png(overlay(query.ink_at(best.turn), specimen, best.case.specimens, nearest))
 
 
 def _assess(db: Database, person_id: str, query: Query, level: Strictness) -> Assessment | None:

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from sigedge.casebase import CaseBase, Signature
 from sigedge.errors import UnknownPersonError
 from sigedge.imaging.ink import Ink
+from sigedge.matching.bands import band_of
 from sigedge.reasons import Reason
-from sigedge.results import Decision
+from sigedge.results import Band, Decision
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,12 @@ class Finding:
     resembles: str | None = None  # somebody other than the one claimed, whose specimens it matches
     nearest: str | None = None  # the first candidate, however unlike
     might_be: str | None = None  # under an ID that nobody has: whom it would have been taken for
+    least_band: Band | None = None  # what the comparison alone gave
+
+    @property
+    def band(self) -> Band | None:
+        """It follows the decision and the reason, which a job may have changed."""
+        return Band.SERIOUS if self.resembles else band_of(self.decision, self.reason, self.least_band)
 
 
 def examine(
@@ -36,18 +43,16 @@ def examine(
             return Finding(ink, found.decision, found.reason_code)
         first = found.candidates[0]
         concerned = None if found.decision == Decision.NO_MATCH else first.person_id
-        return Finding(
-            ink, found.decision, found.reason_code, first.score, concerned, nearest=first.person_id
-        )
+        advice = found.decision, found.reason_code, first.score
+        return Finding(ink, *advice, concerned, nearest=first.person_id, least_band=found.band)
     person_id = base.id_meant(person_id)
     checked = base.verify(person_id, query)
     resembles = nearest = None
     if checked.decision != Decision.MATCH and (found := base.identify(query)).candidates:
         nearest = found.candidates[0].person_id
         resembles = nearest if found.decision == Decision.MATCH and nearest != person_id else None
-    return Finding(
-        ink, checked.decision, checked.reason_code, checked.score, person_id, True, resembles, nearest
-    )
+    advice = checked.decision, checked.reason_code, checked.score
+    return Finding(ink, *advice, person_id, True, resembles, nearest, least_band=checked.band)
 
 
 def examine_discreetly(base: CaseBase, image: Signature, person_id: str | None = None) -> Finding:

@@ -14,10 +14,23 @@ from sigedge.imaging.decoding import encode_png, read_grey
 from sigedge.imaging.ink import INK_LEVEL, Ink
 from sigedge.store import clock, events
 from sigedge.store.changes import Changes
-from sigedge.store.settings import PICTURE_DAYS
+from sigedge.store.settings import APPEAL_DAYS, PICTURE_DAYS
 
 _MARGIN = 24
 _SHOWN_INK = 200  # how far below white the average ink is drawn
+
+# The checks that wait for a ruling, or had one after :appeals. Where a ruling's time cannot be believed, as
+# another device's cannot, it counts from this device's next entry that can.
+_IN_DISPUTE = """
+    SELECT key FROM checks WHERE ruling IS NULL AND decision != 'match'
+    UNION ALL SELECT json_extract(detail, '$.key') FROM events WHERE kind = :ruled
+    AND (time >= :appeals OR clock_in_doubt OR device NOT IN (SELECT device FROM identities))
+    AND position > coalesce((
+        SELECT position FROM events WHERE time < :appeals AND NOT clock_in_doubt
+        AND +device IN (SELECT device FROM identities) ORDER BY position DESC
+    ), 0)
+"""
+_IS_DUE = f"time < :oldest AND check_key NOT IN ({_IN_DISPUTE})"
 
 
 def keep(db: Database, check: str, ink: Ink, subjects: Iterable[str]) -> None:
@@ -68,12 +81,9 @@ def drawn(ink: Ink) -> bytes:
 
 def await_the_clock(db: Database) -> bool:
     """Whether some are past their time by the clock, though the device has not seen that time pass."""
-    kept_for = timedelta(days=PICTURE_DAYS.of(db))
-    span = [
-        each.isoformat(timespec="seconds")
-        for each in (clock.surely_ago(db, kept_for), clock.now() - kept_for)
-    ]
-    return db.execute("SELECT 1 FROM pictures WHERE time > ? AND time < ?", span).fetchone() is not None
+    query = f"SELECT count(*) FROM pictures WHERE {_IS_DUE}"
+    by_the_clock, surely = (db.execute(query, _limits(db, each)).fetchone()[0] for each in (False, True))
+    return bool(by_the_clock > surely)
 
 
 def purge(changes: Changes) -> int:
@@ -91,7 +101,17 @@ def purge(changes: Changes) -> int:
     now = clock.now().isoformat(timespec="seconds")
     db.execute("UPDATE pictures SET time = ?1 WHERE time > ?1", [now])  # the clock was ahead
     clock.note_running(db)
-    oldest = clock.surely_ago(db, timedelta(days=PICTURE_DAYS.of(db))).isoformat(timespec="seconds")
-    if purged := db.execute("DELETE FROM pictures WHERE time < ?", [oldest]).rowcount:
+    if purged := db.execute(f"DELETE FROM pictures WHERE {_IS_DUE}", _limits(db, surely=True)).rowcount:
         changes.record(PICTURE_DAYS.name, events.PicturesPurged(count=purged))
     return purged
+
+
+def _limits(db: Database, surely: bool) -> dict[str, str]:
+    """The parameters of `_IS_DUE`: by the clock, or by the time that has `surely` passed."""
+
+    def ago(days: int) -> str:
+        span = timedelta(days=days)
+        return (clock.surely_ago(db, span) if surely else clock.now() - span).isoformat(timespec="seconds")
+
+    times = {"oldest": ago(PICTURE_DAYS.of(db)), "appeals": ago(APPEAL_DAYS.of(db))}
+    return {**times, "ruled": events.CheckRuled.kind}

@@ -13,7 +13,7 @@ from sqlite_utils import Database
 from sigedge.confirming import Shown
 from sigedge.errors import InvalidInputError
 from sigedge.language import N_, _
-from sigedge.results import Decision
+from sigedge.results import Band, Decision
 from sigedge.roles import Permission
 from sigedge.store import events, remarks
 
@@ -49,10 +49,12 @@ class Check:
     person_id: str | None
     name: str | None
     note: str | None
+    is_suspended: bool  # its person is, now
     decision: Decision | None  # None where the person was checked by other means
     reason: str
     reason_code: str | None  # None for a check that an older release made
     score: float | None
+    band: Band | None  # of a doubt, unless there was no specimen or an older release made it
     resembles: str | None  # the ID of somebody else, whose specimens it matches
     ruling: Ruling | None
     ruling_reason: str | None
@@ -62,6 +64,11 @@ class Check:
     @property
     def is_waiting(self) -> bool:
         return self.ruling is None and self.decision != Decision.MATCH
+
+    @property
+    def is_routine(self) -> bool:
+        """A mild doubt that staff may rule on among many."""
+        return self.is_waiting and self.band == Band.MILD and self.has_picture and not self.is_suspended
 
     @property
     def is_accepted(self) -> bool:
@@ -118,7 +125,8 @@ _WAITING = "WHERE ruling IS NULL AND decision != 'match' AND device IN (SELECT d
 _CHECKS = """
     SELECT checks.key, subject, time, clock_in_doubt, actor, context, claimed,
         coalesce(people.person_id, checks.person_id) AS person_id, people.name, people.note,
-        decision, reason, reason_code, score, other.person_id AS resembles,
+        decision, reason, reason_code, score, band, other.person_id AS resembles,
+        people.suspended AS is_suspended,
         ruling, ruling_reason, ruled_by,
         EXISTS (SELECT 1 FROM pictures WHERE check_key = checks.key) AS has_picture,
         EXISTS (SELECT 1 FROM closed_contexts AS done WHERE done.context = checks.context) AS is_signed_off
@@ -167,8 +175,22 @@ def rejected_contexts(db: Database, since: date, until: date) -> list[str]:
     return [key for (key,) in db.execute(query, [events.CheckRuled.kind, str(since), str(until)])]
 
 
-def waiting(db: Database, most: int, skipping: int) -> list[Check]:
-    return _select(db, f"{_WAITING} ORDER BY event DESC LIMIT ? OFFSET ?", most, skipping)
+def waiting(db: Database, most: int, skipping: int, latest_first: bool) -> list[Check]:
+    order = "event DESC" if latest_first else "gravity DESC, event DESC"
+    return _select(db, f"{_WAITING} ORDER BY {order} LIMIT ? OFFSET ?", most, skipping)
+
+
+def routine(db: Database, most: int, skipping: int) -> list[Check]:
+    """Each `is_routine`. The earliest come first, so that new ones move nothing on a page."""
+    clause = f"{_WAITING} AND gravity = 0 AND has_picture AND is_suspended IS NOT 1 ORDER BY event"
+    return _select(db, f"{clause} LIMIT ? OFFSET ?", most, skipping)
+
+
+def accepted_beside(db: Database, check: Check, most: int) -> list[Check]:
+    """The person's other signatures that stand and whose pictures are kept, the latest first."""
+    stands = "coalesce(ruling = 'accepted', decision = 'match')"
+    clause = f"WHERE subject = ? AND checks.key != ? AND {stands} AND has_picture ORDER BY event DESC LIMIT ?"
+    return _select(db, clause, check.subject, check.key, most)
 
 
 def waiting_count(db: Database) -> int:
@@ -184,6 +206,7 @@ def _check(db: Database, row: dict[str, Any]) -> Check:
     row["time"] = datetime.fromisoformat(row["time"])
     row["decision"] = row["decision"] and Decision(row["decision"])
     row["ruling"] = row["ruling"] and Ruling(row["ruling"])
-    for flag in ("clock_in_doubt", "claimed", "has_picture", "is_signed_off"):
+    row["band"] = row["band"] and Band(row["band"])
+    for flag in ("clock_in_doubt", "claimed", "has_picture", "is_signed_off", "is_suspended"):
         row[flag] = bool(row[flag])
     return Check(**row)

@@ -3,7 +3,7 @@
 Each change is one transaction, or part of the caller's.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple, TypeVar
@@ -16,8 +16,9 @@ from sigedge.checks import lockout, pictures, records
 from sigedge.checks.findings import Finding, examine, examine_discreetly
 from sigedge.checks.records import Check, Ruling
 from sigedge.confirming import Shown, require_unchanged
-from sigedge.errors import InvalidInputError
+from sigedge.errors import InvalidInputError, StaleError
 from sigedge.imaging.ink import Ink, read_ink
+from sigedge.language import _
 from sigedge.reasons import Reason
 from sigedge.results import Person, Specimen, Status
 from sigedge.roles import Permission, Staff
@@ -28,7 +29,7 @@ from sigedge.text import clean_reason
 
 Outcome = TypeVar("Outcome")
 
-MOST_SPECIMENS_SHOWN = 6
+MOST_SPECIMENS_SHOWN, MOST_ACCEPTED_SHOWN = 6, 4
 _ONE_VIEWING = timedelta(minutes=1)  # a page and its pictures
 
 
@@ -42,7 +43,8 @@ class Calls(NamedTuple):
 @dataclass(frozen=True)
 class Evidence:
     person: Person
-    specimens: list[Specimen]
+    specimens: list[Specimen]  # the newest first, and held ones last
+    accepted: list[Check]  # their latest other signatures that stand
     is_locked_out: bool  # by repeated failures, from a match on the public screen
 
 
@@ -86,6 +88,7 @@ def record(base: CaseBase, finding: Finding, context: str | None = None) -> Chec
             reason=finding.reason.sentence,
             reason_code=finding.reason,
             score=finding.score,
+            band=finding.band,
             resembles=finding.resembles and people.find_key(changes.db, finding.resembles),
             **listed,
         )
@@ -116,6 +119,23 @@ def by_other_means(
         return records.get(changes.db, key)
 
 
+def warning_about(base: CaseBase, person_id: str) -> str | None:
+    """What staff should know before they vouch for an ID, since no comparison will tell them."""
+    person_id = base.id_meant(person_id)
+    with base.reading() as db:
+        if not (key := people.find_key(db, person_id)):
+            return _("Nobody is enrolled with the ID %(id)s.", id=person_id)
+        person = people.person(db, key)
+    who = f"{person.name} ({person_id})" if person.name else person_id
+    if person.suspended:
+        return _("%(who)s is suspended.", who=who)
+    return (
+        _("Two devices enrolled the ID %(id)s, which may be two people.", id=person_id)
+        if person.disputed
+        else None
+    )
+
+
 def rule(
     base: CaseBase, by: Staff, key: str, ruling: Ruling, reason: str, shown: Shown | None = None
 ) -> Check:
@@ -140,6 +160,30 @@ def rule(
         return records.get(changes.db, key)
 
 
+def rule_on_many(
+    base: CaseBase, by: Staff, keys: Iterable[str], ruling: Ruling, reason: str, shown: Shown | None = None
+) -> list[Check]:
+    """On all of these routine doubts, or on none. `shown` is `shown_of` the ones that staff saw."""
+    if not (keys := list(dict.fromkeys(keys))):
+        raise InvalidInputError(_("Tick at least one signature."))
+    with base.changing(by) as changes:
+        for check in [records.get(changes.db, key) for key in keys]:
+            who = check.person_id or check.key
+            if check.ruling:
+                said = _("Nothing was done, because %(actor)s has already ruled on %(who)s.")
+                raise StaleError(said % {"actor": check.ruled_by, "who": who})
+            if shown is not None and shown.get(check.key) != check.person_id:
+                raise StaleError(_("Nothing was done, because %(who)s was not among those shown.", who=who))
+            if not check.is_routine:
+                said = _("Nothing was done, because the check of %(who)s needs a ruling of its own.", who=who)
+                raise InvalidInputError(said)
+        return [rule(base, by, key, ruling, reason) for key in keys]
+
+
+def shown_of(checks: Iterable[Check]) -> Shown:
+    return {check.key: check.person_id or "" for check in checks}
+
+
 def check_again(base: CaseBase, by: Staff, key: str, person_id: str) -> Check:
     """Hold a waiting signature against an ID. The new check takes its place in the queue."""
     finding = examine(base, ink(base, key), person_id)
@@ -155,10 +199,16 @@ def get(base: CaseBase, key: str) -> Check:
         return records.get(db, key)
 
 
-def waiting(base: CaseBase, most: int = 50, skipping: int = 0) -> list[Check]:
-    """This device's review queue, the latest first: that person is still at the desk."""
+def waiting(base: CaseBase, most: int = 50, skipping: int = 0, *, latest_first: bool = False) -> list[Check]:
+    """This device's review queue. The worst band comes first, and the latest within each."""
     with base.reading() as db:
-        return records.waiting(db, most, skipping)
+        return records.waiting(db, most, skipping, latest_first)
+
+
+def routine(base: CaseBase, most: int = 50, skipping: int = 0) -> list[Check]:
+    """The part of the queue that `rule_on_many` takes, the earliest first."""
+    with base.reading() as db:
+        return records.routine(db, most, skipping)
 
 
 def calls(base: CaseBase) -> Calls:
@@ -201,10 +251,15 @@ def view_evidence(base: CaseBase, by: Staff, key: str) -> Evidence | None:
             return None
         record_viewing(changes, person, check.key)
         in_use = [each for each in people.specimens(db, person) if each.status != Status.RETIRED]
-        found = people.person(db, person)
-        return Evidence(
-            found, in_use[::-1][:MOST_SPECIMENS_SHOWN], lockout.is_locked_out(db, found.person_id)
-        )
+        newest = sorted(in_use[::-1][:MOST_SPECIMENS_SHOWN], key=lambda each: each.status == Status.HELD)
+        found, accepted = people.person(db, person), records.accepted_beside(db, check, MOST_ACCEPTED_SHOWN)
+        return Evidence(found, newest, accepted, lockout.is_locked_out(db, found.person_id))
+
+
+def view_evidence_of_many(base: CaseBase, by: Staff, checks: Iterable[Check]) -> dict[str, Evidence | None]:
+    """By the check's key, in one write to the disk."""
+    with base.changing(by):
+        return {check.key: view_evidence(base, by, check.key) for check in checks}
 
 
 def specimen_picture(base: CaseBase, by: Staff, key: str, place: int) -> bytes:

@@ -124,4 +124,5 @@ def _echo_verification(image: str, checked: Verification) -> None:
 
 
 def _echo_decision(image: str, result: Identification | Verification) -> None:
-    click.echo(f"{file_label(image)}: {click.style(result.decision, bold=True)}. {result.reason}")
+    band = f" {result.band.words}." if result.band and result.decision == "review" else ""
+    click.echo(f"{file_label(image)}: {click.style(result.decision, bold=True)}. {result.reason}{band}")

@@ -330,6 +330,7 @@ def _echo_slip(view: "SlipView", as_json: bool = False) -> None:
             {
                 "person_id": each.person_id,
                 "signed": each.signed.name.lower(),
+                "band": view.band_of(each.person_id),
                 "bar": each.ineligibility,
                 "counts": each.counts,
             }

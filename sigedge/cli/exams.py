@@ -196,7 +196,7 @@ def register(sitting: str, as_json: bool) -> None:
         if as_json:
             person = {"seat": who.seat, "person_id": who.person_id, "name": who.name}
             state = {"attendance": line.attendance, "flags": line.flags, "minutes_late": line.minutes_late}
-            echo_json(**person, listed=not who.withdrawn, **state)
+            echo_json(**person, listed=not who.withdrawn, **state, band=line.band)
         else:
             start = f"{who.seat or '-':<6} {line.attendance:<8} {named(who.person_id, who.name)}"
             click.echo("  ".join([start, *wording.remarks(line)]))

@@ -5,6 +5,7 @@ import click
 from sigedge.cli.home import at_the_terminal, open_base
 from sigedge.cli.output import echo_json, json_option, named
 from sigedge.errors import StaleError
+from sigedge.results import Band
 
 _RULINGS = {"accept": "accepted", "reject": "rejected", "again": "try_again"}
 
@@ -15,41 +16,57 @@ def review() -> None:
 
 
 @review.command("list")
+@click.option(
+    "--band", type=click.Choice([each.value for each in Band]), help="Only the doubts of this band."
+)
 @json_option
-def list_(as_json: bool) -> None:
-    """List the checks that wait on this device, the latest first."""
+def list_(band: str | None, as_json: bool) -> None:
+    """List the checks that wait on this device, the worst first."""
     from sigedge.checks import service
 
     with open_base() as base:
-        waiting = service.waiting(base, most=-1)
+        waiting = [check for check in service.waiting(base, most=-1) if band in (None, check.band)]
     for check in waiting:
         time = check.time.astimezone()
         if as_json:
             fields = ("key", "person_id", "name", "decision", "reason", "reason_code", "score", "resembles")
-            echo_json(**{name: getattr(check, name) for name in fields}, time=time.isoformat())
+            echo_json(
+                **{name: getattr(check, name) for name in fields}, band=check.band, time=time.isoformat()
+            )
         else:
             who = named(check.person_id, check.name) if check.person_id else "Not recognised"
-            click.echo(f"{check.key}  {time:%Y-%m-%d %H:%M}  {who}: {check.decision}. {check.reason}")
+            start = f"{check.key}  {time:%Y-%m-%d %H:%M}  {check.band or '-':<8}"
+            click.echo(f"{start}  {who}: {check.decision}. {check.reason}")
     if not waiting and not as_json:
-        click.echo("Nothing is waiting for review.", err=True)
+        click.echo(f"No {band} doubt is waiting." if band else "Nothing is waiting for review.", err=True)
 
 
 @review.command()
-@click.argument("key")
+@click.argument("keys", metavar="KEY...", nargs=-1, required=True)
 @click.argument("ruling", type=click.Choice(list(_RULINGS)))
 @click.option("--reason", required=True, metavar="TEXT", help="Why, for the audit trail.")
 @click.option("--change", is_flag=True, help="Replace a ruling that somebody has already made.")
-def rule(key: str, ruling: str, reason: str, change: bool) -> None:
-    """Accept or reject a check, or ask for the signature again. KEY is from `review list`."""
+def rule(keys: tuple[str, ...], ruling: str, reason: str, change: bool) -> None:
+    """Accept or reject a check, or ask for the signature again.
+
+    KEY is from `review list`. Several are ruled on together, or not at all, and each must be a mild doubt.
+    """
     from sigedge.checks import service
     from sigedge.checks.records import UNRULED, Ruling
 
+    if change and keys[1:]:
+        raise click.UsageError("--change takes one KEY.")
+    by, chosen = at_the_terminal(), Ruling(_RULINGS[ruling])
     with open_base() as base:
-        # The list shows only checks that have no ruling, so a colleague's since then is not undone unseen.
-        shown = None if change else {**service.get(base, key).shown, **UNRULED}
-        try:
-            check = service.rule(base, at_the_terminal(), key, Ruling(_RULINGS[ruling]), reason, shown)
-        except StaleError as error:
-            raise click.ClickException(f"{error} Add --change to replace that ruling.") from error
-    who = named(check.person_id, check.name) if check.person_id else "the unrecognised signature"
-    click.echo(f"{Ruling(_RULINGS[ruling]).words}: {who}.")
+        if keys[1:]:
+            checks = service.rule_on_many(base, by, keys, chosen, reason)
+        else:
+            # The list shows only checks with no ruling, so a colleague's since then is not undone unseen.
+            shown = None if change else {**service.get(base, keys[0]).shown, **UNRULED}
+            try:
+                checks = [service.rule(base, by, keys[0], chosen, reason, shown)]
+            except StaleError as error:
+                raise click.ClickException(f"{error} Add --change to replace that ruling.") from error
+    for check in checks:
+        who = named(check.person_id, check.name) if check.person_id else "the unrecognised signature"
+        click.echo(f"{chosen.words}: {who}.")

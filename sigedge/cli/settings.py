@@ -4,7 +4,7 @@ import click
 
 from sigedge.cli.home import at_the_terminal, open_base
 
-_NAMES = ["job", "source", "strictness", "picture-days", "sound", "language"]
+_NAMES = ["job", "source", "strictness", "picture-days", "appeal-days", "sound", "language"]
 
 
 @click.command()
@@ -18,6 +18,7 @@ def settings(name: str | None, value: str | None) -> None:
     source        what `sigedge capture --help` lists; a running daemon follows at once
     strictness    lenient, standard or strict
     picture-days  how long the pictures of checks are kept
+    appeal-days   how long one is kept after a ruling on it
     sound         on or off
     language      a code, such as en or es
     """

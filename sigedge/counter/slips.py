@@ -30,7 +30,7 @@ from sigedge.counter.figures import plain_reference
 from sigedge.counter.mandates import Mandate, Period
 from sigedge.errors import InvalidInputError
 from sigedge.language import N_
-from sigedge.results import Decision
+from sigedge.results import Band, Decision
 from sigedge.roles import names_in
 from sigedge.store import clock, remarks
 from sigedge.store.settings import APPROVAL_ABOVE, LARGE_DOUBTS
@@ -197,6 +197,17 @@ class SlipView:
 
     def checks_of(self, person_id: str | None) -> list[Check]:
         return [check for check in self.checks if check.person_id == person_id]
+
+    def band_of(self, person_id: str | None) -> Band | None:
+        """Of a person's gravest signature, while it waits. A report has none, since it must not change."""
+        checks = self.checks_of(person_id)
+        if (
+            self.slip.outcome
+            or self.state == SlipState.UNDECIDED
+            or any(check.is_accepted for check in checks)
+        ):
+            return None
+        return Band.worst(check.band for check in checks if check.is_waiting)
 
     def name_of(self, person_id: str | None) -> str | None:
         named = (check.name for check in self.checks_of(person_id))

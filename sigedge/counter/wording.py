@@ -126,6 +126,7 @@ def signatures(view: SlipView) -> list[str]:
     """A few words on each signatory for this amount."""
     return [
         f"{line.person_id or 'Somebody'}: {SIGNED[line.signed]}"
+        + (f", {band.words.lower()}" if (band := view.band_of(line.person_id)) else "")
         + (f" ({INELIGIBLE[line.ineligibility]})" if line.ineligibility else "")
         for line in view.assessment.count.lines
     ] + [f"{check.person_id}: signed, but not a signatory for this amount today" for check in view.outsiders]

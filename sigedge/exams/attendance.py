@@ -18,7 +18,7 @@ from sigedge.confirming import Shown, fingerprint
 from sigedge.exams.candidates import ExamCandidate, names_differ
 from sigedge.exams.sittings import Closing, Sitting
 from sigedge.language import N_
-from sigedge.results import Decision
+from sigedge.results import Band, Decision
 from sigedge.store import events, log, remarks
 from sigedge.store.changes import Changes
 
@@ -265,6 +265,11 @@ class RegisterLine:
             return [AttendanceFlag.REJECTED] if self.attendance == Attendance.REJECTED else []
         found = {self._doubt(entry.check) for entry in self.signings if entry.check} | self._circumstances()
         return [flag for flag in AttendanceFlag if flag in found]
+
+    @property
+    def band(self) -> Band | None:
+        """Of the gravest signature that is still in doubt."""
+        return Band.worst(e.check.band for e in self.signings if e.check and self._doubt(e.check))
 
     @property
     def corrections(self) -> list[EntryKind]:

@@ -15,6 +15,7 @@ from sigedge.exams.candidates import ExamCandidate
 from sigedge.exams.printing import MissingSheets, missing_sheets
 from sigedge.exams.sittings import Closing, Reopening, Sitting
 from sigedge.language import N_
+from sigedge.results import Band
 from sigedge.store import spellings
 from sigedge.text import clean_id, folded
 
@@ -87,7 +88,10 @@ class Register:
         """The listed who have an attendance, or all of them; or else the "visitors"."""
         if what == "visitors":
             return self.visitors + self.dismissed
-        return [line for line in self.listed if what in (None, line.attendance)]
+        lines = [line for line in self.listed if what in (None, line.attendance)]
+        if what == Attendance.FLAGGED:  # the worst first, in the order of the review queue
+            lines.sort(key=lambda line: [Band.SERIOUS, Band.MODERATE, None, Band.MILD].index(line.band))
+        return lines
 
     def search(self, text: str) -> list[RegisterLine]:
         """The lines with that very seat or ID or, failing those, whose seat, ID and name hold each word."""

@@ -75,14 +75,16 @@ class RegisterChange(NamedTuple):
     details: str
 
 
-def remarks(line: RegisterLine) -> list[str]:
-    """Its flags, then its lateness, then whatever rests on the word of staff."""
+def remarks(line: RegisterLine, *, with_band: bool = True) -> list[str]:
+    """Its band and flags, then its lateness, then whatever rests on the word of staff."""
     facts = (
         {"others": ", ".join(line.resembles), "elsewhere": line.elsewhere, "name": line.enrolled_name or "?"}
         if line.flags
         else {}
     )
     found = [_(_FLAGS[flag], **facts) for flag in line.flags]
+    if with_band and line.band:
+        found.insert(0, f"{line.band.words}.")
     if line.strayed_to and line.sat_there:
         found.append(_("Sat at %(elsewhere)s.", elsewhere=line.strayed_to))
     elif line.strayed_to:

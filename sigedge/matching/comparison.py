@@ -37,6 +37,12 @@ def compare(query: Features, specimens: Features) -> Comparison:
     return Comparison(pairing, np.column_stack([means, pairing.fits.mean(axis=1)]))
 
 
+def hand_by_place(query: Features, specimens: Features, pairing: Pairing) -> Floats:
+    """The HAND evidence of each pair of places, before `compare` averages it. One row a specimen."""
+    traits = pair_traits(query, specimens, pairing)
+    return linear(rectified(traits, "judge", "hidden"), "judge", "verdict")[..., HAND]
+
+
 def pair_traits(query: Features, specimens: Features, pairing: Pairing) -> Floats:
     """What the judge sees of each pair. It is the same whichever of the two is the specimen."""
     first_point = POINTS * np.arange(len(specimens))[:, None]

@@ -67,9 +67,18 @@ def caution(case: Case) -> float:
     return _CAUTION * max(0, float(np.log(_AMPLE_LINE / case.specimens["line_length"]).mean()))
 
 
+def shortfall(assessment: Assessment, strictness: Strictness) -> float:
+    """How much more score a match would take."""
+    return _threshold(assessment, strictness) + caution(assessment.case) - assessment.score
+
+
 def _passes(assessment: Assessment, strictness: Strictness) -> bool:
-    return _reaches(assessment, strictness, caution(assessment.case)) and is_same_design(assessment)
+    return shortfall(assessment, strictness) <= 0 and is_same_design(assessment)
 
 
-def _reaches(assessment: Assessment, threshold: str, margin: float = 0) -> bool:
-    return assessment.score - margin >= fitted().threshold(threshold, len(assessment.case.keys))
+def _reaches(assessment: Assessment, threshold: str) -> bool:
+    return assessment.score >= _threshold(assessment, threshold)
+
+
+def _threshold(assessment: Assessment, name: str) -> float:
+    return fitted().threshold(name, len(assessment.case.keys))

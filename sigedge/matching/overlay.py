@@ -1,39 +1,38 @@
-"""Show staff why: the signature laid over a specimen, with the places that differ marked."""
+"""Show staff why: the signature laid over a specimen, with its `differences` marked."""
 
 import cv2
 import numpy as np
 
 from sigedge.arrays import Floats, Pixels
 from sigedge.features.canvas import CELL, SPREAD, Canvas
-from sigedge.features.extraction import POINTS, extract
+from sigedge.features.extraction import Features, extract
 from sigedge.imaging.ink import INK_LEVEL, Ink
+from sigedge.matching.differences import differences
 from sigedge.matching.elastic import pair_up, warp_basis
 
 SIGNATURE, SPECIMEN, DIFFERENCE = (20, 20, 20), (110, 175, 245), (255, 195, 70)  # told apart without hue too
 ZOOM = 4
 _MARGIN = 24  # canvas pixels, for the specimen's strokes that reach further
-_POOR_FIT = 0.55
 _MARK_RADIUS = 5
 
 
-def overlay(signature: Ink, specimen: Ink) -> Pixels:
-    """An RGB picture. The specimen is bent to fit, as it is for the comparison."""
+def overlay(signature: Ink, specimen: Ink, case: Features, place: int) -> Pixels:
+    """An RGB picture. The specimen, which has that place in its case, is bent as it is for the comparison."""
     ours, theirs = Canvas.of(signature), Canvas.of(specimen)
-    features, stored = extract(ours), extract(theirs)
-    pairing = pair_up(features, stored[None])
+    features = extract(ours)
+    pairing = pair_up(features, case)
     rows, columns = np.indices([side + 2 * _MARGIN for side in ours.pixels.shape], np.float32) - _MARGIN
     here = (np.dstack([columns, rows]) - ours.centre) / SPREAD
-    there = here + (warp_basis(here.reshape(-1, 2), features["places"]) @ pairing.warps[0]).reshape(
-        here.shape
-    )
+    shifts = warp_basis(here.reshape(-1, 2), features["places"]) @ pairing.warps[place]
+    there = here + shifts.reshape(here.shape)
 
-    is_poor = pairing.fits[0] < _POOR_FIT
-    differences = np.maximum(
-        _marks(here, features["places"][is_poor[:POINTS]]), _marks(there, stored["places"][is_poor[POINTS:]])
+    is_foreign, is_missing = differences(features, case, pairing)
+    marks = np.maximum(
+        _marks(here, features["places"][is_foreign]), _marks(there, case["places"][place, is_missing[place]])
     )
-    picture = np.full((*differences.shape, 3), 255, np.float32)
+    picture = np.full((*marks.shape, 3), 255, np.float32)
     for colour, cover in (
-        (DIFFERENCE, differences),
+        (DIFFERENCE, marks),
         (SPECIMEN, _strokes(there, specimen, theirs)),
         (SIGNATURE, _strokes(here, signature, ours)),
     ):

@@ -264,6 +264,7 @@ class CheckMade(Payload, kind="check.made", topics=[Topic.CHECKS, Topic.OVERRIDE
     person_id: Personal[str | None] = None  # where nobody is enrolled with it
     decision: str | None = None
     score: Personal[float | None] = None
+    band: Personal[str | None] = None
     resembles: Personal[str | None] = None
     # A check by other means is ruled on as it is made.
     ruling: str | None = None

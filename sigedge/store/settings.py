@@ -80,6 +80,13 @@ PICTURE_DAYS = Setting(
     N_("Set the days that pictures are kept to %(value)s"),
     _up_to(3650, "pictures are kept for", "days"),
 )
+APPEAL_DAYS = Setting(
+    "appeal_days",
+    "90",
+    int,
+    N_("Set the days that pictures are kept after a ruling to %(value)s"),
+    _up_to(3650, "after a ruling, pictures are kept for", "days"),
+)
 SOUND = Setting(
     "sound",
     "off",

@@ -153,6 +153,24 @@ def test_the_explanation_marks_a_stroke_that_the_specimen_lacks(base, enrol):
     assert min(pixels_of(colour, Writer(2).sign(50)) for colour in (SIGNATURE, SPECIMEN)) > 1000
 
 
+def test_the_explanation_does_not_mark_a_flourish_that_the_person_sometimes_makes(base):
+    def flourished(number):
+        picture = Writer(2).sign(number)
+        height, width = picture.shape
+        return cv2.ellipse(picture, (width * 3 // 4, height * 3 // 4), (50, 25), 30, 0, 300, 40, 2)
+
+    def marked(person_id, picture):
+        shades = read_grey(base.explain(person_id, picture))
+        corner = shades[shades.shape[0] * 55 // 100 :, shades.shape[1] * 60 // 100 :]
+        return (abs(corner - np.dot(DIFFERENCE, [0.299, 0.587, 0.114])) < 1.5).sum()
+
+    base.enrol("never", map(Writer(2).sign, range(4)))
+    base.enrol("always", map(flourished, range(4)))
+    base.enrol("sometimes", [Writer(2).sign(0), Writer(2).sign(1), flourished(2), flourished(3)])
+    for unlike, picture in [("never", flourished(50)), ("always", Writer(2).sign(50))]:
+        assert marked(unlike, picture) > 1000 + 4 * marked("sometimes", picture)
+
+
 def test_a_felt_pen_is_thinned_to_a_ballpoint(base, enrol):
     enrol(*WRITERS, specimens=5)
     nib = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (7, 7))

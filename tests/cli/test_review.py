@@ -7,6 +7,7 @@ from sigedge.checks import service
 from sigedge.cli import main
 from sigedge.roles import Role, Staff
 from sigedge.synthetic import Writer
+from support.doubts import record_doubts
 
 
 @pytest.fixture
@@ -38,3 +39,14 @@ def test_a_ruling_is_replaced_only_on_purpose(base, review, key):
     assert "--change" in refused.stderr
     assert review("rule", key, "accept", "--reason", "Card seen", "--change").exit_code == 0
     assert service.get(base, key).ruling == "accepted"
+
+
+def test_the_worst_are_listed_first_and_mild_ones_ruled_on_together(base, review, key):
+    mild = record_doubts(base, Writer(1).sign(10), "1", "mild", "mild")
+    listed = [json.loads(line)["band"] for line in review("list", "--json").stdout.splitlines()]
+    assert listed == ["serious", "mild", "mild"]
+    lines = [line.split() for line in review("list", "--band", "mild").stdout.splitlines()]
+    assert [(words[0], words[3]) for words in lines] == [(mild[1], "mild"), (mild[0], "mild")]
+    assert "a ruling of its own" in review("rule", *mild, key, "accept", "--reason", "Card seen").stderr
+    assert review("rule", *mild, "accept", "--reason", "Card seen").stdout.count("Accepted: 1") == 2
+    assert [check.key for check in service.waiting(base)] == [key]

@@ -3,7 +3,7 @@ import pytest
 
 from sigedge.counter import service
 from sigedge.counter.figures import AmbiguousAmountError, SlipFigures
-from sigedge.counter.wording import summary
+from sigedge.counter.wording import signatures, summary
 from sigedge.imaging.decoding import encode_png
 from sigedge.jobs import Job
 from sigedge.store.settings import JOB
@@ -258,3 +258,11 @@ def test_a_thousand_is_read_as_the_product_prints_it_unless_its_file_has_decimal
         load(base, f'400,{A},any,,"1,000"', f'500,{A},any,,"12,50"', f"600,{A},any,,12.50")
     listing = (csv('100,"1,250",1', '100,"12,50",2', header="Account,Amount,Reference"), "list.csv")
     assert "With a decimal comma" in clerk.post(BATCHES, list=listing).text
+
+
+def test_a_slip_shows_the_band_of_a_signature_while_it_waits(base, staff):
+    view, clerk = check(base, "100", STRANGER), staff()
+    assert "Serious doubt" in clerk.get(f"{SLIPS}/{view.slip.key}").text
+    assert signatures(view) == [f"{A}: not like the specimens, serious doubt"]
+    accept_all(base)
+    assert "Serious doubt" not in clerk.get(f"{SLIPS}/{view.slip.key}").text

@@ -3,11 +3,14 @@ import signal
 import subprocess
 import sys
 
+from sigedge.checks.findings import examine
+from sigedge.exams import door, wording
 from sigedge.jobs import Job
 from sigedge.store.settings import JOB
 from sigedge_web.demo.paper import photograph
 from sigedge_web.exams import demo
 from support.client import PASSWORD
+from support.doubts import as_doubt
 from support.hall import (
     HERE,
     USUAL,
@@ -227,3 +230,23 @@ def test_a_sitting_from_the_list_to_its_reports(base, accounts, browser, tmp_pat
     browser.open("/staff/sittings/results")
     browser.see("1 is not closed")
     browser.audit("exams-results")
+
+
+def test_the_register_shows_each_doubts_band_and_puts_the_worst_first(hall, staff, run_json):
+    for writer, band in [(1, "mild"), (2, "serious"), (3, "moderate")]:
+        door.check_in(hall, as_doubt(examine(hall, signed(writer), id_of(writer)), band))
+    page = staff().get(SITTING, show="flagged").text
+    assert re.findall(r"(\w+) doubt<", page) == ["Serious", "Moderate", "Mild"]
+    assert [each["band"] for each in run_json("exam", "register", HERE.key)][:4] == [
+        "mild",
+        "serious",
+        "moderate",
+        None,
+    ]
+    assert wording.remarks(line(hall, 2))[0] == "Serious doubt."
+
+
+def test_marking_a_suspended_candidate_present_comes_with_a_warning(hall, staff):
+    hall.suspend(id_of(1))
+    pages = [staff().get(f"{SITTING}/line/{line(hall, writer).key}").text for writer in (1, 2)]
+    assert ["is suspended." in page for page in pages] == [True, False]

@@ -115,6 +115,15 @@ class Browser:
     def upload(self, field, *paths):
         self._control(field).send_keys("\n".join(map(str, paths)))
 
+    def pinch(self, middle, *spans):
+        """Two fingers, side by side, go from the first span to the last."""
+        x, y = middle
+        for at, span in enumerate(spans):
+            points = [{"x": x + side * span / 2, "y": y, "id": side + 1} for side in (-1, 1)]
+            touch = {"type": "touchMove" if at else "touchStart", "touchPoints": points}
+            self.chromium.execute_cdp_cmd("Input.dispatchTouchEvent", touch)
+        self.chromium.execute_cdp_cmd("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+
     def keys(self, *keys):
         ActionChains(self.chromium, duration=0).send_keys(*keys).perform()
 

@@ -1,4 +1,6 @@
+import html
 import re
+from functools import partial
 
 import pytest
 
@@ -9,6 +11,7 @@ from sigedge.checks.findings import examine
 from sigedge.store import records
 from sigedge.topics import Topic
 from support.client import PASSWORD, shown_on
+from support.doubts import record_doubts
 
 
 @pytest.fixture
@@ -111,3 +114,83 @@ def test_a_bad_staff_check_is_explained_and_not_recorded(staff, logged, file, pe
     response = staff().post("/staff/check", file, person_id=person_id)
     assert (response.status_code, cause in response.text) == (400, True)
     assert logged("check.made") == []
+
+
+def test_the_grid_rules_only_on_what_it_showed(base, signer, staff, logged):
+    first, second, serious = record_doubts(base, signer.sign(10), "ID-7301", "mild", "mild", "serious")
+    operator = staff()
+    page = operator.get("/staff/review/mild")
+    assert (re.findall(r'name="key" value="(.+?)"', page.text), "<b>writer" in page.text) == (
+        [first, second],
+        False,
+    )
+    assert len(logged("specimens.viewed")) == 1
+    [later] = record_doubts(base, signer.sign(10), "ID-7301", "mild")
+
+    def accept(*keys):
+        form = {
+            "key": list(keys),
+            "ruling": "accepted",
+            "reason": "Like the specimens",
+            "shown": shown_on(page),
+        }
+        return operator.post("/staff/review/mild", **form)
+
+    assert [accept(first, each).status_code for each in (later, serious)] == [409, 409]
+    assert "Accepted: 2." in accept(first, second).text
+    assert [check.key for check in check_service.waiting(base)] == [serious, later]
+
+
+@pytest.mark.parametrize(
+    ("person_id", "warning"),
+    [("id-7301", "(ID-7301) is suspended."), ("9", "Nobody is enrolled with the ID 9.")],
+)
+def test_other_means_are_recorded_only_once_a_warning_has_been_seen(
+    base, signer, staff, logged, person_id, warning
+):
+    base.suspend("ID-7301")
+    record = partial(staff().post, "/staff/check/other-means", means="Photo ID")
+    page = record(person_id=person_id).text
+    heeded = html.unescape(re.search(r'name="heeded" value="(.+?)"', page)[1])
+    assert heeded.endswith(warning)
+    assert "Nobody is enrolled with the ID 8." in record(person_id="8", heeded=heeded).text
+    assert logged("check.made") == []
+    record(person_id=person_id, heeded=heeded)
+    assert len(logged("check.made")) == 1
+
+
+def test_staff_zoom_in_and_rule_on_a_grid(base, signer, accounts, browser):
+    check_service.record(base, examine(base, signer.sign(11), "ID-7301"))
+    *mild, moderate = record_doubts(base, signer.sign(10), "ID-7301", "mild", "mild", "mild", "moderate")
+    browser.sign_in("operator1")
+    browser.press("Review")
+    browser.see("Moderate doubt")
+    browser.audit("bands")
+    browser.press("Synthetic")
+    browser.see("It could be either")
+    browser.audit("doubt")
+    browser.press("Matched")
+    scales = "[...zoom.querySelectorAll('img')].map((it) => it.getBoundingClientRect().width / it.width)"
+    browser.press("Zoom in")
+    assert browser.ask(scales) == pytest.approx([1.6, 1.6], abs=0.01)
+    if browser.hand == "touch":
+        browser.pinch((300, 120), 50, 100)
+        assert browser.ask(scales) == pytest.approx([3.2, 3.2], abs=0.05)
+    browser.keys("r")
+    browser.press("Previous picture")
+    browser.press("Previous picture")
+    browser.ask("zoom.innerText.includes('Amber marks differences')")
+    browser.audit("zoom")
+    browser.press("Close")
+    assert browser.ask("!zoom.open && !document.querySelector(':checked')")
+
+    browser.press("Back")
+    browser.press("Mild doubts")
+    browser.press("Tick all")
+    browser.press(f"[value='{mild[0]}']")
+    browser.see("2 of 3 ticked")
+    browser.press("Accept")
+    browser.audit("grid")
+    browser.press("Like the specimens")
+    browser.see("Accepted: 2.")
+    assert [check.key for check in check_service.waiting(base)] == [moderate, mild[0]]

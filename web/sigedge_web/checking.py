@@ -34,17 +34,18 @@ def routes() -> Blueprint:
         return form()
 
     @checking.get("/other-means")
-    def other_means() -> str:
-        return render_template("checking/other_means.html")
+    def other_means(warning: str | None = None) -> str:
+        return render_template("checking/other_means.html", warning=warning)
 
     @checking.post("/other-means")
     def record_other_means() -> ResponseReturnValue:
         means = request.form.get("own_words", "").strip() or request.form.get("means", "")
+        person_id, warning = request.form["person_id"], None
         with problems.shown():
-            return _onwards(
-                service.by_other_means(case_base(), signed_in(), request.form["person_id"], means)
-            )
-        return other_means()
+            warning = service.warning_about(case_base(), person_id)
+            if warning in (None, request.form.get("heeded")) or not means:
+                return _onwards(service.by_other_means(case_base(), signed_in(), person_id, means))
+        return other_means(warning)
 
     return only_for(Job.GENERAL, checking)
 

@@ -7,20 +7,42 @@ from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import BadRequest
 
 from sigedge.checks import service
-from sigedge.checks.records import Ruling
+from sigedge.checks.records import Check, Ruling
 from sigedge.language import _
 from sigedge_web import problems
 from sigedge_web.access import acting_staff, shown, signed_in
 from sigedge_web.paging import page_of
 from sigedge_web.state import case_base
 
+_ON_A_GRID = 12
+
 
 def routes() -> Blueprint:
     reviewing = Blueprint("reviewing", __name__, url_prefix="/staff/review")
+    reviewing.context_processor(lambda: {"takes_a_supervisor": _takes_a_supervisor})
 
     @reviewing.get("")
     def queue() -> str:
-        return render_template("reviewing/queue.html", page=page_of(partial(service.waiting, case_base())))
+        latest_first = request.args.get("order") == "latest"
+        page = page_of(partial(service.waiting, case_base(), latest_first=latest_first))
+        return render_template("reviewing/queue.html", page=page, view="latest" if latest_first else "worst")
+
+    @reviewing.get("/mild")
+    def grid() -> str:
+        page = page_of(partial(service.routine, case_base()), _ON_A_GRID)
+        evidence = service.view_evidence_of_many(case_base(), signed_in(), page.rows)
+        return render_template(
+            "reviewing/grid.html", page=page, evidence=evidence, shown=service.shown_of(page.rows)
+        )
+
+    @reviewing.post("/mild")
+    def rule_on_many() -> ResponseReturnValue:
+        (ruling, reason), keys = _ruling(), request.form.getlist("key")
+        with problems.shown():
+            ruled = service.rule_on_many(case_base(), acting_staff(), keys, ruling, reason, shown())
+            flash(_("%(ruling)s: %(count)d.", ruling=ruling.words, count=len(ruled)), "done")
+            return redirect(url_for(".grid", page=request.args.get("page", type=int)), 303)
+        return grid()
 
     @reviewing.get("/<key>")
     def case(key: str) -> str:
@@ -34,11 +56,9 @@ def routes() -> Blueprint:
 
     @reviewing.post("/<key>")
     def rule(key: str) -> ResponseReturnValue:
-        if (ruling := request.form["ruling"]) not in list(Ruling):
-            raise BadRequest
+        ruling, reason = _ruling()
         with problems.shown():
-            reason = request.form.get("other_reason", "").strip() or request.form.get("reason", "")
-            service.rule(case_base(), acting_staff(), key, Ruling(ruling), reason, shown())
+            service.rule(case_base(), acting_staff(), key, ruling, reason, shown())
             if not _then():  # the page that sent them shows the ruling itself
                 flash(_("The ruling is on the record."), "done")
             return redirect(_then() or url_for(".queue"), 303)
@@ -63,6 +83,16 @@ def routes() -> Blueprint:
         return _png(service.specimen_picture(case_base(), signed_in(), key, place))
 
     return reviewing
+
+
+def _ruling() -> tuple[Ruling, str]:
+    if (ruling := request.form["ruling"]) not in list(Ruling):
+        raise BadRequest
+    return Ruling(ruling), request.form.get("other_reason", "").strip() or request.form.get("reason", "")
+
+
+def _takes_a_supervisor(checks: list[Check], ruling: Ruling) -> bool:
+    return not all(signed_in().may(each) for check in checks for each in check.permissions_to(ruling))
 
 
 def _then() -> str | None:

@@ -47,6 +47,13 @@ class SettingsForm(PageForm):
         description=N_("Specimens stay. Nothing is deleted while the clock is in doubt."),
         render_kw={"type": "number", "min": 1, "max": 3650, "required": True},
     )
+    appeal_days = StringField(
+        N_("Days for an appeal"),
+        name="appeal-days",
+        filters=[stripped],
+        description=N_("A doubt's picture stays until staff rule on it, and for this long after."),
+        render_kw={"type": "number", "min": 1, "max": 3650, "required": True},
+    )
     source = SelectField(N_("Source"), choices=_sources)
     place = StringField(
         N_("Device or folder"),

@@ -8,6 +8,7 @@ from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import BadRequest
 
 from sigedge import InvalidInputError
+from sigedge.checks import service as check_service
 from sigedge.checks.records import Check
 from sigedge.exams import service
 from sigedge.exams.attendance import EntryKind, RegisterLine
@@ -112,7 +113,9 @@ def add_register_routes(exams: Blueprint) -> None:
     @exams.get("/<key>/line/<line_key>")
     def line(key: str, line_key: str) -> str:
         sitting, found = service.get_sitting(case_base(), key), service.get_line(case_base(), key, line_key)
-        return render_template("exams/line.html", sitting=sitting, line=found, view=_view())
+        may_vouch = EntryKind.PRESENT in found.corrections
+        warning = may_vouch and check_service.warning_about(case_base(), found.candidate.person_id)
+        return render_template("exams/line.html", sitting=sitting, line=found, view=_view(), warning=warning)
 
     @exams.post("/<key>/line/<line_key>")
     def correct(key: str, line_key: str) -> ResponseReturnValue:
