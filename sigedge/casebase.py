@@ -3,14 +3,15 @@
 import os
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
+from datetime import date, datetime
 from pathlib import Path
 from typing import Self, TypeAlias
 
 from sqlite_utils import Database
 
-from sigedge.cases import checking, enrolling, erasing, index, rebuilding
+from sigedge.cases import checking, enrolling, erasing, index, rebuilding, retaining
 from sigedge.cases.measuring import Images, Offers
-from sigedge.errors import NoSignatureError
+from sigedge.errors import InvalidInputError, NoSignatureError
 from sigedge.features.query import Query
 from sigedge.forms.catalogue import Layouts
 from sigedge.imaging.decoding import ImageSource
@@ -21,13 +22,14 @@ from sigedge.results import (
     Enrolment,
     Identification,
     Person,
+    Retention,
     Specimen,
     Status,
     Strictness,
     Verification,
 )
 from sigedge.roles import Permission, Staff
-from sigedge.store import events, records, spellings
+from sigedge.store import clock, events, records, spellings
 from sigedge.store.changes import Changes
 from sigedge.store.database import Store
 from sigedge.store.settings import STRICTNESS
@@ -113,6 +115,34 @@ class CaseBase:
             person = records.find_key(db, clean_id(person_id))
             cases = index.cases_of(db, person) if person else []
         return Offers.of(images, cases)
+
+    def retain(
+        self,
+        person_id: str,
+        image: Signature,
+        vouched: bool = False,
+        signed_on: date | None = None,
+        *,
+        layout: str | None = None,
+        check_key: str | None = None,
+    ) -> Retention:
+        """Offer a checked signature to the person's case, which says whether it kept it, and why.
+
+        `vouched` says that staff saw who the signer is. `signed_on` is today by default.
+        `check_key` is for services: the specimen is withdrawn if that check is turned down.
+        """
+        person_id, day = self.person(person_id).person_id, _day_signed(signed_on)
+        try:
+            signing = retaining.Signing(person_id, self.read(image, layout=layout), vouched, day, check_key)
+            with self.reading() as db:
+                appraisal = retaining.appraise(db, self._index, signing)
+            if not appraisal.keeps:
+                return Retention(appraisal.reason)
+            offer = retaining.offer_of(signing.query, appraisal.turn)
+        except NoSignatureError as advice:
+            return Retention(advice.reason_code)
+        with self.changing() as changes:
+            return retaining.retain(changes, self._index, signing, appraisal, offer)
 
     def confirm(self, person_id: str, specimen: str) -> None:
         """Staff vouch for a held or retired specimen, by its key: it is compared from now on."""
@@ -212,3 +242,13 @@ class CaseBase:
     def _edit(self, person_id: str, edit: events.PersonEdited) -> None:
         with self.changing() as changes:
             changes.record(records.undisputed_key_of(changes.db, self.id_meant(person_id)), edit)
+
+
+def _day_signed(given: date | None) -> date:
+    today = clock.now().astimezone().date()
+    day = given.date() if isinstance(given, datetime) else today if given is None else given
+    if not isinstance(day, date):
+        raise InvalidInputError(f"signed_on is a date, not {given!r}")
+    if day > today:
+        raise InvalidInputError(f"signed_on is {day}, which is after today, {today}")
+    return day

@@ -72,3 +72,16 @@ class Reason(StrEnum):
 
     # no signature was checked
     OTHER_MEANS = "other_means", N_("Checked by other means.")
+
+    # `retain` gives these, `copy`, and the reasons of `retry`
+    KEPT_MATCHED = "kept_matched", N_("It was kept, because it matches far beyond doubt.")
+    KEPT_VOUCHED = "kept_vouched", N_("It was kept, because staff vouched for the signer.")
+    NOT_BEYOND_DOUBT = (
+        "not_beyond_doubt",
+        N_("It does not match far beyond doubt, and nobody vouched for the signer."),
+    )
+    LIKE_ANOTHER = "like_another", N_("It could pass for somebody else's signature.")
+    ONE_A_DAY = "one_a_day", N_("This person already has a specimen from that day.")
+    NOTHING_NEW = "nothing_new", N_("The case is full, and this signature would add nothing to it.")
+    NOT_IN_STANDING = "not_in_standing", N_("This person is suspended, or their ID is disputed.")
+    LEARNING_OFF = "learning_off", N_("Learning is turned off on this device.")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import date, datetime
 from enum import StrEnum
 from typing import Annotated
 
@@ -46,6 +46,19 @@ class Status(StrEnum):
     ACTIVE = "active"
     HELD = "held"  # looks like another hand, and gives no match until staff confirm it
     RETIRED = "retired"  # kept, but no longer compared
+
+
+class Origin(StrEnum):
+    """How a specimen came to be in its case."""
+
+    ENROLLED = "enrolled"
+    FIRST_SITTING = "first_sitting"  # enrolled from a check, once staff had seen who the signer was
+    VOUCHED = "vouched"  # learned from a check in which staff saw who the signer was
+    MATCHED = "matched"  # learned from a match that was far beyond doubt
+
+    @property
+    def is_learned(self) -> bool:
+        return self in (Origin.VOUCHED, Origin.MATCHED)
 
 
 @dataclass(frozen=True)
@@ -120,6 +133,27 @@ class Specimen:
     key: str
     status: Status
     added_at: datetime
+    origin: Origin = Origin.ENROLLED
+    signed_on: date | None = None  # an enrolled file does not say
+
+
+@dataclass(frozen=True)
+class Retention:
+    """What became of a signature that was offered to a case. It is true where the signature was kept."""
+
+    reason_code: Reason
+    specimen: str | None = None  # its key
+
+    @property
+    def kept(self) -> bool:
+        return self.specimen is not None
+
+    @property
+    def reason(self) -> str:
+        return self.reason_code.sentence
+
+    def __bool__(self) -> bool:
+        return self.kept
 
 
 class Concern(StrEnum):

@@ -1,16 +1,16 @@
-"""Retain new specimens: skip repeats, hold what looks like another hand, and retire the surplus."""
+"""Enrol new specimens: skip repeats, hold what looks like another hand, and retire the surplus."""
 
 from collections.abc import Container, Iterator, Mapping
 
 from sqlite_utils import Database
 
-from sigedge.cases import index
+from sigedge.cases import index, retaining
 from sigedge.cases.measuring import Offer, Offers
 from sigedge.errors import InvalidInputError
 from sigedge.features.extraction import Features
 from sigedge.matching import decision, upkeep
 from sigedge.matching.one_to_many import Search
-from sigedge.results import Caution, Concern, Enrolment, Status
+from sigedge.results import Caution, Concern, Enrolment, Origin, Status
 from sigedge.store import events, records
 from sigedge.store.changes import Changes
 
@@ -38,13 +38,13 @@ def enrol(
     enrolment = appraise(db, cases, person_id, name, offers)
     person = records.find_key(db, person_id)
     if person is None:
-        _retain(changes, changes.add_person(person_id, name), offers, enrolment.statuses)
+        _add(changes, changes.add_person(person_id, name), offers, enrolment.statuses)
         return enrolment
     if name and not records.person(db, person).name:
         changes.record(person, events.PersonEdited(name=name))
     if enrolment.added:
         before = _statuses_of(db, person)
-        added = _retain(changes, person, offers, enrolment.statuses)
+        added = _add(changes, person, offers, enrolment.statuses)
         after = _statuses_of(db, person)
         displaced: dict[str, str] = {key: status for key, status in before.items() if after[key] != status}
         # Named by a specimen, so that two devices that add the same files make one addition.
@@ -60,13 +60,16 @@ def set_statuses(changes: Changes, person: str, wanted: Mapping[str, Status]) ->
     changed = {specimen: status for specimen, status in wanted.items() if statuses[specimen] != status}
     if not changed:
         return
-    if set((statuses | changed).values()) == {Status.RETIRED}:
+    trusted = [each.key for each in records.specimens(changes.db, person) if each.origin != Origin.MATCHED]
+    if {(statuses | changed)[key] for key in trusted} == {Status.RETIRED}:
         raise InvalidInputError(
             "a person's last specimen cannot be retired: enrol another first, or erase them"
         )
     for specimen, status in changed.items():
         changes.set_status(person, specimen, status)
     _keep_up(changes, person, {}, spared=changed)
+    if Status.RETIRED in changed.values() and len(trusted) < len(statuses):
+        retaining.withdraw_unsupported(changes, person)
 
 
 def _statuses_of(db: Database, person: str) -> dict[str, Status]:
@@ -82,7 +85,7 @@ def _statuses(db: Database, person: str | None, offers: Offers) -> dict[int, Sta
     }
 
 
-def _retain(changes: Changes, person: str, offers: Offers, statuses: Mapping[int, Status]) -> list[str]:
+def _add(changes: Changes, person: str, offers: Offers, statuses: Mapping[int, Status]) -> list[str]:
     """Store the offers that have a status, and return their keys."""
     added = {}
     for position, status in statuses.items():

@@ -3,8 +3,8 @@
 from collections.abc import Collection
 from contextlib import suppress
 
-from sigedge.cases import index
-from sigedge.store import aliases, cache, erasure, events, log, records, remarks, sweeping
+from sigedge.cases import index, retaining
+from sigedge.store import aliases, cache, erasure, events, learned, log, records, remarks, sweeping
 from sigedge.store.changes import Changes
 from sigedge.store.database import Store
 
@@ -19,6 +19,7 @@ def erase(changes: Changes, person_id: str) -> None:
         changes, [key for person in people for key in aliases.group(changes.db, person)] + listings
     )
     for person in people:
+        erase_learned_pictures(changes, person)
         # Their files were keyed under the ID as it was spelt then. They may come back under another spelling.
         is_corrected = any(log.accepted_about(changes.db, person, events.PersonRenumbered.kind))
         spelt = [person_id] if is_corrected else []
@@ -31,6 +32,11 @@ def erase(changes: Changes, person_id: str) -> None:
         changes.erase(person, specimens=records.unshared_specimens(changes.db, person) + rekeyed)
     for listing in listings:
         changes.erase(listing, is_listing=True)
+
+
+def erase_learned_pictures(changes: Changes, person: str) -> None:
+    for picture in learned.pictures_of(changes.db, aliases.group(changes.db, person)):
+        changes.erase_picture(picture)
 
 
 def remove_from_remarks(changes: Changes, subjects: Collection[str]) -> None:
@@ -50,6 +56,7 @@ def remove_from_remarks(changes: Changes, subjects: Collection[str]) -> None:
 def finish(store: Store) -> None:
     with store.writing() as db:
         sweeping.catch_up(db, store.home)
+        retaining.withdraw_lost(Changes(db, "erasure"))
         index.learn_fences(db)
     sweeping.sweep(store)
 
@@ -67,5 +74,5 @@ def finish_if_interrupted(store: Store) -> None:
 def _lacks_fences(store: Store) -> bool:
     """A backup loses them at an erasure, and may since have been put in the case base's place."""
     with store.reading() as db:
-        learned = cache.statistics(db)
-        return learned is not None and learned.learned_at_case == 0 and cache.newest(db)[0] > 0
+        statistics = cache.statistics(db)
+        return statistics is not None and statistics.learned_at_case == 0 and cache.newest(db)[0] > 0

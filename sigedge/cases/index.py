@@ -8,7 +8,7 @@ import numpy as np
 from sqlite_utils import Database
 
 from sigedge.arrays import Floats
-from sigedge.errors import NoSignatureError, StorageError, UnreadableImageError
+from sigedge.errors import InvalidInputError, NoSignatureError, StorageError, UnreadableImageError
 from sigedge.features import extraction
 from sigedge.features.capping import Fences
 from sigedge.features.extraction import Features
@@ -86,12 +86,20 @@ def features_of(cases: list[Case]) -> dict[str, Features]:
 def build_cases(db: Database, person: str, known: Mapping[str, Features]) -> list[Case]:
     """Make and store a person's cases. Specimens that are not `known` are measured from their images."""
     groups: dict[Status, dict[str, Features]] = {Status.ACTIVE: {}, Status.HELD: {}}
+    origins = {}
     for specimen in records.specimens(db, person):
+        origins[specimen.key] = specimen.origin
         if specimen.status in groups:
-            with suppress(NoSignatureError, UnreadableImageError):  # another version may have taken it
+            # Another version may have taken it, or a learned picture may have just been erased.
+            with suppress(NoSignatureError, UnreadableImageError, InvalidInputError):
                 groups[specimen.status][specimen.key] = _features(db, specimen.key, known)
     cases = [
-        Case.of(list(group), np.stack(list(group.values())), held=status == Status.HELD)
+        Case.of(
+            list(group),
+            np.stack(list(group.values())),
+            status == Status.HELD,
+            [origins[key] for key in group],
+        )
         for status, group in groups.items()
         if group
     ]

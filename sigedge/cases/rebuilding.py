@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from sqlite_utils import Database
 
-from sigedge.cases import index
+from sigedge.cases import index, retaining
 from sigedge.errors import InvalidInputError, NoSignatureError, UnreadableImageError
 from sigedge.features import extraction
 from sigedge.features.extraction import Features
@@ -14,6 +14,7 @@ from sigedge.imaging.ink import read_ink
 from sigedge.progress import Progress
 from sigedge.results import Status
 from sigedge.store import aliases, cache, records
+from sigedge.store.changes import Changes
 from sigedge.store.database import Store
 from sigedge.store.locks import SYNC_LOCK
 
@@ -40,6 +41,7 @@ def catch_up(store: Store, progress: Progress) -> None:
                 for key, known in measured.items():
                     db.execute("DELETE FROM unmeasured WHERE person = ?", [key])
                     if records.exists(db, key):
+                        retaining.withdraw_surplus(Changes(db, "learning"), key)
                         index.revise(db, key, known)
             measured.clear()
 

@@ -6,18 +6,15 @@ The rest of the paper, with its amounts and other names, is kept only while a sl
 from collections.abc import Iterable
 from datetime import timedelta
 
-import numpy as np
 from sqlite_utils import Database
 
 from sigedge.errors import InvalidInputError
 from sigedge.imaging.decoding import encode_png, read_grey
-from sigedge.imaging.ink import INK_LEVEL, Ink
+from sigedge.imaging.ink import Ink
+from sigedge.imaging.ink import drawn as drawn
 from sigedge.store import clock, events
 from sigedge.store.changes import Changes
 from sigedge.store.settings import APPEAL_DAYS, PICTURE_DAYS
-
-_MARGIN = 24
-_SHOWN_INK = 200  # how far below white the average ink is drawn
 
 # The checks that wait for a ruling, or had one after :appeals. Where a ruling's time cannot be believed, as
 # another device's cannot, it counts from this device's next entry that can.
@@ -71,12 +68,6 @@ def ink_of(db: Database, check: str) -> Ink:
     if row := db.execute(query, [check]).fetchone():
         return Ink(read_grey(row[0]), row[1], row[2])
     raise InvalidInputError("this device keeps no picture of that check")
-
-
-def drawn(ink: Ink) -> bytes:
-    """A PNG, dark on white."""
-    darkness = (np.pad(ink.pixels, _MARGIN) * (_SHOWN_INK / INK_LEVEL)).clip(max=255)
-    return encode_png((255 - darkness).astype(np.uint8))
 
 
 def await_the_clock(db: Database) -> bool:

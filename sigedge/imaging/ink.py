@@ -9,15 +9,17 @@ from sigedge.arrays import Integers, Mask, Pixels
 from sigedge.errors import NoSignatureError
 from sigedge.imaging import quality
 from sigedge.imaging.cleaning import handwriting, without_stamps
-from sigedge.imaging.decoding import ImageSource, read_pages
+from sigedge.imaging.decoding import ImageSource, encode_png, read_pages
 from sigedge.imaging.marks import INK_LEVEL, Marks, groups_of, with_dots
 from sigedge.imaging.page import darkness_of_page
 from sigedge.reasons import Reason
 
-__all__ = ["INK_LEVEL", "Ink", "find_ink", "find_inks", "first_signed", "read_ink"]
+__all__ = ["INK_LEVEL", "Ink", "drawn", "find_ink", "find_inks", "first_signed", "read_ink"]
 
 WORKING_SIDE = 2000  # pixels; larger pictures are reduced first
 _MARGIN = 16
+_DRAWN_MARGIN = 24
+_DRAWN_INK = 200  # how far below white the average ink is drawn
 _RIVAL = 0.45  # a second group with this share of the first one's line is another signature
 
 
@@ -28,6 +30,12 @@ class Ink:
     pixels: Pixels
     pen_width: float
     line_length: float
+
+
+def drawn(ink: Ink) -> bytes:
+    """A PNG, dark on white."""
+    darkness = (np.pad(ink.pixels, _DRAWN_MARGIN) * (_DRAWN_INK / INK_LEVEL)).clip(max=255)
+    return encode_png((255 - darkness).astype(np.uint8))
 
 
 def read_ink(image: ImageSource) -> Ink:

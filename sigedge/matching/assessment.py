@@ -11,12 +11,10 @@ import numpy as np
 
 from sigedge.arrays import Floats
 from sigedge.features.query import Query
-from sigedge.matching import copies, turning
+from sigedge.matching import copies, outliers, turning
 from sigedge.matching.case import Case
 from sigedge.matching.comparison import compare
-from sigedge.matching.fitted import fitted
 from sigedge.matching.resemblance import resemblances
-from sigedge.matching.scoring import score_cues
 
 TURN_CHARGE = 0.5  # a writer's angle is a habit too, and each further look is another chance for an imitator
 
@@ -28,7 +26,7 @@ class Assessment:
     case: Case
     turn: int
     tilt: int  # the further turn that would suit it better
-    cues: Floats
+    basis: outliers.Basis
     resemblances: Floats  # to each specimen
     query: Query
 
@@ -37,8 +35,12 @@ class Assessment:
         return copies.is_among(self.query, self.case.specimens["imprint"])
 
     @property
+    def cues(self) -> Floats:
+        return self.basis.cues
+
+    @property
     def score(self) -> float:
-        return float(self.cues @ fitted().score) - charge(self.turn)
+        return self.basis.score - charge(self.turn)
 
     @property
     def resemblance(self) -> float:
@@ -52,7 +54,7 @@ def assess(query: Query, turn: int, case: Case) -> Assessment:
         case,
         turn,
         turning.tilt(features, case.specimens, comparison.pairing),
-        score_cues(case, comparison.evidence),
+        outliers.basis_of(case, comparison.evidence),
         resemblances(features, case.specimens, comparison, case.steadiness) - charge(turn),
         query,
     )

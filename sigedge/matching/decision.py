@@ -69,7 +69,7 @@ def caution(case: Case) -> float:
 
 def shortfall(assessment: Assessment, strictness: Strictness) -> float:
     """How much more score a match would take."""
-    return _threshold(assessment, strictness) + caution(assessment.case) - assessment.score
+    return _threshold(assessment, strictness) + caution(assessment.basis.case) - assessment.score
 
 
 def _passes(assessment: Assessment, strictness: Strictness) -> bool:
@@ -81,4 +81,4 @@ def _reaches(assessment: Assessment, threshold: str) -> bool:
 
 
 def _threshold(assessment: Assessment, name: str) -> float:
-    return fitted().threshold(name, len(assessment.case.keys))
+    return fitted().threshold(name, len(assessment.basis.case.keys))

@@ -9,7 +9,7 @@ import numpy as np
 from sigedge.arrays import Floats
 from sigedge.features.extraction import Features
 from sigedge.features.query import Query
-from sigedge.matching import copies
+from sigedge.matching import copies, outliers, upkeep
 from sigedge.matching.case import Case
 from sigedge.matching.comparison import compare
 from sigedge.matching.fitted import fitted
@@ -36,7 +36,7 @@ class Screening:
         alike = [group for hand in hands for group in designs if group[0] in hand]
         if not cases:
             statuses = {each: _status_among(hand, hands) for hand in hands for each in hand}
-            return cls(dict(sorted(statuses.items())), alike, alike[1:], [])
+            return cls(_holding_the_odd_one(dict(sorted(statuses.items())), new, cases), alike, alike[1:], [])
         nearest = {each: near for each in pairs if (near := _nearest_active(new[each], cases)) is not None}
         statuses = {
             each: Status.ACTIVE if near > fitted().other_hand else Status.HELD
@@ -44,7 +44,7 @@ class Screening:
         }
         doubted = {each for each, near in nearest.items() if near < fitted().same_design}
         unclear = alike[1:] if all(case.held for case in cases) else list(filter(doubted.issuperset, alike))
-        return cls(statuses, alike, unclear, _contents(cases))
+        return cls(_holding_the_odd_one(statuses, new, cases), alike, unclear, _contents(cases))
 
     @property
     def distinct(self) -> list[int]:
@@ -83,6 +83,19 @@ def _groups(pairs: Pairs, least: float) -> list[Group]:
 def _status_among(hand: Group, hands: list[Group]) -> Status:
     """The largest group is trusted. Where two are as large, nobody can tell whose is right."""
     return Status.ACTIVE if all(len(hand) > len(other) for other in hands if other != hand) else Status.HELD
+
+
+def _holding_the_odd_one(
+    statuses: dict[int, Status], new: Mapping[int, Query], cases: Sequence[Case]
+) -> dict[int, Status]:
+    """An imitation has the right design, so it takes the score to tell it from its fellows."""
+    active = [each for each, status in statuses.items() if status == Status.ACTIVE]
+    pool = [new[each].as_specimen() for each in active]
+    pool += [case.specimens[i, ...] for case in cases if not case.held for i in range(len(case.keys))]
+    if not len(pool) > outliers.FEWEST_TO_OUTVOTE or not 0 < len(active) <= upkeep.MOST_SPECIMENS:
+        return statuses
+    odd = outliers.odd_one_out(Case.of([""] * len(pool), np.stack(pool)), among=range(len(active)))
+    return statuses if odd is None else statuses | {active[odd]: Status.HELD}
 
 
 def _nearest_active(query: Query, cases: Sequence[Case]) -> float | None:

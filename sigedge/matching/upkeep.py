@@ -13,7 +13,11 @@ SHORTEST_SAFE_LINE = 16  # standard deviations of the ink; one signature in twen
 
 
 def surplus(case: Case, spared: Container[str]) -> list[str]:
-    """The specimens to retire, so that the latest and the most typical remain. The case is oldest first."""
+    """The specimens to retire, so that the latest and the most typical remain. The case is oldest first.
+
+    Learned specimens have a limit of their own, and never push out an enrolled one.
+    """
+    case = case.only([i for i, origin in enumerate(case.origins) if not origin.is_learned])
     least_typical = [
         case.keys[i] for i in np.argsort(case.kinship[:-LATEST_KEPT, HAND]) if case.keys[i] not in spared
     ]

@@ -103,7 +103,7 @@ class _ErasureWatch:
             SELECT subject, EXISTS (
                 SELECT 1 FROM events AS own
                 WHERE own.subject = events.subject AND (position <= ?1 OR +kind = ?2)
-            ) FROM events WHERE position > ?1 AND kind IN (?3, ?4)
+            ) FROM events WHERE position > ?1 AND kind IN (?3, ?4) AND NOT instr(detail, '"picture":true')
         """
         for subject, is_known in db.execute(query, [self._position, events.RemarkMade.kind, *erasure.KINDS]):
             if subject in self._subjects or not is_known:

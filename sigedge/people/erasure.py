@@ -9,7 +9,7 @@ from sqlite_utils import Database
 from sigedge.confirming import Shown, fingerprint
 from sigedge.errors import InvalidInputError
 from sigedge.language import N_
-from sigedge.store import aliases, clock, erasure, events, records, spellings
+from sigedge.store import aliases, clock, erasure, events, learned, records, spellings
 from sigedge.text import clean_id
 
 _MOST_DAYS = 36500
@@ -34,7 +34,7 @@ class Footprint:
     names: list[str]
     specimens: int
     listings: list[str]  # the subjects that name the ID: seats, places on mandates and checks
-    subjects: list[str]  # the keys with their aliases, then the listings
+    subjects: list[str]  # the keys with their aliases, then the listings and the learned pictures
     last_seen: datetime | None  # when they were last enrolled, checked or put on a list
 
     @property
@@ -87,7 +87,8 @@ def footprint(db: Database, person_id: str) -> Footprint:
         records.key_of(db, person_id)
     names = [name for key in keys if (name := records.person(db, key).name)]
     specimens = sum(len(records.specimens(db, key)) for key in keys)
-    subjects = [key for person in keys for key in aliases.group(db, person)] + listings
+    own = [key for person in keys for key in aliases.group(db, person)]
+    subjects = own + listings + learned.pictures_of(db, own)
     [seen] = db.execute(_LAST_SEEN, [json.dumps(subjects), *_SIGHTINGS]).fetchone()
     return Footprint(
         person_id, keys, names, specimens, listings, subjects, seen and datetime.fromisoformat(seen)

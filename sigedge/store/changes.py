@@ -63,6 +63,11 @@ class Changes:
         self.record(key, events.ListingErased(remark=True))
         erasure.forget(self.db, key)
 
+    def erase_picture(self, specimen: str) -> None:
+        """Of a learned specimen."""
+        self.record(specimen, events.ListingErased(picture=True))
+        erasure.forget(self.db, specimen)
+
     def erase(self, subject: str, *, is_listing: bool = False, specimens: Sequence[str] = ()) -> None:
         """Follow the transaction with `erasing.finish`, which reaches the copies outside the tables."""
         for key in aliases.group(self.db, subject):
@@ -82,9 +87,12 @@ class Changes:
                 specimens = erasure.forgotten_specimens(self.db, subject)
                 Changes(self.db, "erasure").record(subject, _erased(is_listing, specimens))
 
-    def add_specimen(self, person: str, status: Status, digest: str, file: bytes) -> str:
+    def add_specimen(self, person: str, status: Status, digest: str, file: bytes, **source: Any) -> str:
+        """`source` has any further fields of the event, which say where it came from."""
         specimen = self._specimen_key(records.person(self.db, person).person_id, digest)
-        self.record(person, events.SpecimenAdded(specimen=specimen, status=status, digest=digest), file)
+        self.record(
+            person, events.SpecimenAdded(specimen=specimen, status=status, digest=digest, **source), file
+        )
         return specimen
 
     def set_status(self, person: str, specimen: str, status: Status) -> None:

@@ -45,9 +45,18 @@ def subjects(db: Database) -> set[str]:
 
 
 def latest(db: Database) -> int:
-    """The position of the last erasure in this device's copy of the log, or 0."""
-    query = "SELECT coalesce(max(position), 0) FROM events WHERE kind = ?"
-    return int(max(db.execute(query, [kind]).fetchone()[0] for kind in KINDS))
+    """The position of the last erasure in this device's copy of the log, or 0.
+
+    A learned picture that makes room for another is nobody's erasure.
+    """
+    query = """
+        SELECT max(
+            (SELECT coalesce(max(position), 0) FROM events WHERE kind = 'person.erased'),
+            (SELECT coalesce(max(position), 0) FROM events INDEXED BY events_erasing_lists
+                WHERE kind = 'listing.erased' AND NOT instr(detail, '"picture":true'))
+        )
+    """
+    return int(db.execute(query).fetchone()[0])
 
 
 def listings(db: Database, person_id: str) -> list[str]:

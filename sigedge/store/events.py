@@ -86,16 +86,15 @@ class PersonErased(
     pass
 
 
-class ListingErased(
-    Erased,
-    kind="listing.erased",
-    topics=_ERASURES,
-    words=lambda fields: (
-        N_("Erased typed text") if fields.get("remark") else N_("Erased this person from a list")
-    ),
-    steers_sync=True,
-):
+def _erased(fields: Fields) -> str:
+    if fields.get("picture"):
+        return N_("Erased the picture of a learned specimen")
+    return N_("Erased typed text") if fields.get("remark") else N_("Erased this person from a list")
+
+
+class ListingErased(Erased, kind="listing.erased", topics=_ERASURES, words=_erased, steers_sync=True):
     remark: bool = False  # the subject is one
+    picture: bool = False  # the subject is a learned specimen's
 
 
 def _remarked(fields: Fields) -> str:
@@ -130,6 +129,64 @@ class SpecimenAdded(
     specimen: str
     status: str
     digest: Personal[str]
+    origin: str = "enrolled"
+    signed_on: Personal[str | None] = None
+    check_key: Personal[str | None] = None
+
+
+class SignatureStored(
+    Payload,
+    kind="signature.stored",
+    topics=(),
+    words=N_("Stored the picture of a learned specimen"),
+    has_file=True,
+    steers_sync=True,
+):
+    """The subject is the specimen's key: see `learned`."""
+
+    person_id: Personal[str]
+    holder: Personal[str]
+
+
+class SignatureLearned(
+    Payload,
+    kind="signature.learned",
+    topics=_ENROLMENT,
+    words=by_field(
+        "origin",
+        {
+            "matched": N_("Learned a specimen from a match that was far beyond doubt"),
+            "vouched": N_("Learned a specimen, because staff vouched for the signer"),
+            None: N_("Learned a specimen"),
+        },
+    ),
+    steers_sync=True,
+):
+    specimen: str
+    status: str
+    origin: str
+    digest: Personal[str]
+    signed_on: Personal[str]
+    resolution: Personal[float]
+    check_key: Personal[str | None]
+
+
+class SignatureWithdrawn(
+    Payload,
+    kind="signature.withdrawn",
+    topics=_ENROLMENT,
+    words=by_field(
+        "cause",
+        {
+            "displaced": N_("Withdrew a learned specimen, to make room"),
+            "discredited": N_("Withdrew a learned specimen, because its check was turned down"),
+            "unsupported": N_("Withdrew a learned specimen, because what it had matched is out of use"),
+            None: N_("Withdrew a learned specimen"),
+        },
+    ),
+):
+    specimen: str
+    cause: str
 
 
 class SpecimenStatusChanged(

@@ -128,7 +128,8 @@ def insert(db: Database, entry: Entry, file: bytes | None) -> int:
 
 
 def is_listing(kind: str, fields: Mapping[str, Any]) -> bool:
-    return not kind.startswith("person.") and bool(fields.get("person_id"))
+    is_a_persons = kind.startswith("person.") or kind == events.SignatureStored.kind
+    return not is_a_persons and bool(fields.get("person_id"))
 
 
 def head(db: Database, device: str) -> tuple[int, str | None]:

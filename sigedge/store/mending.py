@@ -57,13 +57,19 @@ def put_back(changes: Changes, position: int, picture: bytes) -> bool:
     changes.db.execute("REPLACE INTO files VALUES (?, ?)", [position, picture])
     person = aliases.resolve(changes.db, subject)
     changes.db.execute("INSERT OR IGNORE INTO unmeasured SELECT key FROM people WHERE key = ?", [person])
+    changes.db.execute(  # a learned picture's subject is its specimen
+        "INSERT OR IGNORE INTO unmeasured SELECT person FROM specimens WHERE specimen = ?", [subject]
+    )
     changes.record(subject, events.PictureMended())
     return True
 
 
 def is_retired(db: Database, position: int) -> bool:
     """Staff have given this specimen up, so nothing rests on its picture."""
-    query = "SELECT 1 FROM specimens WHERE event = ? AND status = 'retired'"
+    query = """
+        SELECT 1 FROM specimens WHERE status = 'retired'
+        AND (event = ?1 OR specimen = (SELECT subject FROM events WHERE position = ?1))
+    """
     return db.execute(query, [position]).fetchone() is not None
 
 

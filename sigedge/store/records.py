@@ -4,13 +4,13 @@ import hashlib
 import json
 from collections.abc import Iterable, Sequence
 from dataclasses import fields
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any, get_type_hints
 
 from sqlite_utils import Database
 
 from sigedge.errors import InvalidInputError, UnknownPersonError
-from sigedge.results import Person, Specimen, Status
+from sigedge.results import Origin, Person, Specimen, Status
 from sigedge.store import remarks
 
 # Every other field of a Person is a column.
@@ -73,10 +73,13 @@ def head_count(db: Database) -> int:
 
 def specimens(db: Database, person: str) -> list[Specimen]:
     """Oldest first, by the order of their events: the clock may have been wrong."""
-    rows = db.execute(
-        "SELECT specimen, status, time FROM specimens WHERE person = ? ORDER BY rowid", [person]
-    )
-    return [Specimen(key, Status(status), datetime.fromisoformat(added_at)) for key, status, added_at in rows]
+    query = "SELECT specimen, status, time, origin, signed_on FROM specimens WHERE person = ? ORDER BY rowid"
+    return [
+        Specimen(
+            key, Status(status), datetime.fromisoformat(time), Origin(origin), day and date.fromisoformat(day)
+        )
+        for key, status, time, origin, day in db.execute(query, [person])
+    ]
 
 
 def unshared_specimens(db: Database, person: str) -> list[str]:
@@ -98,7 +101,11 @@ def digests(db: Database, person: str) -> set[str]:
 
 
 def image(db: Database, specimen: str) -> bytes:
-    query = "SELECT file FROM specimens JOIN files USING (event) WHERE specimen = ?"
+    query = """
+        SELECT file FROM specimens JOIN files USING (event) WHERE specimen = ?1
+        UNION ALL SELECT file FROM specimens CROSS JOIN events ON subject = specimen
+        CROSS JOIN files ON files.event = position WHERE specimen = ?1
+    """
     if row := db.execute(query, [specimen]).fetchone():
         return bytes(row[0])
     raise InvalidInputError(f"there is no specimen {specimen!r}")

@@ -94,6 +94,13 @@ SOUND = Setting(
     N_("Turned the sound %(value)s"),
     _one_of("the sound", lambda: ("on", "off")),
 )
+LEARNING = Setting(
+    "learning",
+    "on",
+    lambda text: text == "on",
+    N_("Turned learning %(value)s"),
+    _one_of("learning", lambda: ("on", "off")),
+)
 LANGUAGE = Setting(
     "language",
     language.ENGLISH,

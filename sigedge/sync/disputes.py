@@ -143,7 +143,11 @@ def merge_repeats(base: CaseBase, by: Staff) -> int:
 
 def _repeat(changes: Changes, person_id: str) -> tuple[str, str] | None:
     files = {
-        person: {specimen.key: specimen.status for specimen in records.specimens(changes.db, person)}
+        person: {
+            specimen.key: specimen.status
+            for specimen in records.specimens(changes.db, person)
+            if not specimen.origin.is_learned
+        }
         for person in records.keys_of(changes.db, person_id)
     }
     return next((pair for pair in combinations(files, 2) if _repeats(files[pair[0]], files[pair[1]])), None)

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from sqlite_utils import Database
 
 from sigedge.cases import erasing
-from sigedge.store import aliases, erasure, events, projection, records, remarks
+from sigedge.store import aliases, erasure, events, learned, projection, records, remarks
 from sigedge.store.changes import Changes
 
 _NEVER_SUSPENDED = """
@@ -36,6 +36,7 @@ def forget(changes: Changes, subject: str) -> set[str]:
     erasing.remove_from_remarks(changes, [*keys, *theirs])
     for listing in theirs:
         changes.erase(listing, is_listing=True)
+    erasing.erase_learned_pictures(changes, subject)
     erasure.forget(db, subject)
     return set(keys)
 
@@ -52,6 +53,8 @@ def forget_leftovers(changes: Changes) -> None:
         changes.erase(listing, is_listing=True)
     for twin in erasure.set_aside_twins(changes.db):
         changes.erase(twin)
+    for picture in learned.left_behind(changes.db):
+        changes.erase_picture(picture)
     for remark in remarks.left_behind(changes.db):
         changes.erase_remark(remark)
 

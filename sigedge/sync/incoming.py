@@ -23,6 +23,7 @@ from sigedge.sync.sticks import DamagedFileError, RefusedFileError, Stick
 _HEADINGS = {
     events.PersonAdded.kind: "people",
     events.SpecimenAdded.kind: "specimens",
+    events.SignatureLearned.kind: "specimens",
     events.PersonEdited.kind: "edits",
     events.PersonRenumbered.kind: "edits",
     events.SpecimenStatusChanged.kind: "edits",

@@ -13,7 +13,13 @@ from sigedge.sync.bundles import BundledEvent
 from sigedge.sync.membership import Fleet
 from sigedge.sync.sticks import RefusedFileError
 
-_SHAPING_A_CASE = (events.PersonAdded.kind, events.SpecimenAdded.kind, events.SpecimenStatusChanged.kind)
+_SHAPING_A_CASE = (
+    events.PersonAdded.kind,
+    events.SpecimenAdded.kind,
+    events.SpecimenStatusChanged.kind,
+    events.SignatureLearned.kind,
+    events.SignatureWithdrawn.kind,
+)
 
 
 def take_in(changes: Changes, items: Sequence[BundledEvent], fleet: Fleet) -> None:

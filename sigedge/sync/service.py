@@ -8,7 +8,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from sqlite_utils import Database
 
 from sigedge.casebase import CaseBase
-from sigedge.cases import erasing, rebuilding
+from sigedge.cases import erasing, rebuilding, retaining
 from sigedge.confirming import Shown, fingerprint, require_unchanged
 from sigedge.errors import InvalidInputError, StaleError, UnknownPersonError
 from sigedge.language import N_, _
@@ -325,6 +325,7 @@ def _settle(base: CaseBase, by: Staff, report: SyncReport) -> None:
     report.merged = disputes.merge_repeats(base, by)
     with base.changing(by) as changes:
         erasures.forget_leftovers(changes)
+        retaining.withdraw_discredited(changes)
         report.suspended = erasures.suspend_misplaced(changes)
     with base.reading() as db:
         report.disputed = len(disputes.disputed_ids(db))
