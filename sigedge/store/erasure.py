@@ -49,11 +49,11 @@ def latest(db: Database) -> int:
 
     A learned picture that makes room for another is nobody's erasure.
     """
-    query = """
+    query = f"""
         SELECT max(
-            (SELECT coalesce(max(position), 0) FROM events WHERE kind = 'person.erased'),
+            (SELECT coalesce(max(position), 0) FROM events WHERE kind = '{events.PersonErased.kind}'),
             (SELECT coalesce(max(position), 0) FROM events INDEXED BY events_erasing_lists
-                WHERE kind = 'listing.erased' AND NOT instr(detail, '"picture":true'))
+                WHERE kind = '{events.ListingErased.kind}' AND NOT instr(detail, '"picture":true'))
         )
     """
     return int(db.execute(query).fetchone()[0])

@@ -47,7 +47,7 @@ def add(
         origin=origin,
         digest=digest,
         signed_on=signed_on.isoformat(),
-        resolution=round(resolution, 2),
+        resolution=round(float(resolution), 2),
         check_key=check_key,
     )
     changes.record(person, learned)

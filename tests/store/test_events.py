@@ -39,7 +39,7 @@ def test_every_kind_has_words_and_no_id_name_or_note_is_kept_for_ever():
 
 
 def test_every_field_of_a_projected_kind_has_a_column(base):
-    only_logged = {"apart", "person_id"}  # they steer a sync or an erasure
+    only_logged = {"apart", "person_id", "cause"}  # they steer a sync or an erasure, or explain a removal
     with base.reading() as db:
         for kind, table in db.execute("SELECT kind, table_name FROM kinds").fetchall():
             assert set(registry.KINDS[kind].fields) - set(db.table(table).columns_dict) <= only_logged, kind

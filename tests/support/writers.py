@@ -6,7 +6,7 @@ import cv2
 
 from sigedge import CaseBase
 from sigedge.imaging.decoding import encode_png
-from sigedge.synthetic import Writer
+from sigedge.synthetic import Writer, in_old_hand
 
 
 @cache
@@ -34,3 +34,9 @@ def first_decided(base, pictures, *decisions, person_id=None):
         if found.decision in decisions and (person_id is None or found.candidates[0].person_id == person_id):
             return picture
     raise AssertionError(f"the library gave none of the pictures the decision {' or '.join(decisions)}")
+
+
+@cache
+def old_picture(writer: int) -> bytes:
+    """As they signed years ago, with another slant: today's signatures are only like it."""
+    return encode_png(in_old_hand(Writer(writer).sign(0)))
