@@ -48,6 +48,9 @@ def remove_from_remarks(changes: Changes, subjects: Collection[str]) -> None:
         if (rest := mentions.removed_from(remark.words)) != remark.words:
             changes.add_remark(remark.about, rest, remark.original)
             changes.erase_remark(remark.key)
+    for remark in mentions.signed_remarks():
+        if (rest := mentions.removed_from(remark.words)) != remark.words:
+            changes.add_remark(remark.about, rest, remark.original)
     for person, note in mentions.notes():
         if (rest := mentions.removed_from(note)) != note:
             changes.record(person, events.PersonEdited(note=rest))

@@ -39,10 +39,13 @@ def reference(key: str) -> str:
 
 def text(db: Database, stored: Stored) -> Stored | str:
     """What was typed, given a `Remark` or a `Note` as an event or a table holds it."""
-    if not (isinstance(stored, str) and (found := _REFERENCE.fullmatch(stored))):
+    if not (stored and isinstance(stored, str)):
         return stored
-    query = "SELECT words FROM remarks WHERE original = ? ORDER BY rank DESC, device LIMIT 1"
-    return str((db.execute(query, [found[1]]).fetchone() or [ERASED])[0])
+    query = "SELECT words FROM remarks WHERE original IN ({}) ORDER BY rank DESC, device LIMIT 1"
+    if found := _REFERENCE.fullmatch(stored):
+        return str((db.execute(query.format("?"), [found[1]]).fetchone() or [ERASED])[0])
+    copy = db.execute(query.format("SELECT key FROM signed_remarks WHERE words = ?"), [stored]).fetchone()
+    return str(copy[0]) if copy else stored
 
 
 def may_name_another(db: Database, note: str, person: str) -> bool:
@@ -98,9 +101,21 @@ class Mentions:
     def remarks(self) -> Iterator[StoredRemark]:
         """Those that are worth a closer look."""
         query = "SELECT key, original, about, words FROM remarks WHERE instr(words_folded, ?)"
-        words = {word.spelling for each in self.ids | self.names for word in _words(each)}
-        found = {StoredRemark(*row) for word in words for row in self.db.execute(query, [word])}
+        found = {StoredRemark(*row) for word in self._spellings for row in self.db.execute(query, [word])}
         return (each for each in sorted(found) if each.about not in self.subjects)
+
+    def signed_remarks(self) -> list[StoredRemark]:
+        """Those that are signed into their events. They stay, but a copy can be shown instead."""
+        query = """
+            SELECT key, key, about, words FROM signed_remarks
+            WHERE NOT EXISTS (SELECT 1 FROM remarks WHERE original = signed_remarks.key)
+        """
+        spellings = self._spellings
+        return [
+            each
+            for each in map(StoredRemark._make, self.db.execute(query) if spellings else ())
+            if each.about not in self.subjects and any(map(folded(str(each.words)).__contains__, spellings))
+        ]
 
     def notes(self) -> list[tuple[str, str]]:
         """Other people's that were not kept apart, with their keys."""
@@ -119,6 +134,10 @@ class Mentions:
         for name in sorted(self.names, key=len, reverse=True):
             typed = _without(typed, _spans_of_name(typed, name, self._is_somebody_elses))
         return typed
+
+    @property
+    def _spellings(self) -> set[str]:
+        return {word.spelling for each in self.ids | self.names for word in _words(each)}
 
     def _is_somebody_elses(self, words: set[str]) -> bool:
         query = "SELECT key, name FROM people WHERE instr(name_folded, ?)"

@@ -1,5 +1,6 @@
 import html
 import re
+import zipfile
 from datetime import timedelta
 
 import pytest
@@ -12,9 +13,11 @@ from sigedge.checks.findings import examine, examine_discreetly
 from sigedge.exams import service as exams
 from sigedge.exams.attendance import EntryKind
 from sigedge.exams.sittings import Sitting
+from sigedge.exports import ToFile
 from sigedge.people import service
 from sigedge.roles import Role, Staff
 from sigedge.store import clock, events
+from sigedge.store.changes import Changes
 from sigedge.synthetic import Writer
 from support import hall
 from support.bank import load
@@ -219,6 +222,31 @@ def test_a_note_in_lower_case_does_not_keep_the_name_of_a_candidate_who_never_en
     base.set_note("1", "twin of qprst")
     base.erase("C-002")
     assert (base.person("1").note, is_on_disk(base, "qprst")) == ("twin of [erased]", False)
+
+
+def test_a_reason_that_the_first_release_signed_is_no_longer_shown_with_the_name(trio, stick, monkeypatch):
+    base, other, _ = trio
+    for writer, name in enumerate((None, NAME, "Jjjwq Kkkwq"), 1):
+        base.enrol(str(writer), Writer(writer).sign(0), name)
+    hall.import_rows(base, hall.row(1))
+    with monkeypatch.context() as first_release:
+        first_release.setattr(Changes, "_is_kept_apart", lambda *_: False)
+        key = ruled(base, f"{NAME} and Jjjwq vouched")
+        exams.correct(base, ADMIN, hall.HERE.key, "C-001", EntryKind.PRESENT, f"{NAME} vouched")
+        base.set_note("1", f"Twin of {NAME}")
+    base.erase("2")
+    base.erase("3")
+    service.export_person(base, ADMIN, "1", ToFile(file := base.home.parent / "1.zip", str, encrypt=False))
+    record = zipfile.ZipFile(file).read("record.json")
+    assert (b"Twin of [erased]" in record, b"Qprst" in record) == (True, False)
+    sync(stick, base, other)
+    for each in (base, other):
+        assert checks.get(each, key).ruling_reason == "[erased] and [erased] vouched"
+        assert hall.line(each, 1).entries[-1].reason == "[erased] vouched"
+        assert not list(faults(each.store))
+    base.erase("1")
+    base.erase("C-001")
+    assert not is_on_disk(base, "vouched")
 
 
 def test_it_goes_from_what_other_devices_typed_before_they_heard(trio, stick):
