@@ -44,8 +44,11 @@ class _ExplainingGroup(click.Group):
         except (AdvisedError, click.exceptions.NoArgsIsHelpError):
             raise
         except click.ClickException as error:
-            error.message = one_line(error.message)
-            raise
+            if (line := one_line(error.message)) == error.message:
+                raise
+            if isinstance(error, click.UsageError):
+                raise click.UsageError(line, error.ctx) from error
+            raise click.ClickException(line) from error
         except click.Abort as error:
             if isinstance(error.__context__, EOFError) and not sys.stdin.isatty():
                 advice = "add --yes to agree, or set SIGEDGE_PASSPHRASE where it wants a secret"
