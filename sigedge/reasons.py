@@ -34,7 +34,7 @@ class Reason(StrEnum):
         N_("It agrees with the specimens of more than one signatory, and can count for only one."),
     )
     COPY = "copy", N_("It looks like a copy of a stored specimen, and nobody signs twice alike.")
-    REUSED = "reused", N_("It is the very same picture as a signature on a slip with another reference.")
+    REUSED = "reused", N_("It is the very same picture as a signature that was checked before.")
     HELD_SPECIMEN = "held_specimen", N_("It resembles a specimen that staff have yet to confirm.")
     NO_SPECIMEN = "no_specimen", N_("This person has no usable specimen.")
     NOTE = "note", N_("It is not like the specimens, but this person's note asks for a review.")

@@ -56,6 +56,7 @@ class Check:
     score: float | None
     band: Band | None  # of a doubt, unless there was no specimen or an older release made it
     resembles: str | None  # the ID of somebody else, whose specimens it matches
+    copy_of: list[str]  # the keys of earlier checks that show the very same signing
     ruling: Ruling | None
     ruling_reason: str | None
     ruled_by: str | None
@@ -125,7 +126,7 @@ _WAITING = "WHERE ruling IS NULL AND decision != 'match' AND device IN (SELECT d
 _CHECKS = """
     SELECT checks.key, subject, time, clock_in_doubt, actor, context, claimed,
         coalesce(people.person_id, checks.person_id) AS person_id, people.name, people.note,
-        decision, reason, reason_code, score, band, other.person_id AS resembles,
+        decision, reason, reason_code, score, band, other.person_id AS resembles, copy_of,
         people.suspended AS is_suspended,
         ruling, ruling_reason, ruled_by,
         EXISTS (SELECT 1 FROM pictures WHERE check_key = checks.key) AS has_picture,
@@ -147,6 +148,10 @@ def in_context(db: Database, context: str, person_id: str | None = None) -> list
     """A sitting's or a slip's, or one person's among those, the earliest first."""
     theirs = "(?2 IS NULL OR coalesce(people.person_id, checks.person_id) = ?2)"
     return _select(db, f"WHERE context = ?1 AND {theirs} ORDER BY event", context, person_id)
+
+
+def originals_of(db: Database, check: Check) -> list[Check]:
+    return [found for key in check.copy_of for found in _select(db, "WHERE checks.key = ?", key)]
 
 
 def rulings_on(
@@ -203,7 +208,7 @@ def _select(db: Database, clause: str, *parameters: object) -> list[Check]:
 
 def _check(db: Database, row: dict[str, Any]) -> Check:
     row["note"], row["ruling_reason"] = remarks.text(db, row["note"]), remarks.text(db, row["ruling_reason"])
-    row["time"] = datetime.fromisoformat(row["time"])
+    row["time"], row["copy_of"] = datetime.fromisoformat(row["time"]), json.loads(row["copy_of"] or "[]")
     row["decision"] = row["decision"] and Decision(row["decision"])
     row["ruling"] = row["ruling"] and Ruling(row["ruling"])
     row["band"] = row["band"] and Band(row["band"])

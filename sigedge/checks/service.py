@@ -3,7 +3,7 @@
 Each change is one transaction, or part of the caller's.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple, TypeVar
@@ -12,11 +12,12 @@ from sqlite_utils import Database
 
 from sigedge import exports
 from sigedge.casebase import CaseBase, Signature
-from sigedge.checks import lockout, pictures, records
+from sigedge.checks import lockout, pictures, records, reuse
 from sigedge.checks.findings import Finding, examine, examine_discreetly
 from sigedge.checks.records import Check, Ruling
 from sigedge.confirming import Shown, require_unchanged
 from sigedge.errors import InvalidInputError, StaleError
+from sigedge.features.query import Query
 from sigedge.imaging.ink import Ink, read_ink
 from sigedge.language import _
 from sigedge.reasons import Reason
@@ -46,6 +47,7 @@ class Evidence:
     specimens: list[Specimen]  # the newest first, and held ones last
     accepted: list[Check]  # their latest other signatures that stand
     is_locked_out: bool  # by repeated failures, from a match on the public screen
+    originals: list[Check]  # the earlier checks that show the very same signing
 
 
 def check(base: CaseBase, by: Staff, image: Signature, person_id: str | None = None) -> Check:
@@ -73,11 +75,21 @@ def check_unattended(
         return settle(base, lockout.counted(changes.db, finding))
 
 
-def record(base: CaseBase, finding: Finding, context: str | None = None) -> Check:
-    """Anything but a match then waits in the queue. The ID need not be enrolled."""
-    key = log.new_key()
+def record(
+    base: CaseBase, finding: Finding, context: str | None = None, recaptures: Collection[str] = ()
+) -> Check:
+    """Anything but a match then waits in the queue. The ID need not be enrolled.
+
+    A signing that was used before is no match, so act on the check's decision and not on the finding's.
+    `recaptures` are the other contexts that the same paper is known to be in.
+    """
+    key, query = log.new_key(), Query(finding.ink)
     with base.changing() as changes:
         subject, listed = _subject(changes.db, finding.person_id, key)
+        is_enrolled, occasion = subject != key, [*recaptures, *filter(None, [context])]
+        originals = reuse.originals(changes.db, subject, query, occasion) if is_enrolled else []
+        if originals:
+            finding = reuse.as_reused(finding)
         ids = filter(None, (finding.person_id, finding.resembles, finding.might_be))
         writers = [person for each in ids for person in people.keys_of(changes.db, each)]
         made = events.CheckMade(
@@ -90,10 +102,13 @@ def record(base: CaseBase, finding: Finding, context: str | None = None) -> Chec
             score=finding.score,
             band=finding.band,
             resembles=finding.resembles and people.find_key(changes.db, finding.resembles),
+            copy_of=originals or None,
             **listed,
         )
         changes.record(subject, made)
         pictures.keep(changes.db, key, finding.ink, [subject, *writers])
+        if is_enrolled:
+            reuse.keep(changes.db, subject, key, query)
         return records.get(changes.db, key)
 
 
@@ -227,9 +242,11 @@ def resume_screen(base: CaseBase, by: Staff) -> None:
         lockout.resume(changes)
 
 
-def purge_pictures(base: CaseBase) -> int:
-    with base.changing() as changes:
-        return pictures.purge(changes)
+def purge_pictures(base: CaseBase, by: Staff | None = None) -> int:
+    while True:
+        with base.changing(by) as changes:
+            if not reuse.take_before_purge(changes.db):
+                return pictures.purge(changes)
 
 
 def ink(base: CaseBase, key: str) -> Ink:
@@ -253,7 +270,13 @@ def view_evidence(base: CaseBase, by: Staff, key: str) -> Evidence | None:
         in_use = [each for each in people.specimens(db, person) if each.status != Status.RETIRED]
         newest = sorted(in_use[::-1][:MOST_SPECIMENS_SHOWN], key=lambda each: each.status == Status.HELD)
         found, accepted = people.person(db, person), records.accepted_beside(db, check, MOST_ACCEPTED_SHOWN)
-        return Evidence(found, newest, accepted, lockout.is_locked_out(db, found.person_id))
+        return Evidence(
+            found,
+            newest,
+            accepted,
+            lockout.is_locked_out(db, found.person_id),
+            records.originals_of(db, check),
+        )
 
 
 def view_evidence_of_many(base: CaseBase, by: Staff, checks: Iterable[Check]) -> dict[str, Evidence | None]:

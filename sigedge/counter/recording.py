@@ -8,17 +8,14 @@ from sqlite_utils import Database
 from sigedge.casebase import CaseBase
 from sigedge.checks import pictures
 from sigedge.checks import service as check_service
-from sigedge.checks.findings import Finding
-from sigedge.checks.records import Ruling
-from sigedge.counter import copies, slips
+from sigedge.checks.records import Ruling, originals_of
+from sigedge.counter import slips
 from sigedge.counter.accounts import BankAccount, today
 from sigedge.counter.assessment import SlipState
 from sigedge.counter.figures import SlipFigures, plain_reference
 from sigedge.counter.signatures import ExaminedSlip, examine_inks, examine_page
 from sigedge.counter.slips import Slip, SlipView, StackPlace
 from sigedge.errors import InvalidInputError
-from sigedge.features.query import Query
-from sigedge.reasons import Reason
 from sigedge.results import Decision
 from sigedge.roles import Staff
 from sigedge.store import events, log, records
@@ -43,10 +40,6 @@ def record(
     It replaces any undecided capture under the same account and reference, and takes its place in a stack.
     """
     figures, key = examined.figures, log.new_key()
-    with base.reading() as db:
-        recaptures = {slip.key for slip in slips.with_corrected(db, _earlier(db, figures, correcting))}
-    signatures = [(finding, Query(finding.ink)) for finding in examined.findings]
-    copied = [copies.slips_with(base, query, each.person_id or "", recaptures) for each, query in signatures]
     with base.changing(by) as changes:
         db = changes.db
         account = BankAccount.of(db, figures.account, day := today(db))
@@ -54,12 +47,21 @@ def record(
             if not earlier.outcome:
                 place = place or earlier.place
                 settle(base, by, slips.view_of(db, earlier), SlipState.REPLACED)
+        signatories = list(account.people) if account else []
+        recaptures = [slip.key for slip in slips.with_corrected(db, _earlier(db, figures, correcting))]
+        copied: set[str] = set()
+        for finding in examined.findings:
+            if finding.person_id in signatories:  # they may have been erased meanwhile
+                check = check_service.record(base, finding, key, recaptures)
+                copied.update(each.context for each in originals_of(db, check) if each.context)
+                if finding.decision != Decision.MATCH:  # it may be another signatory's, or several together
+                    pictures.ascribe(db, check.key, [records.key_of(db, each) for each in signatories])
         checked = events.SlipChecked(
             mandate=account.version.key if account else None,
             day=day.isoformat(),
             problem=examined.problem,
             other_marks=examined.other_marks,
-            copy_of=sorted(set().union(*copied)) or None,
+            copy_of=sorted(each for each in copied if slips.find(db, each)) or None,
             amount=str(figures.amount),
             reference=figures.reference,
             plain_reference=plain_reference(figures.reference),
@@ -70,13 +72,6 @@ def record(
             **({} if account else _unknown(db, figures.account)),
         )
         changes.record(key, checked)
-        signatories = list(account.people) if account else []
-        for (finding, query), is_copy in zip(signatures, copied, strict=True):
-            if finding.person_id in signatories:  # they may have been erased meanwhile
-                check = check_service.record(base, _as_copy(finding) if is_copy else finding, key)
-                copies.keep_print(db, check.key, copies.print_of(query))
-                if finding.decision != Decision.MATCH:  # it may be another signatory's, or several together
-                    pictures.ascribe(db, check.key, [records.key_of(db, each) for each in signatories])
         if place:
             _keep_paper(db, key, examined, signatories)
     return key
@@ -158,8 +153,3 @@ def _noted(changes: Changes, words: str, person_ids: list[str]) -> str:
     for person_id in person_ids:
         changes.record(key, events.SlipNoteListed(person_id=person_id))
     return key
-
-
-def _as_copy(finding: Finding) -> Finding:
-    decision = Decision.REVIEW if finding.decision == Decision.MATCH else finding.decision
-    return replace(finding, decision=decision, reason=Reason.REUSED)

@@ -19,6 +19,7 @@ from sigedge.backup import service as backups
 from sigedge.capture.client import CaptureClient
 from sigedge.casebase import CaseBase
 from sigedge.checks import pictures
+from sigedge.checks.service import purge_pictures
 from sigedge.confirming import Shown, require_unchanged
 from sigedge.doctor import diagnosis, examination, rescue, support
 from sigedge.doctor.diagnosis import DevicePart, Diagnosis, DoctorsReport, Severity, size
@@ -194,8 +195,8 @@ def maintain_in_background(base: CaseBase, by: Staff, progress: Progress) -> Non
 
 
 def _purge(base: CaseBase, by: Staff) -> int:
-    with base.changing(by, Permission.BACK_UP) as changes:
-        return pictures.purge(changes)
+    by.require(Permission.BACK_UP)
+    return purge_pictures(base, by)
 
 
 def _run_gently(home: Path, command: str, progress: Progress) -> None:

@@ -120,22 +120,25 @@ class _Door:
     def admit(self, finding: Finding) -> Admission:
         sitting = self._sitting_for(finding.person_id)
         line = register.line_of(self._db, sitting, finding.person_id) if finding.person_id else None
-        if line is None or not (finding.claimed or _needs_no_id(finding, line)):
-            self._pass_over(finding, sitting, "An ID was asked for.")
-            return Admission(DoorOutcome.GIVE_ID)
-        doubted = _invited_after(line)
-        if finding.resembles and (doubted or (line.candidate.withdrawn and not line.elsewhere)):
+        doubted = _invited_after(line) if line else None
+        if line and finding.resembles and (doubted or (line.candidate.withdrawn and not line.elsewhere)):
             # The ID's owner has walked on and this is the next in the queue, or the ID was mistyped.
             return self.admit(examine(self._base, finding.ink))
+        check = check_service.record(self._base, finding, sitting.key)
+        if line is None or not (check.claimed or _needs_no_id(check, line)):
+            set_aside(self._base, check, "An ID was asked for.")
+            return Admission(DoorOutcome.GIVE_ID)
         if doubted and repeats(self._base, finding, doubted):
-            self._pass_over(finding, sitting, "The same paper was captured again.")
+            set_aside(self._base, check, "The same paper was captured again.")
             return self._admission(sitting, line)
         if doubted:
             set_aside(self._base, doubted, "A second signature was given.")
-        return self._enter(finding, sitting, line, is_invited=bool(doubted))
+        return self._enter(finding, check, sitting, line, is_invited=bool(doubted))
 
-    def _enter(self, finding: Finding, sitting: Sitting, before: RegisterLine, is_invited: bool) -> Admission:
-        who, check = before.candidate, check_service.record(self._base, finding, sitting.key)
+    def _enter(
+        self, finding: Finding, check: Check, sitting: Sitting, before: RegisterLine, is_invited: bool
+    ) -> Admission:
+        who = before.candidate
         if is_invited or (before.signings and before.signings[-1].ruling == Ruling.TRY_AGAIN):
             attendance.add_entry(self._changes, sitting, who, EntryKind.AGAIN, check)
         else:
@@ -180,9 +183,6 @@ class _Door:
         )
         return may_be_theirs and repeats(self._base, finding, earlier)
 
-    def _pass_over(self, finding: Finding, sitting: Sitting, why: str) -> None:
-        set_aside(self._base, check_service.record(self._base, finding, sitting.key), why)
-
     def _admission(self, sitting: Sitting, line: RegisterLine) -> Admission:
         candidate = line.candidate
         if candidate.withdrawn:
@@ -218,8 +218,8 @@ class _Door:
         return minutes if minutes > 0 and not clock.doubt(self._db) else None
 
 
-def _needs_no_id(finding: Finding, line: RegisterLine) -> bool:
-    return finding.decision == Decision.MATCH and len(line.failed_tries) < MOST_TRIES
+def _needs_no_id(check: Check, line: RegisterLine) -> bool:
+    return check.decision == Decision.MATCH and len(line.failed_tries) < MOST_TRIES
 
 
 def _invited_after(line: RegisterLine) -> Check | None:

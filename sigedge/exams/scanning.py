@@ -14,10 +14,12 @@ from sigedge.exams.attendance import EntryKind
 from sigedge.exams.candidates import ExamCandidate
 from sigedge.exams.own_sheets import OwnSheet, OwnSheetReader
 from sigedge.exams.sittings import Sitting
+from sigedge.features.query import Query
 from sigedge.forms.attendance import ScannedAttendance
 from sigedge.imaging.absent_words import is_written_in, means_absent
 from sigedge.imaging.decoding import ImageSource, read_pages
 from sigedge.imaging.ink import find_inks
+from sigedge.matching.one_to_one import is_copy
 from sigedge.reasons import Reason
 from sigedge.results import Decision
 from sigedge.roles import Staff
@@ -40,7 +42,7 @@ class RowReading:
 
 
 def read_row(base: CaseBase, person_id: str, boxes: list[Pixels]) -> RowReading:
-    """A second box is looked at only if the first is empty or in doubt."""
+    """A second box is looked at only if the first is empty or in doubt, and must be a new signing."""
     reading = RowReading()
     for box in boxes:
         if reading.findings and not door.deserves_another(reading.findings[-1]):
@@ -55,7 +57,7 @@ def read_row(base: CaseBase, person_id: str, boxes: list[Pixels]) -> RowReading:
             continue
         if _is_a_remark(finding):
             reading.is_marked_absent = True
-        else:
+        elif not any(is_copy(Query(finding.ink), Query(first.ink)) for first in reading.findings):
             reading.findings.append(finding)
     return reading
 
@@ -157,7 +159,7 @@ class AttendanceReader:
             check = check_service.record(self._base, finding, sitting.key)
             attendance.add_entry(changes, sitting, candidate, EntryKind.PAPER, check)
             if finding is reading.findings[-1]:
-                return RowResult(finding.decision)
+                return RowResult(check.decision or finding.decision)
             door.set_aside(self._base, check, "The second box was signed too.")
         if reading.advice:
             attendance.add_entry(changes, sitting, candidate, EntryKind.PAPER, reason=reading.advice)

@@ -3,6 +3,7 @@
 It is read from the log, so whatever a job records about people comes along.
 """
 
+import base64
 import io
 import json
 import re
@@ -15,7 +16,7 @@ from typing import Any
 
 from sqlite_utils import Database
 
-from sigedge.checks import pictures
+from sigedge.checks import pictures, reuse
 from sigedge.people.specimens import additions
 from sigedge.reports.spreadsheet import workbook
 from sigedge.results import Status
@@ -48,6 +49,7 @@ def contents(db: Database, person_id: str, subjects: list[str]) -> dict[str, byt
     names = {position: f"files/{n:03}{_ending(file)}" for n, (position, file) in enumerate(files.items(), 1)}
     kept = dict(_kept(db, subjects))
     own = {check: f"checks/{check}.png" for check in kept if _subject_of(db, check) in subjects}
+    imprints = reuse.imprints_of(db, person) if person else {}
     described = [_entry(db, entry, names.get(position)) for position, entry in entries.items()]
     context = [_entry(db, entry, None) for entry in _context(db, entries.values())]
     record = {
@@ -57,6 +59,7 @@ def contents(db: Database, person_id: str, subjects: list[str]) -> dict[str, byt
         "entries": described,
         "context": context,
         "pictures": [{"file": name, "time": kept[check]} for check, name in own.items()],
+        "imprints": {check: base64.b64encode(each).decode() for check, each in imprints.items()},
         # Others' checks, kept for resembling this person. That ink may be anybody's.
         "resembling_checks": sorted(time for check, time in kept.items() if check not in own),
         "withheld_specimens": sorted(doubted),

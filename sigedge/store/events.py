@@ -323,6 +323,7 @@ class CheckMade(Payload, kind="check.made", topics=[Topic.CHECKS, Topic.OVERRIDE
     score: Personal[float | None] = None
     band: Personal[str | None] = None
     resembles: Personal[str | None] = None
+    copy_of: Personal[list[str] | None] = None
     # A check by other means is ruled on as it is made.
     ruling: str | None = None
     ruled_by: str | None = None

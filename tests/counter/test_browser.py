@@ -91,6 +91,7 @@ def test_an_amount_is_corrected_on_the_number_pad_and_only_a_pass_is_green(base,
     browser.sign_in("operator1")
     browser.open(f"/staff/counter/slips/{key}")
     browser.ask("document.querySelector('.standing:not(.good)')")
+    browser.ask("localStorage.removeItem('has-keys') || true")  # signing in used a real keyboard
     browser.press("Correct the figures")
     browser.press("Amount")
     browser.ask(

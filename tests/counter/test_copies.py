@@ -1,14 +1,15 @@
 import numpy as np
+import pytest
 
-from sigedge.checks import pictures
 from sigedge.checks import service as check_service
 from sigedge.counter import service
 from sigedge.counter.assessment import SlipFlag
 from sigedge.counter.figures import SlipFigures
-from sigedge.store import events
 from sigedge.store.settings import PICTURE_DAYS
 from support import scenes
 from support.bank import CLERK, SUPERVISOR, A, B, accept_all, check, now, signature
+from support.copying import trimmed
+from support.purging import purge_as_confirmed
 
 
 def test_the_same_picture_under_another_reference_flags_both_slips(base):
@@ -34,12 +35,30 @@ def test_capturing_a_slip_again_is_no_copy(base):
     assert check(base, "100", A, amount="100", reference="AB-1").state == "clear"
 
 
-def test_a_purged_picture_is_no_longer_compared_but_its_reference_is_still_known(base, days_later):
-    service.pass_slip(base, CLERK, check(base, "100", A).slip.key)
-    days_later(int(PICTURE_DAYS.default) + 1)
-    with base.changing() as changes:
-        changes.record("clock", events.ClockConfirmed())
-        pictures.purge(changes)
-        assert changes.db.table("ink_prints").count == 0
-    assert check(base, "100", A, reference="R2").assessment.flags == ()
-    assert check(base, "100", A, number=11).assessment.flags == (SlipFlag.ALREADY_PASSED,)
+@pytest.mark.parametrize("is_purged", [False, True])
+def test_a_passed_cheques_signature_is_known_when_trimmed_onto_a_new_cheque(base, days_later, is_purged):
+    passed = service.pass_slip(base, CLERK, check(base, "100", A).slip.key)
+    if is_purged:
+        days_later(int(PICTURE_DAYS.default) + 1)
+        assert purge_as_confirmed(base) == 1
+    lifted = trimmed(signature(A, 10))
+    assert base.verify(A, lifted).decision == "match"
+    copy = service.check_slip(base, CLERK, SlipFigures.of("100", "400", "R2"), lifted)
+    assert (copy.state, copy.assessment.flags) == ("waiting", (SlipFlag.COPY,))
+    assert now(base, passed).flags_since == [SlipFlag.COPY]
+    assert check(base, "100", A, number=11, reference="R3").state == "clear"
+    assert check(base, "100", A, number=12).assessment.flags == (SlipFlag.ALREADY_PASSED,)
+
+
+def test_a_voided_slip_can_be_checked_again_but_its_signature_cannot_move(base):
+    service.void_slip(
+        base, SUPERVISOR, service.pass_slip(base, CLERK, check(base, "100", A).slip.key).slip.key, "45"
+    )
+    assert check(base, "100", A, amount="450").state == "clear"
+    assert check(base, "100", A, reference="R2").assessment.flags == (SlipFlag.COPY,)
+
+
+def test_a_signature_lifted_from_the_kiosk_goes_to_review(base):
+    assert check_service.check(base, CLERK, signature(A, 10)).decision == "match"
+    lifted = check(base, "100", A)
+    assert (lifted.state, lifted.checks[0].reason_code, lifted.copies) == ("waiting", "reused", [])

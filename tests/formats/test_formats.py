@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from datetime import timedelta
 from pathlib import Path
 
 import pytest
@@ -9,10 +10,14 @@ from click.testing import CliRunner
 
 import sigedge
 from sigedge.audit import chain
+from sigedge.checks import service as checks
+from sigedge.checks.findings import examine
 from sigedge.cli import main
+from sigedge.counter import service as counter
 from sigedge.staff import service as staff_service
-from sigedge.store import identity
+from sigedge.store import clock, identity
 from support.formats import BOARD, PASSPHRASE
+from support.purging import purge_as_confirmed
 
 
 @pytest.fixture(autouse=True, params=sorted(Path(__file__).parent.glob("*.zip")), ids=lambda zip: zip.stem)
@@ -52,6 +57,20 @@ def test_the_case_base_opens():
     assert_whole("admin")
     with sigedge.CaseBase("admin") as base:
         assert staff_service.authenticate(base, "admin1", PASSPHRASE).staff.role == "admin"
+
+
+@pytest.mark.parametrize("is_purged", [False, True])
+def test_a_signature_that_the_release_accepted_is_known_again(is_purged, monkeypatch):
+    with sigedge.CaseBase("admin") as base:
+        [accepted] = counter.latest_slip(base, "1001", "R1").checks
+        ink = checks.ink(base, accepted.key)
+        if is_purged:
+            monkeypatch.setattr(clock, "now", lambda: accepted.time + timedelta(days=31))
+            purge_as_confirmed(base)
+            assert not checks.get(base, accepted.key).has_picture
+        again = checks.record(base, examine(base, ink, accepted.person_id))
+    assert (again.decision, again.reason_code) == ("review", "reused")
+    assert accepted.key in again.copy_of
 
 
 def test_the_stick_opens():

@@ -19,8 +19,10 @@ def signer(base):
 
 @pytest.fixture(scope="session")
 def slips():
-    """Under the camera: the signer's, a stranger's, and a photocopy of a specimen, which is a `review`."""
-    return SimpleNamespace(own=slip(1, 6, 1), strangers=slip(51, 0, 2), copied=slip(1, 0, 3))
+    """Under the camera: two of the signer's, a stranger's, and a specimen's photocopy (a `review`)."""
+    return SimpleNamespace(
+        own=slip(1, 6, 1), next=slip(1, 7, 1), strangers=slip(51, 0, 2), copied=slip(1, 0, 3)
+    )
 
 
 @pytest.fixture

@@ -68,7 +68,7 @@ def test_repeated_failures_bar_an_id_until_staff_rule_even_after_a_restart(
     check_service.rule(
         base, Staff("operator1", Role.OPERATOR), check_service.waiting(base)[0].key, Ruling.ACCEPTED, "Known"
     )
-    assert "Signature matches" in present(slips.own, "ID-7301").text
+    assert "Signature matches" in present(slips.next, "ID-7301").text
 
 
 def test_repeated_failures_pause_the_device_until_staff_resume_it(base, home, slips, present, staff, logged):
@@ -92,7 +92,14 @@ def test_even_matches_cannot_fill_the_disk_with_no_staff_by(
     present(slips.own)
     assert visitor.post("/check").status_code == 409
     staff()
+    assert "Signature matches" in present(slips.next).text
+
+
+def test_a_paper_that_matched_is_no_use_to_whoever_picks_it_up(base, signer, slips, present, staff):
     assert "Signature matches" in present(slips.own).text
+    assert "Please see staff" in present(slips.own).text
+    [again] = check_service.waiting(base)
+    assert f"/staff/review/{again.copy_of[0]}" in staff().get(f"/staff/review/{again.key}").text
 
 
 def test_the_public_get_no_picture_while_staff_have_the_camera(camera, visitor, staff):
