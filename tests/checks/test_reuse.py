@@ -84,6 +84,7 @@ def test_the_same_paper_may_be_captured_again_until_staff_accept_or_reject_it(ba
 def test_only_what_is_surely_the_persons_own_outlasts_its_picture(base, purge):
     own, strangers, anothers = (show(base, signed(seed), "2") for seed in (2, 9, 1))
     service.rule(base, ADMIN, anothers.key, Ruling.ACCEPTED, "A mistake")
+    service.rule(base, ADMIN, strangers.key, Ruling.REJECTED, "Another hand")
     assert kept(base) == {own.key, strangers.key, anothers.key}
     purge()
     assert kept(base) == {own.key}
