@@ -1,5 +1,6 @@
 """Identify and verify. Nothing here changes the case base."""
 
+from dataclasses import replace
 from itertools import islice
 
 from sqlite_utils import Database
@@ -36,11 +37,20 @@ def identify(recall: Recall, query: Query) -> Identification:
     return Identification(*verdict, tuple(candidates), band=band)
 
 
-def verify(db: Database, person_id: str, query: Query, level: Strictness | None = None) -> Verification:
+def verify(
+    db: Database,
+    person_id: str,
+    query: Query,
+    level: Strictness | None = None,
+    other_score: float | None = None,
+) -> Verification:
+    """`other_score` is that of another signature which the signer gave with this one."""
     level = level or STRICTNESS.of(db)
     person = records.person(db, records.key_of(db, person_id))
     if not (best := _assess(db, person_id, query, level)):
         return Verification(*decision.NO_SPECIMEN, note=person.note)
+    if other_score is not None:
+        best = replace(best, other_score=other_score)
     verdict = _given_standing(decision.one_to_one(best, level, person.always_review), person)
     return Verification(*verdict, best.score, person.note, band=bands.band_of(*verdict, bands.by_score(best)))
 

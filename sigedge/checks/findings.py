@@ -1,8 +1,9 @@
 """What the device advises about one signature, before it is recorded. Nothing here changes the case base."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sigedge.casebase import CaseBase, Signature
+from sigedge.cases import checking
 from sigedge.errors import UnknownPersonError
 from sigedge.imaging.ink import Ink
 from sigedge.matching.bands import band_of
@@ -53,6 +54,24 @@ def examine(
         resembles = nearest if found.decision == Decision.MATCH and nearest != person_id else None
     advice = checked.decision, checked.reason_code, checked.score
     return Finding(ink, *advice, person_id, True, resembles, nearest, least_band=checked.band)
+
+
+def weighed_with(base: CaseBase, finding: Finding, other_score: float | None) -> Finding:
+    """A match, weighed together with the signer's other signature. Any other finding stands as it is."""
+    if finding.decision != Decision.MATCH or finding.person_id is None or other_score is None:
+        return finding
+    with base.reading() as db:
+        both = checking.verify(db, finding.person_id, base.read(finding.ink), other_score=other_score)
+    if both.decision == Decision.MATCH:
+        return finding
+    return replace(
+        finding,
+        decision=both.decision,
+        reason=both.reason_code,
+        score=both.score,
+        least_band=both.band,
+        claimed=True,
+    )
 
 
 def examine_discreetly(base: CaseBase, image: Signature, person_id: str | None = None) -> Finding:

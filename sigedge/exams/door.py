@@ -1,6 +1,6 @@
 """Check-in at the door of a hall, where several papers may be sat at once.
 
-No doubt keeps anybody out. One genuine signature in eight is doubted, so a candidate may give a second.
+No doubt keeps anybody out. Genuine signatures are often doubted, so a candidate may give a second.
 """
 
 from collections.abc import Iterable
@@ -12,7 +12,7 @@ from sqlite_utils import Database
 
 from sigedge.casebase import CaseBase
 from sigedge.checks import service as check_service
-from sigedge.checks.findings import Finding, examine
+from sigedge.checks.findings import Finding, examine, weighed_with
 from sigedge.checks.records import Check, Ruling
 from sigedge.confirming import Shown
 from sigedge.errors import InvalidInputError
@@ -40,7 +40,7 @@ _IN_DOUBT_SINCE = """
 
 class DoorOutcome(StrEnum):
     SEATED = "seated"
-    ONCE_MORE = "once_more"  # admitted and flagged, unless the next signature matches
+    ONCE_MORE = "once_more"  # admitted and flagged, unless this signature and the next match together
     FLAGGED = "flagged"
     ALREADY_IN = "already_in"
     ELSEWHERE = "elsewhere"
@@ -124,6 +124,8 @@ class _Door:
         if line and finding.resembles and (doubted or (line.candidate.withdrawn and not line.elsewhere)):
             # The ID's owner has walked on and this is the next in the queue, or the ID was mistyped.
             return self.admit(examine(self._base, finding.ink))
+        if doubted and not doubted.resembles:  # that one was somebody else's, and stays flagged
+            finding = weighed_with(self._base, finding, doubted.score)
         check = check_service.record(self._base, finding, sitting.key)
         if line is None or not (check.claimed or _needs_no_id(check, line)):
             set_aside(self._base, check, "An ID was asked for.")
@@ -226,7 +228,7 @@ def _invited_after(line: RegisterLine) -> Check | None:
     """Their one signature so far, if it is in doubt and was given a moment ago."""
     match line.signings:
         case [entry] if entry.kind == EntryKind.DOOR and entry.check and not line.candidate.withdrawn:
-            has_a_try_left = len(line.failed_tries) + 1 < MOST_TRIES and deserves_another(entry.check)
+            has_a_try_left = len(line.failed_tries) + 1 < MOST_TRIES and _deserves_another(entry.check)
             if has_a_try_left and entry.check.is_waiting and abs(clock.now() - entry.time) < INVITATION:
                 return entry.check
     return None
@@ -238,7 +240,7 @@ def for_a_candidate(finding: Finding) -> Finding:
     return replace(finding, decision=Decision.REVIEW) if is_unknown else finding
 
 
-def deserves_another(first: Check | Finding) -> bool:
+def _deserves_another(first: Check) -> bool:
     """Another signature cannot help where there is nothing to compare it with."""
     return first.decision != Decision.MATCH and first.score is not None
 

@@ -7,7 +7,7 @@ from enum import StrEnum
 from sigedge.arrays import Pixels
 from sigedge.casebase import CaseBase
 from sigedge.checks import service as check_service
-from sigedge.checks.findings import Finding, examine_discreetly
+from sigedge.checks.findings import Finding, examine_discreetly, weighed_with
 from sigedge.errors import NoSignatureError, SheetError, UnreadableImageError
 from sigedge.exams import attendance, candidates, door, printing, register, sittings
 from sigedge.exams.attendance import EntryKind
@@ -42,10 +42,10 @@ class RowReading:
 
 
 def read_row(base: CaseBase, person_id: str, boxes: list[Pixels]) -> RowReading:
-    """A second box is looked at only if the first is empty or in doubt, and must be a new signing."""
+    """Two signatures are weighed together, if the second is a new signing."""
     reading = RowReading()
     for box in boxes:
-        if reading.findings and not door.deserves_another(reading.findings[-1]):
+        if reading.findings and reading.findings[0].score is None:  # there is nothing to compare with
             break
         try:
             finding = door.for_a_candidate(examine_discreetly(base, find_inks(box)[0], person_id))
@@ -59,7 +59,20 @@ def read_row(base: CaseBase, person_id: str, boxes: list[Pixels]) -> RowReading:
             reading.is_marked_absent = True
         elif not any(is_copy(Query(finding.ink), Query(first.ink)) for first in reading.findings):
             reading.findings.append(finding)
+    if len(reading.findings) == 2:
+        reading.findings = _weighed_together(base, *reading.findings)
     return reading
+
+
+def _weighed_together(base: CaseBase, first: Finding, second: Finding) -> list[Finding]:
+    """A row that matches by its first box needs no second check on the record."""
+    if first.decision == second.decision == Decision.MATCH:
+        return [first]
+    doubted, other = (second, first) if first.decision == Decision.MATCH else (first, second)
+    if doubted.resembles:  # it is somebody else's, and stays flagged
+        return [doubted, other]
+    both = weighed_with(base, other, doubted.score)
+    return [first] if both is first else [doubted, both]
 
 
 def _is_a_remark(finding: Finding) -> bool:

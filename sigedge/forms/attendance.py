@@ -44,7 +44,7 @@ class AttendanceRow:
 
 
 class SheetLayout(StrEnum):
-    TWO_BOXES = "two-boxes"  # 10 rows a page; the second signature is looked at if the first is in doubt
+    TWO_BOXES = "two-boxes"  # 10 rows a page; the two signatures are weighed together
     COMPACT = "compact"  # 20 rows a page, with one box each
 
     @property

@@ -29,6 +29,7 @@ class Assessment:
     basis: outliers.Basis
     resemblances: Floats  # to each specimen
     query: Query
+    other_score: float | None = None  # of another signature that the signer gave with this one
 
     @cached_property
     def is_copy(self) -> bool:
@@ -40,7 +41,8 @@ class Assessment:
 
     @property
     def score(self) -> float:
-        return self.basis.score - charge(self.turn)
+        alone = self.basis.score - charge(self.turn)
+        return alone if self.other_score is None else together(alone, self.other_score)
 
     @property
     def resemblance(self) -> float:
@@ -58,6 +60,14 @@ def assess(query: Query, turn: int, case: Case) -> Assessment:
         resemblances(features, case.specimens, comparison, case.steadiness) - charge(turn),
         query,
     )
+
+
+def together(score: float, other_score: float) -> float:
+    """Two signatures count as their mean, since taking the better would give an imitator two chances.
+
+    The other never lifts this one: it may have scored well and be in doubt for another reason, as a copy is.
+    """
+    return min(score, (score + other_score) / 2)
 
 
 def charge(turn: int) -> float:

@@ -59,6 +59,13 @@ def test_a_second_signature_that_matches_lifts_the_flag_but_the_same_paper_does_
     assert (line(hall, 1).attendance, check_service.calls(hall).waiting) == ("present", 0)
 
 
+def test_a_good_second_signature_does_not_make_up_for_a_first_that_is_far_off(hall):
+    assert hall.verify(id_of(1), signed(1)).decision == "match"
+    assert arrive(hall, signed(40), 1).outcome == "once_more"
+    assert arrive(hall, signed(1), 1).outcome == "flagged"
+    assert (line(hall, 1).flags, check_service.calls(hall).waiting) == (["signature"], 1)
+
+
 def test_whoever_comes_later_cannot_lift_a_flag(hall, monkeypatch):
     arrive(hall, imitated(1), 1)
     at(monkeypatch, clock.now() + door.INVITATION * 2)

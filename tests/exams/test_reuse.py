@@ -49,3 +49,11 @@ def test_a_signature_from_the_door_is_flagged_on_the_next_papers_sheet(hall):
 def test_a_second_box_is_another_try_only_if_it_is_a_new_signing(hall, second, tries):
     hall.suspend(id_of(1))
     assert len(read_row(hall, id_of(1), [signed(1, 20), signed(1, second)]).findings) == tries
+
+
+@pytest.mark.parametrize(
+    ("writers", "decision"), [((1, 1), "match"), ((1, 40), "review"), ((40, 1), "review")]
+)
+def test_two_boxes_are_weighed_together_whichever_is_the_better(hall, writers, decision):
+    boxes = [signed(writer, 10 + box) for box, writer in enumerate(writers)]
+    assert read_row(hall, id_of(1), boxes).findings[-1].decision == decision
