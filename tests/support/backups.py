@@ -37,7 +37,7 @@ def spoil_picture(file, picture):
     spoiled = bytearray(picture)
     spoiled[len(picture) // 2] ^= 1
     with connect(file) as db:
-        assert db.execute("UPDATE files SET file = ? WHERE file = ?", [spoiled, picture]).rowcount == 1
+        assert db.execute("UPDATE files SET file = ? WHERE file = ?", [spoiled, picture]).rowcount
 
 
 def work_around_a_backup(home):

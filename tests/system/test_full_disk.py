@@ -11,8 +11,11 @@ from contextlib import contextmanager, suppress
 import pytest
 
 from sigedge import CaseBase
+from sigedge.backup import local
+from sigedge.store.database import local_backups
 from sigedge.synthetic import Writer
 from support.clerks import CLERKS, Clerks
+from support.fleet import bytes_in
 from support.processes import PASSWORD, PATIENCE, Browser, Site
 from support.rig import until
 
@@ -21,6 +24,7 @@ pytestmark = pytest.mark.system
 FULL, DAMAGED, SIGNED_IN = "The disk is full", "The records are damaged", "Signed in as"
 ADMIN = {"name": "admin1", "password": PASSWORD}
 DISK_BYTES = 300 * 10**6
+ROOM = (0, 100_000, 300_000, 600_000, 1_500_000)  # bytes that are left free
 
 
 def work_goes_on_once_there_is_room(site):
@@ -75,8 +79,38 @@ def the_screen_alone_gets_an_admin_back_to_work(site):
     assert "The chain verifies" in said
 
 
+def no_command_loses_a_backup_for_want_of_room(site):
+    with CaseBase(site.home) as base:
+        for number in range(len(ROOM) + 1):
+            base.enrol(f"PERSON-{number}", map(Writer(number).sign, range(2)))
+    site.run("maintain")
+    site.run("maintain")
+    for number, room in enumerate(ROOM):
+        erase = ["erase", f"PERSON-{number}", "--yes"]
+        for command in (erase, ["maintain"], ["recover", "--yes"], ["backup", site.stick / "all.backup"]):
+            _fill(site)
+            os.truncate(filler := site.folder / "filler", filler.stat().st_size - room)
+            ran = subprocess.run(
+                site.command_line(*command), env=site.environment, capture_output=True, text=True
+            )
+            print(room, command[0], ran.returncode, ran.stderr.strip())
+            filler.unlink()
+            assert "Traceback" not in ran.stderr
+            assert [local.is_intact(file) for file in local_backups(site.home)] == [True, True]
+            if command is erase and ran.returncode:
+                subprocess.run(site.command_line(*erase), capture_output=True)
+            assert erase[1].encode() not in bytes_in(site.home)
+            site.run("doctor", "--only", "database", "--only", "audit")
+            assert len(site.run_json("people")) == len(ROOM) - number
+
+
 @pytest.mark.parametrize(
-    "trial", [work_goes_on_once_there_is_room, the_screen_alone_gets_an_admin_back_to_work]
+    "trial",
+    [
+        work_goes_on_once_there_is_room,
+        the_screen_alone_gets_an_admin_back_to_work,
+        no_command_loses_a_backup_for_want_of_room,
+    ],
 )
 def test_on_a_small_disk(trial, tmp_path):
     mount = ["sh", "-c", f'mount -t tmpfs -o size={DISK_BYTES} none "$0" && exec "$@" "$0"', tmp_path]

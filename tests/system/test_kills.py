@@ -15,26 +15,29 @@ import cv2
 import pytest
 
 from sigedge import CaseBase, encryption
+from sigedge.backup import local
 from sigedge.cases import index
 from sigedge.cli import main as sigedge
 from sigedge.store import records
+from sigedge.store.database import FILE_NAME, local_backups
+from support.backups import flip_a_bit, spoil_picture
 from support.fleet import bytes_in, shared_state
 from support.processes import PASSWORD, Site
 from support.writers import picture
 
 pytestmark = pytest.mark.system
 
-COMMANDS = ("enrol", "import", "erase", "sync", "restore")
+COMMANDS = ("enrol", "import", "erase", "sync", "restore", "maintain", "recover", "mend")
 _SPECIMENS = 2
 
 
 def test_a_killed_command_loses_nothing_and_the_doctor_passes(tmp_path, size):
     cv2.setNumThreads(0)  # its threads would not survive a fork
-    Trial(tmp_path, seed=0).run(kills=size(5, 200))
+    Trial(tmp_path, seed=0).run(kills=size(8, 320))
 
 
 class Trial:
-    """Two devices of a fleet, and a spare that is restored again and again."""
+    """Two devices of a fleet, a spare that is restored again and again, and one on a worn card."""
 
     def __init__(self, folder, seed):
         self._folder, self._chance, self._writers = folder, random.Random(seed), itertools.count(1)
@@ -47,6 +50,8 @@ class Trial:
         admin.form_fleet(other)
         admin.run("enrol", "backed-up", *self._pictures(folder / "single").iterdir())
         admin.run("backup", folder / "backup")
+        self._worn = folder / "worn"
+        self._enrolled[self._worn] = set()
 
     def run(self, kills):
         # Otherwise nearly every kill of a restore would fall while age stretches the passphrase.
@@ -60,7 +65,7 @@ class Trial:
         with CaseBase(self._homes[0]) as one, CaseBase(self._homes[1]) as other:
             assert shared_state(one) == shared_state(other)
             ids = {person.person_id for person in one.people()}
-        assert set.union(*self._enrolled.values()) <= ids
+        assert set.union(*(self._enrolled[home] for home in self._homes)) <= ids
         assert not ids & self._erased
 
     def _enrol(self, home, kill=True):
@@ -103,7 +108,30 @@ class Trial:
                 not is_done
             )
 
-    def _command(self, home, *arguments, kill=True):
+    def _maintain(self, home):
+        had_one = bool(local_backups(home))
+        self._command(home, "maintain")
+        assert [file for file in local_backups(home) if local.is_intact(file)] or not had_one
+
+    def _recover(self, _):
+        """Whoever was enrolled since the backup must be there, even after a kill half-way."""
+        self._enrol(self._worn, kill=False)
+        assert self._command(self._worn, "maintain", kill=False)
+        self._enrol(self._worn, kill=False)
+        if self._chance.random() < 0.5:
+            flip_a_bit(self._worn / FILE_NAME, f'"person_id":"{min(self._enrolled[self._worn])}"'.encode())
+        self._command(self._worn, "recover", "--yes", is_repair=True)
+        self._require_whole(self._worn)
+        assert self._command(self._worn, "copies", "--delete-replaced", "--yes", kill=False)
+
+    def _mend(self, home):
+        person_id = self._enrol(home, kill=False)
+        assert self._command(home, "maintain", kill=False)
+        with CaseBase(home) as base:
+            spoil_picture(home / FILE_NAME, base.specimen_image(base.specimens(person_id)[0].key))
+        self._command(home, "mend", is_repair=True)
+
+    def _command(self, home, *arguments, kill=True, is_repair=False):
         """Whether it ended well. After a kill, the device must be sound and hold all that it should."""
         command, start = str(arguments[0]), time.monotonic()
         child = _start(home, *arguments)
@@ -117,6 +145,8 @@ class Trial:
                 self._seconds.setdefault(command, time.monotonic() - start)
             return status == 0
         self.killed[command] += 1
+        if is_repair:  # the damage may still be there
+            assert self._command(home, *arguments, kill=False)
         assert os.waitpid(_start(home, "doctor"), 0)[1] == 0, f"doctor fails after {arguments}"
         self._require_whole(home)
         return False
