@@ -3,7 +3,7 @@
 Checks and erasures go on meanwhile: every read is short. No message holds anything personal.
 """
 
-import hashlib
+import itertools
 import json
 import sqlite3
 from collections.abc import Collection, Iterator
@@ -35,6 +35,7 @@ class _Head(NamedTuple):
     device: str
     counter: int
     hash: str | None
+    checksum: int = 0
 
 
 class _Link(NamedTuple):
@@ -82,7 +83,10 @@ def _ends(store: Readable) -> tuple[list[_Head], list[str]]:
     copies = local_backups(store.home) if isinstance(store, Store) else []
     witnessed = [head for copy in copies for head in _heads_in(copy)]
     with reading_leniently(store) as db:
-        query = "SELECT device, counter, hash FROM chains WHERE typeof(counter) = 'integer' ORDER BY device"
+        query = """
+            SELECT device, counter, hash, coalesce(CAST(checksum AS INTEGER), 0) FROM chains
+            WHERE typeof(counter) = 'integer' ORDER BY device
+        """
         heads = [_Head(*row) for row in db.execute(query)]
         return heads, [*_unaccounted(db, heads), *_cut_short(db, witnessed)]
 
@@ -103,7 +107,7 @@ def _cut_short(db: Database, witnessed: list[_Head]) -> Iterator[str]:
     in_use = {device for (device,) in db.execute("SELECT device FROM identities WHERE board IS NOT NULL")}
     query = "SELECT 1 FROM events WHERE device = ? AND counter = ? AND hash = ?"
     for head in sorted({head for head in witnessed if head.device in in_use}, key=str):
-        if not db.execute(query, head).fetchone():
+        if not db.execute(query, head[:3]).fetchone():
             yield f"{_entry_named(head.device, head.counter)} is in a local backup, but no longer in the log"
 
 
@@ -149,6 +153,7 @@ class _ChainWalk:
         self._store, self._head = store, head
         self._counter = self._position = 0
         self._hash: str | None = None
+        self._drift, self._is_sound = _drift(store, head), True
 
     def follow(self, run: list[_Link]) -> Iterator[str]:
         altered = self._altered(run)
@@ -166,31 +171,43 @@ class _ChainWalk:
             self._counter, self._position, self._hash = event.counter, link.position, link.stored_hash
 
     def finish(self) -> Iterator[str]:
-        device, counter, last_hash = self._head
+        device, counter, last_hash, _ = self._head
         if self._counter < counter:
             yield f"{_entries_are(device, self._counter + 1, counter)} missing"
         elif self._hash != last_hash:
             yield f"{_entry_named(device, counter)} is not the one that ended its chain"
+        elif self._drift and self._is_sound and isinstance(self._store, Store):
+            query = "UPDATE chains SET checksum = checksum + ? WHERE device = ?"
+            with suppress(StorageError, OverflowError), self._store.writing() as db:  # that only costs time
+                db.execute(query, [self._drift, device])
 
     def _altered(self, run: list[_Link]) -> set[int]:
-        """Signatures are slow to verify, so a full run that was good is known again by its digest.
+        """Signatures are slow to verify, and each was good when the chain's checksum took it in.
 
-        That digest need not be trusted: a run's last signature is always verified, and covers the hashes.
+        That sum need not be trusted: a run's last signature is always verified, and covers the hashes.
         """
         altered = {link.position for link in run if not _has_its_hash(link)}
-        digest = hashlib.sha256(
-            repr([(link.stored_hash, link.entry.signature) for link in run]).encode()
-        ).digest()
-        with self._store.reading() as db:
-            is_known = db.execute("SELECT 1 FROM verified_runs WHERE digest = ?", [digest]).fetchone()
-        unverified = run[-1:] if is_known else run
+        unverified = run if self._drift else run[-1:]
         altered |= {
             link.position for link in unverified if link.position not in altered and not _is_signed(link)
         }
-        if len(run) == RUN_LENGTH and not altered and not is_known and isinstance(self._store, Store):
-            with suppress(StorageError), self._store.writing() as db:  # a full disk only costs time
-                db.execute("INSERT OR IGNORE INTO verified_runs VALUES (?)", [digest])
+        self._is_sound &= not altered
         return altered
+
+
+def _drift(store: Readable, head: _Head) -> int:
+    """How far the signatures are from their checksum. That of a chain from an older release begins at 0."""
+    query = """
+        SELECT counter, CAST(signature AS BLOB) FROM events WHERE device = ? AND counter > ? AND counter <= ?
+        AND typeof(counter) = 'integer' AND signature NOTNULL ORDER BY counter LIMIT ?
+    """
+    total = reached = 0
+    while True:
+        with store.reading() as db:
+            rows = db.execute(query, [head.device, reached, head.counter, RUN_LENGTH]).fetchall()
+        if not rows or rows[-1][0] <= reached:
+            return total - head.checksum
+        total, reached = total + sum(itertools.starmap(log.checksum, rows)), rows[-1][0]
 
 
 def _has_its_hash(link: _Link) -> bool:

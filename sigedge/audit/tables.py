@@ -66,6 +66,8 @@ def _differing(db: Database, scratch: Database, table: str, column: str, span: S
     """How many subjects' rows differ. An erasure takes more rows away than its blanks account for."""
     query = f'SELECT "{column}", * FROM {table} WHERE "{column}" >= ? AND "{column}" < ?'
     held, logged = set(db.execute(query, span)), set(scratch.execute(query, span))
+    if held == logged:
+        return 0
     erased = {
         row[0] for row in db.execute("SELECT subject FROM erased WHERE subject >= ? AND subject < ?", span)
     }

@@ -39,7 +39,6 @@ _NOT_COPIED = {
         "dropped_cases",
         "unmeasured",
         "feature_statistics",
-        "verified_runs",
         "carried_slips",
     ),
 }

@@ -46,6 +46,14 @@ def catch_up(store: Store, progress: Progress) -> None:
             measured.clear()
 
 
+def measure_damaged(store: Store) -> None:
+    for person in cache.damaged(store):
+        with store.writing() as db:
+            cache.drop(db, person)
+            if records.exists(db, person):
+                index.revise(db, person, {})
+
+
 def finish_if_interrupted(store: Store, progress: Progress) -> None:
     if _waiting(store):
         with locked(store.home / SYNC_LOCK, wait=False) as no_sync_is_running:

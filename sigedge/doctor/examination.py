@@ -16,8 +16,8 @@ from sigedge.doctor import integrity, self_test
 from sigedge.doctor.diagnosis import DevicePart, Diagnosis, Severity, size
 from sigedge.errors import DamagedError, DiskFullError, StorageError
 from sigedge.language import N_, _
+from sigedge.store import cache, mending, records
 from sigedge.store import clock as store_clock
-from sigedge.store import mending, records
 from sigedge.store.database import FILE_NAME, LEDGER, Store
 
 FULL_BYTES = 5 * 10**6  # one large specimen would not fit
@@ -136,6 +136,10 @@ def database(store: Store) -> Diagnosis:
         return Diagnosis(
             DevicePart.DATABASE, Severity.FAULT, N_("The case base is damaged."), _GO_BACK, details
         )
+    if damaged := cache.damaged(store):
+        summary = N_("People whose stored measurements are damaged: %(count)s.")
+        advice = N_("Press Make a copy on the Status page, or run 'sigedge maintain', to measure them again.")
+        return Diagnosis(DevicePart.DATABASE, Severity.FAULT, summary, advice, values={"count": len(damaged)})
     with store.reading() as db:
         people = records.head_count(db)
     summary = N_("Every page is sound. People: %(people)s. Size: %(size)s.")

@@ -18,6 +18,7 @@ from sigedge.backup import local
 from sigedge.backup import service as backups
 from sigedge.capture.client import CaptureClient
 from sigedge.casebase import CaseBase
+from sigedge.cases import rebuilding
 from sigedge.checks import pictures
 from sigedge.checks.service import purge_pictures
 from sigedge.confirming import Shown, require_unchanged
@@ -171,6 +172,8 @@ def maintain(base: CaseBase, by: Staff) -> Maintenance:
     """The daily round: purge old pictures, check the case base, and back it up."""
     purged = _purge(base, by)
     sweeping.tidy(base.store)
+    with suppress(StorageError, TypeError):  # the examination then says what is wrong
+        rebuilding.measure_damaged(base.store)
     findings = list(examine(base.home))
     if mended := mend(base, by).mended if any(each.pictures for each in findings) else 0:
         findings = [examination.signed_pictures(base.store) if each.pictures else each for each in findings]

@@ -1,9 +1,12 @@
 """The feature cache. The store keeps these bytes under an extractor's version, and never looks inside."""
 
+import zlib
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from sqlite_utils import Database
+
+from sigedge.store.database import Readable
 
 
 class Statistics(NamedTuple):
@@ -39,7 +42,34 @@ def replace_cases(db: Database, person: str, version: str, cases: list[tuple[byt
     for features, outlines in cases:
         query = "INSERT INTO cases (person, version, features) VALUES (?, ?, ?)"
         number = db.execute(query, [person, version, features]).lastrowid
-        db.execute("INSERT INTO outlines VALUES (?, ?, ?)", [number, version, outlines])
+        row = [number, version, outlines, _checksum(features, outlines)]
+        db.execute("INSERT INTO outlines VALUES (?, ?, ?, ?)", row)
+
+
+def damaged(store: Readable) -> set[str]:
+    """Whose cases are not as they were stored. It reads them all, a few at a time."""
+    query = """
+        SELECT number, person, checksum, CAST(features AS BLOB), CAST(vectors AS BLOB)
+        FROM cases CROSS JOIN outlines ON case_number = number
+        WHERE number > ? AND checksum NOTNULL ORDER BY number LIMIT 200
+    """
+    people: set[str] = set()
+    reached = 0
+    while True:
+        with store.reading() as db:
+            rows = db.execute(query, [reached]).fetchall()
+        people |= {person for _, person, checksum, *stored in rows if checksum != _checksum(*stored)}
+        if not rows or rows[-1][0] <= reached:
+            return people
+        reached = rows[-1][0]
+
+
+def drop(db: Database, person: str) -> None:
+    db.execute("DELETE FROM cases WHERE person = ?", [person])
+
+
+def _checksum(features: bytes, outlines: bytes) -> int:
+    return zlib.crc32(outlines, zlib.crc32(features))
 
 
 def drop_other_versions(db: Database, version: str, person: str) -> None:

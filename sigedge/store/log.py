@@ -3,6 +3,7 @@
 import hashlib
 import json
 import secrets
+import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
@@ -11,6 +12,8 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 from sqlite_utils import Database
 
 from sigedge.store import clock, events, identity
+
+_CANONICAL = json.JSONEncoder(sort_keys=True, separators=(",", ":"), ensure_ascii=False)
 
 
 class Event(NamedTuple):
@@ -45,7 +48,7 @@ class Entry(NamedTuple):
         return self.event.personal_hash is not None and self.personal is None
 
     def fields(self) -> dict[str, Any]:
-        return {**json.loads(self.event.detail), **json.loads(self.personal or "{}")}
+        return {**json.loads(self.event.detail), **(json.loads(self.personal) if self.personal else {})}
 
     def fault(self, file: bytes | None) -> str | None:
         """Why this is not what its device signed, if it is not."""
@@ -66,7 +69,7 @@ def new_key() -> str:
 
 
 def canonical(value: object) -> str:
-    return json.dumps(value, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
+    return _CANONICAL.encode(value)
 
 
 def is_signed(public_key: str, signature: bytes, message: bytes) -> bool:
@@ -109,9 +112,9 @@ def insert(db: Database, entry: Entry, file: bytes | None) -> int:
     ).lastrowid
     assert position is not None
     db.execute(
-        "INSERT INTO chains (device, counter, rank, hash) VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE"
-        " SET counter = excluded.counter, rank = excluded.rank, hash = excluded.hash",
-        [event.device, event.counter, event.rank, digest],
+        "INSERT INTO chains (device, counter, rank, hash, checksum) VALUES (?1, ?2, ?3, ?4, ?5)"
+        " ON CONFLICT DO UPDATE SET counter = ?2, rank = ?3, hash = ?4, checksum = checksum + ?5",
+        [event.device, event.counter, event.rank, digest, checksum(event.counter, entry.signature)],
     )
     if entry.personal is None:
         return position
@@ -125,6 +128,10 @@ def insert(db: Database, entry: Entry, file: bytes | None) -> int:
         with db.conn.blobopen("files", "file", position) as blob:
             blob.write(file)
     return position
+
+
+def checksum(counter: int, signature: bytes) -> int:
+    return zlib.crc32(signature, counter)
 
 
 def is_listing(kind: str, fields: Mapping[str, Any]) -> bool:
@@ -182,8 +189,8 @@ def _select(db: Database, clause: str, parameters: Sequence[object], *, source: 
         f" FROM {source} LEFT JOIN personal ON event = position {clause}",
         parameters,
     )
-    for position, *fields, signature, salt, content in rows:
-        yield position, Entry(Event(*fields), signature, salt, content)
+    for row in rows:
+        yield row[0], Entry(Event._make(row[1:-3]), *row[-3:])
 
 
 def file_of(db: Database, position: int) -> bytes | None:

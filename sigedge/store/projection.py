@@ -15,7 +15,7 @@ that hold the same events hold the same tables.
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from sqlite_utils import Database
 
@@ -34,25 +34,43 @@ class _Rule(NamedTuple):
     action: str
     table: str
     subject_column: str
-    columns: list[str]
-    primary_key: list[str]
+    columns: tuple[str, ...]
+    primary_key: tuple[str, ...]
 
 
 def apply(db: Database, position: int, entry: Entry, subject: str) -> None:
     """Follow one event, which ranks above all of its subject's others."""
     if entry.is_blanked or not (rule := _rules(db).get(entry.event.kind)):
         return
-    row = _row(rule, position, entry, subject)
+    fields, event = entry.fields(), entry.event
+    if rule.action in ("add", "put"):
+        fields = {"event": position, **{name: getattr(event, name) for name in _ENVELOPE}, **fields}
+    fields[rule.subject_column] = subject
+    statement, copied, to_fold = _statement(rule, tuple(fields))
+    row = {
+        name: log.canonical(value) if type(value := fields[name]) in (list, dict) else value
+        for name in copied
+    }
+    for name in to_fold:
+        row[f"{name}_folded"] = fields[name] and folded(fields[name])
+    db.execute(statement, row)
+
+
+@lru_cache(maxsize=256)
+def _statement(rule: _Rule, fields: tuple[str, ...]) -> tuple[str, list[str], list[str]]:
+    """With the fields that it takes as they are, and those that it takes folded."""
+    copied = [column for column in rule.columns if column in fields]
+    to_fold = [name for name in fields if f"{name}_folded" in set(rule.columns) - set(fields)]
+    columns = copied + [f"{name}_folded" for name in to_fold]
     found_by = " AND ".join(f'"{column}" = :{column}' for column in rule.primary_key)
     if rule.action == "remove":
-        db.execute(f"DELETE FROM {rule.table} WHERE {found_by}", row)
-    elif rule.action == "edit":
-        changed = ", ".join(f'"{column}" = :{column}' for column in row)
-        db.execute(f"UPDATE {rule.table} SET {changed} WHERE {found_by}", row)
-    else:
-        names, values = ", ".join(f'"{column}"' for column in row), ", ".join(f":{column}" for column in row)
-        verb, unless = ("REPLACE", "") if rule.action == "put" else ("INSERT", "ON CONFLICT DO NOTHING")
-        db.execute(f"{verb} INTO {rule.table} ({names}) VALUES ({values}) {unless}", row)
+        return f"DELETE FROM {rule.table} WHERE {found_by}", copied, to_fold
+    if rule.action == "edit":
+        changed = ", ".join(f'"{column}" = :{column}' for column in columns)
+        return f"UPDATE {rule.table} SET {changed} WHERE {found_by}", copied, to_fold
+    names, values = ", ".join(f'"{each}"' for each in columns), ", ".join(f":{each}" for each in columns)
+    verb, unless = ("REPLACE", "") if rule.action == "put" else ("INSERT", "ON CONFLICT DO NOTHING")
+    return f"{verb} INTO {rule.table} ({names}) VALUES ({values}) {unless}", copied, to_fold
 
 
 def follow(db: Database, subject: str, arrivals: list[tuple[int, Entry]]) -> None:
@@ -106,21 +124,6 @@ def clear(db: Database, subject: str) -> None:
         db.execute(f'DELETE FROM {table} WHERE "{column}" = ?', [subject])
 
 
-def _row(rule: _Rule, position: int, entry: Entry, subject: str) -> dict[str, Any]:
-    fields = entry.fields()
-    if rule.action in ("add", "put"):
-        fields = {"event": position, **{name: getattr(entry.event, name) for name in _ENVELOPE}, **fields}
-    fields[rule.subject_column] = subject
-    row = {}
-    for column in rule.columns:
-        if column in fields:
-            value = fields[column]
-            row[column] = log.canonical(value) if isinstance(value, list | dict) else value
-        elif (source := column.removesuffix("_folded")) in fields:
-            row[column] = fields[source] and folded(fields[source])
-    return row
-
-
 @lru_cache(maxsize=16)
 def _rules(db: Database) -> dict[str, _Rule]:
     return _read_rules(db)
@@ -131,5 +134,5 @@ def _read_rules(db: Database) -> dict[str, _Rule]:
     for kind, action, table, subject_column in db.execute("SELECT * FROM kinds").fetchall():
         columns = db.execute("SELECT name, pk FROM pragma_table_info(?)", [table]).fetchall()
         names, key = [name for name, _ in columns], [name for name, in_key in columns if in_key]
-        rules[kind] = _Rule(action, table, subject_column, names, key)
+        rules[kind] = _Rule(action, table, subject_column, tuple(names), tuple(key))
     return rules

@@ -3,6 +3,7 @@ import re
 import shutil
 import sqlite3
 from contextlib import closing
+from unittest import mock
 
 import pytest
 
@@ -121,6 +122,16 @@ def test_tampering_is_found_even_in_runs_that_were_verified_before(worked, tampe
     found = faults(worked)
     assert re.search(fault, found), found
     assert not re.search("ID-|Synthetic|Passport", found)
+
+
+def test_a_chain_without_its_checksum_has_every_signature_verified_once(worked, tamper, monkeypatch):
+    monkeypatch.setattr(chain, "RUN_LENGTH", 1000)
+    monkeypatch.setattr(log, "is_signed", verify := mock.Mock(wraps=log.is_signed))
+    assert (faults(worked), verify.call_count) == ("", 2)
+    tamper("UPDATE chains SET checksum = 0")
+    assert (faults(worked), verify.call_count > 20) == ("", True)
+    verify.reset_mock()
+    assert (faults(worked), verify.call_count) == ("", 2)
 
 
 def test_an_entry_altered_with_its_hash_fails_its_signature(worked, tamper):

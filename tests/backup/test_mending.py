@@ -8,7 +8,7 @@ from sigedge.audit import chain
 from sigedge.backup import archive, local
 from sigedge.store.database import FILE_NAME, local_backups
 from support.backups import back_up, spoil_picture
-from support.fleet import PASSPHRASE, enrol, ids
+from support.fleet import PASSPHRASE, decision, enrol, ids
 from support.writers import picture
 
 
@@ -36,6 +36,16 @@ def test_a_backup_file_or_the_scan_mends_it_and_nothing_else_does(base, run, spo
         assert "still damaged: 0042" in run("mend", other, status=1).stderr
         assert "Mended 1 picture" in run("mend", other, source).stdout
         assert list(chain.faults(base.store)) == []
+
+
+@pytest.mark.parametrize(("table", "column"), [("cases", "features"), ("outlines", "vectors")])
+def test_damaged_measurements_are_found_and_made_again(base, run, tamper, table, column):
+    enrol(base, "1", 1)
+    tamper(f"UPDATE {table} SET {column} = zeroblob(length({column}))")
+    assert "measurements are damaged: 1" in run("doctor", status=1).stdout
+    assert "backed up to" in run("maintain").stdout
+    assert base.identify(picture(1, 10)).candidates[0].person_id == "1"
+    assert decision(base, "1", 1) == "match"
 
 
 def test_a_good_file_is_not_overwritten_from_damaged_records(run, spoil, file):
