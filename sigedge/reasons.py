@@ -38,7 +38,7 @@ class Reason(StrEnum):
     HELD_SPECIMEN = "held_specimen", N_("It resembles a specimen that staff have yet to confirm.")
     NO_SPECIMEN = "no_specimen", N_("This person has no usable specimen.")
     NOTE = "note", N_("It is not like the specimens, but this person's note asks for a review.")
-    DISPUTED = "disputed", N_("Two devices enrolled this ID, and an admin has yet to settle it.")
+    DISPUTED = "disputed", N_("Two devices disagree about this ID, and an admin has yet to settle it.")
     SUSPENDED = "suspended", N_("It agrees with the specimens, but this person is suspended.")
     COMPARISON_ONLY = "comparison_only", N_("Ranked for comparison. Only the default method decides.")
     LOCKED_OUT = (

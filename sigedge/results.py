@@ -117,7 +117,7 @@ class Person:
         bool, Detail(N_("Review in place of “no match”"), hint=N_("As after an injury."))
     ]
     suspended: bool
-    disputed: bool  # two devices enrolled this ID, and an admin has yet to say whether it is one person
+    disputed: bool  # two devices enrolled this ID, or one erased it, and an admin has yet to settle that
 
 
 # What staff can edit. The forms, the commands and the queries all follow this.

@@ -258,6 +258,8 @@ def mend(
                 digest = hashlib.file_digest(opened, "sha256").hexdigest()
             if digest in {picture.digest for picture in damaged}:
                 put_back(partial(_read, file))
+    with base.changing(by) as changes:
+        mending.ask_the_fleet(changes.db, [picture.position for picture in damaged])
     if len(damaged) < count:
         rebuilding.finish_if_interrupted(base.store, silently)
     return Mending(count - len(damaged), owners(base, [picture.position for picture in damaged]))

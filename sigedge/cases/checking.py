@@ -12,6 +12,7 @@ from sigedge.imaging.decoding import encode_png
 from sigedge.imaging.ink import read_ink
 from sigedge.matching import bands, decision
 from sigedge.matching.assessment import Assessment
+from sigedge.matching.fitted import fitted
 from sigedge.matching.one_to_many import Search
 from sigedge.matching.one_to_one import best_look, best_of
 from sigedge.matching.overlay import overlay
@@ -62,6 +63,20 @@ def explain(db: Database, person_id: str, query: Query) -> bytes:
     nearest = int(best.resemblances.argmax())
     specimen = read_ink(records.image(db, best.case.keys[nearest]))
     return encode_png(overlay(query.ink_at(best.turn), specimen, best.case.specimens, nearest))
+
+
+def resemblance_to(db: Database, person: str, query: Query) -> float | None:
+    """Of a signature to one record, by its key. None where that has no usable specimen."""
+    return max((best_look(query, case).resemblance for case in cases_of(db, person)), default=None)
+
+
+def record_most_like(db: Database, person_id: str, query: Query) -> str | None:
+    """The key of the one among a disputed ID's records whose hand this clearly is."""
+    found = {key: resemblance_to(db, key, query) for key in records.keys_of(db, person_id)}
+    ranked = sorted(((each, key) for key, each in found.items() if each is not None), reverse=True)
+    if not ranked or ranked[0][0] < fitted().other_hand:
+        return None
+    return ranked[0][1] if all(ranked[0][0] - each >= decision.LEAST_LEAD for each, _ in ranked[1:]) else None
 
 
 def _assess(db: Database, person_id: str, query: Query, level: Strictness) -> Assessment | None:

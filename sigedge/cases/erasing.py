@@ -32,6 +32,7 @@ def erase(changes: Changes, person_id: str) -> None:
         changes.erase(person, specimens=records.unshared_specimens(changes.db, person) + rekeyed)
     for listing in listings:
         changes.erase(listing, is_listing=True)
+    changes.record(log.new_key(), events.IdErased(tag=erasure.tag_of(person_id)))
 
 
 def erase_learned_pictures(changes: Changes, person: str) -> None:

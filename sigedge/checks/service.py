@@ -12,6 +12,7 @@ from sqlite_utils import Database
 
 from sigedge import exports
 from sigedge.casebase import CaseBase, Signature
+from sigedge.cases import checking
 from sigedge.checks import lockout, pictures, records, reuse
 from sigedge.checks.findings import Finding, examine, examine_discreetly
 from sigedge.checks.records import Check, Ruling
@@ -85,7 +86,7 @@ def record(
     """
     key, query = log.new_key(), Query(finding.ink)
     with base.changing() as changes:
-        subject, listed = _subject(changes.db, finding.person_id, key)
+        subject, listed = _subject(changes.db, finding.person_id, key, query)
         is_enrolled, occasion = subject != key, [*recaptures, *filter(None, [context])]
         originals = reuse.originals(changes.db, subject, query, occasion) if is_enrolled else []
         if originals:
@@ -264,7 +265,8 @@ def view_evidence(base: CaseBase, by: Staff, key: str) -> Evidence | None:
     with base.changing(by) as changes:
         db = changes.db
         check = records.get(db, key)
-        if not (person := check.person_id and people.find_key(db, check.person_id)):
+        own = check.subject if people.exists(db, check.subject) else None
+        if not (person := own or (check.person_id and people.find_key(db, check.person_id))):
             return None
         record_viewing(changes, person, check.key)
         in_use = [each for each in people.specimens(db, person) if each.status != Status.RETIRED]
@@ -323,9 +325,17 @@ def record_viewing(changes: Changes, person: str, check: str | None = None) -> N
         changes.record(person, events.SpecimensViewed(check=check) if check else events.SpecimensViewed())
 
 
-def _subject(db: Database, person_id: str | None, check: str) -> tuple[str, dict[str, Any]]:
-    """The person's key, or else the check's own and the ID, if any, that it lists."""
+def _subject(
+    db: Database, person_id: str | None, check: str, query: Query | None = None
+) -> tuple[str, dict[str, Any]]:
+    """The person's key, or else the check's own and the ID, if any, that it lists.
+
+    Under an ID that two records have, it is either's only where the signature says whose.
+    """
     if person_id is None:
         return check, {}
-    person = people.find_key(db, person_id)
-    return (person, {}) if person else (check, {"person_id": person_id})
+    if len(keys := people.keys_of(db, person_id)) == 1:
+        return keys[0], {}
+    if keys and query and (person := checking.record_most_like(db, person_id, query)):
+        return person, {"told_apart": True}
+    return check, {"person_id": person_id}

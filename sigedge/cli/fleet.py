@@ -11,6 +11,7 @@ from sigedge.cli.home import at_the_terminal, open_base
 from sigedge.cli.output import complain, counted, echo_json, json_option
 from sigedge.cli.prompts import yes_option
 from sigedge.cli.sync import stick_argument, sync_and_tell
+from sigedge.sync import wording
 
 if TYPE_CHECKING:
     from sigedge.sync.devices import Device
@@ -86,6 +87,7 @@ def revoke(code: str, last: int | None, yes: bool) -> None:
 
     with open_base() as base:
         planned = service.preview_revocation(base, at_the_terminal(), code, last)
+        click.echo("\n".join(wording.limit_change(planned.change)))
         if not yes:
             question = f"Revoke {planned.name} after its event {planned.last}? It must then join again."
             click.confirm(question, abort=True, err=True)

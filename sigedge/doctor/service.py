@@ -33,6 +33,7 @@ from sigedge.roles import Permission, Staff
 from sigedge.store import clock, events, records, sweeping
 from sigedge.store.database import FILE_NAME, replaced_copies
 from sigedge.sync import devices, membership
+from sigedge.sync import service as sync
 
 _EARLIEST_YEAR = 2025  # sigedge is no older
 _READING_MINUTES = 10  # between seeing the clock and vouching for it
@@ -171,6 +172,7 @@ def export_support_file(
 def maintain(base: CaseBase, by: Staff) -> Maintenance:
     """The daily round: purge old pictures, check the case base, and back it up."""
     purged = _purge(base, by)
+    sync.forget_old_erased_ids(base, by)
     sweeping.tidy(base.store)
     with suppress(StorageError, TypeError):  # the examination then says what is wrong
         rebuilding.measure_damaged(base.store)

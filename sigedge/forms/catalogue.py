@@ -10,7 +10,7 @@ from sqlite_utils import Database
 from sigedge.errors import InvalidInputError
 from sigedge.forms.layout import Area, Layout
 from sigedge.imaging.decoding import ImageSource, encode_png, read_grey
-from sigedge.store import events
+from sigedge.store import events, log
 from sigedge.store.changes import Changes
 from sigedge.store.database import Store
 from sigedge.text import clean_layout_name
@@ -46,7 +46,8 @@ class Layouts:
         with self._store.reading() as db:
             description = _described(db, name)
             if description not in self._last:
-                file = db.execute("SELECT file FROM files WHERE event = ?", [description[1]]).fetchone()[0]
+                if not (file := log.file_of(db, description[1])):
+                    raise InvalidInputError(f"the blank of the layout {name!r} was damaged: add it again")
                 self._last.clear()
                 self._last[description] = Layout(read_grey(file), _areas(description[0]))
             return self._last[description]

@@ -20,7 +20,7 @@ from sigedge.checks import pictures, reuse
 from sigedge.people.specimens import additions
 from sigedge.reports.spreadsheet import workbook
 from sigedge.results import Status
-from sigedge.store import clock, log, records, remarks
+from sigedge.store import aliases, clock, events, log, records, remarks
 from sigedge.store.log import Entry
 from sigedge.store.spellings import is_same
 
@@ -48,7 +48,7 @@ def contents(db: Database, person_id: str, subjects: list[str]) -> dict[str, byt
     files = {position: file for position in theirs if (file := log.file_of(db, position))}
     names = {position: f"files/{n:03}{_ending(file)}" for n, (position, file) in enumerate(files.items(), 1)}
     kept = dict(_kept(db, subjects))
-    own = {check: f"checks/{check}.png" for check in kept if _subject_of(db, check) in subjects}
+    own = {check: f"checks/{check}.png" for check in kept if _is_own(db, check, subjects)}
     imprints = reuse.imprints_of(db, person) if person else {}
     described = [_entry(db, entry, names.get(position)) for position, entry in entries.items()]
     context = [_entry(db, entry, None) for entry in _context(db, entries.values())]
@@ -125,9 +125,19 @@ def _kept(db: Database, subjects: list[str]) -> Iterator[tuple[str, str]]:
         )
 
 
-def _subject_of(db: Database, check: str) -> str | None:
-    row = db.execute("SELECT subject FROM checks WHERE key = ?", [check]).fetchone()
-    return row[0] if row else None
+def _is_own(db: Database, check: str, subjects: list[str]) -> bool:
+    """Not where two people shared the ID at the time, and the signature did not say whose it was."""
+    query = "SELECT checks.subject, detail FROM checks JOIN events ON event = position WHERE key = ?"
+    subject, detail = db.execute(query, [check]).fetchone() or (None, "{}")
+    if subject not in subjects:
+        return False
+    writers = {each for (each,) in db.execute("SELECT subject FROM pictured WHERE check_key = ?", [check])}
+    return json.loads(detail).get("told_apart") or not any(
+        writers.intersection(entry.fields()["apart"])
+        for writer in writers
+        for key in aliases.group(db, writer)
+        for _, entry in log.accepted_about(db, key, events.PersonRenumbered.kind)
+    )
 
 
 def _entry(db: Database, entry: Entry, file: str | None) -> dict[str, Any]:

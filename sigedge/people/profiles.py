@@ -29,8 +29,9 @@ _CONDITIONS = {
     PeopleFilter.RENEWAL_DUE: "+key IN"
     " (SELECT person FROM specimens WHERE status = 'active' GROUP BY person HAVING max(time) < :oldest)",
     PeopleFilter.SUSPENDED: "suspended",
-    PeopleFilter.DISPUTED: "person_id IN"
-    " (SELECT person_id FROM people GROUP BY person_id HAVING count(*) > 1)",
+    PeopleFilter.DISPUTED: "(person_id IN"
+    " (SELECT person_id FROM people GROUP BY person_id HAVING count(*) > 1)"
+    " OR person_id COLLATE NOCASE IN (SELECT person_id FROM erased_id_disputes))",
     PeopleFilter.NO_CONSENT: "+key NOT IN (SELECT +person FROM consents)",
 }
 

@@ -1,5 +1,6 @@
 """Remove all that is personal about a subject. With the salts gone, the log's hashes reveal nothing."""
 
+import hashlib
 from collections.abc import Iterable
 
 from sqlite_utils import Database
@@ -30,6 +31,11 @@ def is_erased_file(db: Database, person_id: str, digest: str) -> bool:
     """Whether this very file was a specimen of the ID, in capitals or not, and was erased."""
     keys = [records.specimen_key(each, digest) for each in (person_id, person_id.upper(), person_id.lower())]
     return db.execute("SELECT 1 FROM erased_specimens WHERE key IN (?, ?, ?)", keys).fetchone() is not None
+
+
+def tag_of(person_id: str) -> str:
+    """It stands for an erased ID, in any letter case."""
+    return hashlib.sha256(f"erased {person_id.casefold()}".encode()).hexdigest()[:32]
 
 
 def forgotten_specimens(db: Database, subject: str) -> list[str]:

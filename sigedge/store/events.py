@@ -3,7 +3,7 @@
 Which table a kind writes, if any, is in the migrations: see `projection`.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from decimal import Decimal
 from typing import Any
@@ -87,6 +87,8 @@ class PersonErased(
 
 
 def _erased(fields: Fields) -> str:
+    if fields.get("id_hash"):
+        return N_("Erased the hash of an erased ID")
     if fields.get("picture"):
         return N_("Erased the picture of a learned specimen")
     return N_("Erased typed text") if fields.get("remark") else N_("Erased this person from a list")
@@ -95,6 +97,30 @@ def _erased(fields: Fields) -> str:
 class ListingErased(Erased, kind="listing.erased", topics=_ERASURES, words=_erased, steers_sync=True):
     remark: bool = False  # the subject is one
     picture: bool = False  # the subject is a learned specimen's
+    id_hash: bool = False  # the subject is that of an `IdErased`
+
+
+class IdErased(Payload, kind="id.erased", topics=(), words=N_("Kept a hash of an erased ID, for the fleet")):
+    """The subject is a key of its own, which is the `erasure` of the next two."""
+
+    tag: Personal[str]
+
+
+class FoundUnderErasedId(
+    Payload,
+    kind="erased_id.found",
+    topics=_ERASURES,
+    words=N_("Found this under an ID that another device had erased"),
+):
+    erasure: str
+    chain: str  # with the counter, the entry that gave it the ID
+    counter: int
+
+
+class KeptUnderErasedId(
+    Payload, kind="erased_id.kept", topics=_ERASURES, words=N_("Kept this, although its ID had been erased")
+):
+    erasure: str
 
 
 def _remarked(fields: Fields) -> str:
@@ -324,6 +350,7 @@ class CheckMade(Payload, kind="check.made", topics=[Topic.CHECKS, Topic.OVERRIDE
     band: Personal[str | None] = None
     resembles: Personal[str | None] = None
     copy_of: Personal[list[str] | None] = None
+    told_apart: bool = False  # the ID was disputed, and the signature was clearly like this record
     # A check by other means is ruled on as it is made.
     ruling: str | None = None
     ruled_by: str | None = None
@@ -768,6 +795,7 @@ class DeviceNamed(
 
 class SyncMade(Payload, kind="sync.made", topics=_FLEET, words=N_("Synced with a stick"), steers_sync=True):
     holds: dict[str, int]  # the last counter of each chain
+    wants: Mapping[str, list[int]] = {}  # the counters, by chain, of the events whose pictures it lacks
 
 
 # This device

@@ -50,15 +50,19 @@ class Entry(NamedTuple):
     def fields(self) -> dict[str, Any]:
         return {**json.loads(self.event.detail), **(json.loads(self.personal) if self.personal else {})}
 
-    def fault(self, file: bytes | None) -> str | None:
+    def fault(self) -> str | None:
         """Why this is not what its device signed, if it is not."""
         if not is_signed(self.event.device, self.signature, bytes.fromhex(self.event.hash())):
             return "it is not as it was signed"
         if self.personal is not None and salted(self.salt or b"", self.personal) != self.event.personal_hash:
             return "its personal content is not as it was signed"
-        if json.loads(self.personal or "{}").get("file") != (file and hashlib.sha256(file).hexdigest()):
-            return "its picture is missing, or is not the one that was signed"
         return None
+
+    @property
+    def picture_digest(self) -> str | None:
+        """Of the picture that it was signed with, if any."""
+        digest: str | None = json.loads(self.personal or "{}").get("file")
+        return digest
 
 
 Placed: TypeAlias = Iterator[tuple[int, Entry]]

@@ -1,7 +1,7 @@
 """Pictures that are no longer as they were signed. Any copy that has the signed digest can mend one."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from sqlite_utils import Database
@@ -55,6 +55,7 @@ def put_back(changes: Changes, position: int, picture: bytes) -> bool:
     if _digest(picture) != signed or held == picture:
         return False
     changes.db.execute("REPLACE INTO files VALUES (?, ?)", [position, picture])
+    changes.db.execute("DELETE FROM wanted_pictures WHERE event = ?", [position])
     person = aliases.resolve(changes.db, subject)
     changes.db.execute("INSERT OR IGNORE INTO unmeasured SELECT key FROM people WHERE key = ?", [person])
     changes.db.execute(  # a learned picture's subject is its specimen
@@ -62,6 +63,21 @@ def put_back(changes: Changes, position: int, picture: bytes) -> bool:
     )
     changes.record(subject, events.PictureMended())
     return True
+
+
+def is_damaged(db: Database, position: int) -> bool:
+    query = f"""
+        SELECT {_SIGNED_DIGEST}, CAST(file AS BLOB) FROM personal LEFT JOIN files USING (event)
+        WHERE event = ?
+    """
+    signed, held = db.execute(query, [position]).fetchone() or (None, None)
+    return signed is not None and signed != _digest(held)
+
+
+def ask_the_fleet(db: Database, positions: Iterable[int]) -> None:
+    """The next sync asks the other devices for these entries' pictures."""
+    query = "INSERT OR IGNORE INTO wanted_pictures SELECT event FROM personal WHERE event = ?"
+    db.conn.executemany(query, [(position,) for position in positions])
 
 
 def is_retired(db: Database, position: int) -> bool:

@@ -9,7 +9,7 @@ from typing import Any, get_type_hints
 
 from sqlite_utils import Database
 
-from sigedge.errors import InvalidInputError, UnknownPersonError
+from sigedge.errors import InvalidInputError, UnknownPersonError, UnreadableImageError
 from sigedge.results import Origin, Person, Specimen, Status
 from sigedge.store import remarks
 
@@ -17,7 +17,8 @@ from sigedge.store import remarks
 _WORKED_OUT = {
     "specimens": "(SELECT count(*) FROM specimens WHERE person = people.key AND status != 'retired')",
     "held": "(SELECT count(*) FROM specimens WHERE person = people.key AND status = 'held')",
-    "disputed": "EXISTS (SELECT 1 FROM people AS o WHERE person_id = people.person_id AND key != people.key)",
+    "disputed": "EXISTS (SELECT 1 FROM people AS o WHERE person_id = people.person_id AND key != people.key)"
+    " OR person_id COLLATE NOCASE IN (SELECT person_id FROM erased_id_disputes)",
 }
 _PEOPLE = f"SELECT {', '.join(_WORKED_OUT.get(each.name, each.name) for each in fields(Person))} FROM people "
 _IS_FLAG = [hint is bool for hint in get_type_hints(Person).values()]
@@ -43,7 +44,14 @@ def key_of(db: Database, person_id: str) -> str:
 def undisputed_key_of(db: Database, person_id: str) -> str:
     if len(keys_of(db, person_id)) > 1:
         raise InvalidInputError(f"two devices enrolled the ID {person_id!r}: an admin must settle that first")
-    return key_of(db, person_id)
+    key = key_of(db, person_id)
+    if db.execute(
+        "SELECT 1 FROM erased_id_disputes WHERE person_id = ? COLLATE NOCASE", [person_id]
+    ).fetchone():
+        raise InvalidInputError(
+            f"one device erased the ID {person_id!r} while another used it: an admin must settle that first"
+        )
+    return key
 
 
 def is_guarded(db: Database, person_id: str) -> bool:
@@ -108,6 +116,8 @@ def image(db: Database, specimen: str) -> bytes:
     """
     if row := db.execute(query, [specimen]).fetchone():
         return bytes(row[0])
+    if db.execute("SELECT 1 FROM specimens WHERE specimen = ?", [specimen]).fetchone():
+        raise UnreadableImageError("this specimen's picture was damaged, or has yet to reach this device")
     raise InvalidInputError(f"there is no specimen {specimen!r}")
 
 

@@ -4,7 +4,7 @@ import hashlib
 import io
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -29,6 +29,15 @@ class BundledEvent(NamedTuple):
     entry: Entry
     file: bytes | None
 
+    @classmethod
+    def of(cls, entry: Entry, file: bytes | None) -> "BundledEvent":
+        """Without the picture, if that is not the one that was signed."""
+        return cls(entry, file if file and hashlib.sha256(file).hexdigest() == entry.picture_digest else None)
+
+    @property
+    def lacks_picture(self) -> bool:
+        return self.file is None and self.entry.picture_digest is not None
+
 
 @dataclass(frozen=True)
 class Bundle:
@@ -45,6 +54,7 @@ class Bundle:
     readers: list[str]
     size: int
     digest: str
+    lacks_picture: bool  # it is one event, whose picture its writer had no good copy of
     subjects: str = field(repr=False)  # the tags of those whose personal content is inside
     statements: dict[str, str] = field(repr=False)
 
@@ -62,9 +72,16 @@ class Bundle:
         return cls(
             path,
             start,
+            lacks_picture=fields.get("lacks_picture") is True,
             statements=fields["roll"],
             **{name: fields[name] for name in _TYPES.keys() - {"roll"}},
         )
+
+    def holds(self, chain: str, counter: int) -> bool:
+        return chain == self.chain and self.first <= counter <= self.last
+
+    def is_open_to(self, keys: DeviceKeys) -> bool:
+        return any(reader in keys.secrets for reader in self.readers)
 
     def concerns(self, tags: set[str]) -> bool:
         return any(self.subjects[at : at + _TAG] in tags for at in range(0, len(self.subjects), _TAG))
@@ -95,13 +112,13 @@ class Bundle:
 
     def _check(self, items: Sequence[BundledEvent]) -> None:
         previous_hash = items[0].entry.event.previous_hash if items else None
-        for counter, (entry, file) in enumerate(items, self.first):
+        for counter, (entry, _) in enumerate(items, self.first):
             event = entry.event
             if (event.device, event.counter, event.previous_hash) != (self.chain, counter, previous_hash):
                 raise DamagedFileError(f"event {counter} is out of place")
             if not _is_well_formed(entry):
                 raise DamagedFileError(f"event {counter} is malformed")
-            if fault := entry.fault(file):
+            if fault := entry.fault():
                 raise DamagedFileError(f"event {counter}: {fault}")
             previous_hash = event.hash()
         if (len(items), previous_hash) != (self.last - self.first + 1, self.last_hash):
@@ -133,6 +150,8 @@ def packed(items: Sequence[BundledEvent], fleet: Fleet, keys: DeviceKeys) -> tup
         "size": len(ciphertext),
         "digest": hashlib.sha256(ciphertext).hexdigest(),
     }
+    if items[0].lacks_picture:  # a device that reads only format 1 would take it for damaged, and delete it
+        return sticks.signed_header(_KIND, manifest | {"lacks_picture": True}, keys.signing, 2), ciphertext
     return sticks.signed_header(_KIND, manifest, keys.signing), ciphertext
 
 
@@ -151,7 +170,7 @@ def _unpacked(plaintext: bytes) -> list[BundledEvent]:
     while line := stream.readline():
         event, signature, salt, personal, length = json.loads(line)
         entry = Entry(Event(*event), bytes.fromhex(signature), salt and bytes.fromhex(salt), personal)
-        items.append(BundledEvent(entry, stream.read(length) or None))
+        items.append(BundledEvent.of(entry, stream.read(length)))
     return items
 
 
@@ -190,6 +209,6 @@ def _has_usable_fields(entry: Entry, fields: dict[str, Any]) -> bool:
 def _fits(value: object, hint: Any) -> bool:
     if get_origin(hint) in (list, Sequence):
         return isinstance(value, list) and all(_fits(each, get_args(hint)[0]) for each in value)
-    if get_origin(hint) is dict:
+    if get_origin(hint) in (dict, Mapping):
         return isinstance(value, dict) and all(_fits(each, get_args(hint)[1]) for each in value.values())
     return sticks.is_count(value) if hint is int else hint is Any or isinstance(value, hint)

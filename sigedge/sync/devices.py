@@ -1,14 +1,28 @@
 """The devices of the fleet, and how up to date this one's copy of each is."""
 
+from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 
 from sqlite_utils import Database
 
-from sigedge.store import identity
+from sigedge.store import aliases, events, identity, log, records, registry
 from sigedge.sync import membership
 from sigedge.sync.membership import Fleet, code_of
+from sigedge.sync.wording import named
+from sigedge.topics import Topic
+
+_SHAPING_A_RECORD = {
+    each.kind
+    for each in (
+        events.PersonEdited,
+        events.PersonMerged,
+        events.PersonRenumbered,
+        events.SpecimenAdded,
+        events.SpecimenStatusChanged,
+    )
+}
 
 
 class DeviceState(StrEnum):
@@ -30,6 +44,17 @@ class Device:
     set_aside: int
     last_event: datetime | None  # by its own clock
     arrived: datetime | None  # when the latest reached this device, by this one's clock
+
+
+@dataclass(frozen=True)
+class LimitChange:
+    """What follows here from naming a device's last accepted event."""
+
+    sets_aside: bool  # or else it accepts some that were set aside
+    count: int  # of events
+    enrolled: list[str]  # whose enrolment is among them
+    edited: list[str]  # others, whose records they change
+    by_topic: Counter[Topic]
 
 
 def listed(db: Database) -> list[Device]:
@@ -97,6 +122,22 @@ def may_lack_events_of(db: Database, fleet: Fleet, device: str) -> bool:
         return True
     others = fleet.members.keys() - fleet.successors.keys() - {this}
     return fleet.successors.get(device) == this and any(this not in known.get(each, {}) for each in others)
+
+
+def limit_change(db: Database, device: str, last: int) -> LimitChange:
+    query = "SELECT min(counter, coalesce(accepted_until, counter)) FROM chains WHERE device = ?"
+    [now] = db.execute(query, [device]).fetchone() or [0]
+    count, added, edited, by_topic = 0, dict[str, str](), set[str](), Counter[Topic]()
+    for _, entry in log.of_chain(db, device, min(now, last), max(now, last)):
+        count, kind, subject = count + 1, entry.event.kind, entry.event.subject
+        by_topic.update(registry.topics_of(kind)[:1])
+        if kind == events.PersonAdded.kind and not entry.is_blanked and not aliases.group(db, subject)[1:]:
+            added[subject] = named(entry.fields()["person_id"], entry.fields().get("name"))
+        elif kind in _SHAPING_A_RECORD:
+            edited.add(aliases.resolve(db, subject))
+    people = (records.person(db, key) for key in edited - added.keys() if records.exists(db, key))
+    names = sorted(named(each.person_id, each.name) for each in people)
+    return LimitChange(last < now, count, sorted(added.values()), names, by_topic)
 
 
 def _time(text: str | None) -> datetime | None:

@@ -4,14 +4,20 @@ A sync merges those that come from the same files. Any others give no match unti
 """
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import combinations
+from statistics import median
+from typing import Any
 
 from sqlite_utils import Database
 
 from sigedge.casebase import CaseBase
-from sigedge.cases import rebuilding
-from sigedge.errors import InvalidInputError
+from sigedge.cases import checking, rebuilding
+from sigedge.errors import NoSignatureError, UnreadableImageError
+from sigedge.features.query import Query
+from sigedge.imaging.ink import read_ink
+from sigedge.matching.fitted import fitted
 from sigedge.results import Specimen, Status
 from sigedge.roles import Staff
 from sigedge.store import aliases, events, log, projection, records
@@ -21,6 +27,7 @@ from sigedge.sync import devices, erasures
 
 MERGED, RENUMBERED = events.PersonMerged.kind, events.PersonRenumbered.kind
 KINDS = (MERGED, RENUMBERED)
+_MOST_COMPARED = 5  # specimens of a record
 _BATCH = 50  # IDs to a transaction, which checks have to wait for
 
 
@@ -33,17 +40,35 @@ class DisputedRecord:
     enrolled_by: str
 
 
+@dataclass(frozen=True)
+class MergePlan:
+    """What becomes of some records if they are one person, and this is the main one."""
+
+    main: str
+    name: str | None
+    note: str | None
+    is_suspended: bool
+    always_review: bool
+    dropped_names: list[str]
+    dropped_notes: list[str]
+    held: dict[str, list[str]]  # the active specimens of each record that is in another hand
+
+    @property
+    def loses_something(self) -> bool:
+        return bool(self.dropped_names or self.dropped_notes or self.held)
+
+
 def disputed_ids(db: Database, most: int = -1) -> dict[str, str]:
-    """Each with the key of one of its records."""
-    query = "SELECT person_id, min(key) FROM people GROUP BY person_id HAVING count(*) > 1 LIMIT ?"
+    """Each with the key of one of its records or listings."""
+    query = """
+        SELECT person_id, min(key) FROM people GROUP BY person_id HAVING count(*) > 1
+        UNION ALL SELECT person_id, min(subject) FROM erased_id_disputes GROUP BY person_id LIMIT ?
+    """
     return dict(db.execute(query, [most]))
 
 
 def records_of(db: Database, person_id: str) -> list[DisputedRecord]:
-    keys = records.keys_of(db, person_id)
-    if len(keys) < 2:
-        raise InvalidInputError(f"the ID {person_id!r} is not disputed")
-    return [_record(db, key) for key in keys]
+    return [_record(db, key) for key in records.keys_of(db, person_id)]
 
 
 def _record(db: Database, key: str) -> DisputedRecord:
@@ -53,14 +78,56 @@ def _record(db: Database, key: str) -> DisputedRecord:
     return DisputedRecord(key, name, records.specimens(db, key), devices.name_of(db, device), actor)
 
 
-def merge(changes: Changes, person: str, other: str) -> None:
+def plan_merge(db: Database, main: str, others: list[str], *, compare: bool = True) -> MergePlan:
+    """The main record's name and note stay, if it has them. A suspension stays, whoever's it was."""
+    people = [records.person(db, key) for key in (main, *others)]
+    name, *dropped_names = dict.fromkeys(each.name for each in people if each.name) or [None]
+    note, *dropped_notes = dict.fromkeys(each.note for each in people if each.note) or [None]
+    own = {each.key for each in records.specimens(db, main)}
+    held = {
+        key: [each for each in _active(db, key) if each not in own]
+        for key in others
+        if compare and _is_another_hand(db, key, main)
+    }
+    flags = any(each.suspended for each in people), any(each.always_review for each in people)
+    return MergePlan(main, name, note, *flags, dropped_names, dropped_notes, held)
+
+
+def _active(db: Database, person: str) -> list[str]:
+    return [each.key for each in records.specimens(db, person) if each.status == Status.ACTIVE]
+
+
+def _is_another_hand(db: Database, other: str, main: str) -> bool:
+    """By its specimens that the main record lacks, since a scan that both have may be misfiled."""
+    own, found = {each.key for each in records.specimens(db, main)}, []
+    for specimen in [each for each in _active(db, other) if each not in own][-_MOST_COMPARED:]:
+        with suppress(NoSignatureError, UnreadableImageError):
+            found.append(checking.resemblance_to(db, main, Query(read_ink(records.image(db, specimen)))))
+    known = [each for each in found if each is not None]
+    return bool(known) and median(known) < fitted().other_hand
+
+
+def merge(changes: Changes, plan: MergePlan, others: list[str]) -> None:
+    """Each change is logged under its own record's key, so that it stays there if they are parted again."""
     db = changes.db
-    name = records.person(db, person).name or records.person(db, other).name
-    overruled = sorted(_partings(db, person, other))
-    changes.record(other, events.PersonMerged(into=person, overrules=overruled))
-    _link(changes, person, other)
-    if records.person(db, person := aliases.resolve(db, person)).name != name:
-        changes.record(person, events.PersonEdited(name=name))
+    for other in others:
+        for specimen in plan.held.get(other, ()):
+            changes.set_status(other, specimen, Status.HELD)
+        person = aliases.resolve(db, plan.main)
+        changes.record(
+            other, events.PersonMerged(into=person, overrules=sorted(_partings(db, person, other)))
+        )
+        _link(changes, person, other)
+    now = records.person(db, aliases.resolve(db, plan.main))
+    wanted: dict[str, Any] = {
+        "name": plan.name,
+        "note": plan.note,
+        "suspended": plan.is_suspended,
+        "always_review": plan.always_review,
+    }
+    for name, value in wanted.items():
+        if getattr(now, name) != value:
+            changes.record(plan.main, events.PersonEdited(**{name: value}))
 
 
 def part(changes: Changes, person: str, others: Iterable[str], new_id: str) -> None:
@@ -136,7 +203,7 @@ def merge_repeats(base: CaseBase, by: Staff) -> int:
         with base.changing(by) as changes:
             for person_id in ids[start : start + _BATCH]:
                 while pair := _repeat(changes, person_id):
-                    merge(changes, *pair)
+                    merge(changes, plan_merge(changes.db, pair[0], [pair[1]], compare=False), [pair[1]])
                     merged += 1
     return merged
 

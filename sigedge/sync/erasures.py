@@ -11,6 +11,7 @@ from sigedge.cases import erasing
 from sigedge.store import aliases, erasure, events, learned, projection, records, remarks
 from sigedge.store.changes import Changes
 
+# The places on accounts that were made for a person, or that waited on the device which enrolled them.
 _NEVER_SUSPENDED = """
     WITH theirs AS (
         SELECT event FROM listings WHERE holder = ?1
@@ -57,9 +58,6 @@ def forget_leftovers(changes: Changes) -> None:
         changes.erase_picture(picture)
     for remark in remarks.left_behind(changes.db):
         changes.erase_remark(remark)
-
-
-# The places on accounts that were made for a person, or that waited on the device which enrolled them.
 
 
 def _listings_made_here_for(db: Database, person: str) -> set[str]:

@@ -13,9 +13,9 @@ from sigedge.confirming import Shown, fingerprint
 from sigedge.language import N_
 from sigedge.progress import Progress
 from sigedge.roles import Staff
-from sigedge.store import aliases, events, log, projection, records
+from sigedge.store import aliases, events, log, mending, projection, records
 from sigedge.store.log import Entry
-from sigedge.sync import bundles, merging
+from sigedge.sync import bundles, merging, pictures
 from sigedge.sync.bundles import Bundle, BundledEvent
 from sigedge.sync.membership import DeviceKeys, Fleet, code_of
 from sigedge.sync.sticks import DamagedFileError, RefusedFileError, Stick
@@ -39,6 +39,7 @@ class StickContents:
     bundles: list[Bundle] = field(default_factory=list)  # in order along each chain
     refused: dict[Path, RefusedFileError] = field(default_factory=dict)
     taken: set[Path] = field(default_factory=set)  # or, in a preview, that would be
+    superseded: set[Path] = field(default_factory=set)  # they hold a damaged picture, and do not say so
 
     @classmethod
     def of(cls, stick: Stick, fleet: Fleet) -> "StickContents":
@@ -63,15 +64,18 @@ class StickContents:
     def shown(self) -> Shown:
         return {N_("stick"): fingerprint(sorted(bundle.digest for bundle in self.bundles))}
 
+    @property
+    def causes(self) -> dict[str, str]:
+        return {path.name: str(error) for path, error in self.refused.items()}
+
     def news(self, bundle: Bundle, keys: DeviceKeys, head: tuple[int, str | None]) -> list[BundledEvent]:
         """What a bundle adds to a chain that ends at `head`. Nothing, if it cannot be used yet."""
         counter, last_hash = head
-        is_readable = any(reader in keys.secrets for reader in bundle.readers)
         # A revoked device is believed about nothing but what it did since, which is only set aside.
         is_believed = bundle.writer in self.fleet.members or (
             bundle.writer == bundle.chain and self.fleet.sets_aside(bundle.chain, counter + 1)
         )
-        if not (bundle.first <= counter + 1 <= bundle.last and is_readable and is_believed):
+        if not (bundle.first <= counter + 1 <= bundle.last and bundle.is_open_to(keys) and is_believed):
             return []
         items = bundle.read(keys)[counter + 1 - bundle.first :]
         if items[0].entry.event.previous_hash == last_hash:
@@ -118,12 +122,16 @@ class SyncReport:
     incoming: Counter[str] = field(default_factory=Counter)
     erased: set[str] = field(default_factory=set)  # the IDs, of those who were enrolled here
     revoked: list[str] = field(default_factory=list)  # the devices that this one learns are shut out
+    removed: list[str] = field(default_factory=list)  # whose enrolment those revocations set aside
     outgoing: int = 0  # events
     refused: dict[str, str] = field(default_factory=dict)  # causes, by file name
     waiting: int = 0  # bundles that are closed to this device, or follow changes that it lacks
     merged: int = 0
     suspended: int = 0  # signatories, whose enrolment was given another ID or set aside
     disputed: int = 0  # IDs, from this sync or an earlier one
+    mended: int = 0  # pictures
+    damaged: list[str] = field(default_factory=list)  # whose pictures this device has no good copy of
+    unsent: list[str] = field(default_factory=list)  # why a chain was written only in part
     shown: Shown = field(default_factory=dict)
     _arriving: set[str] = field(default_factory=set, repr=False)  # IDs, which a preview does not store
 
@@ -192,7 +200,26 @@ def read(
     with base.reading() as db:
         _report_forks(db, contents, wanted, report)
     report.waiting = sum(each.last > heads[each.chain][0] and _is_awaited(contents, each) for each in wanted)
-    report.refused |= {path.name: str(error) for path, error in contents.refused.items()}
+    report.refused |= contents.causes
+
+
+def mend_pictures(base: CaseBase, by: Staff, contents: StickContents, keys: DeviceKeys) -> int:
+    """From any bundle that holds one that is wanted, whoever wrote it. Returns how many."""
+    with base.reading() as db:
+        wanted = pictures.wanted(db)
+    mended = 0
+    for bundle in contents.bundles if wanted else ():
+        places = [place for place in wanted if bundle.holds(*place)]
+        if places and bundle.is_open_to(keys) and not bundle.lacks_picture:
+            with contents.refusing(bundle.path):
+                items = bundle.read(keys)
+                for place in places:
+                    if file := items[place[1] - bundle.first].file:
+                        with base.changing(by) as changes:
+                            mended += mending.put_back(changes, wanted[place], file)
+                    else:
+                        contents.superseded.add(bundle.path)
+    return mended
 
 
 def _report_forks(db: Database, contents: StickContents, wanted: list[Bundle], report: SyncReport) -> None:

@@ -5,10 +5,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from sigedge.cases import rebuilding
-from sigedge.store import aliases, clock, erasure, events, identity, log, projection
+from sigedge.store import aliases, clock, erasure, events, identity, log, mending, projection
 from sigedge.store.changes import Changes
 from sigedge.store.log import Entry
-from sigedge.sync import disputes, erasures, membership
+from sigedge.sync import disputes, erased_ids, erasures, membership
 from sigedge.sync.bundles import BundledEvent
 from sigedge.sync.membership import Fleet
 from sigedge.sync.sticks import RefusedFileError
@@ -32,11 +32,13 @@ def take_in(changes: Changes, items: Sequence[BundledEvent], fleet: Fleet) -> No
 
 def _take_in(changes: Changes, items: Sequence[BundledEvent], fleet: Fleet) -> None:
     db, accepted = changes.db, defaultdict(list)
-    for entry, file in items:
-        event = entry.event
+    for item in items:
+        entry, event = item.entry, item.entry.event
         if projection.is_erased(db, event.subject):
             entry = entry._replace(salt=None, personal=None)
-        position = log.insert(db, entry, file)
+        position = log.insert(db, entry, item.file)
+        if item.lacks_picture:
+            mending.ask_the_fleet(db, [position])
         if not fleet.sets_aside(event.device, event.counter):
             accepted[event.subject].append((position, entry))
     for subject, arrivals in accepted.items():
@@ -95,5 +97,6 @@ def _act_on(changes: Changes, entries: Sequence[Entry]) -> None:
     for twin in erasures.twins(db, specimens):
         forgotten |= erasures.forget(changes, twin)
     changes.announce_erasures(forgotten)
+    erased_ids.find(changes, entries)
     for subject in {entry.event.subject for entry in entries if entry.event.kind in _SHAPING_A_CASE}:
         rebuilding.put_off(db, subject)

@@ -8,10 +8,12 @@ from pathlib import Path
 from sqlite_utils import Database
 
 from sigedge.files import UNFINISHED
+from sigedge.language import N_
 from sigedge.progress import Progress
-from sigedge.store import erasure, log
+from sigedge.store import erasure, log, mending, projection
 from sigedge.store.database import Store
-from sigedge.sync import bundles, membership, sticks
+from sigedge.store.log import Entry
+from sigedge.sync import bundles, membership, pictures, sticks
 from sigedge.sync.bundles import Bundle, BundledEvent
 from sigedge.sync.incoming import StickContents, is_held
 from sigedge.sync.membership import DeviceKeys, Fleet, code_of
@@ -30,6 +32,14 @@ class WritePlan:
     def events(self) -> int:
         return sum(len(counters) for _, counters in self.runs)
 
+    @property
+    def pieces(self) -> list[tuple[str, range]]:
+        return [
+            (chain, run[at : at + MOST_EVENTS])
+            for chain, run in self.runs
+            for at in range(0, len(run), MOST_EVENTS)
+        ]
+
 
 def plan(db: Database, stick: Stick, contents: StickContents, device: str) -> WritePlan:
     fleet, heads, erased = contents.fleet, membership.heads(db), bundles.tags_of(erasure.subjects(db))
@@ -45,14 +55,16 @@ def plan(db: Database, stick: Stick, contents: StickContents, device: str) -> Wr
         for path in stick.files(sticks.REQUEST_SUFFIX)
         if path.stem.upper() in map(code_of, fleet.admissions)
     ]
-    kept = []
+    kept, lacking, asked = [], pictures.wanted(db), pictures.to_supply(db, fleet.members.keys() - {device})
     for each in contents.bundles:
         held = each.path in contents.taken or is_held(db, each.chain, each.last, each.last_hash)
         is_current = each.readers == sorted(fleet.members) and each.writer in fleet.members
+        can_be_bettered = each.lacks_picture and (each.chain, each.first) not in lacking
         if erased and each.concerns(erased):
             stale.append(each.path)
         elif held and each.path not in contents.refused:
-            if is_current and each.last > common.get(each.chain, 0):
+            is_needed = each.last > common.get(each.chain, 0) or any(each.holds(*place) for place in asked)
+            if is_current and is_needed and not can_be_bettered and each.path not in contents.superseded:
                 kept.append(each)
             else:
                 stale.append(each.path)
@@ -62,27 +74,45 @@ def plan(db: Database, stick: Stick, contents: StickContents, device: str) -> Wr
         if chain in fleet.limits
         for gap in _gaps(kept, chain, common[chain], heads[chain])
     ]
+    runs += [
+        (chain, range(counter, counter + 1))
+        for chain, counter in sorted(asked)
+        if chain in fleet.limits and counter <= common[chain]
+        if not any(each.holds(chain, counter) for each in kept)
+    ]
     return WritePlan(stale, runs)
+
+
+def find_damaged_pictures(store: Store, planned: WritePlan, progress: Progress) -> None:
+    """Among those about to be written, while the stick may still hold a good copy."""
+    for chain, counters in progress(planned.pieces, N_("Checking the pictures")) if planned.runs else ():
+        with store.reading() as db:
+            damaged = pictures.damaged_among(db, chain, counters)
+        if damaged:
+            with store.writing() as db:
+                mending.ask_the_fleet(db, damaged)
 
 
 def carry_out(
     store: Store, stick: Stick, planned: WritePlan, fleet: Fleet, keys: DeviceKeys, progress: Progress
-) -> None:
-    """Deleting comes first, so that an erasure reaches even a full stick."""
+) -> tuple[int, list[str]]:
+    """Returns how many events were written, and why any chain was cut short.
+
+    Deleting comes first, so that an erasure reaches even a full stick.
+    """
     stick.delete(planned.stale)
-    pieces = [
-        (chain, run[at : at + MOST_EVENTS])
-        for chain, run in planned.runs
-        for at in range(0, len(run), MOST_EVENTS)
-    ]
-    for chain, counters in progress(pieces, "Writing to the stick") if pieces else ():
-        while counters:
+    written, faults = 0, dict[str, str]()
+    for chain, counters in progress(planned.pieces, N_("Writing to the stick")) if planned.runs else ():
+        while counters and chain not in faults:
             with store.reading() as db:
-                items = list(_items(db, chain, counters))
-            stick.write(
-                f"{_prefix(fleet)}{secrets.token_hex(8)}{bundles.SUFFIX}", *bundles.packed(items, fleet, keys)
-            )
-            counters = counters[len(items) :]
+                items, fault = _next_bundle(db, fleet, chain, counters)
+            if items:
+                name = f"{_prefix(fleet)}{secrets.token_hex(8)}{bundles.SUFFIX}"
+                stick.write(name, *bundles.packed(items, fleet, keys))
+                counters, written = counters[len(items) :], written + len(items)
+            if fault:
+                faults[chain] = f"event {counters[0]} of {code_of(chain)} is damaged on this device: {fault}"
+    return written, list(faults.values())
 
 
 def _held_by_all(db: Database, fleet: Fleet, heads: dict[str, int], device: str) -> dict[str, int]:
@@ -105,13 +135,35 @@ def _gaps(kept: list[Bundle], chain: str, after: int, last: int) -> Iterator[ran
         yield range(after + 1, last + 1)
 
 
-def _items(db: Database, chain: str, counters: range) -> Iterator[BundledEvent]:
-    size = 0
-    for position, entry in list(log.of_chain(db, chain, counters[0] - 1, counters[-1])):
-        file = log.file_of(db, position)
-        yield BundledEvent(entry, file)
-        if (size := size + len(file or b"")) >= USUAL_BYTES:
-            return
+def _next_bundle(
+    db: Database, fleet: Fleet, chain: str, counters: range
+) -> tuple[list[BundledEvent], str | None]:
+    """Its events, and the fault of the next if that is why it ends. One that lacks its picture goes alone."""
+    items: list[BundledEvent] = []
+    size, found = 0, list(log.of_chain(db, chain, counters[0] - 1, counters[-1]))
+    for counter, (position, entry) in zip(counters, found, strict=False):
+        if fault := "it is missing" if entry.event.counter != counter else _fault(db, fleet, entry):
+            return items, fault
+        item = BundledEvent.of(entry, log.file_of(db, position))
+        if item.lacks_picture:
+            return items or [item], None
+        items.append(item)
+        if (size := size + len(item.file or b"")) >= USUAL_BYTES:
+            return items, None
+    return items, None if len(items) == len(counters) else "it is missing"
+
+
+def _fault(db: Database, fleet: Fleet, entry: Entry) -> str | None:
+    event = entry.event
+    # The others would take that for an erasure, and erase the person too.
+    if entry.is_blanked and not (
+        projection.is_erased(db, event.subject) or fleet.sets_aside(event.device, event.counter)
+    ):
+        return "it has lost its personal content"
+    try:
+        return entry.fault()
+    except TypeError:  # a field has become a blob
+        return "it is not as it was signed"
 
 
 def _prefix(fleet: Fleet) -> str:

@@ -14,13 +14,26 @@ from sigedge.errors import InvalidInputError, StaleError, UnknownPersonError
 from sigedge.language import N_, _
 from sigedge.progress import Progress, silently
 from sigedge.roles import Permission, Staff
-from sigedge.store import aliases, events, identity, log, records
+from sigedge.store import events, identity, log, records
 from sigedge.store.changes import Changes
 from sigedge.store.locks import between_syncs
-from sigedge.sync import bundles, devices, disputes, erasures, incoming, membership, merging, outgoing, sticks
+from sigedge.sync import (
+    bundles,
+    devices,
+    disputes,
+    erased_ids,
+    erasures,
+    incoming,
+    membership,
+    merging,
+    outgoing,
+    pictures,
+    sticks,
+)
 from sigedge.sync.bundles import Bundle
-from sigedge.sync.devices import Device
-from sigedge.sync.disputes import DisputedRecord
+from sigedge.sync.devices import Device, LimitChange
+from sigedge.sync.disputes import DisputedRecord, MergePlan
+from sigedge.sync.erased_ids import ErasedIdUse
 from sigedge.sync.incoming import StickContents, SyncReport
 from sigedge.sync.membership import DeviceKeys, Fleet, FleetError, JoinRequest, code_of
 from sigedge.sync.sticks import RefusedFileError, Stick, StickError
@@ -197,10 +210,15 @@ class Revocation:
     device: str
     name: str
     last: int  # its last event that counts
+    change: LimitChange
 
     @property
     def shown(self) -> Shown:
-        return {N_("device"): self.name, N_("last entry to accept"): str(self.last)}
+        return {
+            N_("device"): self.name,
+            N_("last entry to accept"): str(self.last),
+            N_("list of what is set aside"): fingerprint(self.change),
+        }
 
 
 def preview_revocation(base: CaseBase, by: Staff, code: str, last: int | None = None) -> Revocation:
@@ -238,7 +256,8 @@ def _revocation(changes: Changes, code: str, last: int | None) -> Revocation:
         raise InvalidInputError(f"no device of this fleet has the code {code!r}: see 'sigedge fleet status'")
     if device == identity.peek(db):
         raise FleetError("the admin's device cannot revoke itself")
-    return Revocation(device, devices.name_of(db, device), _last_to_accept(db, fleet, device, last))
+    last = _last_to_accept(db, fleet, device, last)
+    return Revocation(device, devices.name_of(db, device), last, devices.limit_change(db, device, last))
 
 
 def _last_to_accept(db: Database, fleet: Fleet, device: str, last: int | None) -> int:
@@ -302,6 +321,7 @@ def sync(
             _require_member(contents.fleet, keys.device)
             incoming.read(base, by, contents, keys, report, progress, for_real=True)
             _settle(base, by, report)
+            _mend(base, by, stick, contents, keys, report, progress)
         finally:  # what has gone in must take effect, even if the stick has been pulled
             erasing.finish_if_interrupted(base.store)
             rebuilding.catch_up(base.store, progress)
@@ -317,7 +337,11 @@ def _begin(base: CaseBase, by: Staff, stick: Stick) -> tuple[DeviceKeys, StickCo
     with base.reading() as db:
         revoked = contents.fleet.revocations.keys() - fleet.revocations.keys()
         names = sorted(devices.name_of(db, device) for device in revoked)
-    return keys, contents, SyncReport(revoked=names, shown=contents.shown)
+        limits = [
+            devices.limit_change(db, each, its["last"]) for each, its in contents.fleet.revocations.items()
+        ]
+    removed = [person for each in limits if each.sets_aside for person in each.enrolled]
+    return keys, contents, SyncReport(revoked=names, removed=removed, shown=contents.shown)
 
 
 def _settle(base: CaseBase, by: Staff, report: SyncReport) -> None:
@@ -326,9 +350,28 @@ def _settle(base: CaseBase, by: Staff, report: SyncReport) -> None:
     with base.changing(by) as changes:
         erasures.forget_leftovers(changes)
         retaining.withdraw_discredited(changes)
+        erased_ids.forget_old(changes)
         report.suspended = erasures.suspend_misplaced(changes)
     with base.reading() as db:
         report.disputed = len(disputes.disputed_ids(db))
+
+
+def _mend(
+    base: CaseBase,
+    by: Staff,
+    stick: Stick,
+    contents: StickContents,
+    keys: DeviceKeys,
+    report: SyncReport,
+    progress: Progress,
+) -> None:
+    with base.reading() as db:
+        plan = outgoing.plan(db, stick, contents, keys.device)
+    outgoing.find_damaged_pictures(base.store, plan, progress)
+    report.mended = incoming.mend_pictures(base, by, contents, keys)
+    report.refused |= contents.causes
+    with base.reading() as db:
+        report.damaged = pictures.owners(db)
 
 
 def _write(
@@ -341,15 +384,18 @@ def _write(
     progress: Progress,
 ) -> None:
     with base.changing(by) as changes:
-        changes.record(keys.device, events.SyncMade(holds=membership.heads(changes.db)))
+        holds, wants = membership.heads(changes.db), pictures.request(changes.db)
+        made = events.SyncMade(holds=holds, wants=wants) if wants else events.SyncMade(holds=holds)
+        changes.record(keys.device, made)
     try:
         with stick.failures_explained():
             with base.reading() as db:
                 plan = outgoing.plan(db, stick, contents, keys.device)
-            outgoing.carry_out(base.store, stick, plan, contents.fleet, keys, progress)
+            report.outgoing, report.unsent = outgoing.carry_out(
+                base.store, stick, plan, contents.fleet, keys, progress
+            )
     except StickError as error:
         raise UnwrittenError(error, report) from error
-    report.outgoing = plan.events
 
 
 # Disputes
@@ -357,13 +403,25 @@ def _write(
 
 @dataclass(frozen=True)
 class Dispute:
+    """The uses of an erased ID are settled first. Then any records that are left are one person, or two."""
+
     person_id: str
     records: list[DisputedRecord]
+    erased_id_uses: list[ErasedIdUse]
+    merges: list[MergePlan]  # with each record as the main one
+
+    @property
+    def takes_a_choice(self) -> bool:
+        """Whether it matters which record is the main one."""
+        return any(each.loses_something for each in self.merges)
+
+    @property
+    def hands_differ(self) -> bool:
+        return any(each.held for each in self.merges)
 
     @property
     def shown(self) -> Shown:
-        facts = [(each.key, each.name, [s.key for s in each.specimens]) for each in self.records]
-        return {N_("list of this ID's records"): fingerprint(facts)}
+        return {N_("list of this ID's records"): fingerprint(self)}
 
 
 def disputed_ids(base: CaseBase, by: Staff, most: int = -1) -> dict[str, str]:
@@ -377,26 +435,68 @@ def dispute(base: CaseBase, by: Staff, person_id: str) -> Dispute:
     by.require(Permission.SETTLE_DISPUTE)
     person_id = base.id_meant(person_id)
     with base.reading() as db:
-        return Dispute(person_id, disputes.records_of(db, person_id))
+        found, uses = disputes.records_of(db, person_id), erased_ids.uses_of(db, person_id)
+        if len(found) < 2 and not uses:
+            raise InvalidInputError(f"the ID {person_id!r} is not disputed")
+        keys = [] if uses else [record.key for record in found]
+        merges = [disputes.plan_merge(db, main, [key for key in keys if key != main]) for main in keys]
+        return Dispute(person_id, found, uses, merges)
 
 
 def dispute_about(base: CaseBase, by: Staff, key: str) -> Dispute:
-    """By the key of one of its records, since an address must not hold an ID."""
+    """By the key of one of its records or listings, since an address must not hold an ID."""
     with base.reading() as db:
-        if not records.exists(db, key):
+        person_id = (
+            records.person(db, key).person_id if records.exists(db, key) else erased_ids.id_of(db, key)
+        )
+        if person_id is None:
             raise UnknownPersonError("there is no such record")
-        return dispute(base, by, records.person(db, key).person_id)
+        return dispute(base, by, person_id)
 
 
-def settle_as_one(base: CaseBase, by: Staff, person_id: str, shown: Shown | None = None) -> None:
-    """Merge the records."""
-    with base.changing(by, Permission.SETTLE_DISPUTE) as changes:
+def settle_erased_id(
+    base: CaseBase,
+    by: Staff,
+    person_id: str,
+    *,
+    keep: bool,
+    code: str | None = None,
+    shown: Shown | None = None,
+) -> None:
+    """Erase, or keep, what devices made under an ID before they heard of its erasure: all, or one's."""
+    with base.changing(by, Permission.SETTLE_DISPUTE if keep else Permission.ERASE) as changes:
         found = dispute(base, by, person_id)
         require_unchanged(shown, found.shown)
-        first, *others = (record.key for record in found.records)
-        for other in others:
-            disputes.merge(changes, aliases.resolve(changes.db, first), other)
+        uses = [
+            each for each in found.erased_id_uses if not code or each.code == membership.tidied_code(code)
+        ]
+        if not uses:
+            raise InvalidInputError("nothing of that kind waits under this ID: see 'sigedge disputes'")
+        (erased_ids.keep if keep else erased_ids.erase)(
+            changes, [key for use in uses for key in use.subjects]
+        )
+    erasing.finish_if_interrupted(base.store)
+
+
+def forget_old_erased_ids(base: CaseBase, by: Staff) -> None:
+    """For the daily round, since a device may never sync."""
+    with base.changing(by, Permission.ERASE) as changes:
+        erased_ids.forget_old(changes)
+    erasing.finish_if_interrupted(base.store)
+
+
+def settle_as_one(
+    base: CaseBase, by: Staff, person_id: str, main: str | None = None, shown: Shown | None = None
+) -> MergePlan:
+    """`main` is the key of the record whose name and hand count. It must be given where that matters."""
+    with base.changing(by, Permission.SETTLE_DISPUTE) as changes:
+        found = _between_records(base, by, person_id, main, shown)
+        if main is None and found.takes_a_choice:
+            raise InvalidInputError("the records differ in their name, note or hand: choose the main one")
+        plan = next(each for each in found.merges if main in (None, each.main))
+        disputes.merge(changes, plan, [record.key for record in found.records if record.key != plan.main])
     rebuilding.finish_if_interrupted(base.store, silently)
+    return plan
 
 
 def settle_as_two(
@@ -404,11 +504,20 @@ def settle_as_two(
 ) -> int:
     """Give one of the records an ID of its own. Returns on how many accounts that suspends the old ID."""
     with base.changing(by, Permission.SETTLE_DISPUTE) as changes:
-        found, new_id = dispute(base, by, person_id), clean_id(new_id)
-        require_unchanged(shown, found.shown)
-        if key not in (keys := {record.key for record in found.records}):
-            raise InvalidInputError("that is not one of this ID's records")
+        found, new_id = _between_records(base, by, person_id, key, shown), clean_id(new_id)
         if records.find_key(changes.db, base.id_meant(new_id)):
             raise InvalidInputError(f"the ID {new_id!r} is taken")
-        disputes.part(changes, key, keys - {key}, new_id)
+        disputes.part(changes, key, {record.key for record in found.records} - {key}, new_id)
         return erasures.suspend_misplaced(changes)
+
+
+def _between_records(
+    base: CaseBase, by: Staff, person_id: str, key: str | None, shown: Shown | None
+) -> Dispute:
+    found = dispute(base, by, person_id)
+    require_unchanged(shown, found.shown)
+    if found.erased_id_uses:
+        raise InvalidInputError("this ID was erased: first erase or keep what another device holds under it")
+    if key not in (None, *(record.key for record in found.records)):
+        raise InvalidInputError("that is not one of this ID's records")
+    return found

@@ -4,7 +4,7 @@ import errno
 import json
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -20,7 +20,7 @@ from sigedge.sync.membership import DeviceKeys, JoinRequest
 
 FOLDER = "sigedge"
 _CAUSES = {errno.ENOSPC: "it is full", errno.EROFS: "it is read-only", errno.ENODEV: "it was pulled out"}
-FORMAT = 1
+FORMAT = 2  # the latest. A file is written in the earliest that can hold it.
 _LONGEST_LINE = 4 * 2**20
 _DAMAGED = "it is altered or truncated"
 REQUEST_SUFFIX = ".request"
@@ -67,8 +67,11 @@ class Stick:
         if not self._folder.is_dir():
             self._folder.mkdir()
             flush(self.root)
-        with replacing(self._folder / name) as file:
+        with replacing(path := self._folder / name) as file:
             file.writelines(parts)
+        if not _reads_back(path, parts):
+            self.delete([path])
+            raise OSError(errno.EIO, "it does not give back what was written to it, so it may be worn out")
 
     def delete(self, paths: list[Path]) -> None:
         for path in paths:
@@ -88,9 +91,16 @@ class Stick:
             ) from error
 
 
-def signed_header(kind: str, fields: Mapping[str, object], key: Ed25519PrivateKey) -> bytes:
+def _reads_back(path: Path, parts: Iterable[bytes]) -> bool:
+    with path.open("rb") as file:
+        if hasattr(os, "posix_fadvise"):  # or the system would answer from its memory of the file
+            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+        return all(file.read(len(part)) == part for part in parts) and not file.read(1)
+
+
+def signed_header(kind: str, fields: Mapping[str, object], key: Ed25519PrivateKey, version: int = 1) -> bytes:
     """Three lines: the file's kind and format, its fields as JSON, and a signature of both."""
-    lines = f"sigedge {kind} {FORMAT}\n{canonical({**fields, 'writer': public_hex(key)})}\n".encode()
+    lines = f"sigedge {kind} {version}\n{canonical({**fields, 'writer': public_hex(key)})}\n".encode()
     return lines + key.sign(lines).hex().encode() + b"\n"
 
 

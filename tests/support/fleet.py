@@ -79,6 +79,13 @@ def shared_state(base: CaseBase) -> dict[str, object]:
     return state
 
 
+def flip_a_bit(base: CaseBase, picture: bytes) -> bool:
+    """In the stored copy of a picture. Returns whether the device held it."""
+    flipped = picture[:200] + bytes([picture[200] ^ 1]) + picture[201:]
+    with base.changing() as changes:
+        return changes.db.execute("UPDATE files SET file = ? WHERE file = ?", [flipped, picture]).rowcount > 0
+
+
 def bytes_in(folder: Path) -> bytes:
     return b"".join(path.read_bytes() for path in sorted(folder.rglob("*")) if path.is_file())
 

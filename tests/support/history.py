@@ -289,7 +289,7 @@ class Work:
         if keys:
             self._diary.doubtful |= {writer for writer, each in self._diary.ids.items() if each == ids[0]}
             if self._chance.random() < 0.5:
-                fleet.settle_as_one(base, ADMIN, ids[0])
+                fleet.settle_as_one(base, ADMIN, ids[0], keys[0])
                 self._diary.pooled.add(ids[0])
             else:
                 fleet.settle_as_two(

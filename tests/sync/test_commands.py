@@ -6,7 +6,8 @@ from click.testing import CliRunner
 
 from sigedge.backup import local
 from sigedge.cli import main
-from support.fleet import enrol, ids, sync
+from support.fleet import code_of, enrol, ids, sync
+from support.writers import picture
 
 CODE = r"[A-Z2-7]{4}-[A-Z2-7]{4}-[A-Z2-7]{4}"
 
@@ -90,3 +91,44 @@ def test_a_recovered_device_keeps_its_name_shows_the_second_code_and_marks_its_o
     assert (status.count("Hall:"), f"succeeded by {new}" in status) == (2, True)
     on("b", "fleet", "leave", "--yes")
     assert "in no fleet" in on("b", "fleet", "status")
+
+
+def test_a_mistyped_last_event_names_the_people_whom_it_would_remove(on, trio, stick):
+    a, b, c = trio
+    enrol(a, "1", 1, [0])
+    sync(stick, a, c)
+    enrol(c, "2", 2, [0])
+    c.suspend("1")
+    sync(stick, c, a, b)
+    said = on("a", "fleet", "revoke", code_of(c), "--last", "1", answers="n\n", status=1)
+    assert ("removed: 2 (Synthetic writer 2)" in said, "change for: 1 (" in said) == (True, True)
+    assert ids(a) == ["1", "2"]
+    on("a", "fleet", "revoke", code_of(c), "--last", "1", "--yes")
+    sync(stick, a)
+    assert "The revocation removes 2 (" in on("b", "sync", stick, answers="n\n", status=1)
+    assert "come back: 2 (" in on("a", "fleet", "revoke", code_of(c), "--last", "6", "--yes")
+
+
+def test_a_merge_that_drops_a_name_or_a_hand_is_shown_first(on, trio, stick):
+    a, b, _ = trio
+    enrol(a, "7", 1)
+    b.enrol("7", picture(2, 0), "Another name")
+    sync(stick, b, a)
+    assert "add --main N" in on("a", "disputes", "7", "--one", "--yes", status=1)
+    said = on("a", "disputes", "7", "--one", "--main", "2", answers="n\n", status=1)
+    assert all(words in said for words in ("different hands", "is dropped", "in another hand")), said
+    assert ids(a) == ["7", "7"]
+    on("a", "disputes", "7", "--one", "--main", "2", "--yes")
+    assert ids(a) == ["7"]
+
+
+def test_what_a_device_holds_under_an_erased_id_is_listed_and_erased(on, trio, stick):
+    a, b, _ = trio
+    enrol(a, "7", 2, [0])
+    enrol(b, "7", 2, [1])
+    a.erase("7")
+    sync(stick, b)
+    assert "1 disputed ID" in on("a", "sync", stick, "--yes")
+    assert "This ID was erased" in on("a", "disputes")
+    on("a", "disputes", "7", "--erase", answers="y\n")
+    assert ids(a) == []

@@ -5,6 +5,7 @@ import pytest
 
 from sigedge.sync import service as fleet
 from support.fleet import ADMIN, PASSPHRASE, admit, code_of, enrol, ids, sync
+from support.writers import picture
 
 
 @pytest.fixture(autouse=True)
@@ -127,6 +128,59 @@ def test_a_disputed_persons_page_leads_to_the_comparison(staff, base, device, st
     [link, _] = re.findall(r'href="(/staff/people/[0-9a-f]{32})', admin.get("/staff/people", q="7").text)
     [link] = re.findall(r'href="([^"]*)">Settle it', admin.get(link).text)
     assert "Who is 7?" in admin.get(link).text
+
+
+def test_an_admin_sees_what_a_merge_an_erased_id_and_a_revocation_will_do(
+    accounts, browser, base, device, stick
+):
+    fleet.create(base, ADMIN)
+    admit(base, [other := device("other")], stick)
+    for person_id, writer in (("7", 1), ("9", 3)):
+        enrol(base, person_id, writer, [0, 1])
+    other.enrol("7", picture(2, 0), "Another name")
+    enrol(other, "9", 3, [2])
+    enrol(other, "5", 5, [0])
+    base.erase("9")
+    sync(stick, other, base)
+    browser.sign_in("admin1")
+    browser.press("Fleet")
+    browser.press("Compare 7")
+    browser.see("These look like different hands")
+    browser.press("They are one person")
+    browser.see("The name Another name is dropped")
+    browser.audit("fleet-merge")
+    assert ids(base) == ["5", "7", "7", "9"]
+    browser.press("Merge into record 1")
+    browser.press("Compare 9")
+    browser.audit("fleet-erased-id")
+    browser.press("Erase it too")
+    browser.see("That is settled")
+    browser.open(f"/staff/fleet/revoke?code={code_of(other)}&last=1")
+    browser.see("These people are removed: 5")
+    browser.audit("fleet-revoke")
+    assert ids(base) == ["5", "7"]
+    browser.press("Revoke it")
+    browser.see("are set aside")
+    assert ids(base) == ["7"]
+
+
+def test_a_confirmation_does_not_act_on_what_it_did_not_show(staff, base, device, stick):
+    admin = staff("admin")
+    fleet.create(base, ADMIN)
+    admit(base, [other := device("other")], stick)
+    sync(stick, base)
+    revoking = admin.shown("/staff/fleet/revoke", code=code_of(other), last=1)
+    admin.post("/staff/fleet/preview", stick="stick")
+    finished(admin, "/staff/fleet/work")
+    syncing = admin.shown("/staff/fleet/work")
+    enrol(other, "1", 1, [0])
+    sync(stick, other)
+    admin.post("/staff/fleet/sync", stick="stick", shown=syncing)
+    assert ("stick is not the same" in finished(admin, "/staff/fleet/work"), ids(base)) == (True, [])
+    sync(stick, base)
+    said = admin.post("/staff/fleet/revoke", code=code_of(other), last="1", shown=revoking).text
+    assert ("set aside is not the same" in said, ids(base)) == (True, ["1"])
+    assert admin.post("/staff/fleet/approve", stick="stick", code="AAAA-AAAA-AAAA").status_code == 409
 
 
 def test_only_an_admin_may(staff):

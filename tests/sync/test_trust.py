@@ -72,7 +72,7 @@ def test_foreign_and_newer_bundles_are_left_and_good_ones_still_go_in(trio, stic
     enrol(a, "1", 1)
     sync(stick, a)
     newer = newest_bundle(stick).with_stem(newest_bundle(stick).stem + "0")
-    newer.write_bytes(b"sigedge bundle 2\nanything")
+    newer.write_bytes(b"sigedge bundle 3\nanything")
     refused = sync(stick, b).refused
     assert ("another fleet" in refused[foreign.name], "newer release" in refused[newer.name]) == (True, True)
     assert (ids(b), foreign.exists(), newer.exists()) == (["1"], True, True)

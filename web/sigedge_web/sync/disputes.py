@@ -1,4 +1,4 @@
-"""Compare the records of an ID that two devices enrolled, and say whether they are one person."""
+"""Compare the records of an ID that two devices disagree about, and settle it."""
 
 from flask import Blueprint, Response, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
@@ -8,7 +8,7 @@ from sigedge.errors import UnknownPersonError
 from sigedge.language import _, ngettext
 from sigedge.people import service as people
 from sigedge.roles import Permission
-from sigedge.sync import service
+from sigedge.sync import service, wording
 from sigedge_web import problems
 from sigedge_web.access import requires, shown, signed_in
 from sigedge_web.state import case_base
@@ -20,16 +20,30 @@ def routes() -> Blueprint:
     @pages.get("")
     @requires(Permission.SETTLE_DISPUTE)
     def compare(key: str) -> str:
-        return render_template("sync/dispute.html", key=key, dispute=_dispute(key))
+        return render_template("sync/dispute.html", key=key, dispute=_dispute(key), wording=wording)
+
+    @pages.get("/merge")
+    @requires(Permission.SETTLE_DISPUTE)
+    def merging(key: str) -> ResponseReturnValue:
+        if not (dispute := _dispute(key)).merges:
+            return redirect(url_for(".compare", key=key), 303)
+        return render_template("sync/merge.html", key=key, dispute=dispute, wording=wording)
 
     @pages.post("")
     @requires(Permission.SETTLE_DISPUTE)
     def settle(key: str) -> ResponseReturnValue:
+        base, by, form, person_id = case_base(), signed_in(), request.form, _dispute(key).person_id
         with problems.shown():
-            if "new_id" in request.form:
-                _part(_dispute(key).person_id)
+            if "new_id" in form:
+                _part(person_id)
+            elif form.get("erased") in ("keep", "erase"):
+                keep = form["erased"] == "keep"
+                service.settle_erased_id(base, by, person_id, keep=keep, code=form["code"], shown=shown())
             else:
-                service.settle_as_one(case_base(), signed_in(), _dispute(key).person_id, shown())
+                service.settle_as_one(base, by, person_id, form.get("main"), shown())
+            if rest := service.disputed_ids(base, by).get(person_id):
+                flash(_("That is done. There is more to settle about this ID."), "doubt")
+                return redirect(url_for(".compare", key=rest), 303)
             flash(_("That is settled. The other devices will follow at their next sync."), "done")
             return redirect(url_for("fleet.overview"), 303)
         return compare(key)

@@ -9,7 +9,7 @@ from flask.typing import ResponseReturnValue
 from sigedge import InvalidInputError
 from sigedge.language import _
 from sigedge.roles import Permission
-from sigedge.sync import service
+from sigedge.sync import service, wording
 from sigedge.sync.incoming import SyncReport
 from sigedge.sync.membership import JoinRequest
 from sigedge.sync.sticks import StickError
@@ -63,7 +63,8 @@ def routes() -> Blueprint:
         with problems.shown():
             code, last = request.args["code"], _last()
             planned = service.preview_revocation(case_base(), signed_in(), code, last)
-            return render_template("sync/revoke.html", planned=planned, code=code, last=last)
+            effects = wording.limit_change(planned.change)
+            return render_template("sync/revoke.html", planned=planned, effects=effects, code=code, last=last)
         return redirect(url_for(".overview"), 303)
 
     @pages.post("/revoke")
@@ -114,7 +115,9 @@ def routes() -> Blueprint:
     def work() -> ResponseReturnValue:
         if runner.task is None:
             return redirect(url_for(".overview"), 303)
-        return render_template("sync/work.html", task=runner.task, stick=request.args.get("stick"))
+        return render_template(
+            "sync/work.html", task=runner.task, wording=wording, stick=request.args.get("stick")
+        )
 
     return pages
 
