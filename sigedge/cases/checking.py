@@ -70,13 +70,13 @@ def resemblance_to(db: Database, person: str, query: Query) -> float | None:
     return max((best_look(query, case).resemblance for case in cases_of(db, person)), default=None)
 
 
-def record_most_like(db: Database, person_id: str, query: Query) -> str | None:
-    """The key of the one among a disputed ID's records whose hand this clearly is."""
+def record_most_like(db: Database, person_id: str, query: Query) -> tuple[str | None, bool]:
+    """Among a disputed ID's, unless it is like none, and whether it is clearly like that one alone."""
     found = {key: resemblance_to(db, key, query) for key in records.keys_of(db, person_id)}
     ranked = sorted(((each, key) for key, each in found.items() if each is not None), reverse=True)
     if not ranked or ranked[0][0] < fitted().other_hand:
-        return None
-    return ranked[0][1] if all(ranked[0][0] - each >= decision.LEAST_LEAD for each, _ in ranked[1:]) else None
+        return None, False
+    return ranked[0][1], all(ranked[0][0] - each >= decision.LEAST_LEAD for each, _ in ranked[1:])
 
 
 def _assess(db: Database, person_id: str, query: Query, level: Strictness) -> Assessment | None:

@@ -330,12 +330,13 @@ def _subject(
 ) -> tuple[str, dict[str, Any]]:
     """The person's key, or else the check's own and the ID, if any, that it lists.
 
-    Under an ID that two records have, it is either's only where the signature says whose.
+    Under an ID that two records have, it goes to the one whose specimens the signature is like.
     """
     if person_id is None:
         return check, {}
     if len(keys := people.keys_of(db, person_id)) == 1:
         return keys[0], {}
-    if keys and query and (person := checking.record_most_like(db, person_id, query)):
-        return person, {"told_apart": True}
+    person, is_clear = checking.record_most_like(db, person_id, query) if keys and query else (None, False)
+    if person:
+        return person, {"told_apart": is_clear}
     return check, {"person_id": person_id}
