@@ -14,6 +14,7 @@ def erase(changes: Changes, person_id: str) -> None:
     listings = erasure.listings(changes.db, person_id)
     if not listings:
         records.key_of(changes.db, person_id)
+    changes.record(log.new_key(), events.IdErased(tag=erasure.tag_of(person_id)))
     people = records.keys_of(changes.db, person_id)
     remove_from_remarks(
         changes, [key for person in people for key in aliases.group(changes.db, person)] + listings
@@ -32,7 +33,6 @@ def erase(changes: Changes, person_id: str) -> None:
         changes.erase(person, specimens=records.unshared_specimens(changes.db, person) + rekeyed)
     for listing in listings:
         changes.erase(listing, is_listing=True)
-    changes.record(log.new_key(), events.IdErased(tag=erasure.tag_of(person_id)))
 
 
 def erase_learned_pictures(changes: Changes, person: str) -> None:

@@ -56,13 +56,16 @@ def put_back(changes: Changes, position: int, picture: bytes) -> bool:
         return False
     changes.db.execute("REPLACE INTO files VALUES (?, ?)", [position, picture])
     changes.db.execute("DELETE FROM wanted_pictures WHERE event = ?", [position])
-    person = aliases.resolve(changes.db, subject)
+    person = owner(changes.db, subject)
     changes.db.execute("INSERT OR IGNORE INTO unmeasured SELECT key FROM people WHERE key = ?", [person])
-    changes.db.execute(  # a learned picture's subject is its specimen
-        "INSERT OR IGNORE INTO unmeasured SELECT person FROM specimens WHERE specimen = ?", [subject]
-    )
     changes.record(subject, events.PictureMended())
     return True
+
+
+def owner(db: Database, subject: str) -> str:
+    """The key of the person, if any, whose picture it holds. A learned picture's subject is its specimen."""
+    row = db.execute("SELECT person FROM specimens WHERE specimen = ?", [subject]).fetchone()
+    return row[0] if row else aliases.resolve(db, subject)
 
 
 def is_damaged(db: Database, position: int) -> bool:

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 
 from sqlite_utils import Database
 
-from sigedge.store import aliases, mending, records
+from sigedge.store import mending, records
 from sigedge.sync.wording import named
 
 Places = dict[str, list[int]]  # counters, by chain
@@ -58,7 +58,7 @@ def owners(db: Database) -> list[str]:
     """Whose pictures this device still lacks, less the specimens that staff have retired."""
     found = set()
     for position, subject in db.execute(f"SELECT position, subject {_WANTED}").fetchall():
-        if records.exists(db, key := aliases.resolve(db, subject)) and not mending.is_retired(db, position):
+        if records.exists(db, key := mending.owner(db, subject)) and not mending.is_retired(db, position):
             person = records.person(db, key)
             found.add(named(person.person_id, person.name))
         elif db.execute("SELECT 1 FROM layouts WHERE event = ?", [position]).fetchone():

@@ -53,6 +53,18 @@ def test_what_the_daily_round_finds_is_mended_although_every_device_had_it_alrea
     assert (sync(stick, b, a, b).mended, is_whole(b)) == (1, True)
 
 
+def test_a_learned_picture_is_named_mended_and_measured_too(trio, stick, tmp_path):
+    a, b, c = trio
+    enrol(a, "2", 2, [0])
+    learned = a.specimen_image(a.retain("2", picture(2, 5), vouched=True).specimen)
+    sync(stick, a, b)
+    flip_a_bit(a, learned)
+    (blank := tmp_path / "blank").mkdir()
+    assert sync(blank, a, c).damaged == ["2 (Synthetic writer 2)"]
+    sync(blank, b, a, c, b, a)
+    assert (is_whole(c), agree(a, b, c)) == (True, True)
+
+
 def test_the_only_good_copy_is_not_replaced_by_a_damaged_one(trio, stick, device):
     a = trio[0]
     enrol(a, "2", 2)

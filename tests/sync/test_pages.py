@@ -131,8 +131,9 @@ def test_a_disputed_persons_page_leads_to_the_comparison(staff, base, device, st
 
 
 def test_an_admin_sees_what_a_merge_an_erased_id_and_a_revocation_will_do(
-    accounts, browser, base, device, stick
+    accounts, one_browser, base, device, stick
 ):
+    browser = one_browser
     fleet.create(base, ADMIN)
     admit(base, [other := device("other")], stick)
     for person_id, writer in (("7", 1), ("9", 3)):
