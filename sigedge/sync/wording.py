@@ -1,6 +1,6 @@
 """What a decision about the fleet would do, in the sentences that commands and pages both show."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from sigedge import topics
@@ -35,6 +35,7 @@ def limit_change(change: "LimitChange") -> Iterator[str]:
         if change.sets_aside
         else ngettext("%(num)d entry counts again.", "%(num)d entries count again.", change.count)
     )
+    yield from _by_topic(change.by_topic)
     if people := change.enrolled:
         yield (
             _("These people are removed: %(people)s.", people=some(people, 50))
@@ -43,8 +44,6 @@ def limit_change(change: "LimitChange") -> Iterator[str]:
         )
     if people := change.edited:
         yield _("Specimens, names, notes or suspensions change for: %(people)s.", people=some(people, 50))
-    for topic, count in change.by_topic.items():
-        yield f"{_(topics.LABELS[topic])}: {count}."
 
 
 def merge_plan(plan: "MergePlan") -> Iterator[str]:
@@ -66,8 +65,15 @@ def merge_plan(plan: "MergePlan") -> Iterator[str]:
 
 
 def erased_id_use(use: "ErasedIdUse") -> Iterator[str]:
-    yield _("This ID was erased. %(device)s had not heard, and holds this under it:", device=use.device)
+    yield _("This ID was erased, but %(device)s had not heard.", device=use.device)
     for name in use.names:
-        yield _("The record of %(name)s.", name=name) if name else _("A record with no name.")
-    for topic, count in use.listings.items():
-        yield f"{_(topics.LABELS[topic])}: {count}."
+        yield _("It enrolled %(name)s under the ID.", name=name or _("somebody with no name"))
+    if use.listings:
+        yield _("It made entries that name the ID.")
+        yield from _by_topic(use.listings)
+
+
+def _by_topic(counts: Mapping[topics.Topic, int]) -> Iterator[str]:
+    if counts:
+        listed = ", ".join(f"{_(topics.LABELS[topic]).lower()} ({count})" for topic, count in counts.items())
+        yield _("They concern %(topics)s.", topics=listed)
