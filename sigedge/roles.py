@@ -35,6 +35,7 @@ class Permission(Enum):
     ENROL_SIGNATORY = Role.SUPERVISOR, "enrolling somebody who is on a mandate"
     EDIT_PERSON = Role.SUPERVISOR, "changing a person's record"
     CHANGE_SPECIMENS = Role.SUPERVISOR, "confirming or retiring a specimen"
+    CONFIRM_PROPOSALS = Role.SUPERVISOR, "confirming a proposed specimen"
     EXPORT_PERSON = Role.ADMIN, "exporting all that is held on a person"
     ERASE = Role.ADMIN, "erasing a person"
     CHANGE_LAYOUTS = Role.ADMIN, "changing the layout of a form"

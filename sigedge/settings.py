@@ -11,13 +11,22 @@ from sigedge.jobs import Job
 from sigedge.roles import Permission, Staff
 from sigedge.store import events
 from sigedge.store.changes import Changes
-from sigedge.store.settings import APPEAL_DAYS, JOB, LANGUAGE, PICTURE_DAYS, SOUND, SOURCE, STRICTNESS
+from sigedge.store.settings import (
+    APPEAL_DAYS,
+    JOB,
+    LANGUAGE,
+    LEARNING,
+    PICTURE_DAYS,
+    SOUND,
+    SOURCE,
+    STRICTNESS,
+)
 from sigedge.text import clean_note
 
 # The others belong to one job, whose service sets them.
 _GENERAL = {
     each.name.replace("_", "-"): each
-    for each in (JOB, SOURCE, STRICTNESS, PICTURE_DAYS, APPEAL_DAYS, SOUND, LANGUAGE)
+    for each in (JOB, SOURCE, STRICTNESS, LEARNING, PICTURE_DAYS, APPEAL_DAYS, SOUND, LANGUAGE)
 }
 
 

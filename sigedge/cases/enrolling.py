@@ -90,7 +90,9 @@ def _add(changes: Changes, person: str, offers: Offers, statuses: Mapping[int, S
     added = {}
     for position, status in statuses.items():
         offer = offers.usable[position]
-        added[changes.add_specimen(person, status, offer.digest, offer.file)] = offer.features
+        added[changes.add_specimen(person, status, offer.digest, offer.file, **offers.source)] = (
+            offer.features
+        )
     _keep_up(changes, person, added)
     return list(added)
 

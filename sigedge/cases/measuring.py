@@ -3,7 +3,7 @@
 import hashlib
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeAlias
 
@@ -63,6 +63,7 @@ class Offers:
     usable: dict[int, Offer]
     rejected: dict[int, SigedgeError]
     screening: Screening
+    source: Mapping[str, str] = field(default_factory=dict)  # for `Changes.add_specimen`
 
     @classmethod
     def of(cls, images: Images, cases: Sequence[Case] = ()) -> "Offers":

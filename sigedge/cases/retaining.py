@@ -107,6 +107,8 @@ def retain(
         appraisal = appraise(db, cases, signing)
     if not appraisal.keeps:
         return Retention(appraisal.reason)
+    if signing.check_key and learned.is_discredited(db, signing.check_key):
+        return Retention(Reason.NOT_BEYOND_DOUBT)
     if offer.digest in records.digests(db, key):  # staff have retired it
         return Retention(Reason.COPY)
     if appraisal.displaced:

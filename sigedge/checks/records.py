@@ -61,6 +61,7 @@ class Check:
     ruling_reason: str | None
     ruled_by: str | None
     has_picture: bool
+    has_consent: bool  # to be enrolled from it
 
     @property
     def is_waiting(self) -> bool:
@@ -128,7 +129,7 @@ _CHECKS = """
         coalesce(people.person_id, checks.person_id) AS person_id, people.name, people.note,
         decision, reason, reason_code, score, band, other.person_id AS resembles, copy_of,
         people.suspended AS is_suspended,
-        ruling, ruling_reason, ruled_by,
+        ruling, ruling_reason, ruled_by, consent NOTNULL AND on_proof AS has_consent,
         EXISTS (SELECT 1 FROM pictures WHERE check_key = checks.key) AS has_picture,
         EXISTS (SELECT 1 FROM closed_contexts AS done WHERE done.context = checks.context) AS is_signed_off
     FROM checks
@@ -212,6 +213,6 @@ def _check(db: Database, row: dict[str, Any]) -> Check:
     row["decision"] = row["decision"] and Decision(row["decision"])
     row["ruling"] = row["ruling"] and Ruling(row["ruling"])
     row["band"] = row["band"] and Band(row["band"])
-    for flag in ("clock_in_doubt", "claimed", "has_picture", "is_signed_off", "is_suspended"):
+    for flag in ("clock_in_doubt", "claimed", "has_picture", "has_consent", "is_signed_off", "is_suspended"):
         row[flag] = bool(row[flag])
     return Check(**row)

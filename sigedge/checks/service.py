@@ -3,7 +3,9 @@
 Each change is one transaction, or part of the caller's.
 """
 
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple, TypeVar
@@ -13,20 +15,23 @@ from sqlite_utils import Database
 from sigedge import exports
 from sigedge.casebase import CaseBase, Signature
 from sigedge.cases import checking
-from sigedge.checks import lockout, pictures, records, reuse
+from sigedge.checks import learning, lockout, pictures, records, reuse
 from sigedge.checks.findings import Finding, examine, examine_discreetly
+from sigedge.checks.learning import Learned, Lesson
 from sigedge.checks.records import Check, Ruling
 from sigedge.confirming import Shown, require_unchanged
-from sigedge.errors import InvalidInputError, StaleError
+from sigedge.errors import InvalidInputError, StaleError, StorageError
 from sigedge.features.query import Query
 from sigedge.imaging.ink import Ink, read_ink
 from sigedge.language import _
+from sigedge.progress import Progress, silently
 from sigedge.reasons import Reason
 from sigedge.results import Person, Specimen, Status
 from sigedge.roles import Permission, Staff
 from sigedge.store import clock, events, log
 from sigedge.store import records as people
 from sigedge.store.changes import Changes
+from sigedge.store.settings import LEARNING
 from sigedge.text import clean_reason
 
 Outcome = TypeVar("Outcome")
@@ -55,7 +60,9 @@ def check(base: CaseBase, by: Staff, image: Signature, person_id: str | None = N
     """One that staff make themselves."""
     finding = examine(base, image, person_id)
     with base.changing(by):
-        return record(base, finding)
+        made = record(base, finding)
+    learn_from(base, [made])
+    return made
 
 
 def check_unattended(
@@ -73,7 +80,10 @@ def check_unattended(
     finding = examine_discreetly(base, image, person_id)
     with base.changing() as changes:
         lockout.admit(changes.db, person_id and finding.person_id, keeps_going)
-        return settle(base, lockout.counted(changes.db, finding))
+        outcome = settle(base, lockout.counted(changes.db, finding))
+    if isinstance(outcome, Check):
+        learn_from(base, [outcome])
+    return outcome
 
 
 def record(
@@ -110,6 +120,7 @@ def record(
         pictures.keep(changes.db, key, finding.ink, [subject, *writers])
         if is_enrolled:
             reuse.keep(changes.db, subject, key, query)
+        learning.await_offer(changes.db, key)
         return records.get(changes.db, key)
 
 
@@ -153,9 +164,34 @@ def warning_about(base: CaseBase, person_id: str) -> str | None:
 
 
 def rule(
-    base: CaseBase, by: Staff, key: str, ruling: Ruling, reason: str, shown: Shown | None = None
+    base: CaseBase,
+    by: Staff,
+    key: str,
+    ruling: Ruling,
+    reason: str,
+    shown: Shown | None = None,
+    *,
+    on_proof: bool = False,
 ) -> Check:
-    """A later ruling is a new entry, and the earlier one stays in the log. `shown` is `Check.shown`."""
+    """A later ruling is a new entry, and the earlier one stays in the log. `shown` is `Check.shown`.
+
+    `on_proof` says that staff made sure who the signer is. So does a reason among `learning.PROOFS`.
+    """
+    check = record_ruling(base, by, key, ruling, reason, shown, on_proof)
+    learn_from(base, [check])
+    return check
+
+
+def record_ruling(
+    base: CaseBase,
+    by: Staff,
+    key: str,
+    ruling: Ruling,
+    reason: str,
+    shown: Shown | None = None,
+    on_proof: bool = False,
+) -> Check:
+    """`rule`, for a service that has more to do before anything is learned."""
     reason = clean_reason(reason)
     with base.changing(by) as changes:
         check = records.get(changes.db, key)
@@ -171,13 +207,24 @@ def rule(
             ruled_by=by.actor,
             ruling_reason=reason,
             by_supervisor=by.may(Permission.CHANGE_RULING),
+            on_proof=(is_vouched := ruling == Ruling.ACCEPTED and (on_proof or learning.is_proof(reason))),
         )
         changes.record(check.subject, ruled)
+        learning.take_back(changes, [check])
+        if is_vouched:
+            learning.await_offer(changes.db, key)
         return records.get(changes.db, key)
 
 
 def rule_on_many(
-    base: CaseBase, by: Staff, keys: Iterable[str], ruling: Ruling, reason: str, shown: Shown | None = None
+    base: CaseBase,
+    by: Staff,
+    keys: Iterable[str],
+    ruling: Ruling,
+    reason: str,
+    shown: Shown | None = None,
+    *,
+    on_proof: bool = False,
 ) -> list[Check]:
     """On all of these routine doubts, or on none. `shown` is `shown_of` the ones that staff saw."""
     if not (keys := list(dict.fromkeys(keys))):
@@ -193,7 +240,9 @@ def rule_on_many(
             if not check.is_routine:
                 said = _("Nothing was done, because the check of %(who)s needs a ruling of its own.", who=who)
                 raise InvalidInputError(said)
-        return [rule(base, by, key, ruling, reason) for key in keys]
+        ruled = [record_ruling(base, by, key, ruling, reason, None, on_proof) for key in keys]
+    learn_from(base, ruled)
+    return ruled
 
 
 def shown_of(checks: Iterable[Check]) -> Shown:
@@ -207,7 +256,60 @@ def check_again(base: CaseBase, by: Staff, key: str, person_id: str) -> Check:
         if (check := get(base, key)).context or not check.is_waiting:
             raise InvalidInputError("that check is settled, or belongs to a sitting or a slip")
         rule(base, by, key, Ruling.TRY_AGAIN, "Checked again, against an ID.")
-        return record(base, finding)
+        made = record(base, finding)
+    learn_from(base, [made])
+    return made
+
+
+def learn(base: CaseBase, progress: Progress = silently) -> Counter[Learned]:
+    """From every check on this device that has become ready, as a sitting's do when it is closed."""
+    return learning.learn(base, None, progress)
+
+
+def learn_from(base: CaseBase, checks: Iterable[Check]) -> None:
+    """After the transaction that may have made them ready. A full disk leaves them to `learn`."""
+    with suppress(StorageError):
+        learning.learn(base, [check.key for check in checks if check.is_accepted])
+
+
+def is_learning(base: CaseBase) -> bool:
+    with base.reading() as db:
+        return LEARNING.of(db)
+
+
+def proposals(base: CaseBase) -> list[Check]:
+    """The signatures that clerks have vouched for on this device, and that wait for a supervisor."""
+    with base.reading() as db:
+        return [each.check for each in learning.proposals(db)]
+
+
+def confirm_proposals(base: CaseBase, by: Staff, keys: Iterable[str], shown: Shown | None = None) -> int:
+    """Each is a transaction of its own. Returns how many were kept. `shown` is `shown_of` the proposals."""
+    kept = 0
+    for lesson in _proposed(base, by, keys, shown):
+        with base.changing(by):
+            kept += learning.offer(base, lesson) != Learned.PASSED_OVER
+    return kept
+
+
+def decline_proposals(base: CaseBase, by: Staff, keys: Iterable[str], shown: Shown | None = None) -> None:
+    """The checks stand as they were ruled, but their signatures join no case."""
+    with base.changing(by) as changes:
+        for lesson in _proposed(base, by, keys, shown):
+            changes.record(lesson.check.subject, events.ProposalDeclined(key=lesson.check.key))
+            learning.pass_over(changes.db, lesson.check.key)
+
+
+def _proposed(base: CaseBase, by: Staff, keys: Iterable[str], shown: Shown | None) -> list[Lesson]:
+    by.require(Permission.CONFIRM_PROPOSALS)
+    if not (keys := list(dict.fromkeys(keys))):
+        raise InvalidInputError(_("Tick at least one signature."))
+    with base.reading() as db:
+        waiting = {each.check.key: each for each in learning.proposals(db)}
+    for key in keys:
+        if key not in waiting or (shown is not None and shown.get(key) != waiting[key].check.person_id):
+            raise StaleError(_("Nothing was done, because one of those is no longer proposed."))
+    return [waiting[key] for key in keys]
 
 
 def get(base: CaseBase, key: str) -> Check:

@@ -8,6 +8,7 @@ import click
 from sigedge.cli.home import at_the_terminal, open_base
 from sigedge.cli.output import counted, echo_json, json_option, named, show_progress
 from sigedge.cli.prompts import export_passphrase, passphrase
+from sigedge.cli.review import learn_and_tell
 from sigedge.errors import NoSignatureError
 from sigedge.text import written_amount
 
@@ -281,6 +282,7 @@ def batch(
         )
         if passing:
             service.pass_stack(base, at_the_terminal(), stack.key)
+            learn_and_tell(base)
         checked = service.checked_stack(base, stack.key)
     for view in checked.slips:
         _echo_slip(view, as_json)

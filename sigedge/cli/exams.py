@@ -12,7 +12,9 @@ import click
 from sigedge.cli import prompts
 from sigedge.cli.home import at_the_terminal, open_base
 from sigedge.cli.output import complain, counted, echo_json, file_label, json_option, named, warn
+from sigedge.cli.review import learn_and_tell
 from sigedge.errors import SigedgeError
+from sigedge.people.consent import Means
 
 if TYPE_CHECKING:
     from sigedge.exams.printing import MissingSheets
@@ -178,6 +180,7 @@ def read_sheets(
                 failed |= page.error is not None
                 (_echo_page_json if as_json else _echo_page)(scan, page)
         _warn_of(service.missing_sheets(base, sitting))
+        learn_and_tell(base)
     if failed:
         raise SystemExit(1)
 
@@ -224,6 +227,42 @@ def correct(sitting: str, person_id: str, correction: str, reason: str) -> None:
 
 @exam.command()
 @sitting_argument
+@click.argument("person_ids", metavar="[ID]...", nargs=-1)
+@click.option(
+    "--consent",
+    type=click.Choice([each.value for each in Means]),
+    help="You have seen these candidates' cards, and this is how they agreed.",
+)
+@json_option
+def newcomers(sitting: str, person_ids: tuple[str, ...], consent: str | None, as_json: bool) -> None:
+    """List the candidates who signed and are not enrolled, or have some enrolled when the sitting closes."""
+    from sigedge.exams import service
+
+    if bool(person_ids) != bool(consent):
+        raise click.UsageError("Give both the IDs and --consent, or neither.")
+    with open_base() as base:
+        if consent:
+            waiting = (each.line for each in service.list_newcomers(base, sitting) if not each.has_consented)
+            lines = {line.candidate.person_id: line.key for line in waiting}
+            for person_id in sorted(set(person_ids) - lines.keys()):
+                raise click.ClickException(f"{person_id} is not waiting to be enrolled from this sitting")
+            chosen = [lines[each] for each in person_ids]
+            service.vouch_for_newcomers(base, at_the_terminal(), sitting, chosen, Means(consent))
+            learn_and_tell(base)
+        found = service.list_newcomers(base, sitting)
+    for each in found:
+        who = each.line.candidate
+        if as_json:
+            echo_json(seat=who.seat, person_id=who.person_id, name=who.name, consent=each.has_consented)
+        else:
+            state = "agreed" if each.has_consented else "to be asked"
+            click.echo(f"{who.seat or '-':<6} {named(who.person_id, who.name)}: {state}")
+    if not found and not as_json:
+        click.echo("No candidate is waiting to be enrolled.", err=True)
+
+
+@exam.command()
+@sitting_argument
 @folder_argument
 @prompts.yes_option
 def close(sitting: str, folder: Path, yes: bool) -> None:
@@ -234,6 +273,7 @@ def close(sitting: str, folder: Path, yes: bool) -> None:
         found = service.get_register(base, sitting)
         is_asked = _confirm(wording.not_begun(found.sitting), "Close it?", yes)
         service.close(base, at_the_terminal(), sitting, found.shown if is_asked else None, even_if_early=True)
+        learn_and_tell(base)
     try:
         click.get_current_context().invoke(report, sitting=sitting, folder=folder)
     except SigedgeError as error:

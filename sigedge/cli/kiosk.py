@@ -42,7 +42,7 @@ def serve(port: int, demo_folder: Path | None) -> None:
 
         @contextmanager
         def kiosk(base: "sigedge.CaseBase") -> Iterator[WSGIApplication]:
-            with upkeep.purging(base):
+            with upkeep.running(base):
                 yield create_app(base, CaptureClient(home), sticks=plugged_in_sticks, demo_folder=demo_folder)
 
         switch = RescueSwitch(home, kiosk, partial(create_rescue, sticks=plugged_in_sticks), show_progress)

@@ -215,9 +215,18 @@ def specimens(person_id: str, confirm: int | None, retire: int | None, undo: boo
     for number, specimen in enumerate(listed, start=1):
         if as_json:
             added_at = specimen.added_at.isoformat()
-            echo_json(number=number, key=specimen.key, status=specimen.status, added_at=added_at)
+            echo_json(
+                number=number,
+                key=specimen.key,
+                status=specimen.status,
+                added_at=added_at,
+                origin=specimen.origin,
+                signed_on=specimen.signed_on and str(specimen.signed_on),
+            )
         else:
-            click.echo(f"{number:3}  {specimen.status:7}  {specimen.added_at.astimezone():%F %R %Z}")
+            start = f"{number:3}  {specimen.status:7}  {specimen.added_at.astimezone():%F %R %Z}"
+            signed = f", signed on {specimen.signed_on}" if specimen.signed_on else ""
+            click.echo(f"{start}  {specimen.origin.replace('_', ' ')}{signed}")
 
 
 @click.command()

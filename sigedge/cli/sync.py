@@ -9,6 +9,7 @@ import click
 from sigedge.cli.home import at_the_terminal, open_base
 from sigedge.cli.output import complain, counted, show_progress, warn
 from sigedge.cli.prompts import yes_option
+from sigedge.cli.review import learn_and_tell
 from sigedge.sync import wording
 
 if TYPE_CHECKING:
@@ -64,6 +65,7 @@ def sync_and_tell(base: "CaseBase", stick: Path, shown: "Shown | None" = None) -
     _tell(receipt, "Took in", "Erased")
     click.echo(f"Wrote {_entries(receipt)}.")
     click.echo("It is safe to pull the stick.")
+    learn_and_tell(base)
     if receipt.refused or receipt.unsent:
         raise SystemExit(1)
 

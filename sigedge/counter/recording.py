@@ -6,7 +6,7 @@ from typing import Any
 from sqlite_utils import Database
 
 from sigedge.casebase import CaseBase
-from sigedge.checks import pictures
+from sigedge.checks import learning, pictures
 from sigedge.checks import service as check_service
 from sigedge.checks.records import Ruling, originals_of
 from sigedge.counter import slips
@@ -119,6 +119,7 @@ def void(changes: Changes, view: SlipView, reason: str) -> None:
     for passed in (each for each in view.slip.outcomes if each.state == SlipState.PASSED):
         day = max(today(changes.db), passed.day).isoformat()  # the other device's clock may be ahead
         changes.record(view.slip.key, events.SlipVoided(passed_on=passed.device, day=day, note=note))
+    learning.take_back(changes, view.checks)
 
 
 def _earlier(db: Database, figures: SlipFigures, correcting: Slip | None) -> list[Slip]:

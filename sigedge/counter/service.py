@@ -258,6 +258,14 @@ def pass_slip(
     shown: Shown | None = None,
 ) -> SlipView:
     """Any second approval is `by.approver`. `overriding` names the flags that staff have seen."""
+    passed = _pass(base, by, key, overriding, reason, shown)
+    check_service.learn_from(base, passed.checks)
+    return passed
+
+
+def _pass(
+    base: CaseBase, by: Staff, key: str, overriding: Collection[SlipFlag], reason: str, shown: Shown | None
+) -> SlipView:
     with base.changing(by):
         view = _undecided(base, key, shown)
         assessment = view.assessment
@@ -372,12 +380,13 @@ def pass_stack(base: CaseBase, by: Staff, key: str, shown: Shown | None = None) 
     """Pass those of its slips that one clerk may, and say how many. `shown` is `StackView.shown`.
 
     Each is a transaction of its own, so that the counter does not wait for a thousand.
+    Their signatures are left to `checks.service.learn`.
     """
     stack, passed = checked_stack(base, key), 0
     require_unchanged(shown, stack.shown)
     for seen in stack.ready:
         with suppress(StaleError):
-            pass_slip(base, by, seen.slip.key, shown=seen.shown)
+            _pass(base, by, seen.slip.key, (), "", seen.shown)
             passed += 1
     return passed
 

@@ -22,11 +22,12 @@ from sigedge.exams.sittings import Sitting
 from sigedge.features.query import Query
 from sigedge.language import N_
 from sigedge.matching.one_to_one import is_copy
+from sigedge.reasons import Reason
 from sigedge.results import Decision
 from sigedge.roles import Role, Staff
 from sigedge.store import clock, spellings
 from sigedge.store.changes import Changes
-from sigedge.store.settings import EXAM_DOOR
+from sigedge.store.settings import EXAM_DOOR, LEARNING
 
 INVITATION = timedelta(minutes=3)  # for the second signature
 _DEVICE = Staff(THE_DEVICE, Role.SUPERVISOR)  # sheets may be read after closing
@@ -120,7 +121,7 @@ class _Door:
     def admit(self, finding: Finding) -> Admission:
         sitting = self._sitting_for(finding.person_id)
         line = register.line_of(self._db, sitting, finding.person_id) if finding.person_id else None
-        doubted = _invited_after(line) if line else None
+        doubted = _invited_after(self._db, line) if line else None
         if line and finding.resembles and (doubted or (line.candidate.withdrawn and not line.elsewhere)):
             # The ID's owner has walked on and this is the next in the queue, or the ID was mistyped.
             return self.admit(examine(self._base, finding.ink))
@@ -197,7 +198,7 @@ class _Door:
         if AttendanceFlag.SECOND_CHECK_IN in line.flags:
             return Admission(DoorOutcome.ALREADY_IN, sitting, candidate.seat)
         if line.flags:
-            outcome = DoorOutcome.ONCE_MORE if _invited_after(line) else DoorOutcome.FLAGGED
+            outcome = DoorOutcome.ONCE_MORE if _invited_after(self._db, line) else DoorOutcome.FLAGGED
             return Admission(outcome, sitting, candidate.seat, None, line.minutes_late)
         name = candidate.name or line.checks[-1].name or candidate.person_id
         return Admission(DoorOutcome.SEATED, sitting, candidate.seat, name, line.minutes_late)
@@ -224,11 +225,11 @@ def _needs_no_id(check: Check, line: RegisterLine) -> bool:
     return check.decision == Decision.MATCH and len(line.failed_tries) < MOST_TRIES
 
 
-def _invited_after(line: RegisterLine) -> Check | None:
+def _invited_after(db: Database, line: RegisterLine) -> Check | None:
     """Their one signature so far, if it is in doubt and was given a moment ago."""
     match line.signings:
         case [entry] if entry.kind == EntryKind.DOOR and entry.check and not line.candidate.withdrawn:
-            has_a_try_left = len(line.failed_tries) + 1 < MOST_TRIES and _deserves_another(entry.check)
+            has_a_try_left = len(line.failed_tries) + 1 < MOST_TRIES and _deserves_another(db, entry.check)
             if has_a_try_left and entry.check.is_waiting and abs(clock.now() - entry.time) < INVITATION:
                 return entry.check
     return None
@@ -240,9 +241,11 @@ def for_a_candidate(finding: Finding) -> Finding:
     return replace(finding, decision=Decision.REVIEW) if is_unknown else finding
 
 
-def _deserves_another(first: Check) -> bool:
-    """Another signature cannot help where there is nothing to compare it with."""
-    return first.decision != Decision.MATCH and first.score is not None
+def _deserves_another(db: Database, first: Check) -> bool:
+    """Where there is nothing to compare it with, another signature helps only to enrol them."""
+    if first.score is None:
+        return first.reason_code == Reason.UNKNOWN_ID and not first.resembles and LEARNING.of(db)
+    return first.decision != Decision.MATCH
 
 
 def repeats(base: CaseBase, finding: Finding, earlier: Check) -> bool:

@@ -45,7 +45,8 @@ def read_row(base: CaseBase, person_id: str, boxes: list[Pixels]) -> RowReading:
     """Two signatures are weighed together, if the second is a new signing."""
     reading = RowReading()
     for box in boxes:
-        if reading.findings and reading.findings[0].score is None:  # there is nothing to compare with
+        # Where there is nothing to compare with, a second signature helps only to enrol them.
+        if reading.findings and reading.findings[0].score is None and not check_service.is_learning(base):
             break
         try:
             finding = door.for_a_candidate(examine_discreetly(base, find_inks(box)[0], person_id))

@@ -5,15 +5,27 @@ from datetime import date
 
 from sigedge import exports
 from sigedge.casebase import CaseBase, Signature
+from sigedge.checks import learning
 from sigedge.checks import service as check_service
 from sigedge.checks.lockout import IdNeededError
 from sigedge.checks.records import Check, Ruling
 from sigedge.confirming import Shown, require_unchanged
-from sigedge.errors import InvalidInputError
-from sigedge.exams import attendance, candidates, door, period, printing, register, reports, sittings
+from sigedge.errors import InvalidInputError, StaleError
+from sigedge.exams import (
+    attendance,
+    candidates,
+    door,
+    newcomers,
+    period,
+    printing,
+    register,
+    reports,
+    sittings,
+)
 from sigedge.exams.attendance import EntryKind, RegisterLine
 from sigedge.exams.candidates import UnreadyCandidate
 from sigedge.exams.door import Admission, DoorOutcome, DoorPlan
+from sigedge.exams.newcomers import Newcomer
 from sigedge.exams.own_sheets import OwnSheet
 from sigedge.exams.period import ResultsForm
 from sigedge.exams.printing import MissingSheets
@@ -24,9 +36,10 @@ from sigedge.exams.sittings import Sitting
 from sigedge.forms.attendance import SheetLayout
 from sigedge.jobs import Job
 from sigedge.language import _
+from sigedge.people.consent import Means
 from sigedge.roles import Permission, Staff
 from sigedge.store import events
-from sigedge.store.settings import JOB
+from sigedge.store.settings import JOB, LEARNING
 from sigedge.text import clean_reason
 
 # Sittings
@@ -189,13 +202,53 @@ def correct(
                 check_service.rule(base, by, entry.check.key, Ruling.TRY_AGAIN, reason)
         settled = line.signings + (line.rejections if kind == EntryKind.ABSENT else [])
         attendance.add_entry(changes, sitting, line.candidate, kind, check, settles=settled, reason=reason)
+        learning.take_back(changes, line.checks)
         return register.line_of(changes.db, sitting, person_id)
+
+
+def list_newcomers(base: CaseBase, key: str) -> list[Newcomer]:
+    """The candidates who have signed and are not enrolled. There are none while learning is off."""
+    with base.reading() as db:
+        return newcomers.of(db, register.of(db, key)) if LEARNING.of(db) else []
+
+
+def vouch_for_newcomers(
+    base: CaseBase, by: Staff, key: str, lines: Iterable[str], means: Means, shown: Shown | None = None
+) -> None:
+    """Staff have seen these candidates' cards, and they agree to be enrolled when the sitting is closed.
+
+    `lines` holds each one's `RegisterLine.key`, by which `shown` has `Newcomer.shown`.
+    """
+    if not (lines := list(dict.fromkeys(lines))):
+        raise InvalidInputError(_("Tick at least one candidate."))
+    with base.changing(by) as changes:
+        sittings.to_amend(changes.db, key, by)
+        waiting = {each.line.key: each for each in list_newcomers(base, key) if not each.has_consented}
+        for line in lines:
+            if line not in waiting or (shown is not None and shown.get(line) != waiting[line].shown):
+                raise StaleError(_("Nothing was done, because one of those candidates' lines has changed."))
+            checks, vouched = waiting[line].checks, waiting[line].vouched
+            for check in checks:
+                if check.is_waiting:
+                    check_service.record_ruling(base, by, check.key, Ruling.ACCEPTED, _(learning.PHOTO_ID))
+            consented = events.CheckConsented(
+                key=vouched.key,
+                on_proof=True,
+                consent=means,
+                consent_taken_by=by.actor,
+                signed_with=[each.key for each in checks if each != vouched],
+            )
+            changes.record(vouched.subject, consented)
+            learning.await_offer(changes.db, vouched.key)
 
 
 def close(
     base: CaseBase, by: Staff, key: str, shown: Shown | None = None, *, even_if_early: bool = False
 ) -> None:
-    """Check-in stops, and whatever follows is shown as a change. `shown` is `Register.shown`."""
+    """Check-in stops, and whatever follows is shown as a change. `shown` is `Register.shown`.
+
+    Its signatures are then ready for `checks.service.learn`, which takes too long for one transaction.
+    """
     with base.changing(by) as changes:
         found = register.of(changes.db, key)
         sittings.require_open(found.sitting)

@@ -19,7 +19,7 @@ from sqlite_utils import Database
 from sigedge.checks import pictures, reuse
 from sigedge.people.specimens import additions
 from sigedge.reports.spreadsheet import workbook
-from sigedge.results import Status
+from sigedge.results import Origin, Status
 from sigedge.store import aliases, clock, events, log, records, remarks
 from sigedge.store.log import Entry
 from sigedge.store.spellings import is_same
@@ -93,10 +93,11 @@ def _entries(db: Database, person_id: str, subjects: list[str]) -> dict[int, Ent
 
 
 def _doubted(db: Database, person: str, entries: list[Entry]) -> set[str]:
-    """Specimens that may be somebody else's: never active, or taken back by undoing their addition."""
-    changes = (entry.fields() for entry in entries if entry.event.kind.startswith("specimen."))
+    """Specimens that may be somebody else's: never active, or taken back with their addition or check."""
+    changes = (entry.fields() for entry in entries if "status" in entry.fields())
     once_active = {fields["specimen"] for fields in changes if fields["status"] == Status.ACTIVE}
     undone = {key for addition in additions(db, person, undone=True) for key in addition.specimens}
+    undone |= {each.key for each in records.specimens(db, person) if each.origin == Origin.FIRST_SITTING}
     unused = {each.key for each in records.specimens(db, person) if each.status != Status.ACTIVE}
     return unused - (once_active - undone)
 

@@ -4,6 +4,7 @@ from enum import StrEnum
 
 from sigedge.language import N_
 from sigedge.people.consent import Means
+from sigedge.results import Origin
 
 
 class PeopleFilter(StrEnum):
@@ -31,3 +32,9 @@ FILTERS = {
     PeopleFilter.NO_CONSENT: N_("No consent recorded"),
 }
 MEANS = {Means.IN_PERSON: N_("Agreed in person"), Means.IN_WRITING: N_("Agreed in writing")}
+ORIGINS = {
+    Origin.ENROLLED: N_("Enrolled"),
+    Origin.FIRST_SITTING: N_("Signed at their first sitting"),
+    Origin.VOUCHED: N_("Learned: staff vouched for the signer"),
+    Origin.MATCHED: N_("Learned: a match beyond doubt"),
+}

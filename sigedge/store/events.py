@@ -364,6 +364,26 @@ class CheckRuled(Payload, kind="check.ruled", topics=[Topic.RULINGS, Topic.OVERR
     ruled_by: str
     ruling_reason: Remark[str]
     by_supervisor: bool = False
+    on_proof: bool = False  # of who the signer is
+
+
+class CheckConsented(
+    Payload,
+    kind="check.consented",
+    topics=[Topic.ENROLMENT, Topic.EXAMS],
+    words=N_("Saw a candidate's card, and recorded their consent to be enrolled from this sitting"),
+):
+    key: str
+    on_proof: bool
+    consent: Personal[str]
+    consent_taken_by: str
+    signed_with: list[str]
+
+
+class ProposalDeclined(
+    Payload, kind="proposal.declined", topics=_ENROLMENT, words=N_("Declined a proposed specimen")
+):
+    key: str
 
 
 class PicturesPurged(

@@ -87,6 +87,10 @@ def discredited(db: Database, check_key: str | None = None) -> list[tuple[str, s
     return list(db.execute(query, [check_key] if check_key else []))
 
 
+def is_discredited(db: Database, check_key: str) -> bool:
+    return db.execute("SELECT 1 FROM discredited_checks WHERE key = ?", [check_key]).fetchone() is not None
+
+
 def resolutions(db: Database, person: str) -> dict[str, float]:
     """By the key of each learned specimen."""
     query = "SELECT specimen, resolution FROM specimens WHERE person = ? AND resolution NOTNULL"

@@ -137,7 +137,7 @@ def test_a_mistyped_id_does_not_hide_a_good_signature(hall):
 
 def test_a_candidate_who_was_never_enrolled_is_for_an_operator_to_accept(hall):
     import_rows(hall, *USUAL, row(9))
-    assert arrive(hall, signed(9), 9) == Admission(DoorOutcome.FLAGGED, HERE, "A9")
+    assert arrive(hall, signed(9), 9) == Admission(DoorOutcome.ONCE_MORE, HERE, "A9")
     assert line(hall, 9).flags == ["no_specimens"]
     check_service.rule(hall, OPERATOR, line(hall, 9).checks[0].key, Ruling.ACCEPTED, "Passport")
     assert line(hall, 9).attendance == "present"

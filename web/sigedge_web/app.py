@@ -19,6 +19,7 @@ from sigedge_web import (
     exams,
     home,
     imports,
+    learning,
     people,
     problems,
     reviewing,
@@ -56,6 +57,7 @@ def create_app(
     app.register_blueprint(home.routes())
     app.register_blueprint(camera.routes())
     app.register_blueprint(reviewing.routes())
+    app.register_blueprint(learning.routes())
     app.register_blueprint(enrolling.routes())
     app.register_blueprint(exams.routes())
     app.register_blueprint(people.routes())

@@ -26,6 +26,7 @@ ITEMS: list[Item] = [
     Item(N_("Check a stack"), "counter.stacks.form", "paper", job=Job.COUNTER),
     Item(N_("Accounts"), "counter.accounts.listing", "bank", job=Job.COUNTER),
     Item(N_("End of day"), "counter.days.day", "report", job=Job.COUNTER),
+    Item(N_("Proposed specimens"), "learning.proposals", "pen", job=Job.COUNTER),
     Item(N_("Check a signature"), "checking.form", "camera", job=Job.GENERAL),
     Item(N_("Review"), "reviewing.queue", "queue"),
     Item(N_("Enrol"), "enrolling.who", "enrol"),

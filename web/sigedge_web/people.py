@@ -13,7 +13,7 @@ from sigedge.language import _, ngettext
 from sigedge.people import service
 from sigedge.people.consent import Means
 from sigedge.people.enrolment import FEWEST
-from sigedge.people.wording import FILTERS, MEANS, PeopleFilter
+from sigedge.people.wording import FILTERS, MEANS, ORIGINS, PeopleFilter
 from sigedge.results import DETAILS, Status
 from sigedge.roles import Permission
 from sigedge.spreadsheets.formats import SUFFIXES, File
@@ -138,6 +138,7 @@ def _specimens(people: Blueprint) -> None:
             "specimens",
             key,
             history=history,
+            origins=ORIGINS,
             page=page_of(lambda most, skipping: latest_first[skipping : skipping + most], 24),
             numbers={specimen.key: number for number, specimen in latest_first},
         )

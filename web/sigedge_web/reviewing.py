@@ -39,7 +39,15 @@ def routes() -> Blueprint:
     def rule_on_many() -> ResponseReturnValue:
         (ruling, reason), keys = _ruling(), request.form.getlist("key")
         with problems.shown():
-            ruled = service.rule_on_many(case_base(), acting_staff(), keys, ruling, reason, shown())
+            ruled = service.rule_on_many(
+                case_base(),
+                acting_staff(),
+                keys,
+                ruling,
+                reason,
+                shown(),
+                on_proof="on_proof" in request.form,
+            )
             flash(_("%(ruling)s: %(count)d.", ruling=ruling.words, count=len(ruled)), "done")
             return redirect(url_for(".grid", page=request.args.get("page", type=int)), 303)
         return grid()
@@ -58,7 +66,9 @@ def routes() -> Blueprint:
     def rule(key: str) -> ResponseReturnValue:
         ruling, reason = _ruling()
         with problems.shown():
-            service.rule(case_base(), acting_staff(), key, ruling, reason, shown())
+            service.rule(
+                case_base(), acting_staff(), key, ruling, reason, shown(), on_proof="on_proof" in request.form
+            )
             if not _then():  # the page that sent them shows the ruling itself
                 flash(_("The ruling is on the record."), "done")
             return redirect(_then() or url_for(".queue"), 303)

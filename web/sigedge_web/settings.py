@@ -40,6 +40,11 @@ class SettingsForm(PageForm):
         choices=lambda: translated(_STRICTNESS),
         description=N_("Stricter means fewer matches and more reviews."),
     )
+    learning = RadioField(
+        N_("Learn from checks"),
+        choices=lambda: translated(_OFF_OR_ON),
+        description=N_("Sure matches, and signatures that staff vouch for, become specimens."),
+    )
     picture_days = StringField(
         N_("Days to keep the pictures of checks"),
         name="picture-days",

@@ -1,5 +1,6 @@
 """What the running application holds, for the helpers that every page shares."""
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,7 +10,9 @@ from flask import current_app
 from sigedge import CaseBase, settings
 from sigedge.capture.acquisition import WaitingClient
 from sigedge.capture.client import CaptureClient
+from sigedge.checks.learning import Learned
 from sigedge.jobs import Job
+from sigedge.tasks import Runner
 from sigedge_web.sessions import Sessions
 
 
@@ -20,6 +23,7 @@ class KioskState:
     sticks: Callable[[], list[Path]]
     sessions: Sessions
     staff_at_camera: WaitingClient = field(default_factory=WaitingClient)
+    learner: Runner[Counter[Learned]] = field(default_factory=Runner)
     has_staffs_paper: bool = False  # they put it down, did not capture it, and it has not moved since
 
     def job(self) -> Job:

@@ -1,21 +1,24 @@
 """What the kiosk does by itself while it runs."""
 
+import itertools
 import logging
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from sigedge import CaseBase, StorageError
 from sigedge.checks import service
+from sigedge.progress import Item
 
-_EVERY_SECONDS = 3600
+_EVERY_SECONDS = 60
+_ROUNDS_TO_A_PURGE = 60
 
 
 @contextmanager
-def purging(base: CaseBase) -> Iterator[None]:
-    """Delete the pictures whose time is up: at once, and then every hour."""
+def running(base: CaseBase) -> Iterator[None]:
+    """Learn from what a sync or a stack has made ready, and every hour delete the pictures that are due."""
     stop = threading.Event()
-    thread = threading.Thread(target=_keep_purging, args=[base, stop])
+    thread = threading.Thread(target=_keep_up, args=[base, stop])
     thread.start()
     try:
         yield
@@ -24,11 +27,18 @@ def purging(base: CaseBase) -> Iterator[None]:
         thread.join()
 
 
-def _keep_purging(base: CaseBase, stop: threading.Event) -> None:
-    while True:
+def _keep_up(base: CaseBase, stop: threading.Event) -> None:
+    def until_stopped(items: Sequence[Item], label: str, /) -> Iterator[Item]:
+        return itertools.takewhile(lambda item: not stop.is_set(), items)
+
+    for number in itertools.count():
         try:
-            service.purge_pictures(base)
+            if number % _ROUNDS_TO_A_PURGE == 0:
+                service.purge_pictures(base)
+            service.learn(base, until_stopped)
         except StorageError as error:
-            logging.getLogger(__name__).error("old pictures were not deleted: %s", error)
+            logging.getLogger(__name__).error(
+                "old pictures were not deleted, or checks not learned: %s", error
+            )
         if stop.wait(_EVERY_SECONDS):
             return

@@ -13,6 +13,7 @@ def routes() -> Blueprint:
     exams = Blueprint("exams", __name__, url_prefix="/staff/sittings")
     sittings.add_sitting_routes(exams)
     sittings.add_register_routes(exams)
+    sittings.add_newcomer_routes(exams)
     sittings.add_closing_routes(exams)
     sittings.add_period_routes(exams)
     sheets.add_routes(exams)

@@ -9,6 +9,7 @@ from werkzeug.exceptions import BadRequest
 
 from sigedge import InvalidInputError
 from sigedge.checks import service as check_service
+from sigedge.checks import wording as check_wording
 from sigedge.checks.records import Check
 from sigedge.exams import service
 from sigedge.exams.attendance import EntryKind, RegisterLine
@@ -17,11 +18,15 @@ from sigedge.exams.reports import RegisterFile
 from sigedge.exams.sittings import Sitting
 from sigedge.jobs import Job
 from sigedge.language import _
+from sigedge.people.consent import Means
+from sigedge.people.wording import MEANS
 from sigedge.roles import Permission
 from sigedge_web import files, problems
 from sigedge_web.access import acting_staff, requires, scratch, shown, signed_in
 from sigedge_web.paging import page_of
 from sigedge_web.state import case_base, kiosk
+
+_NEWCOMERS_ON_A_PAGE = 30
 
 
 def place_of(check: Check) -> tuple[Sitting, RegisterLine] | None:
@@ -130,16 +135,47 @@ def add_register_routes(exams: Blueprint) -> None:
         return line(key, line_key)
 
 
+def add_newcomer_routes(exams: Blueprint) -> None:
+    @exams.get("/<key>/newcomers")
+    def newcomers(key: str) -> str:
+        found = service.list_newcomers(case_base(), key)
+        waiting = [each for each in found if not each.has_consented]
+        page = page_of(lambda most, skipping: waiting[skipping:][:most], _NEWCOMERS_ON_A_PAGE)
+        return render_template(
+            "exams/newcomers.html",
+            sitting=service.get_sitting(case_base(), key),
+            page=page,
+            agreed=len(found) - len(waiting),
+            shown={each.line.key: each.shown for each in page.rows},
+            means=MEANS,
+            is_learning=check_service.is_learning(case_base()),
+        )
+
+    @exams.post("/<key>/newcomers")
+    def vouch_for_newcomers(key: str) -> ResponseReturnValue:
+        if (means := request.form["means"]) not in list(Means):
+            raise BadRequest
+        with problems.shown():
+            lines = request.form.getlist("line")
+            service.vouch_for_newcomers(case_base(), signed_in(), key, lines, Means(means), shown())
+            if service.get_sitting(case_base(), key).closing:
+                _learn()
+            return _to(".newcomers", key)
+        return newcomers(key)
+
+
 def add_closing_routes(exams: Blueprint) -> None:
     @exams.get("/<key>/closing")
     def closing(key: str) -> str:
         found = service.get_register(case_base(), key)
-        return render_template("exams/closing.html", sitting=found.sitting, register=found)
+        unasked = sum(not each.has_consented for each in service.list_newcomers(case_base(), key))
+        return render_template("exams/closing.html", sitting=found.sitting, register=found, unasked=unasked)
 
     @exams.post("/<key>/close")
     def close(key: str) -> ResponseReturnValue:
         with problems.shown():
             service.close(case_base(), signed_in(), key, shown(), even_if_early="early" in request.form)
+            _learn()
         return _to(".closing", key)
 
     @exams.post("/<key>/reopen")
@@ -178,6 +214,15 @@ def add_period_routes(exams: Blueprint) -> None:
                 service.export_results(case_base(), signed_in(), *days, ResultsForm(form), to)
             )
         return results()
+
+
+def _learn() -> None:
+    """A hall's signatures take a minute or two, which nobody need wait for."""
+    task = kiosk().learner.start("learning", case_base(), check_service.learn, queue=True)
+    if task.is_running:
+        flash(_("The device is learning from these signatures. You need not wait for it."), "info")
+    elif task.result and (said := check_wording.what_was_learned(task.result)):
+        flash(said, "done")
 
 
 def _day(name: str) -> date | None:

@@ -1,4 +1,4 @@
-// The grid of mild doubts: whichever ruling is sent carries the ticked ones.
+// A grid of signatures: whichever decision is sent carries the ticked ones.
 
 const boxes = [...document.querySelectorAll(".doubts [type=checkbox]")];
 const ticked = () => boxes.filter((box) => box.checked);
