@@ -225,7 +225,7 @@ class _Salvage:
 
     def _take_entries(self) -> None:
         db, result, heads = self._db, self._result, membership.heads(self._db)
-        later, ends = self._later_entries(heads), {}
+        later, ends = self._later_entries(heads), dict[str, int]()
         if any(device in self._own for _, device, _ in later):
             identity.give_up(db)
         for copy in self._copies:

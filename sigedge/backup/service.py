@@ -97,11 +97,7 @@ class Replacement:
                 name=self.kept.name,
             )
         if found := self.salvaged:
-            time = (
-                f"{found.whole_until.astimezone():%Y-%m-%d %H:%M}"
-                if found.whole_until
-                else _("the beginning")
-            )
+            time = _minute(found.whole_until) or _("the beginning")
             if found.lost:
                 yield _("Later entries that could not be read: %(count)s.", count=found.lost)
             if found.lost or not found.is_all_counted:
@@ -265,6 +261,10 @@ def mend(
     return Mending(count - len(damaged), owners(base, [picture.position for picture in damaged]))
 
 
+def _minute(time: datetime | None) -> str | None:
+    return None if time is None else f"{time.astimezone():%Y-%m-%d %H:%M}"
+
+
 def _read(file: Path, picture: DamagedPicture) -> bytes:
     return file.read_bytes()
 
@@ -274,9 +274,7 @@ def owners(base: CaseBase, positions: Sequence[int]) -> list[str]:
     with base.reading() as db:
         found = entries.at(db, [each for each in positions if not mending.is_retired(db, each)])
     return [
-        ", ".join(
-            filter(None, (each.person_id, each.name, each.words, each.time and f"{each.time:%Y-%m-%d %H:%M}"))
-        )
+        ", ".join(filter(None, (each.person_id, each.name, each.words, _minute(each.time))))
         for each in found
         if not each.erased
     ]

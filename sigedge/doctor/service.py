@@ -245,7 +245,7 @@ def confirm_clock(base: CaseBase, by: Staff, shown: Shown | None = None) -> None
         if reading.now.year < _EARLIEST_YEAR:
             raise InvalidInputError(f"the clock says {reading.now.year}, which cannot be right: set it")
         lately = (reading.now - timedelta(minutes=past) for past in range(_READING_MINUTES))
-        if shown is not None and shown.get(_CLOCK) not in map(_minute, lately):
+        if shown is not None and shown.get(_CLOCK) not in set(map(_minute, lately)):
             require_unchanged(shown, reading.shown)
         changes.record("clock", events.ClockConfirmed())
 

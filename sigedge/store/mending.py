@@ -33,8 +33,8 @@ def damaged(store: Readable) -> Iterator[DamagedPicture]:
     while True:
         with reading_leniently(store) as db:
             found = [
-                (_digest(file), DamagedPicture(*entry, file is None))
-                for *entry, file in db.execute(query, [reached, _AT_ONCE])
+                (_digest(file), DamagedPicture(position, device, counter, signed, file is None))
+                for position, device, counter, signed, file in db.execute(query, [reached, _AT_ONCE])
             ]
         yield from (picture for digest, picture in found if digest != picture.digest)
         if not found or found[-1][1].position <= reached:
