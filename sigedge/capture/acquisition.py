@@ -21,6 +21,7 @@ LAPSE_SECONDS = 5.0  # long enough to check one signature and load the next page
 
 STILL_SECONDS = 0.2
 SETTLING_SECONDS = 5.0  # how long a capture waits for the paper to lie still
+ADJUSTING_SECONDS = 7.0  # a focus scan of 60 frames in dim light. After that, a camera is only hunting
 
 FRAME_SECONDS = 1 / 15
 FIRST_RETRY_SECONDS, LONGEST_RETRY_SECONDS = 0.25, 2.0
@@ -82,6 +83,7 @@ class CameraTrigger(Trigger):
         self._last_movement: _Frame | None = None
         self._state = CaptureState.MOVING
         self._has_settled = False
+        self._last_change = -math.inf  # of the view, the exposure or the focus
 
     def wants_picture(self) -> bool:
         return True
@@ -91,8 +93,13 @@ class CameraTrigger(Trigger):
             raise TypeError("a camera gives pixels")
         self._latest = frame = _Frame(picture, FrameView(picture), begun)
         if self._last_movement is None or frame.view.differs_from(self._last_movement.view):
-            self._last_movement, self._state = frame, CaptureState.MOVING
-        elif self._state == CaptureState.MOVING and begun - self._last_movement.begun >= STILL_SECONDS:
+            self._last_movement = frame
+        still_for = begun - self._last_movement.begun
+        if self._last_movement is frame or (self.source.is_adjusting and still_for < ADJUSTING_SECONDS):
+            self._last_change, self._state = begun, CaptureState.MOVING
+        elif self._state == CaptureState.MOVING and begun - self._last_change >= max(
+            STILL_SECONDS, self.source.reaction_seconds
+        ):
             self._state = self._judge(frame.view)
 
     def state(self) -> CaptureState:
@@ -103,7 +110,7 @@ class CameraTrigger(Trigger):
             self._captured.use(self._latest.view)
             self._state = CaptureState.USED
             return self._latest.pixels
-        if self._state == CaptureState.MOVING and time.monotonic() - asked > SETTLING_SECONDS:
+        if self._last_movement and self._last_movement.begun - asked > SETTLING_SECONDS:
             raise CaptureError(public("The paper is moving. Lay it flat and let go of it."))
         return None
 
@@ -141,8 +148,9 @@ class PageTrigger(Trigger):
         self._page, self._last_read = picture, begun
 
     def state(self) -> CaptureState:
-        if self._last_read < self._client.since or not self._client.is_waiting():
+        if self._page is not None and (self._last_read < self._client.since or not self._client.is_waiting()):
             self._page = None  # whoever it was meant for has gone
+            self.source.dropped += 1
         return CaptureState.WAITING if self._page is None else CaptureState.ARRIVED
 
     def take(self, asked: float) -> Picture | None:
@@ -173,6 +181,7 @@ class Acquisition:
         self._trigger: Trigger | None = None
         self._fault: str | None = public("Looking for the camera or scanner.")
         self._last_progress = time.monotonic()
+        self._dropped = self._newly_dropped = self._counted = 0
 
     def run(self, stop: threading.Event) -> None:
         """The recovery loop: after any failure, close the device, wait a little and open it again."""
@@ -196,8 +205,10 @@ class Acquisition:
             try:
                 trigger = self._working_trigger()
             except CaptureError as fault:
-                return CaptureStatus(CaptureState.FAULT, fault=str(fault))
-            return CaptureStatus(trigger.state(), trigger.source.kind)
+                return CaptureStatus(CaptureState.FAULT, None, str(fault), self._dropped, self._newly_dropped)
+            return CaptureStatus(
+                trigger.state(), trigger.source.kind, None, self._dropped, self._newly_dropped
+            )
 
     def capture(self) -> Picture:
         asked = time.monotonic()
@@ -205,6 +216,7 @@ class Acquisition:
             while True:
                 self._client.renew()
                 if (picture := self._working_trigger().take(asked)) is not None:
+                    self._newly_dropped = 0
                     return picture
                 self._changed.wait(0.25)
 
@@ -233,7 +245,7 @@ class Acquisition:
             else PageTrigger(source, self._captured, self._client)
         )
         with self._changed:
-            self._trigger = trigger
+            self._trigger, self._counted = trigger, source.dropped
         while True:
             self._last_progress = begun = time.monotonic()
             self._step(trigger, begun)
@@ -251,10 +263,19 @@ class Acquisition:
         with self._changed:
             if is_wanted:
                 trigger.receive(picture, begun)
+            self._count_dropped(trigger.source)
             if self._fault:
                 _log.info("The %s is ready.", trigger.source.kind)
             self._fault = None
             self._changed.notify_all()
+
+    def _count_dropped(self, source: Source) -> None:
+        """The totals outlast the source, which is opened again after every fault."""
+        if more := source.dropped - self._counted:
+            self._counted = source.dropped
+            self._dropped += more
+            self._newly_dropped += more
+            _log.warning("Nobody was waiting for a scan, so it was dropped (%d so far).", self._dropped)
 
     def _working_trigger(self) -> Trigger:
         if self._stop.is_set():

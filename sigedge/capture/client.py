@@ -45,9 +45,8 @@ class CaptureClient:
     def _status(self, request: str) -> CaptureStatus:
         try:
             answer = self._ask({"do": request})[0]
-            return CaptureStatus(
-                CaptureState(answer["state"]), answer["kind"] and Kind(answer["kind"]), answer["fault"]
-            )
+            state, kind = CaptureState(answer["state"]), answer["kind"] and Kind(answer["kind"])
+            return CaptureStatus(state, kind, answer["fault"], answer["dropped"], answer["newly_dropped"])
         except CaptureError as fault:
             return CaptureStatus(CaptureState.FAULT, fault=str(fault))
         except (KeyError, ValueError):

@@ -15,6 +15,11 @@ class Source(ABC):
 
     kind: Kind
     patience = 3.0  # seconds that one call may take before the device counts as hung
+    dropped = 0  # pages that arrived while nobody was waiting
+
+    # A camera keeps these true of its last frame, if it can tell.
+    is_adjusting = False  # its exposure or focus is on the move
+    reaction_seconds = 0.0  # from a change of scene to the first sign of adjusting
 
     @abstractmethod
     def read(self) -> Picture | None:

@@ -31,3 +31,5 @@ class CaptureStatus:
     state: CaptureState
     kind: Kind | None = None
     fault: str | None = None
+    dropped: int = 0  # pages that nobody was waiting for, since the daemon started
+    newly_dropped: int = 0  # those of them since the last capture

@@ -69,6 +69,10 @@ def _of_the_store(home: Path, topics: list[DevicePart]) -> Iterator[Diagnosis]:
 def camera(capture: CaptureClient) -> Diagnosis:
     """Having none is no fault: signatures can come from files."""
     status = capture.look()
+    if status.kind and status.dropped:
+        words = N_("Scans dropped since the start, because no page was waiting: %(count)d.")
+        advice = N_("Open the page that is to take a scan before you feed the paper.")
+        return Diagnosis(DevicePart.CAMERA, Severity.WARNING, words, advice, values={"count": status.dropped})
     if status.kind:
         return Diagnosis(DevicePart.CAMERA, Severity.OK, _READY[status.kind])
     advice = N_("Check the cable and the source in Settings, and that 'sigedge capture' is running.")

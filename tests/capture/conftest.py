@@ -4,7 +4,7 @@ import cv2
 import pytest
 
 from sigedge.capture import acquisition
-from sigedge.capture.sources import usb
+from sigedge.capture.sources import scanner, usb
 from support import fake_picamera2
 from support.fake_webcam import Webcam
 from support.rig import slip
@@ -13,6 +13,11 @@ from support.rig import slip
 @pytest.fixture(autouse=True)
 def quick_retries(monkeypatch):
     monkeypatch.setattr(acquisition, "LONGEST_RETRY_SECONDS", 0.1)
+
+
+@pytest.fixture(autouse=True)
+def no_driverless_scanner(monkeypatch, tmp_path):
+    monkeypatch.setattr(scanner, "IPP_USB_STATE", tmp_path / "ipp-usb")
 
 
 @pytest.fixture

@@ -1,5 +1,6 @@
 import pytest
 
+from sigedge.capture import acquisition
 from sigedge.capture.sources import files
 from sigedge.capture.sources.choice import opener
 from sigedge.capture.status import CaptureState
@@ -37,9 +38,19 @@ def test_old_unawaited_and_hidden_files_are_passed_over(inbox):
     assert has_no_page(source)
     (inbox / "unawaited.png").write_bytes(FIRST)
     source.idle()
+    assert source.dropped == 1
     for name in ("._scan.png", "scan.png.part", "Thumbs.db"):
         (inbox / name).write_bytes(FIRST)
     assert has_no_page(source)
+
+
+def test_an_unawaited_file_that_grows_is_one_dropped_page(inbox, monkeypatch):
+    monkeypatch.setattr(files, "QUIET_SECONDS", 60)
+    source = opener(f"folder:{inbox}")()
+    for length in (10, len(FIRST)):
+        (inbox / "scan.png").write_bytes(FIRST[:length])
+        source.idle()
+    assert source.dropped == 1
 
 
 @pytest.mark.parametrize("damaged", [b"", b"words"])
@@ -60,3 +71,14 @@ def test_work_resumes_when_the_folder_is_back(home, inbox):
         (inbox / "scan.png").write_bytes(FIRST)
         reach(client, CaptureState.ARRIVED)
         assert client.capture() == FIRST
+
+
+def test_dropped_scans_are_shown_at_the_camera_and_on_the_status_page(home, inbox, staff, monkeypatch):
+    monkeypatch.setattr(acquisition, "LAPSE_SECONDS", 0)
+    operator = staff("operator")
+    with running(home, opener(f"folder:{inbox}")) as client:
+        reach(client, CaptureState.WAITING)
+        (inbox / "unawaited.png").write_bytes(FIRST)
+        until(lambda: client.look().dropped)
+        assert operator.post("/staff/camera/watch").json["advice"].endswith("no page was waiting: 1.")
+        assert "no page was waiting: 1." in operator.get("/staff/status").text

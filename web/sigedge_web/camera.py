@@ -35,7 +35,11 @@ def routes() -> Blueprint:
         kiosk().staff_at_camera.renew()
         status = kiosk().capture.watch()
         kiosk().has_staffs_paper = (status.kind, status.state) == (Kind.CAMERA, CaptureState.ARRIVED)
-        return described(status)
+        shown = described(status)
+        if count := status.newly_dropped:
+            dropped = _("Scans dropped while no page was waiting: %(count)d.", count=count)
+            shown["advice"] = f"{shown['advice']} {dropped}"
+        return shown
 
     @camera.get("/preview.jpg")
     @polling

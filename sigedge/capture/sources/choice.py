@@ -11,7 +11,7 @@ from pathlib import Path
 from sigedge.capture.source import Opener, Source
 from sigedge.capture.sources import picamera, usb
 from sigedge.capture.sources.files import Replay, WatchedFolder
-from sigedge.capture.sources.scanner import Scanner, find_scanners
+from sigedge.capture.sources.scanner import Scanner, first_scanner
 from sigedge.capture.status import CaptureError
 from sigedge.errors import InvalidInputError
 from sigedge.files import replacing
@@ -45,8 +45,10 @@ def _whatever_is_plugged_in(scan_options: Sequence[str]) -> Source:
         return picamera.PiCamera()
     if camera := usb.first_device():
         return usb.UsbCamera(camera)
-    if shutil.which("scanimage") and (scanners := find_scanners()):
-        return Scanner(scanners[0], options=scan_options)
+    if shutil.which("scanimage") and (scanner := first_scanner()):
+        return Scanner(scanner, options=scan_options)
+    if picamera.has_sensor():
+        return picamera.PiCamera()  # which says what it lacks
     raise CaptureError(public("No camera or scanner was found. Plug one in."))
 
 

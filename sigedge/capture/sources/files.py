@@ -41,6 +41,7 @@ class WatchedFolder(Source):
         self._folder = folder
         self._done = set(self._versions())
         self._first_seen: dict[_Version, float] = {}
+        self._last_dropped: dict[Path, float] = {}
 
     def read(self) -> bytes | None:
         time.sleep(_PAUSE_SECONDS)
@@ -55,7 +56,12 @@ class WatchedFolder(Source):
 
     def idle(self) -> None:
         time.sleep(_PAUSE_SECONDS)
-        self._done = set(self._versions())
+        versions, now = set(self._versions()), time.monotonic()
+        # A file that is still being written has many versions, and is one page.
+        growing = {path: then for path, then in self._last_dropped.items() if now - then < QUIET_SECONDS}
+        changed = {version.path: now for version in versions - self._done}
+        self.dropped += len(changed.keys() - growing.keys())
+        self._done, self._last_dropped = versions, growing | changed
 
     def _complete(self, version: _Version, quiet_seconds: float) -> bytes | None:
         """A writer may stall half-way, so being quiet is not enough: the file must decode too."""

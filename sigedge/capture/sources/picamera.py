@@ -1,8 +1,11 @@
 """A Raspberry Pi camera, through picamera2."""
 
 import importlib
+import math
 import os
-from contextlib import ExitStack
+import re
+from contextlib import ExitStack, suppress
+from pathlib import Path
 from typing import Any
 
 from sigedge.arrays import Pixels
@@ -10,8 +13,12 @@ from sigedge.capture.source import Source
 from sigedge.capture.status import CaptureError, Kind
 from sigedge.language import public
 
+I2C_DEVICES = Path("/sys/bus/i2c/devices")
 _WIDEST = 2400  # pixels; the usual modules have a binned mode under this that sees the whole scene
 _FRAME_SECONDS = 2.0
+_EXPOSURE_DRIFT = 0.05  # of the whole; automatic exposure closes a fifth of its error in each frame
+_LENS_DRIFT = 0.1  # dioptres, about half the depth of field
+_EXPOSURE_LAG, _FOCUS_LAG = 5, 12  # frames, until a change of scene shows in the metadata
 
 
 class PiCamera(Source):
@@ -21,6 +28,8 @@ class PiCamera(Source):
         camera_class, controls = _libraries()
         if not is_connected():
             raise CaptureError(public("No Pi camera was found. Switch off and check its ribbon cable."))
+        self._focus_states = controls.AfStateEnum
+        self._exposure = self._lens = 0.0  # as they were when they last moved
         self._camera = camera = _acquire(camera_class)
         with ExitStack() as on_failure:
             on_failure.callback(camera.close)
@@ -29,6 +38,7 @@ class PiCamera(Source):
             # libcamera names formats by their bits, so the bytes of BGR888 lie in the order R, G, B.
             stream = {"format": "BGR888", "size": (width // binning, height // binning)}
             offered = {name: value for name, value in _for_paper(controls) if name in camera.camera_controls}
+            self._can_focus = "AfMode" in offered
             camera.configure(camera.create_still_configuration(stream, buffer_count=3, controls=offered))
             camera.start()
             on_failure.pop_all()
@@ -42,12 +52,30 @@ class PiCamera(Source):
             raise CaptureError(public("The camera has stopped sending pictures. Check its cable.")) from error
         try:
             frame: Pixels = request.make_array("main")
+            self._follow(request.get_metadata())
             return frame
         finally:
             request.release()
 
     def close(self) -> None:
         self._camera.close()
+
+    def _follow(self, metadata: dict[str, Any]) -> None:
+        """A bare mat is exposed for far longer than paper, and gives autofocus nothing to hold."""
+        exposure = math.prod(
+            metadata.get(name, 1) for name in ("ExposureTime", "AnalogueGain", "DigitalGain")
+        )
+        lens, focus = metadata.get("LensPosition", 0), metadata.get("AfState")
+        self.is_adjusting = (
+            focus == self._focus_states.Scanning
+            or abs(lens - self._lens) > _LENS_DRIFT
+            or abs(exposure - self._exposure) > _EXPOSURE_DRIFT * exposure
+        )
+        if self.is_adjusting:
+            self._exposure, self._lens = exposure, lens
+        is_unfocused = self._can_focus and focus != self._focus_states.Focused
+        frames = _FOCUS_LAG if is_unfocused else _EXPOSURE_LAG
+        self.reaction_seconds = frames * metadata.get("FrameDuration", 0) / 1e6
 
 
 def is_connected() -> bool:
@@ -58,6 +86,13 @@ def is_connected() -> bool:
         return False
 
 
+def has_sensor() -> bool:
+    """The kernel knows of a camera on the ribbon even where picamera2 is missing."""
+    with suppress(OSError):
+        return any(re.match(r"imx\d|ov\d", name.read_text()) for name in I2C_DEVICES.glob("*/name"))
+    return False
+
+
 def _libraries() -> tuple[Any, Any]:
     try:
         return importlib.import_module("picamera2").Picamera2, importlib.import_module("libcamera").controls
@@ -66,12 +101,16 @@ def _libraries() -> tuple[Any, Any]:
 
 
 def _acquire(camera_class: Any) -> Any:
-    # A constructor that fails leaves a pipe open, and retrying would use up the descriptors in an hour.
+    """A constructor that fails may still hold the camera, which no retry could then have, or else a pipe."""
     camera = camera_class.__new__(camera_class)
     try:
         camera.__init__()
-    except (RuntimeError, IndexError) as error:
-        if hasattr(camera, "notifyme_w") and not getattr(camera, "is_open", False):
+    except Exception as error:
+        if getattr(camera, "is_open", False):
+            with suppress(Exception):  # it lets go of the camera before it meets what was never made
+                camera.close()
+            raise CaptureError(public("The camera will not start. Switch off and on again.")) from error
+        if hasattr(camera, "notifyme_w"):
             os.close(camera.notifyme_w)
         raise CaptureError(public("The camera is in use by another program.")) from error
     return camera
