@@ -22,10 +22,11 @@ from sigedge.cases import rebuilding
 from sigedge.checks import pictures
 from sigedge.checks.service import purge_pictures
 from sigedge.confirming import Shown, require_unchanged
-from sigedge.doctor import diagnosis, examination, rescue, support
+from sigedge.doctor import aiming, diagnosis, examination, rescue, support
 from sigedge.doctor.diagnosis import DevicePart, Diagnosis, DoctorsReport, Severity, size
 from sigedge.errors import DamagedError, InvalidInputError, SigedgeError, StorageError
-from sigedge.imaging.decoding import ImageSource
+from sigedge.forms import aiming_card
+from sigedge.imaging.decoding import ImageSource, read_picture
 from sigedge.imaging.ink import read_ink
 from sigedge.language import ENGLISH, N_, _
 from sigedge.progress import Progress
@@ -153,6 +154,19 @@ def alarms(base: CaseBase, by: Staff) -> dict[str, bool]:
 def ink_found(picture: ImageSource) -> bytes:
     """A PNG of what would be compared. Nobody is checked, and nothing is recorded."""
     return pictures.drawn(read_ink(picture))
+
+
+def check_aim(picture: ImageSource) -> list[Diagnosis]:
+    """Nothing, unless the picture is of the aiming card."""
+    aim = aiming_card.measure(read_picture(picture))
+    return aiming.findings(aim) if aim else []
+
+
+def export_aiming_card(base: CaseBase, by: Staff, to: exports.Destination) -> exports.Delivery:
+    entry = ("aiming card", events.AimingCardExported())
+    return exports.deliver(base, by, to, exports.Document("aiming-card.pdf", aiming_card.printed(), [entry]))[
+        0
+    ]
 
 
 def export_support_file(

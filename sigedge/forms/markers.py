@@ -85,16 +85,16 @@ class SheetCanvas(PdfCanvas):
     def mark(self, fields: list[str], place: Place, side: float) -> None:
         """The corner marks, and a code of these fields."""
         for number, corner in enumerate(MARKS):
-            self._squares(corner_mark(number) == 0, corner, MARK_SIDE)
+            self.squares(corner_mark(number) == 0, corner, MARK_SIDE)
         # Not OpenCV's encoder: the larger codes that 4.11 makes cannot be read.
         symbol = segno.make_qr(code(fields), error="M", boost_error=False)
-        self._squares(np.array(symbol.matrix, bool), place, side)
+        self.squares(np.array(symbol.matrix, bool), place, side)
 
     def box(self, place: Place, size: Place, weight: float = 0.35) -> None:
         self.pdf.set_line_width(weight)
         self.pdf.rect(*place, *size)
 
-    def _squares(self, is_black: Mask, place: Place, side: float) -> None:
+    def squares(self, is_black: Mask, place: Place, side: float) -> None:
         """As one path, because printers smooth a tiny picture, and leave seams between separate shapes."""
         from fpdf.drawing import PaintedPath
 

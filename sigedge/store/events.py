@@ -883,6 +883,12 @@ class AuditExported(
     until: str | None
 
 
+class AimingCardExported(
+    Payload, kind="aiming_card.exported", topics=_EXPORTS, words=N_("Saved the aiming card")
+):
+    pass
+
+
 class SupportFileExported(
     Payload, kind="support.exported", topics=_EXPORTS, words=N_("Saved the support file")
 ):
@@ -936,6 +942,7 @@ class BoxChanged(
             "key_stick": N_("Replaced the box's key stick"),
             "passphrase": N_("Changed the box's passphrase"),
             "time_zone": N_("Changed the time zone"),
+            "rotation": N_("Turned the screen"),
             "upgrade": N_("Began an upgrade to version %(version)s"),
             "restart": N_("Restarted the box"),
             "switch_off": N_("Switched the box off"),

@@ -96,11 +96,19 @@ def routes() -> Blueprint:
     @status.post("/capture")
     def capture() -> str:
         with problems.shown(), camera.retaking():
-            picture, started, token = camera.pictures()[0], time.perf_counter(), secrets.token_hex(4)
+            picture, token = camera.pictures()[0], secrets.token_hex(4)
+            if findings := service.check_aim(picture):
+                kiosk().capture.withdraw()  # the same card is wanted again, once something is adjusted
+                return render_template("doctor/aim.html", findings=findings)
+            started = time.perf_counter()
             scratch()[f"test capture {token}"] = service.ink_found(picture)
             milliseconds = round(1000 * (time.perf_counter() - started))
             return render_template("doctor/captured.html", milliseconds=milliseconds, token=token)
         return capture_form()
+
+    @status.post("/aiming-card")
+    def aiming_card() -> ResponseReturnValue:
+        return files.handed_out(service.export_aiming_card(case_base(), signed_in(), files.destination()))
 
     @status.get("/capture/<token>.png")
     def captured_ink(token: str) -> Response:
