@@ -32,6 +32,8 @@ _CAUSES = {
     errno.EROFS: "it is read-only",
     errno.EFBIG: "FAT32 takes no file over 4 GiB, so use an exFAT stick",
     errno.ENODEV: "the stick was pulled out",
+    errno.ENOTCONN: "the stick was pulled out",  # under a FUSE driver
+    errno.EIO: "the stick was pulled out, or the disk is faulty",
 }
 
 

@@ -20,10 +20,13 @@ _SLOW_TO_GUESS = ("--pbkdf=argon2id", "--pbkdf-memory=262144", "--iter-time=2000
 _RANDOM_ALREADY = ("--pbkdf=pbkdf2", "--pbkdf-force-iterations=1000")
 
 
+def cipher_for(cpuinfo: str) -> tuple[str, int]:
+    """With its key's bits. A Pi 4 has no AES instructions, and Adiantum is made for such processors."""
+    return ("aes-xts-plain64", 512) if "aes" in cpuinfo.split() else ("xchacha12,aes-adiantum-plain64", 256)
+
+
 def format_volume(volume: Path, passphrase: str) -> None:
-    # A Pi 4 has no AES instructions, and Adiantum is made for such processors.
-    has_aes = "aes" in Path("/proc/cpuinfo").read_text().split()
-    cipher, bits = ("aes-xts-plain64", 512) if has_aes else ("xchacha12,aes-adiantum-plain64", 256)
+    cipher, bits = cipher_for(Path("/proc/cpuinfo").read_text())
     options = ["--type=luks2", f"--cipher={cipher}", f"--key-size={bits}", "--sector-size=4096"]
     _cryptsetup("luksFormat", *options, *_SLOW_TO_GUESS, volume, _new(passphrase))
 

@@ -12,6 +12,10 @@ CANDIDATE = VOLUME / "candidate"
 TRUSTED_KEY = VOLUME / "upgrade-key.pub"
 LAST_UPGRADE = VOLUME / "last-upgrade.txt"
 TIME_ZONE = VOLUME / "time-zone"
+SCREEN_ROTATION = VOLUME / "screen-rotation"
+
+# What obeys that file. A box that was installed before it existed lacks it, even after an upgrade.
+DISPLAY_CHOOSER = Path("/usr/share/sigedge/kiosk/displays")
 
 # In memory.
 RUNTIME = Path("/run/sigedge")

@@ -18,6 +18,7 @@ from sigedge.appliance.programs import run
 from sigedge.errors import ApplianceError, SigedgeError
 
 _LONGEST_REQUEST = 8192
+_ROTATIONS = ("auto", "normal", "90", "180", "270")
 _ANSWER_SECONDS = 1800  # unpacking an upgrade on a slow card takes minutes
 _actions: dict[str, Callable[..., str | None]] = {}
 
@@ -127,6 +128,13 @@ def start_upgrade() -> None:
 def set_time_zone(zone: str) -> None:
     files.write(paths.TIME_ZONE, clock.checked_zone(zone).encode(), files.READABLE)
     clock.apply_zone(zone)
+
+
+@_offered
+def set_rotation(rotation: str) -> None:
+    if rotation not in _ROTATIONS:
+        raise ApplianceError("choose a rotation from the list")
+    files.write(paths.SCREEN_ROTATION, rotation.encode(), files.READABLE)
 
 
 @_offered

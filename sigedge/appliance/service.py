@@ -28,6 +28,7 @@ if TYPE_CHECKING:  # root's short commands do not wait for numpy
 SHORTEST_PASSPHRASE = luks.SHORTEST_PASSPHRASE
 _MOST_KEYS = 5
 _KEY, _ZONE, _VERSION = N_("upgrade key"), N_("time zone"), N_("version of the upgrade")
+_ROTATION = N_("rotation of the screen")
 
 
 @dataclass(frozen=True)
@@ -37,11 +38,12 @@ class BoxStatus:
     trusted_key: str | None
     new_keys: list[str]  # on the sticks that are plugged in
     zone: str
+    rotation: str | None  # none where the screen cannot be turned
     is_read_only: bool
 
     @property
     def shown(self) -> Shown:
-        return {_KEY: self.trusted_key or "", _ZONE: self.zone}
+        return {_KEY: self.trusted_key or "", _ZONE: self.zone, _ROTATION: self.rotation or ""}
 
 
 def is_appliance() -> bool:
@@ -68,6 +70,7 @@ def status(by: Staff, plugged_in: Iterable[Path]) -> BoxStatus:
         trusted,
         sorted(_keys_on(plugged_in) - {trusted})[:_MOST_KEYS],
         time_zone(),
+        _rotation() if paths.DISPLAY_CHOOSER.exists() else None,
         disk.is_overlaid(),
     )
 
@@ -107,6 +110,18 @@ def set_time_zone(base: "CaseBase", by: Staff, zone: str, shown: Shown | None = 
     record_change(base, by, "time_zone")
 
 
+def set_rotation(base: "CaseBase", by: Staff, rotation: str, shown: Shown | None = None) -> None:
+    """The screen's session notices, and starts again."""
+    by.require(Permission.MANAGE_BOX)
+    require_unchanged(shown, {_ROTATION: _rotation()})
+    ask_root("set_rotation", rotation=rotation)
+    record_change(base, by, "rotation")
+
+
+def _rotation() -> str:
+    return paths.SCREEN_ROTATION.read_text() if paths.SCREEN_ROTATION.exists() else "auto"
+
+
 def prepare_upgrade(by: Staff, package: Path) -> tuple[str, Shown]:
     """Check and unpack a package, which changes nothing yet. Returns its version, and facts to confirm."""
     by.require(Permission.MANAGE_BOX)
@@ -140,7 +155,7 @@ def _typed_twice(new: str, again: str) -> str:
     return new
 
 
-# For the doctor's services, which check the role and write the entry.
+# For other services and pages, which decide who may and write any entry.
 
 
 def set_system_clock(moment: datetime) -> None:

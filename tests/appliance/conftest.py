@@ -1,11 +1,13 @@
 import os
 import socketserver
+import sys
 import threading
 from pathlib import Path
 
 import pytest
 
-from sigedge.appliance import disk, luks, paths, root_helper
+from sigedge.appliance import disk, luks, paths, root_helper, upgrade
+from sigedge.appliance.programs import run
 
 
 @pytest.fixture
@@ -49,3 +51,30 @@ def running_root_helper(box, tmp_path_factory, monkeypatch):
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         yield
         server.shutdown()
+
+
+@pytest.fixture
+def release(box, tmp_path):
+    for owner in ("admin", "stranger"):
+        run("minisign", "-G", "-W", "-p", tmp_path / f"{owner}.pub", "-s", tmp_path / owner)
+    upgrade.trust(upgrade.key_in(tmp_path / "admin.pub"))
+
+    def make(signer="admin", doctor="true", **fields):
+        control = {
+            "Package": "sigedge",
+            "Version": "99.0",
+            "Architecture": run("dpkg", "--print-architecture"),
+            "Python": f"{sys.version_info.major}.{sys.version_info.minor}",
+            **fields,
+        }
+        (folder := tmp_path / "tree/opt/sigedge" / control["Version"]).mkdir(parents=True)
+        (folder / "doctor").write_text(f"#!/bin/sh\n{doctor}\n")
+        (folder / "doctor").chmod(0o755)
+        (tmp_path / "tree/DEBIAN").mkdir(mode=0o755)
+        (tmp_path / "tree/DEBIAN/control").write_text("".join(f"{k}: {v}\n" for k, v in control.items()))
+        run("dpkg-deb", "--nocheck", "--build", tmp_path / "tree", package := tmp_path / "next.deb")
+        if signer:
+            run("minisign", "-S", "-s", tmp_path / signer, "-m", package)
+        return package
+
+    return make

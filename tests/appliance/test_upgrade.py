@@ -2,12 +2,12 @@
 
 import os
 import sys
+from pathlib import Path
 
 import pytest
 
 import sigedge
 from sigedge.appliance import paths, upgrade
-from sigedge.appliance.programs import run
 from sigedge.errors import ApplianceError
 from sigedge.store.database import FILE_NAME
 from sigedge.synthetic import Writer
@@ -19,31 +19,6 @@ def script(file, body):
     file.parent.mkdir(parents=True, exist_ok=True)
     file.write_text(f"#!/bin/sh\n{body}\n")
     file.chmod(0o755)
-
-
-@pytest.fixture
-def release(box, tmp_path):
-    for owner in ("admin", "stranger"):
-        run("minisign", "-G", "-W", "-p", tmp_path / f"{owner}.pub", "-s", tmp_path / owner)
-    upgrade.trust(upgrade.key_in(tmp_path / "admin.pub"))
-
-    def make(signer="admin", doctor="true", **fields):
-        control = {
-            "Package": "sigedge",
-            "Version": "99.0",
-            "Architecture": run("dpkg", "--print-architecture"),
-            "Python": f"{sys.version_info.major}.{sys.version_info.minor}",
-            **fields,
-        }
-        script(tmp_path / "tree/opt/sigedge" / control["Version"] / "doctor", doctor)
-        (tmp_path / "tree/DEBIAN").mkdir(mode=0o755)
-        (tmp_path / "tree/DEBIAN/control").write_text("".join(f"{k}: {v}\n" for k, v in control.items()))
-        run("dpkg-deb", "--nocheck", "--build", tmp_path / "tree", package := tmp_path / "next.deb")
-        if signer:
-            run("minisign", "-S", "-s", tmp_path / signer, "-m", package)
-        return package
-
-    return make
 
 
 @pytest.fixture
@@ -112,3 +87,14 @@ def test_a_release_that_fails_is_undone_with_what_it_did_to_the_records(release,
     assert not list(paths.RELEASES.iterdir())
     assert upgrade.last_outcome().endswith("sigedge doctor failed: it sees nothing")
     assert enrolled() == ["0042"]
+
+
+def test_roots_commands_are_entered_in_the_trail(release, records, tmp_path, monkeypatch, run):
+    monkeypatch.setattr(Path, "is_mount", lambda folder: folder == paths.VOLUME)
+    monkeypatch.setattr(os, "geteuid", lambda: 0)
+    monkeypatch.setattr(os, "umask", lambda mask: 0)
+    run("appliance", "trust", tmp_path / "stranger.pub")
+    run("appliance", "upgrade", release(signer="stranger"))
+    trail = run("--home", paths.HOME, "audit").stdout
+    assert "Trusted a new key for upgrades" in trail
+    assert "Began an upgrade to version 99.0" in trail

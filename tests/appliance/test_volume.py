@@ -44,6 +44,14 @@ def test_a_volume_is_never_set_up_afresh_even_when_it_is_unreadable(volume, pass
         volumes.set_up(passphrase, "UTC", None)
 
 
+def test_a_pi_4_gets_adiantum_and_a_pi_5_gets_aes():
+    assert luks.cipher_for("Features\t: fp asimd evtstrm crc32 cpuid\n") == (
+        "xchacha12,aes-adiantum-plain64",
+        256,
+    )
+    assert luks.cipher_for("Features\t: fp asimd evtstrm aes pmull sha1 crc32\n") == ("aes-xts-plain64", 512)
+
+
 def card(*ends):
     """Each partition is given by its number and its last sector."""
     partitions = [{"node": f"/dev/mmcblk0p{number}", "start": 8, "size": end - 8} for number, end in ends]

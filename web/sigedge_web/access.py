@@ -31,6 +31,7 @@ PUBLIC = {
     "signing_in.sign_out",
     "signing_in.first_admin",
     "signing_in.staff_display",
+    "box.claim",
     "backups.empty_device",
     "backups.replacing",
     "demo.put_down",

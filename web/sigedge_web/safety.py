@@ -3,8 +3,10 @@
 import secrets
 from typing import Any
 
-from flask import Flask, Response, request
+from flask import Flask, Request, Response, request
+from flask.sessions import SecureCookieSession, SecureCookieSessionInterface
 from flask_wtf import CSRFProtect
+from itsdangerous import BadSignature
 
 _HEADERS = {
     "Content-Security-Policy": (
@@ -18,7 +20,20 @@ _HEADERS = {
 }
 
 
+class _UndatedSessions(SecureCookieSessionInterface):
+    """Flask voids a cookie that seems 31 days old, or to come from the future, as after setting a clock."""
+
+    def open_session(self, app: Flask, request: Request) -> SecureCookieSession:
+        serializer = self.get_signing_serializer(app)
+        assert serializer
+        try:
+            return self.session_class(serializer.loads(request.cookies.get(self.get_cookie_name(app), "")))
+        except BadSignature:
+            return self.session_class()
+
+
 def protect(app: Flask) -> None:
+    app.session_interface = _UndatedSessions()
     app.config.update(
         SECRET_KEY=secrets.token_bytes(32),  # nothing in a session needs to outlive the process
         SESSION_COOKIE_NAME="sigedge",

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Literal
 
-from flask import Blueprint, flash, redirect, render_template, request, url_for
+from flask import Blueprint, flash, redirect, render_template, request, session, url_for
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import NotFound
 
@@ -11,9 +11,13 @@ from sigedge.appliance import service
 from sigedge.confirming import Shown
 from sigedge.language import _
 from sigedge.roles import Permission
+from sigedge.staff import service as staff
 from sigedge_web import files, problems
-from sigedge_web.access import requires, shown, signed_in
+from sigedge_web.access import PUBLIC, requires, shown, signed_in
 from sigedge_web.state import case_base, kiosk
+
+_KNOWS_PASSPHRASE = "knows the box's passphrase"  # in the session, which leaving the staff pages empties
+_BEFORE_CLAIMING = ("box.claim", "signing_in.staff_display", "signing_in.sign_out")
 
 
 def routes() -> Blueprint:
@@ -23,6 +27,24 @@ def routes() -> Blueprint:
     def only_on_a_box() -> None:
         if not service.is_appliance():
             raise NotFound
+
+    @box.before_app_request
+    def keep_a_new_box_for_its_owner() -> ResponseReturnValue | None:
+        """Anybody may make or restore an empty device's first admin. A box asks for its passphrase first."""
+        is_a_way_in = request.endpoint in PUBLIC and request.path.startswith("/staff")
+        if not is_a_way_in or request.endpoint in _BEFORE_CLAIMING or _KNOWS_PASSPHRASE in session:
+            return None
+        if service.is_appliance() and staff.is_unclaimed(case_base()):
+            return render_template("appliance/claim.html"), 403 if request.method == "POST" else 200
+        return None
+
+    @box.post("/claim")
+    def claim() -> ResponseReturnValue:
+        if staff.is_unclaimed(case_base()):
+            with problems.shown():
+                service.check_passphrase(request.form["passphrase"])
+                session[_KNOWS_PASSPHRASE] = True
+        return redirect(url_for("signing_in.form"), 303)
 
     @box.get("")
     @requires(Permission.MANAGE_BOX)
@@ -34,7 +56,7 @@ def routes() -> Blueprint:
             shortest=service.SHORTEST_PASSPHRASE,
         )
 
-    @box.post("/<any(trust_key, key_stick, passphrase, time_zone):what>")
+    @box.post("/<any(trust_key, key_stick, passphrase, time_zone, rotation):what>")
     @requires(Permission.MANAGE_BOX)
     def change(what: str) -> ResponseReturnValue:
         with problems.shown():
@@ -94,6 +116,9 @@ def _change(what: str) -> str:
         case "passphrase":
             service.change_passphrase(base, by, form["passphrase"], form["new"], form["again"])
             return _("The passphrase is changed.")
+        case "rotation":
+            service.set_rotation(base, by, form["rotation"], shown())
+            return _("The screen will go dark for a moment, and come back turned.")
     service.set_time_zone(base, by, form["zone"], shown())
     return _("The time zone is changed.")
 

@@ -3,6 +3,7 @@
 const POLL_MS = 1000;
 const sticks = document.querySelector("select[name=stick]");
 let token;
+let isSettingUp = false;
 
 function show(state) {
   const wanted = document.getElementById(state);
@@ -20,7 +21,9 @@ function offer(names) {
 
 async function follow() {
   const response = await fetch("/gate").catch(() => null);
-  if (response && response.headers.get("Content-Type") !== "application/json") return location.reload();
+  if (response && response.headers.get("Content-Type") !== "application/json") {
+    return isSettingUp && location.pathname === "/" ? location.replace("/staff/sign-in") : location.reload();
+  }
   const status = await response?.json().catch(() => null);
   if (status?.state) {
     token = status.token;
@@ -36,6 +39,7 @@ async function send(form) {
   const label = button.textContent;
   Object.assign(button, { textContent: button.dataset.busy, disabled: true });
   problem.hidden = true;
+  isSettingUp = form.id === "new"; // its last step, the first admin, is the kiosk's
   const request = { method: "POST", headers: { "X-CSRFToken": token }, body: new URLSearchParams(new FormData(form)) };
   const answer = await fetch(form.action, request).then((response) => response.json()).catch(() => ({}));
   Object.assign(button, { textContent: label, disabled: false });
