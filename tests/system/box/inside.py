@@ -1,5 +1,6 @@
 """Run inside the guest, as the service user, on the installed product: `inside.py JOB [ARGUMENT...]`."""
 
+import html
 import itertools
 import json
 import os
@@ -11,6 +12,7 @@ from urllib.request import HTTPCookieProcessor, Request, build_opener
 
 KIOSK = "http://127.0.0.1:8000"
 PASSWORD = "the trial's password"
+PASSPHRASE = "trialpassphrase"
 _browser = build_opener(HTTPCookieProcessor())
 
 
@@ -23,10 +25,15 @@ def admin(*steps: str) -> None:
     """Sign in, as the first admin if there is none. Each step is a path and its fields, joined by |."""
     page = _fetch("/staff/sign-in")
     token = re.findall(r'name="csrf-token" content="(.+?)"', page)[0]
+    if "/staff/box/claim" in page:
+        page = _post("/staff/box/claim", token, f"passphrase={PASSPHRASE}")
     door = "/staff/first-admin" if "password_again" in page else "/staff/sign-in"
     _post(door, token, "name=admin1", f"password={PASSWORD}", f"password_again={PASSWORD}")
+    page = _fetch("/staff/box")
     for path, *fields in (step.split("|") for step in steps):
-        print(" ".join(re.sub(r"<[^>]*>", " ", _post(path, token, *fields)).split()))
+        shown = [f"shown={html.unescape(each)}" for each in re.findall(r'name="shown" value="(.*?)"', page)]
+        page = _post(path, token, *shown[:1], *fields)
+        print(" ".join(re.sub(r"<[^>]*>", " ", page).split()))
 
 
 def enrol_for_ever(prefix: str) -> None:

@@ -1,12 +1,10 @@
-"""Start a whole box under QEMU, and kill, freeze, unplug and upgrade it. It needs root and about 20 GB.
+"""Start a whole box under QEMU, and kill, freeze, unplug and upgrade it. It needs root and about 30 GB.
 
 The tests of one suite share a box, in this order, and each leaves it running.
 """
 
-import json
 import random
 import re
-import shlex
 import subprocess
 import time
 from pathlib import Path
@@ -14,18 +12,26 @@ from pathlib import Path
 import pytest
 
 from system.box.guest import Guest
+from system.box.steps import (
+    AS_THE_SERVICE,
+    PASSPHRASE,
+    SERVICES,
+    enrolled,
+    inside,
+    plug_in,
+    power_cycle,
+    property_of,
+    require_adiantum,
+    require_sound_records,
+    set_up,
+    wait_until_active,
+)
 
 pytestmark = [pytest.mark.system, pytest.mark.emulated]
 
 POWER_CUTS = 5
 STICK = "/run/sigedge/sticks/MY*"
 UPGRADE = f"sigedge appliance upgrade {STICK}/next.deb"
-PASSPHRASE = "trialpassphrase"
-SERVICES = "sigedge-web sigedge-capture"
-AS_THE_SERVICE = (
-    "setpriv --reuid=sigedge --regid=sigedge --init-groups "
-    "env SIGEDGE_HOME=/var/lib/sigedge/home SIGEDGE_KEEPER=/run/sigedge/keeper"
-)
 
 
 @pytest.fixture(scope="module", params=["trixie", "bookworm"])
@@ -48,7 +54,7 @@ def test_first_start(guest):
     guest.switch_on()
     set_up(guest)
     guest.expect("systemctl list-units --failed --no-legend", "^$")
-    guest.expect("cryptsetup status sigedge", "LUKS2")
+    require_adiantum(guest)
     guest.run(inside("admin"))
     guest.expect("date +%z", "^[+]0330$")
     guest.expect("systemd-analyze verify --recursive-errors=no /usr/lib/systemd/system/sigedge*[!d]", "^$")
@@ -183,13 +189,7 @@ def test_failed_upgrades(guest):
 def test_good_upgrade(guest):
     """An admin upgrades at the kiosk, and the new version outlives a power cut."""
     people, stick = enrolled(guest), plug_in(guest, "data", "MY STICK")
-    steps = f"/staff/box/upgrade|package_on_stick={stick}/next.deb", "/staff/box/now/start_upgrade"
-    guest.expect(inside("admin", *steps), "Upgrading to 99.0")
-    guest.wait_for("grep -e Upgraded -e failed /var/lib/sigedge/last-upgrade.txt")
-    wait_until_active(guest)
-    power_cycle(guest)
-    web = property_of(guest, "sigedge-web", "MainPID")
-    guest.run(f"grep -q releases/99.0 /proc/{web}/environ")
+    upgrade_at_the_kiosk(guest, stick)
     assert enrolled(guest) == people
 
 
@@ -210,45 +210,31 @@ def test_card_with_no_spare_room(guest):
     assert "kept-0" in enrolled(guest)
 
 
-def inside(*arguments):
-    """The command that runs a job of inside.py."""
-    return (
-        f"{AS_THE_SERVICE} PYTHONPATH=$(echo /opt/sigedge/*) python3 /opt/inside.py {shlex.join(arguments)}"
-    )
-
-
-def wait_until_active(guest, units=SERVICES):
-    guest.wait_for(" && ".join(f"systemctl is-active {unit}" for unit in units.split()))
-
-
-def plug_in(guest, stick, label):
-    """Returns the name of its folder."""
-    guest.plug_in(stick)
-    guest.wait_for(f"mountpoint /run/sigedge/sticks/'{label}'*")
-    return guest.run(f"basename /run/sigedge/sticks/'{label}'*")
-
-
-def set_up(guest):
-    wait_until_active(guest, "sigedge-gate")
-    fields = [f"new={PASSPHRASE}", f"again={PASSPHRASE}", "zone=Asia/Tehran"]
-    guest.expect(inside("gate", "set-up", *fields, f"stick={plug_in(guest, 'key', 'KEY')}"), "^{}$")
-    wait_until_active(guest)
-
-
-def power_cycle(guest):
+def test_upgrade_from_the_released_package(guest):
+    """A released box takes today's code from a stick, and its old units run that code."""
     guest.cut_power()
-    guest.switch_on("key")
+    guest.card = guest.work / "released-card.img"
+    guest.switch_on()
+    set_up(guest)
+    guest.send(inside("enrol_for_ever", "released"))
+    guest.read_until(r"enrolled released-1\.")
+    power_cycle(guest)
+    people, stick = enrolled(guest), plug_in(guest, "data", "MY STICK")
+    guest.run(f"sigedge appliance trust {STICK}/admin.pub")
+    upgrade_at_the_kiosk(guest, stick)
+    assert enrolled(guest) == people
+    require_sound_records(guest)
+    change = (
+        f"/staff/box/passphrase|passphrase={PASSPHRASE}|new=the next passphrase|again=the next passphrase"
+    )
+    guest.expect(inside("admin", change), "The passphrase is changed")
+
+
+def upgrade_at_the_kiosk(guest, stick):
+    steps = f"/staff/box/upgrade|package_on_stick={stick}/next.deb", "/staff/box/now/start_upgrade"
+    guest.expect(inside("admin", *steps), "Upgrading to 99.0")
+    guest.wait_for("grep -e Upgraded -e failed /var/lib/sigedge/last-upgrade.txt")
     wait_until_active(guest)
-
-
-def enrolled(guest):
-    lines = guest.run(f"{AS_THE_SERVICE} sigedge people --json 2>/dev/null").splitlines()
-    return {json.loads(line)["person_id"] for line in lines}
-
-
-def require_sound_records(guest):
-    guest.run(f"{AS_THE_SERVICE} sigedge doctor --only=database --only=audit")
-
-
-def property_of(guest, unit, name):
-    return guest.run(f"systemctl show --value --property={name} {unit}")
+    power_cycle(guest)
+    web = property_of(guest, "sigedge-web", "MainPID")
+    guest.run(f"grep -q releases/99.0 /proc/{web}/environ")

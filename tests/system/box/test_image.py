@@ -1,0 +1,139 @@
+"""Run the image recipe's own hooks and partition layout on plain amd64 Debian, and start the result.
+
+Debian's kernel and an empty picamera2 stand in for what only Raspberry Pi's archive has. It needs root.
+"""
+
+import json
+import os
+import shlex
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+import yaml
+
+from sigedge.appliance import disk
+from system.box.guest import Guest
+from system.box.steps import AS_THE_SERVICE, PASSPHRASE, inside, plug_in, require_adiantum, set_up
+
+pytestmark = [pytest.mark.system, pytest.mark.emulated]
+
+HERE = Path(__file__).parent
+REPOSITORY = HERE.parents[2]
+RECIPE = REPOSITORY / "firmware/image"
+CARD_BYTES = 32 * 10**9
+
+# What rpi-image-gen's layers add before this project's.
+BASE_PACKAGES = ["systemd", "systemd-sysv", "systemd-timesyncd", "udev", "linux-image-amd64"]
+BASE_HOOK = """set -eu
+    mkdir -p "$1/boot/firmware" "$1/usr/lib/python3/dist-packages"
+    cp "$1"/boot/vmlinuz-* "$1/boot/firmware"
+    touch "$1/boot/firmware/config.txt" "$1/usr/lib/python3/dist-packages/picamera2.py"
+"""
+# As its layer image-rpios lays a card out.
+LAYOUT = """
+image card.img {{
+    hdimage {{ align = 8M  partition-table-type = "mbr" }}
+    partition boot {{ partition-type = 0xC  image = boot.vfat  bootable = true }}
+    partition root {{ partition-type = 0x83  image = root.ext4 }}
+}}
+image boot.vfat {{ vfat {{ }}  size = {boot_part_size}  mountpoint = "/boot/firmware" }}
+image root.ext4 {{ ext4 {{ use-mke2fs = true }}  size = {root_part_size}  mountpoint = "/" }}
+"""
+
+
+def run(*command, **settings):
+    environment = os.environ | {name: str(value) for name, value in settings.items()}
+    done = subprocess.run(["nice", *command], capture_output=True, text=True, env=environment)
+    assert done.returncode == 0, f"{command[:3]}: {done.stdout[-3000:]}{done.stderr[-3000:]}"
+    return done.stdout.strip()
+
+
+@pytest.fixture(scope="module")
+def work(kept):
+    shutil.rmtree(work := kept / "image", ignore_errors=True)
+    work.mkdir(parents=True)
+    return work
+
+
+@pytest.fixture(scope="module")
+def bundle(work):
+    run("minisign", "-G", "-W", "-p", work / "release.pub", "-s", work / "release.key")
+    sign = ["--sign", work / "release.key"]
+    return Path(run(REPOSITORY / "scripts/bundle", *sign, "trixie", "amd64", SIGEDGE_DIST=work))
+
+
+@pytest.fixture(scope="module")
+def root(work, bundle):
+    layer = yaml.safe_load((RECIPE / "layer/sigedge-box.yaml").read_text())["mmdebstrap"]
+    packages = [*BASE_PACKAGES, *(name for name in layer["packages"] if name != "python3-picamera2")]
+    hooks = [
+        f"--customize-hook={hook}" for hook in [BASE_HOOK, *layer["customize-hooks"], *layer["cleanup-hooks"]]
+    ]
+    options = ["--variant=apt", "--dpkgopt=force-unsafe-io", f"--include={','.join(packages)}", *hooks]
+    run("mmdebstrap", *options, "trixie", work / "root", IGconf_sigedge_bundle=bundle)
+    return work / "root"
+
+
+@pytest.fixture(scope="module")
+def card(work, root):
+    run(HERE / "add-fittings", root)
+    sizes = yaml.safe_load((RECIPE / "config/pi4.yaml").read_text())["image"]
+    (work / "layout.cfg").write_text(LAYOUT.format(**sizes))
+    paths = {"config": work / "layout.cfg", "rootpath": root, "tmppath": work / "tmp", "outputpath": work}
+    run("genimage", *(f"--{name}={path}" for name, path in paths.items()))
+    shutil.rmtree(work / "tmp", ignore_errors=True)
+    os.truncate(work / "card.img", CARD_BYTES)
+    return work / "card.img"
+
+
+def test_a_signed_bundle_checks_out(work, bundle):
+    for file in (bundle / "SHA256SUMS", *bundle.glob("sigedge_*.deb")):
+        run("minisign", "-V", "-H", "-p", work / "release.pub", "-m", file)
+    summed = run("env", "-C", bundle, "sha256sum", "--check", "SHA256SUMS").splitlines()
+    assert len(summed) == len([file for file in bundle.rglob("*") if file.is_file()]) - 3
+
+
+def test_the_hooks_make_a_box_with_no_radio_and_no_login(root):
+    config = (root / "boot/firmware/config.txt").read_text().splitlines()
+    assert {"include sigedge.txt", "dtoverlay=disable-wifi"} <= set(config)
+    assert (root / "etc/systemd/system/getty@.service").readlink() == Path("/dev/null")
+    assert "overlayroot" in run("chroot", root, "sh", "-c", "lsinitramfs /boot/initrd.img-*")
+    run("chroot", root, "udevadm", "verify", "/usr/lib/udev/rules.d/90-sigedge.rules")
+
+
+def test_the_layout_leaves_most_of_a_card_for_the_records(card):
+    table = json.loads(run("sfdisk", "--json", card))["partitiontable"]
+    assert len(disk.spare_sectors(table, CARD_BYTES)) * table["sectorsize"] > 0.8 * CARD_BYTES
+
+
+@pytest.fixture(scope="module")
+def guest(work, card):
+    guest = Guest(work, card.stem)
+    try:
+        guest.switch_on()
+        set_up(guest, key_stick=False)
+        yield guest
+    finally:
+        guest.cut_power()
+
+
+def test_the_card_starts_and_is_set_up_with_adiantum(guest):
+    require_adiantum(guest)
+    guest.expect("findmnt -no FSTYPE /", "^overlay$")
+    guest.expect("systemctl list-units --failed --no-legend", "^$")
+    guest.expect(inside("admin", "/staff/box/rotation|rotation=90"), "come back turned")
+    guest.expect("setpriv --reuid=sigedge-kiosk /usr/share/sigedge/kiosk/displays", "^Virtual-1 90$")
+
+
+def test_the_kernels_fat_driver_takes_a_backup_and_says_when_it_is_full(work, guest):
+    run("mkfs.vfat", "-F", "32", "-s", "1", "-n", "FAT", "-C", work / "fat.img", str(36 << 10))
+    folder = shlex.quote(f"/run/sigedge/sticks/{plug_in(guest, 'fat', 'FAT')}")
+    backup = f"{AS_THE_SERVICE} SIGEDGE_PASSPHRASE={PASSPHRASE} sigedge backup {folder}"
+    guest.run(f"{backup}/first.backup")
+    guest.attempt(f"fallocate -l 34M {folder}/filler; cat /dev/zero >{folder}/rest")
+    guest.expect(f"{backup}/second.backup", "it is full")
+    guest.pull_out("fat")
+    guest.wait_for('[ -z "$(ls /run/sigedge/sticks)" ]')
+    assert run("mdir", "-b", "-i", work / "fat.img", "::*.backup*") == "::/first.backup"
