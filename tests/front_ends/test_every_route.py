@@ -28,7 +28,7 @@ FIRST_STEPS = [
 WRITES_A_FILE = r"destination\(|_hand_out\("
 # These search, begin or add to a draft, make something new, or name in full the one thing that they do.
 RESTS_ON_NOTHING_SHOWN = """
-    accounts.add audit.ask box.change box.power box.prepare_upgrade box.shut_down camera.watch
+    accounts.add audit.ask box.change box.claim box.power box.prepare_upgrade box.shut_down camera.watch
     checking.check checking.record_other_means counter.accounts.search counter.accounts.suspend
     counter.layouts.begin counter.layouts.draft counter.slips.check counter.stacks.begin
     counter.stacks.discard counter.stacks.remove_page counter.stacks.take_page enrolling.add enrolling.begin

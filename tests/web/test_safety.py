@@ -11,7 +11,7 @@ from support.client import PASSWORD
 TILE = r'class="tile[^"]*" href="(.+?)"'
 OPEN = {
     *("/", "/watch", "/preview.jpg", "/check", "/static/1"),
-    *("/staff/display", "/staff/sign-in", "/staff/first-admin", "/staff/sign-out"),
+    *("/staff/display", "/staff/sign-in", "/staff/first-admin", "/staff/sign-out", "/staff/box/claim"),
 }
 GUARDED = {"/staff/backup/empty-device", "/staff/backup/replacing/1"}  # by an empty device, and by a secret
 

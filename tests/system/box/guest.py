@@ -19,11 +19,12 @@ class Guest:
         self.work, self.card = work, work / f"{card}.img"
         self._machine: subprocess.Popen[bytes] | None = None
 
-    def switch_on(self, *sticks: str, with_screen: bool = False) -> None:
+    def switch_on(self, *sticks: str, with_screen: bool = False, with_systemd: bool = True) -> None:
         monitor, root = self.work / "monitor", self.work / "root"
         (kernel,), (initrd,) = root.glob("boot/vmlinuz-*"), root.glob("boot/initrd.img-*")
         settings = "root=/dev/vda2 ro console=ttyS0 mitigations=off systemd.default_timeout_start_sec=600"
         settings += " trial.screen" if with_screen else ""
+        settings += "" if with_systemd else " init=/opt/bare-shell"
         # Nehalem has no AES instructions, like a Pi 4.
         options = f"""-accel tcg -cpu Nehalem -smp 1 -m 2G -nodefaults -nic none -display none
             -kernel {kernel} -initrd {initrd} -drive file={self.card},format=raw,if=virtio

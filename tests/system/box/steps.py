@@ -30,10 +30,10 @@ def plug_in(guest, stick, label):
     return guest.run(f"basename /run/sigedge/sticks/'{label}'*")
 
 
-def set_up(guest, key_stick=True):
+def set_up(guest):
     wait_until_active(guest, "sigedge-gate")
     fields = [f"new={PASSPHRASE}", f"again={PASSPHRASE}", "zone=Asia/Tehran"]
-    stick = plug_in(guest, "key", "KEY") if key_stick else ""
+    stick = plug_in(guest, "key", "KEY")
     guest.expect(inside("gate", "set-up", *fields, f"stick={stick}"), "^{}$")
     wait_until_active(guest)
 

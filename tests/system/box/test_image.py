@@ -5,7 +5,6 @@ Debian's kernel and an empty picamera2 stand in for what only Raspberry Pi's arc
 
 import json
 import os
-import shlex
 import shutil
 import subprocess
 from pathlib import Path
@@ -15,7 +14,7 @@ import yaml
 
 from sigedge.appliance import disk
 from system.box.guest import Guest
-from system.box.steps import AS_THE_SERVICE, PASSPHRASE, inside, plug_in, require_adiantum, set_up
+from system.box.steps import AS_THE_SERVICE, PASSPHRASE, require_adiantum
 
 pytestmark = [pytest.mark.system, pytest.mark.emulated]
 
@@ -110,30 +109,50 @@ def test_the_layout_leaves_most_of_a_card_for_the_records(card):
 
 @pytest.fixture(scope="module")
 def guest(work, card):
+    """It has no systemd, so the tests run the units' commands. test_box.py starts the units themselves."""
+    (work / "fat.img").unlink(missing_ok=True)
+    run("mkfs.vfat", "-F", "32", "-s", "1", "-n", "FAT", "-C", work / "fat.img", str(36 << 10))
     guest = Guest(work, card.stem)
     try:
-        guest.switch_on()
-        set_up(guest, key_stick=False)
+        guest.switch_on("fat", with_systemd=False)
+        guest.run(
+            "mkdir -p /run/sigedge/sticks /run/sigedge/key-sticks && mount --bind /bin/true /bin/systemctl"
+        )
         yield guest
     finally:
         guest.cut_power()
 
 
-def test_the_card_starts_and_is_set_up_with_adiantum(guest):
-    require_adiantum(guest)
+def test_the_card_starts_read_only_and_is_set_up_with_adiantum(guest):
     guest.expect("findmnt -no FSTYPE /", "^overlay$")
-    guest.expect("systemctl list-units --failed --no-legend", "^$")
-    guest.expect(inside("admin", "/staff/box/rotation|rotation=90"), "come back turned")
-    guest.expect("setpriv --reuid=sigedge-kiosk /usr/share/sigedge/kiosk/displays", "^Virtual-1 90$")
+    request = {"action": "set_up", "arguments": {"passphrase": PASSPHRASE, "zone": "UTC", "stick": ""}}
+    guest.expect(f"echo '{json.dumps(request)}' | sigedge appliance keeper", '"result": ""')
+    require_adiantum(guest)
+    guest.run("sigedge appliance mount-volume && echo kept >/var/lib/sigedge/probe")
+    guest.run("umount /var/lib/sigedge && cryptsetup close sigedge")
+    guest.run(f"printf {PASSPHRASE} | cryptsetup open --key-file - /dev/vda3 sigedge")
+    guest.expect("sigedge appliance mount-volume && cat /var/lib/sigedge/probe", "^kept$")
 
 
 def test_the_kernels_fat_driver_takes_a_backup_and_says_when_it_is_full(work, guest):
-    run("mkfs.vfat", "-F", "32", "-s", "1", "-n", "FAT", "-C", work / "fat.img", str(36 << 10))
-    folder = shlex.quote(f"/run/sigedge/sticks/{plug_in(guest, 'fat', 'FAT')}")
+    guest.run("modprobe -a usb-storage sd_mod")
+    guest.wait_for("[ -e /dev/sda ]")
+    guest.run("sigedge appliance attach-stick sda")
+    folder = "'/run/sigedge/sticks/FAT (sda)'"
     backup = f"{AS_THE_SERVICE} SIGEDGE_PASSPHRASE={PASSPHRASE} sigedge backup {folder}"
     guest.run(f"{backup}/first.backup")
-    guest.attempt(f"fallocate -l 34M {folder}/filler; cat /dev/zero >{folder}/rest")
+    guest.attempt(f"dd if=/dev/zero of={folder}/filler bs=1M")
     guest.expect(f"{backup}/second.backup", "it is full")
     guest.pull_out("fat")
-    guest.wait_for('[ -z "$(ls /run/sigedge/sticks)" ]')
+    guest.expect("sigedge appliance detach-stick sda && ls /run/sigedge/sticks", "^$")
     assert run("mdir", "-b", "-i", work / "fat.img", "::*.backup*") == "::/first.backup"
+
+
+def test_the_installer_removes_a_box_and_makes_it_again(root, bundle, card):
+    """It comes after the card, because it changes the root."""
+    install, session = [HERE / "install-offline", root, bundle], root / "usr/share/sigedge/kiosk/session"
+    assert "removed" in run(*install, "--remove")
+    assert not session.exists()
+    assert "finish the set-up" in run(*install)
+    assert "Restart the box" in run(*install)
+    assert session.exists()
