@@ -1,5 +1,6 @@
 """One seeded history of a fleet, checked against a diary of what its staff did."""
 
+import errno
 import random
 import shutil
 from collections import defaultdict
@@ -11,23 +12,36 @@ from pathlib import Path
 from typing import Any
 from unittest import mock
 
-from sigedge import CaseBase, InvalidInputError, encryption
+from sigedge import CaseBase, InvalidInputError, encryption, files
 from sigedge.audit import chain
 from sigedge.backup import service as backups
+from sigedge.cases.measuring import digest_of
 from sigedge.checks import service as check_service
 from sigedge.counter.accounts import UnknownAccountError
+from sigedge.errors import DiskFullError
 from sigedge.roles import Role, Staff
-from sigedge.store import clock, identity, log
+from sigedge.store import clock, identity, log, mending
+from sigedge.store.database import local_backups
 from sigedge.sync import disputes, membership
 from sigedge.sync import service as fleet
 from sigedge.sync.membership import FleetError
 from sigedge.sync.sticks import StickError
 from support.backups import ADMIN, back_up
-from support.fleet import admit, appoint, bytes_in, readable_on, seat, seated, shared_state, signatories
+from support.fleet import (
+    admit,
+    appoint,
+    bytes_in,
+    flip_a_bit,
+    readable_on,
+    seat,
+    seated,
+    shared_state,
+    signatories,
+)
 from support.writers import name_of, picture, writer_named, writers_on
 
-STEPS = 60
-_MOST_ROUNDS = 5
+STEPS = 70
+_MOST_ROUNDS = 8
 _PASSPHRASE = "only for this simulation"
 
 
@@ -57,6 +71,7 @@ class _History:
         self._chance = chance = random.Random(seed)
         self._folder, self._bases, self._admin = folder, bases, bases[0]
         self._diary, self._sticks = Diary(), Sticks(chance, folder)
+        self._work = Work(chance, self._diary)
         self._skews = {base: timedelta(days=chance.choice([0, 0, -900, -3, 40, 4000])) for base in bases}
         self._heard: dict[CaseBase, set[int]] = {base: set() for base in bases}  # writers erased, by device
         self._backups: dict[CaseBase, set[int]] = {}  # the same, when each was last backed up
@@ -66,9 +81,10 @@ class _History:
 
     def run(self) -> None:
         steps: Steps = {
-            **Work(self._chance, self._diary).steps, self._sync: 22, self._pull: 4, self._use_old_stick: 2,
+            **self._work.steps, self._sync: 22, self._pull: 4, self._use_old_stick: 2,
             self._sticks.lose_one: 1, self._sticks.keep_a_copy: 2, self._clone: 1, self._revoke: 1,
-            self._back_up: 2, self._restore: 2,
+            self._back_up: 2, self._restore: 2, self._back_up_locally: 2, self._recover: 2, self._flip_a_bit: 3,
+            self._fill_the_card: 3, self._fill_the_stick: 2, self._erase_concurrently: 3,
         }  # fmt: skip
         for step in self._chance.choices(list(steps), list(steps.values()), k=STEPS):
             base = self._chance.choice(self._bases)
@@ -84,7 +100,7 @@ class _History:
     def _sync(self, base: CaseBase, stick: Path | None = None) -> None:
         try:
             receipt = fleet.sync(base, ADMIN, stick or self._sticks.one())
-            assert not receipt.refused, receipt.refused
+            assert not (receipt.refused or receipt.unsent), receipt
         except FleetError:
             assert base is self._to_be_revoked
         finally:
@@ -93,6 +109,49 @@ class _History:
     def _pull(self, base: CaseBase) -> None:
         with self._sticks.pulled():
             self._sync(base)
+
+    def _fill_the_stick(self, base: CaseBase) -> None:
+        with self._sticks.full():
+            self._sync(base)
+
+    def _fill_the_card(self, base: CaseBase) -> None:
+        """SQLite itself refuses to grow, a few pages into a sync."""
+        with base.reading() as db:
+            [pages] = db.execute("PRAGMA page_count").fetchone()
+            db.execute(f"PRAGMA max_page_count = {pages + self._chance.randrange(8)}")
+        with suppress(DiskFullError):
+            self._sync(base)
+        with base.reading() as db:
+            db.execute(f"PRAGMA max_page_count = {2**30}")
+
+    def _flip_a_bit(self, base: CaseBase) -> None:
+        if writers := sorted(writers_on(base)):
+            flip_a_bit(base, picture(self._chance.choice(writers), 0))
+
+    def _erase_concurrently(self, base: CaseBase) -> None:
+        """Another device erases the person too or, if it lacks them, enrols them from another file."""
+        if base in self._trusted and (writer := self._work.someone(base)):
+            other = self._chance.choice([each for each in self._trusted if each is not base])
+            person_id = self._diary.ids[writer]
+            there = [each for each in other.people() if each.person_id == person_id]
+            with self._clock_of(other):
+                if not there and writer not in self._heard[other]:
+                    other.enrol(person_id, picture(writer, 3), name_of(writer))
+                    self._diary.acknowledge(other, writer)
+                elif [(writer_named(each.name), each.disputed) for each in there] == [(writer, False)]:
+                    self._work.erase(other, writer)
+                    self._heard[other].add(writer)
+            self._work.erase(base, writer)
+
+    def _back_up_locally(self, base: CaseBase) -> None:
+        backups.back_up_locally(base.home, is_sound=True)
+
+    def _recover(self, _: CaseBase) -> None:
+        """All later work is carried over, so nobody's fate comes into doubt."""
+        if backed_up := [base for base in self._trusted if local_backups(base.home)]:
+            backups.recover((base := self._chance.choice(backed_up)).home, ADMIN)
+            self._require_nobody_back(base)
+            self._approve_again(base)
 
     def _use_old_stick(self, base: CaseBase) -> None:
         self._sync(base, self._sticks.an_old_one())
@@ -127,7 +186,7 @@ class _History:
             self._revoke(base)
 
     def _approve_again(self, base: CaseBase) -> None:
-        if base is not self._admin:
+        if fleet.status(base, ADMIN).must_join:
             admit(self._admin, [base], self._sticks.one())
 
     def _revoke(self, _: CaseBase) -> None:
@@ -146,8 +205,11 @@ class _History:
             for base in self._chance.sample(members, len(members)):
                 with self._clock_of(base):
                     self._sync(base, stick)
+            while self._work.settle_an_erased_id(self._admin):
+                pass
             first, *others = map(shared_state, members)
-            if not (differing := {name for other in others for name in first if other[name] != first[name]}):
+            differing = {name for other in others for name in first if other[name] != first[name]}
+            if not (differing := differing | self._look_for_damage(members)):
                 break
         assert not differing, f"they differ in {differing}"
         for base in members:
@@ -156,8 +218,22 @@ class _History:
         self._diary.require_lists_on(anyone := self._chance.choice(members))
         assert not list(chain.faults(anyone.store))
 
+    def _look_for_damage(self, members: list[CaseBase]) -> set[str]:
+        """As the daily round does. Only a picture that no device has whole is mended from its scan."""
+        scans = {digest_of(picture(writer, 0)): picture(writer, 0) for writer in self._diary.ids}
+        damaged = {base: list(mending.damaged(base.store)) for base in members}
+        places = [{(each.device, each.counter) for each in found} for found in damaged.values()]
+        for base, found in damaged.items():
+            with base.changing() as changes:
+                mending.ask_the_fleet(changes.db, [each.position for each in found])
+                for each in found if base is self._admin else ():
+                    if (each.device, each.counter) in set.intersection(*places):
+                        mending.put_back(changes, each.position, scans[each.digest])
+        return {"pictures"} if any(places) else set()
+
     def _require_nobody_back(self, base: CaseBase) -> None:
-        assert not (writers_on(base) & self._heard[base]) - self._diary.doubtful, "somebody came back"
+        can_match = {writer_named(each.name) for each in base.people() if not each.disputed}
+        assert not (can_match & self._heard[base]) - self._diary.doubtful, "somebody came back"
 
     def _clock_of(self, base: CaseBase) -> AbstractContextManager[object]:
         return mock.patch.object(clock, "now", lambda now=clock.now: now() + self._skews[base])
@@ -242,14 +318,14 @@ class Work:
             diary.acknowledge(base, writer)
 
     def _add_specimen(self, base: CaseBase) -> None:
-        if writer := self._someone(base):
+        if writer := self.someone(base):
             file = picture(writer, self._chance.randint(1, 2))
             if base.enrol(self._diary.ids[writer], file).added:
                 self._diary.files[writer].add(file)
                 self._diary.acknowledge(base, writer)
 
     def _edit(self, base: CaseBase) -> None:
-        if writer := self._someone(base):
+        if writer := self.someone(base):
             person_id, text = self._diary.ids[writer], f"{name_of(writer)} {self._chance.random()}"
             match self._chance.randrange(4):
                 case 0:
@@ -263,26 +339,47 @@ class Work:
                         base.retire(person_id, self._chance.choice(base.specimens(person_id)).key)
 
     def _check(self, base: CaseBase) -> None:
-        if writer := self._someone(base):
+        if writer := self.someone(base):
             check_service.by_other_means(
                 base, Staff("operator1", Role.OPERATOR), self._diary.ids[writer], name_of(writer)
             )
 
     def _list(self, base: CaseBase) -> None:
-        if writer := self._someone(base):
+        if writer := self.someone(base):
             self._diary.accounts[account := str(len(self._diary.accounts))] = writer
             appoint(base, account, self._diary.ids[writer])
             seat(base, self._diary.ids[writer], name_of(writer))
             self._diary.acknowledge(base, writer)
 
     def _erase(self, base: CaseBase) -> None:
-        if writer := self._someone(base):
-            self._diary.unlisted |= {writer_named(name) for name in seated(base, self._diary.ids[writer])}
-            base.erase(self._diary.ids[writer])
-            self._diary.erased.add(writer)
-            self._diary.acknowledge(base, writer)
+        if writer := self.someone(base):
+            self.erase(base, writer)
+
+    def erase(self, base: CaseBase, writer: int) -> None:
+        self._diary.unlisted |= {writer_named(name) for name in seated(base, self._diary.ids[writer])}
+        base.erase(self._diary.ids[writer])
+        self._diary.erased.add(writer)
+        self._diary.acknowledge(base, writer)
+
+    def settle_an_erased_id(self, base: CaseBase) -> bool:
+        """A device's use of one is erased if it holds only erased people. Returns whether there was any."""
+        diary = self._diary
+        for person_id in fleet.disputed_ids(base, ADMIN):
+            for use in fleet.dispute(base, ADMIN, person_id).erased_id_uses:
+                writers = set(map(writer_named, use.names))
+                if keep := not writers or not writers <= diary.erased:
+                    diary.doubtful |= writers & diary.erased
+                elif use.listings:
+                    diary.unlisted |= {writer for writer, each in diary.ids.items() if each == person_id}
+                fleet.settle_erased_id(base, ADMIN, person_id, keep=keep, code=use.code)
+                for writer in writers:
+                    diary.acknowledge(base, writer)
+                return True
+        return False
 
     def _settle(self, base: CaseBase) -> None:
+        if self.settle_an_erased_id(base):
+            return
         with base.reading() as db:
             ids = list(disputes.disputed_ids(db))
             keys = [record.key for record in disputes.records_of(db, ids[0])] if ids else []
@@ -296,7 +393,7 @@ class Work:
                     base, ADMIN, ids[0], self._chance.choice(keys), f"NEW{self._chance.random()}"
                 )
 
-    def _someone(self, base: CaseBase) -> int | None:
+    def someone(self, base: CaseBase) -> int | None:
         ids = {writer_named(each.name): each.person_id for each in base.people() if not each.disputed}
         usual = [writer for writer, person_id in ids.items() if self._diary.ids[writer] == person_id]
         return self._chance.choice(usual) if usual else None
@@ -338,6 +435,19 @@ class Sticks:
 
         failing = {name: until_pulled(getattr(Path, name)) for name in ("open", "unlink", "replace")}
         with suppress(StickError), mock.patch.multiple(Path, **failing):  # type: ignore[call-overload]
+            yield
+
+    @contextmanager
+    def full(self) -> Iterator[None]:
+        """After some files, no stick takes another."""
+        room = iter(range(self._chance.randrange(4)))
+
+        def until_full(finished: Path, file: Path, put: Callable[..., None] = files.put_in_place) -> None:
+            if file.parent.parent in self._in_use and next(room, None) is None:
+                raise OSError(errno.ENOSPC, "No space left on device")
+            put(finished, file)
+
+        with suppress(StickError), mock.patch.object(files, "put_in_place", until_full):
             yield
 
     def _blank(self) -> Path:

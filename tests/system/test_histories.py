@@ -1,4 +1,4 @@
-"""Seeded histories of ten devices, with wrong clocks and lost, stale and pulled sticks."""
+"""Seeded histories of ten devices, with wrong clocks, bad sticks, flipped bits and full disks."""
 
 import pytest
 
