@@ -165,11 +165,19 @@ def hall():
 
 
 def two_devices():
-    """Each has enrolled both IDs."""
+    """Each has enrolled every ID. One has since erased the last two."""
     Path("STICK").mkdir()
-    for person_id, here, there in (("0042", 2, 3), ("0043", 4, 5)):
+    for person_id, here, there in (
+        ("0042", 2, 2),
+        ("0043", 4, 5),
+        ("0044", 1, 3),
+        ("0045", 6, 7),
+        ("0046", 8, 9),
+    ):
         enrol(person_id, here)
-        enrol(person_id, there, "new")
+        sign(there, "other.png", start=5)
+        run(f"enrol {person_id} other.png", "new")
+    run("erase 0045 0046 --yes")
 
 
 SCENES = {

@@ -16,6 +16,7 @@ def erase(changes: Changes, person_id: str) -> None:
         records.key_of(changes.db, person_id)
     changes.record(log.new_key(), events.IdErased(tag=erasure.tag_of(person_id)))
     people = records.keys_of(changes.db, person_id)
+    listings += [each for person in people for each in erasure.listings_under_former_ids(changes.db, person)]
     remove_from_remarks(
         changes, [key for person in people for key in aliases.group(changes.db, person)] + listings
     )

@@ -23,6 +23,7 @@ from sigedge.results import Origin, Status
 from sigedge.store import aliases, clock, events, log, records, remarks
 from sigedge.store.log import Entry
 from sigedge.store.spellings import is_same
+from sigedge.text import folded
 
 _KEY = re.compile("[0-9a-f]{32}")
 # A file's name is not kept, so its ending is told from its first bytes.
@@ -87,9 +88,17 @@ def _entries(db: Database, person_id: str, subjects: list[str]) -> dict[int, Ent
         for subject in subjects
         for position, entry in log.about(db, subject)
         if not log.is_listing(entry.event.kind, fields := entry.fields())
-        or is_same(fields["person_id"], person_id)
+        or (is_same(fields["person_id"], person_id) and not _is_a_former_holders(db, fields, subjects))
     ]
     return dict(sorted(found, key=lambda each: (each[1].event.rank, each[1].event.device)))
+
+
+def _is_a_former_holders(db: Database, fields: dict[str, Any], subjects: list[str]) -> bool:
+    """A seat in the name of somebody who has since been given another ID."""
+    holder = aliases.resolve(db, fields.get("holder", ""))
+    if not fields.get("name") or holder in subjects or not records.exists(db, holder):
+        return False
+    return folded(fields["name"]) == folded(records.person(db, holder).name or "")
 
 
 def _doubted(db: Database, person: str, entries: list[Entry]) -> set[str]:

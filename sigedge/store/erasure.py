@@ -5,7 +5,8 @@ from collections.abc import Iterable
 
 from sqlite_utils import Database
 
-from sigedge.store import aliases, events, projection, records, spellings
+from sigedge.store import aliases, events, log, projection, records, spellings
+from sigedge.text import folded
 
 KINDS = (events.PersonErased.kind, events.ListingErased.kind)
 
@@ -70,6 +71,27 @@ def listings(db: Database, person_id: str) -> list[str]:
     listed = spellings.listings_of(db, person_id)
     has_the_id = "json_extract(content, '$.person_id') = ?"
     return listed + _set_aside(db, events.PersonAdded.kind, has_the_id, person_id)
+
+
+def listings_under_former_ids(db: Database, person: str) -> list[str]:
+    """Those in a person's name that stayed with an ID which they no longer have, and are not its holder's."""
+    said = [
+        entry.fields()
+        for key in aliases.group(db, person)
+        for _, entry in log.about(db, key)
+        if entry.event.kind.startswith("person.")
+    ]
+    ids = {each["person_id"] for each in said if "person_id" in each} - {records.person(db, person).person_id}
+    query = """
+        SELECT subject, json_extract(content, '$.name') FROM listings CROSS JOIN personal USING (event)
+        CROSS JOIN events ON position = event WHERE person_id = ?
+    """
+    found = set()
+    for person_id in ids:
+        names = {folded(each["name"]) for each in said if each.get("name")}
+        names -= {folded(each.name or "") for each in records.people_with_ids(db, [person_id])}
+        found |= {subject for subject, name in db.execute(query, [person_id]) if folded(name or "") in names}
+    return sorted(found)
 
 
 def set_aside_people(db: Database) -> list[str]:

@@ -24,6 +24,7 @@ from sigedge.store import aliases, events, log, projection, records
 from sigedge.store.changes import Changes
 from sigedge.store.log import Entry
 from sigedge.sync import devices, erasures
+from sigedge.text import folded
 
 MERGED, RENUMBERED = events.PersonMerged.kind, events.PersonRenumbered.kind
 KINDS = (MERGED, RENUMBERED)
@@ -209,6 +210,7 @@ def merge_repeats(base: CaseBase, by: Staff) -> int:
 
 
 def _repeat(changes: Changes, person_id: str) -> tuple[str, str] | None:
+    """The main record first. A corrected name wins, and two names as they were enrolled take an admin."""
     files = {
         person: {
             specimen.key: specimen.status
@@ -217,7 +219,21 @@ def _repeat(changes: Changes, person_id: str) -> tuple[str, str] | None:
         }
         for person in records.keys_of(changes.db, person_id)
     }
-    return next((pair for pair in combinations(files, 2) if _repeats(files[pair[0]], files[pair[1]])), None)
+    for one, other in combinations(files, 2):
+        if _repeats(files[one], files[other]):
+            renamed = {key: _last_renamed(changes.db, key) for key in (one, other)}
+            names = {folded(name) for key in renamed if (name := records.person(changes.db, key).name)}
+            if len(names) < 2 or any(renamed.values()):
+                return (other, one) if renamed[other] > renamed[one] else (one, other)
+    return None
+
+
+def _last_renamed(db: Database, person: str) -> int:
+    """The rank of that event, or 0."""
+    edits = (
+        entry for key in aliases.group(db, person) for entry in _accepted(db, key, events.PersonEdited.kind)
+    )
+    return max((entry.event.rank for entry in edits if "name" in entry.fields()), default=0)
 
 
 def _repeats(one: dict[str, Status], other: dict[str, Status]) -> bool:

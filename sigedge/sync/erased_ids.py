@@ -5,7 +5,7 @@ Each erasure logs a hash of its ID for this. An ID can be guessed from its hash,
 """
 
 import json
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
@@ -40,10 +40,11 @@ def find(changes: Changes, arrived: Sequence[Entry]) -> None:
     db = changes.db
     if not (fleet := membership.fleet_of(db)) or not db.execute("SELECT 1 FROM erased_ids").fetchone():
         return
-    # Each device's earliest, which had seen the least.
-    new = [(event.device, event.counter) for event, *_ in arrived if event.kind == events.IdErased.kind]
-    earliest = dict(sorted(new, reverse=True))
-    unseen = [entry for place in earliest.items() for entry in _unseen_at(db, fleet, *place)]
+    new = defaultdict(list)
+    for entry in arrived:
+        if entry.event.kind == events.IdErased.kind and not entry.is_blanked:
+            new[entry.event.device].append(entry.event.counter)
+    unseen = [entry for device, counters in new.items() for entry in _meanwhile(db, fleet, device, counters)]
     for entry in (*arrived, *unseen):
         if person_id := _id_given_by(db, entry):
             for key in _erasures_unknown_to(db, fleet, entry.event, person_id):
@@ -145,9 +146,15 @@ def _seen_at(db: Database, fleet: Fleet, device: str, counter: int) -> dict[str,
     return {**holds, **{chain: before - 1 for chain, before in chains}}
 
 
-def _unseen_at(db: Database, fleet: Fleet, device: str, counter: int) -> Iterator[Entry]:
-    seen = _seen_at(db, fleet, device, counter)
+def _meanwhile(db: Database, fleet: Fleet, device: str, counters: list[int]) -> Iterator[Entry]:
+    """What other devices did that one had not seen by these events, until they had heard of them all."""
+    seen = _seen_at(db, fleet, device, min(counters))
     for chain in membership.heads(db).keys() - {device}:
         for _, entry in log.of_chain(db, chain, seen.get(chain, 0)):
-            if '"person_id":' in (entry.personal or "") and not fleet.sets_aside(chain, entry.event.counter):
+            is_sync = entry.event.kind == events.SyncMade.kind
+            if fleet.sets_aside(chain, entry.event.counter) or (
+                is_sync and entry.fields()["holds"].get(device, 0) >= max(counters)
+            ):
+                break
+            if '"person_id":' in (entry.personal or ""):
                 yield entry

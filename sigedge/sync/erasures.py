@@ -33,7 +33,9 @@ def forget(changes: Changes, subject: str) -> set[str]:
     db, keys = changes.db, aliases.group(changes.db, subject)
     if projection.is_erased(db, subject):
         return set()
-    theirs = _listings_made_here_for(db, keys[0]) if records.exists(db, keys[0]) else set()
+    theirs = set()
+    if records.exists(db, keys[0]):
+        theirs = _listings_made_here_for(db, keys[0]).union(erasure.listings_under_former_ids(db, keys[0]))
     erasing.remove_from_remarks(changes, [*keys, *theirs])
     for listing in theirs:
         changes.erase(listing, is_listing=True)

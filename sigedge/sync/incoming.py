@@ -51,7 +51,10 @@ class StickContents:
                     raise RefusedFileError("it belongs to another fleet")
                 contents.fleet = contents.fleet.joined(bundle.statements)
                 found.append(replace(bundle, statements={}))
-        for bundle in sorted(found, key=lambda bundle: (bundle.chain, bundle.first, -bundle.last)):
+        # A device's former identities come first, since they say what it had heard.
+        depths = {device: len(each["was"]) for device, each in contents.fleet.admissions.items()}
+        found.sort(key=lambda each: (depths.get(each.chain, 0), each.chain, each.first, -each.last))
+        for bundle in found:
             if bundle.writer in contents.fleet.admissions and bundle.chain in contents.fleet.limits:
                 contents.bundles.append(bundle)
             else:

@@ -83,8 +83,8 @@ class _History:
         steps: Steps = {
             **self._work.steps, self._sync: 22, self._pull: 4, self._use_old_stick: 2,
             self._sticks.lose_one: 1, self._sticks.keep_a_copy: 2, self._clone: 1, self._revoke: 1,
-            self._back_up: 2, self._restore: 2, self._back_up_locally: 2, self._recover: 2, self._flip_a_bit: 3,
-            self._fill_the_card: 3, self._fill_the_stick: 2, self._erase_concurrently: 3,
+            self._back_up: 2, self._restore: 2, self._back_up_locally: 2, self._recover: 2,
+            self._flip_a_bit: 3, self._fill_the_card: 3, self._fill_the_stick: 2, self._erase_concurrently: 3,
         }  # fmt: skip
         for step in self._chance.choices(list(steps), list(steps.values()), k=STEPS):
             base = self._chance.choice(self._bases)
@@ -100,7 +100,7 @@ class _History:
     def _sync(self, base: CaseBase, stick: Path | None = None) -> None:
         try:
             receipt = fleet.sync(base, ADMIN, stick or self._sticks.one())
-            assert not (receipt.refused or receipt.unsent), receipt
+            assert (receipt.refused, receipt.unsent) == ({}, [])
         except FleetError:
             assert base is self._to_be_revoked
         finally:
@@ -165,6 +165,8 @@ class _History:
 
     def _back_up(self, base: CaseBase) -> None:
         if base in self._trusted:
+            if any(mending.damaged(base.store)):  # it would refuse to replace a good file
+                base.home.with_suffix(".backup").unlink(missing_ok=True)
             back_up(base, base.home.with_suffix(".backup"), _PASSPHRASE)
             self._backups[base] = set(self._heard[base])
 

@@ -9,7 +9,7 @@ from sigedge.errors import StaleError
 from sigedge.exports import ToFile
 from sigedge.people import service as people
 from sigedge.sync import service as fleet
-from support.fleet import ADMIN, agree, decision, enrol, ids, sync
+from support.fleet import ADMIN, agree, bytes_in, decision, enrol, ids, seat, sync
 from support.writers import picture
 
 
@@ -162,3 +162,33 @@ def test_merging_one_hand_takes_no_choice_and_lifts_no_suspension(trio, stick, f
     if sync(stick, b, a).disputed:
         fleet.settle_as_one(a, ADMIN, "7")
     assert [(each.suspended, each.held) for each in a.people()] == [(True, 0)]
+
+
+@pytest.mark.parametrize("corrected", [0, 1])
+def test_a_sync_that_merges_a_repeat_keeps_a_corrected_name_and_picks_between_no_others(
+    trio, stick, corrected
+):
+    a, b, _ = trio
+    for base in (a, b):
+        for person_id in "1234":  # the order of their random keys must not decide
+            enrol(base, person_id, int(person_id), [0])
+        base.enrol("5", picture(5, 0), f"Enrolled on {base.home.name}")
+    for person_id in "1234":
+        trio[corrected].rename(person_id, "Corrected")
+    assert sync(stick, b, a).disputed == 1
+    assert sorted(each.name for each in a.people()) == ["Corrected"] * 4 + ["Enrolled on a", "Enrolled on b"]
+
+
+def test_a_seat_in_the_name_of_the_one_who_was_given_another_id_is_still_theirs(trio, stick, tmp_path):
+    a, b, _ = trio
+    enrol(a, "7", 1, [0])
+    b.enrol("7", picture(2, 0), "Zebulon Erasable")
+    second = people.find(b, "7").key
+    seat(b, "7", "Zebulon Erasable")
+    sync(stick, b, a)
+    fleet.settle_as_two(a, ADMIN, "7", second, "8")
+    people.export_person(a, ADMIN, "7", ToFile(tmp_path / "7.zip", str))
+    assert b"Zebulon" not in zipfile.ZipFile(tmp_path / "7.zip").read("record.json")
+    a.erase("8")
+    sync(stick, a, b)
+    assert [b"Zebulon" in bytes_in(base.home) for base in (a, b)] == [False, False]
