@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks import absence, accuracy, copies, latency, methods, paper, scale, slips
+from benchmarks import absence, accuracy, copies, latency, methods, paper, review, scale, slips
 from benchmarks.latency.timing import Plan
 from benchmarks.signers import Signer, read_sets
 from benchmarks.tables import table
@@ -56,6 +56,15 @@ def verification(data: Path, seed: int, writers: int | None, plot: Path | None) 
 def copies_(data: Path, seed: int, writers: int | None) -> Iterable[str]:
     """How often a copy of a specimen is known for one."""
     return copies.measure(_everyone(data, seed, writers))
+
+
+@main.command("review")
+@_data
+@_seed
+@click.option("--writers", default=25, help="From each set.")
+def review_(data: Path, seed: int, writers: int) -> Iterable[str]:
+    """What each band of doubt holds, and how well the marks part imitations from honest signatures."""
+    return review.measure(data, seed, writers)
 
 
 @main.command("scale")

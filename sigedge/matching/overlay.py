@@ -28,7 +28,8 @@ def overlay(signature: Ink, specimen: Ink, case: Features, place: int) -> Pixels
 
     is_foreign, is_missing = differences(features, case, pairing)
     marks = np.maximum(
-        _marks(here, features["places"][is_foreign]), _marks(there, case["places"][place, is_missing[place]])
+        _marks(here, features["places"][is_foreign], ours),
+        _marks(there, case["places"][place, is_missing[place]], theirs),
     )
     picture = np.full((*marks.shape, 3), 255, np.float32)
     for colour, cover in (
@@ -46,11 +47,15 @@ def _strokes(places: Floats, ink: Ink, canvas: Canvas) -> Floats:
     return np.asarray(drawn / INK_LEVEL).clip(max=1)
 
 
-def _marks(places: Floats, poor: Floats) -> Floats:
-    distances = np.full(places.shape[:2], 1, np.float32)
-    for place in poor:
-        distances = np.minimum(distances, np.linalg.norm(places - place, axis=2))
-    return np.asarray(_MARK_RADIUS - SPREAD * _zoomed(distances)).clip(0, 1)
+def _marks(places: Floats, poor: Floats, canvas: Canvas) -> Floats:
+    def on_sheet(at: Floats) -> Floats:
+        return np.asarray(ZOOM * (at * SPREAD + canvas.centre + _MARGIN))
+
+    sheet = np.zeros([ZOOM * (side + 2 * _MARGIN) for side in canvas.pixels.shape], np.uint8)
+    for centre in on_sheet(poor).round().astype(int).tolist():
+        cv2.circle(sheet, centre, ZOOM * _MARK_RADIUS, 255, cv2.FILLED, cv2.LINE_AA)
+    sources = _zoomed(on_sheet(places))
+    return np.asarray(cv2.remap(sheet, sources[..., 0], sources[..., 1], cv2.INTER_LINEAR) / np.float32(255))
 
 
 def _zoomed(image: Floats) -> Floats:
