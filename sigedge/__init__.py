@@ -14,6 +14,7 @@ from sigedge.errors import (
 )
 from sigedge.reasons import Reason
 from sigedge.results import (
+    Band,
     Candidate,
     Caution,
     Concern,
@@ -44,6 +45,7 @@ else:
 
 
 __all__ = [
+    "Band",
     "Candidate",
     "CaseBase",
     "Caution",
