@@ -15,7 +15,7 @@ from sqlite_utils import Database
 from sigedge.confirming import Shown, fingerprint
 from sigedge.counter.assessment import Ineligibility, ineligibility_of
 from sigedge.counter.figures import squeezed
-from sigedge.counter.mandates import ALWAYS, Band, Mandate, Period, Signatory, SigningRule, Term
+from sigedge.counter.mandates import ALWAYS, AmountBand, Mandate, Period, Signatory, SigningRule, Term
 from sigedge.errors import InvalidInputError
 from sigedge.language import N_
 from sigedge.results import Person
@@ -253,7 +253,7 @@ def _mandate(terms: str, listings: Mapping[str, str]) -> Mandate:
 
 def _term(stored: dict[str, Any], listings: Mapping[str, str]) -> Term:
     signatories = tuple(Signatory(listings.get(key), _period(days)) for key, *days in stored["signatories"])
-    band = Band(*map(Decimal, stored["band"]))
+    band = AmountBand(*map(Decimal, stored["band"]))
     return Term(band, _period(stored["period"]), SigningRule(stored["least"]), signatories)
 
 

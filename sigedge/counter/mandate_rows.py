@@ -8,7 +8,7 @@ from decimal import Decimal
 from functools import lru_cache
 
 from sigedge.counter.figures import LARGEST, STEP, DecimalMark, parse_amount
-from sigedge.counter.mandates import Band, Mandate, MandateRow, Period, Signatory, parse_rule
+from sigedge.counter.mandates import AmountBand, Mandate, MandateRow, Period, Signatory, parse_rule
 from sigedge.errors import InvalidInputError
 from sigedge.spreadsheets.dates import DateOrder, read_date
 from sigedge.spreadsheets.tables import Column
@@ -61,11 +61,13 @@ def rows_of(mandate: Mandate) -> Iterator[dict[Column, str]]:
 
 
 @lru_cache(maxsize=1000)  # a bank has few bands and rules, on many rows
-def _band(mark: DecimalMark | None, lowest: str, above: str, highest: str, below: str) -> tuple[Band, bool]:
+def _band(
+    mark: DecimalMark | None, lowest: str, above: str, highest: str, below: str
+) -> tuple[AmountBand, bool]:
     """And whether its lower end is given."""
     starts = [_bound(text, mark, _OVER, STEP, is_beyond) for text, is_beyond in _given(lowest, above)]
     ends = [_bound(text, mark, _UNDER, -STEP, is_beyond) for text, is_beyond in _given(highest, below)]
-    return Band(max(starts, default=Decimal(0)), min(ends, default=LARGEST)), bool(starts)
+    return AmountBand(max(starts, default=Decimal(0)), min(ends, default=LARGEST)), bool(starts)
 
 
 def _given(within: str, beyond: str) -> list[tuple[str, bool]]:
@@ -90,7 +92,7 @@ def _bound(
     return parse_amount(figures, mark) + (step if words or is_beyond else 0)
 
 
-def _bounds(band: Band) -> dict[Column, str]:
+def _bounds(band: AmountBand) -> dict[Column, str]:
     lowest = written_amount(band.lowest) if band.above is None else f"over {written_amount(band.above)}"
     highest = written_amount(band.highest) if band.below is None else f"under {written_amount(band.below)}"
     return {LOWEST: lowest, HIGHEST: highest if band.highest < LARGEST else ""}

@@ -61,7 +61,7 @@ def parse_rule(text: str) -> tuple[SigningRule, int | None]:
 
 
 @dataclass(frozen=True, order=True, slots=True)
-class Band:
+class AmountBand:
     """Both ends belong to it."""
 
     lowest: Decimal = Decimal(0)
@@ -91,7 +91,7 @@ class Band:
         """The round sum just after it ends, if there is one."""
         return self.highest + STEP if self.highest < LARGEST and not (self.highest + STEP) % _CENT else None
 
-    def overlaps(self, other: "Band") -> bool:
+    def overlaps(self, other: "AmountBand") -> bool:
         return max(self.lowest, other.lowest) <= min(self.highest, other.highest)
 
 
@@ -128,7 +128,7 @@ class Signatory:
 
 @dataclass(frozen=True, slots=True)
 class Term:
-    band: Band
+    band: AmountBand
     period: Period
     rule: SigningRule
     signatories: tuple[Signatory, ...]
@@ -197,15 +197,15 @@ class Mandate:
                     f" and '{other.spelt_rule}' ({other.scope})"
                 )
 
-    def gaps(self, day: date) -> Iterator[Band]:
+    def gaps(self, day: date) -> Iterator[AmountBand]:
         """The amounts that no term covers on that day. Less than a cent between bands is no gap."""
         start = Decimal(0)
         for band in sorted(term.band for term in self.terms if day in term.period):
             if band.lowest - start > _CENT:
-                yield Band(start, band.lowest - STEP)
+                yield AmountBand(start, band.lowest - STEP)
             start = band.highest + STEP
         if start <= LARGEST:
-            yield Band(start)
+            yield AmountBand(start)
 
 
 @dataclass(frozen=True)
@@ -215,7 +215,7 @@ class MandateRow:
     signatory: Signatory
     rule: SigningRule
     out_of: int | None
-    band: Band
+    band: AmountBand
     period: Period
     has_lowest: bool = True
 
@@ -234,7 +234,7 @@ def draft(grants: Sequence[MandateRow]) -> Mandate:
     return mandate
 
 
-def _narrowed(grant: MandateRow, scopes: set[tuple[Band, Period]]) -> Band:
+def _narrowed(grant: MandateRow, scopes: set[tuple[AmountBand, Period]]) -> AmountBand:
     """An end that is left empty reaches as far as the next band."""
     band = grant.band
     others = [other for other, period in scopes if period.overlaps(grant.period)]
@@ -258,7 +258,7 @@ def _spells(grants: list[MandateRow]) -> Iterator[list[MandateRow]]:
     yield spell
 
 
-def _term(band: Band, grants: list[MandateRow]) -> Term:
+def _term(band: AmountBand, grants: list[MandateRow]) -> Term:
     signatories = sorted({grant.signatory for grant in grants}, key=lambda each: each.person_id or "")
     for grant in grants:
         if grant.out_of not in (None, len(signatories)):

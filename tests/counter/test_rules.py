@@ -15,7 +15,7 @@ from sigedge.counter.mandates import (
     ALL,
     ALWAYS,
     ANY_ONE,
-    Band,
+    AmountBand,
     MandateRow,
     Period,
     Signatory,
@@ -43,7 +43,7 @@ def cases(seed):
     for _ in range(1500):
         ids = chance.sample(PEOPLE, chance.randint(1, 5))
         rule = chance.choice([ANY_ONE, ALL, SigningRule(chance.randint(1, len(ids)))])
-        term = Term(Band(), ALWAYS, rule, tuple(Signatory(each, period(chance)) for each in ids))
+        term = Term(AmountBand(), ALWAYS, rule, tuple(Signatory(each, period(chance)) for each in ids))
         signatures = [
             (chance.choice(PEOPLE), chance.choice(list(SignatureStatus)))
             for _ in range(chance.randint(0, 14))
@@ -107,7 +107,7 @@ def drafts(seed):
             lowest = chance.choice([0, *EDGES, *(edge + STEP for edge in EDGES)])
             highest = chance.choice([each for each in (*EDGES, EDGES[1] - STEP, LARGEST) if each >= lowest])
             band, when, rule = (
-                Band(Decimal(lowest), highest),
+                AmountBand(Decimal(lowest), highest),
                 period(chance),
                 chance.choice([ANY_ONE, ALL, SigningRule(2)]),
             )

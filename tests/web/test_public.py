@@ -66,7 +66,11 @@ def test_repeated_failures_bar_an_id_until_staff_rule_even_after_a_restart(
         assert "Please see staff" in present(slips.own, client=client).text
     assert without_token(present(slips.own, "ID-7301")) == without_token(failure)
     check_service.rule(
-        base, Staff("operator1", Role.OPERATOR), check_service.waiting(base)[0].key, Ruling.ACCEPTED, "Known"
+        base,
+        Staff("operator1", Role.OPERATOR),
+        check_service.waiting(base, latest_first=True)[0].key,
+        Ruling.ACCEPTED,
+        "Known",
     )
     assert "Signature matches" in present(slips.next, "ID-7301").text
 

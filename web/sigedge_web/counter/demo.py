@@ -12,17 +12,17 @@ from sigedge.arrays import Pixels
 from sigedge.counter import service
 from sigedge.counter.assessment import SlipState
 from sigedge.counter.figures import SlipFigures
-from sigedge.counter.mandates import ALL, ALWAYS, ANY_ONE, Band, Mandate, Signatory, SigningRule, Term
+from sigedge.counter.mandates import ALL, ALWAYS, ANY_ONE, AmountBand, Mandate, Signatory, SigningRule, Term
 from sigedge.language import N_
 from sigedge.synthetic import Writer
 from sigedge_web.demo.content import Content, Paper
 from sigedge_web.demo.paper import DEMO, SPECIMENS, photograph
 
-_SMALL, _LARGE = Band(highest=Decimal(500)), Band(Decimal("500.01"))
+_SMALL, _LARGE = AmountBand(highest=Decimal(500)), AmountBand(Decimal("500.01"))
 _ACCOUNTS = {
-    "1001": ((1,), {Band(): ANY_ONE}),
+    "1001": ((1,), {AmountBand(): ANY_ONE}),
     "2002": ((2, 3), {_SMALL: ANY_ONE, _LARGE: ALL}),
-    "3003": ((4, 5, 6), {Band(): SigningRule(2)}),
+    "3003": ((4, 5, 6), {AmountBand(): SigningRule(2)}),
 }
 _GAP = 60  # pixels between two signatures
 _PHOTOCOPIED = SPECIMENS + 10**6  # a signing that no other button gives
