@@ -255,6 +255,13 @@ def void(account: str, reference: str, reason: str, amount: str | None, as_json:
 @layout_option
 @decimal_option
 @click.option("--backs", is_flag=True, help="Both sides were scanned: pass over every second page.")
+@click.option(
+    "--without",
+    type=int,
+    multiple=True,
+    metavar="PAGE",
+    help="Leave out this page of the scans. Repeat it for each.",
+)
 @click.option("--pass", "passing", is_flag=True, help="Pass each slip that is met and needs no approval.")
 @json_option
 def batch(
@@ -263,6 +270,7 @@ def batch(
     layout: str | None,
     decimal: str | None,
     backs: bool,
+    without: tuple[int, ...],
     passing: bool,
     as_json: bool,
 ) -> None:
@@ -278,7 +286,7 @@ def batch(
     stack = service.begin_stack(listing, DecimalMark(decimal) if decimal else None, layout, backs)
     with open_base() as base:
         service.check_stack(
-            base, at_the_terminal(), stack, [(str(each), each) for each in scans], show_progress
+            base, at_the_terminal(), stack, [(str(each), each) for each in scans], show_progress, without
         )
         if passing:
             service.pass_stack(base, at_the_terminal(), stack.key)

@@ -329,10 +329,17 @@ def feed_page(base: CaseBase, stack: SlipStack, page: ImageSource, before: str |
 
 
 def check_stack(
-    base: CaseBase, by: Staff, stack: SlipStack, scans: Sequence[Scan] = (), progress: Progress = silently
+    base: CaseBase,
+    by: Staff,
+    stack: SlipStack,
+    scans: Sequence[Scan] = (),
+    progress: Progress = silently,
+    without: Collection[int] = (),
 ) -> None:
-    """From the scans or, with none, from the pages that were fed."""
-    examined = stack.examine_scans(base, scans, progress) if scans else stack.examine_fed(base, progress)
+    """From the scans, `without` the pages of those numbers, or else from the pages that were fed."""
+    examined = (
+        stack.examine_scans(base, scans, progress, without) if scans else stack.examine_fed(base, progress)
+    )
     for number, each in enumerate(progress(examined, N_("Recording the slips")), 1):
         recording.record(base, by, each, StackPlace(stack.key, number, len(examined)))
 

@@ -4,7 +4,7 @@ The device reads no figures off the paper, so the order is all that ties a page 
 would check every later cheque against another's amount, so nothing is recorded unless the counts agree.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from itertools import islice
@@ -14,6 +14,7 @@ from typing import NamedTuple
 from natsort import natsorted, ns
 
 from sigedge import folders
+from sigedge.arrays import Pixels
 from sigedge.casebase import CaseBase
 from sigedge.confirming import Shown, fingerprint
 from sigedge.counter.assessment import SlipState
@@ -91,6 +92,18 @@ class SlipStack:
         examined = examine_page(base, row, page, self._layout, paper) if row else None
         self._fed.insert(self.next_page(before).number - 1, FedPage(log.new_key(), paper, examined))
 
+    def is_just_out(self, scans: Sequence[Scan]) -> bool:
+        """Whether they have a few pages too many or too few, which staff can mend as they would a feed."""
+        count = _count_of(scans)
+        has_backs_unsaid = count == 2 * len(self._listed) > 2
+        return 0 < abs(count - self.pages_wanted) <= _MOST_SPARE_PAGES and not has_backs_unsaid
+
+    def feed_scans(self, scans: Sequence[Scan], progress: Progress = silently) -> None:
+        """No page is examined yet, since any may move to another row."""
+        counting = progress(range(_count_of(scans)), N_("Reading the stack"))
+        pages = zip(counting, _pages_of(scans), strict=True)
+        self._fed = [FedPage(log.new_key(), as_paper(page), None) for _, page in pages]
+
     def remove(self, key: str) -> None:
         """Those after it move up a row."""
         del self._fed[self._index_of(key)]
@@ -107,12 +120,22 @@ class SlipStack:
         ]
 
     def examine_scans(
-        self, base: CaseBase, scans: Sequence[Scan], progress: Progress = silently
+        self,
+        base: CaseBase,
+        scans: Sequence[Scan],
+        progress: Progress = silently,
+        without: Collection[int] = (),
     ) -> list[ExaminedSlip]:
-        """The whole stack, in the order given. It is refused at once unless the counts agree."""
-        scans = [file for scan in scans for file in _files_of(scan)]
-        self.require_pages(sum(map(_counted, scans)))
-        fronts = islice((page for _, scan in scans for page in read_pages(scan)), 0, None, self._sides)
+        """The whole stack, in the order given. It is refused at once unless the counts agree.
+
+        `without` numbers the pages to leave out, from 1 and through all the files.
+        """
+        count = _count_of(scans)
+        if beyond := [number for number in without if not 1 <= number <= count]:
+            raise InvalidInputError(f"the stack has {count} pages, so there is no page {beyond[0]}")
+        self.require_pages(count - len(set(without)))
+        pages = (page for number, page in enumerate(_pages_of(scans), 1) if number not in without)
+        fronts = islice(pages, 0, None, self._sides)
         rows = progress(self._listed, N_("Reading the stack"))
         return [
             examine_page(base, row, page, self._layout, as_paper(page))
@@ -176,6 +199,14 @@ class StackView:
             N_("total that is ready to pass"): f"{len(self.ready)} for {written_amount(self.total)}",
             N_("list of slips"): fingerprint([each.slip.key for each in self.ready]),
         }
+
+
+def _count_of(scans: Sequence[Scan]) -> int:
+    return sum(_counted(file) for scan in scans for file in _files_of(scan))
+
+
+def _pages_of(scans: Sequence[Scan]) -> Iterator[Pixels]:
+    return (page for scan in scans for _, file in _files_of(scan) for page in read_pages(file))
 
 
 def _files_of(scan: Scan) -> list[Scan]:

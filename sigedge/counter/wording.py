@@ -78,8 +78,7 @@ def summary(view: SlipView) -> str:
     """What was decided, or else what stands in the way."""
     assessment = view.assessment
     if (outcome := view.slip.outcome) and outcome.void:
-        passed = _("It was passed on %(day)s.", day=outcome.day)
-        return f"{_('By %(actor)s.', actor=outcome.void.actor)} {passed} {_decided_by(outcome)}"
+        return f"{_('By %(actor)s.', actor=outcome.void.actor)} {_once_passed(outcome)}"
     if outcome:
         return _decided_by(outcome)
     if view.state == SlipState.UNDECIDED:
@@ -97,6 +96,13 @@ def _decided_by(outcome: SlipOutcome) -> str:
     if outcome.approver:
         return _("By %(actor)s, approved by %(second)s.", actor=outcome.actor, second=outcome.approver)
     return _("By %(actor)s.", actor=outcome.actor)
+
+
+def _once_passed(outcome: SlipOutcome) -> str:
+    facts = {"day": outcome.day, "actor": outcome.actor, "second": outcome.approver}
+    if outcome.approver:
+        return _("It was passed on %(day)s by %(actor)s, approved by %(second)s.", **facts)
+    return _("It was passed on %(day)s by %(actor)s.", **facts)
 
 
 def shortfall(view: SlipView) -> str:

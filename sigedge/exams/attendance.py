@@ -185,6 +185,7 @@ class RegisterLine:
     elsewhere: Sitting | None = None  # where somebody who is not on the list is expected that day
     strayed_to: Sitting | None = None  # where somebody who is absent here signed, off its list
     sat_there: bool = False  # and was not just sent away at that door
+    entries_elsewhere: Sequence[tuple[Sitting, AttendanceEntry]] = ()  # where they are not on the list
     signed_for: ExamCandidate | None = None  # whose line has a signature that matches this absentee's
 
     @property

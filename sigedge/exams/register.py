@@ -176,9 +176,13 @@ def _with_traces(db: Database, sitting: Sitting, listed: list[RegisterLine]) -> 
         for person_id in absent.intersection(line.resembles):
             lines[person_id] = replace(lines[person_id], signed_for=line.candidate)
     for key, person_id in db.execute(_OFF_THE_LISTS, [sitting.key, sitting.start.date().isoformat()]):
-        if person_id in absent:
-            line = line_of(db, there := sittings.get(db, key), person_id)
-            if line.signings and line.elsewhere == sitting:
+        if person_id not in lines:
+            continue
+        line = line_of(db, there := sittings.get(db, key), person_id)
+        if line.elsewhere == sitting:
+            entries = [*lines[person_id].entries_elsewhere, *((there, each) for each in line.entries)]
+            lines[person_id] = replace(lines[person_id], entries_elsewhere=entries)
+            if line.signings and person_id in absent:
                 sat = AttendanceFlag.ELSEWHERE not in line.flags or not line.signings[0].kind.is_at_the_door
                 lines[person_id] = replace(lines[person_id], strayed_to=there, sat_there=sat)
     return list(lines.values())

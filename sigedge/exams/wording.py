@@ -85,6 +85,8 @@ def remarks(line: RegisterLine, *, with_band: bool = True) -> list[str]:
     found = [_(_FLAGS[flag], **facts) for flag in line.flags]
     if with_band and line.band:
         found.insert(0, f"{line.band.words}.")
+    if others := sorted({e.check.resembles for e in line.rejections if e.check and e.check.resembles}):
+        found.append(_("The rejected signature matches somebody else: %(others)s.", others=", ".join(others)))
     if line.strayed_to and line.sat_there:
         found.append(_("Sat at %(elsewhere)s.", elsewhere=line.strayed_to))
     elif line.strayed_to:
@@ -128,12 +130,17 @@ def changes(register: Register) -> list[RegisterChange]:
             (_("Closed again"), counted(step.counts)) if isinstance(step, Closing) else (_("Reopened"), "")
         )
         found.append((step.rank, RegisterChange(moment(step.time), None, what, step.actor, details)))
-    for entry in (entry for line in register.listed + register.off_list for entry in line.entries):
+    entries = [("", entry) for line in register.listed + register.off_list for entry in line.entries]
+    for there, entry in (each for line in register.listed for each in line.entries_elsewhere):
+        entries.append((_("At %(elsewhere)s.", elsewhere=there) + " ", entry))
+    for place, entry in entries:
         steps: list[tuple[AttendanceEntry | RulingMade, str, str]] = [(entry, deed(entry), _grounds(entry))]
         for made, what, details in steps + [(each, _("Ruling"), _ruled(each)) for each in entry.rulings]:
             if not first.saw(made.rank, made.device):
                 time = moment(made.time, made.clock_in_doubt)
-                found.append((made.rank, RegisterChange(time, entry.person_id, what, made.actor, details)))
+                found.append(
+                    (made.rank, RegisterChange(time, entry.person_id, what, made.actor, place + details))
+                )
     return [change for _rank, change in sorted(found, key=lambda pair: pair[0])]
 
 

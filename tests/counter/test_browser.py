@@ -1,5 +1,6 @@
 from sigedge.counter import service
 from sigedge.imaging.decoding import encode_png
+from sigedge_web.appliance import screen
 from sigedge_web.demo.paper import photograph
 from support.bank import STRANGER, A, B, check, csv, slip
 from support.client import PASSWORD
@@ -85,8 +86,8 @@ def _check_a_stack(browser, folder):
     browser.see("22, for 20.00, is refused.")
 
 
-def test_an_amount_is_corrected_on_the_number_pad_and_only_a_pass_is_green(base, accounts, one_browser):
-    browser = one_browser
+def test_an_amount_is_corrected_on_the_number_pad_and_only_a_pass_is_green(base, app, accounts, one_browser):
+    browser, app.wsgi_app = one_browser, screen.fitted(app.wsgi_app)
     key = check(base, "100", A, amount="45").slip.key
     browser.sign_in("operator1")
     browser.open(f"/staff/counter/slips/{key}")

@@ -109,6 +109,13 @@ def test_a_stack_in_doubt_records_nothing(run, tmp_path, rows, cause):
     assert run("report --json") == []
 
 
+def test_an_extra_page_of_the_scans_is_left_out(run, tmp_path):
+    (tmp_path / "list.csv").write_bytes(csv("100,1,1", "200,2,2", header=LIST))
+    scan(tmp_path / "stack.tif", slip(A), BLANK, slip(B))
+    assert "there is no page 4" in run("batch list.csv stack.tif --without 4", 1)
+    assert [each["state"] for each in run("batch list.csv stack.tif --without 2 --json")] == ["clear"] * 2
+
+
 def test_backs_are_passed_over_and_a_page_column_gives_the_order(run, tmp_path):
     (tmp_path / "list.csv").write_bytes(csv("100,1,1,2", "200,2.000,2,1", header=f"{LIST},Page"))
     scan(tmp_path / "stack.tif", slip(B), BLANK, slip(A), BLANK)

@@ -18,9 +18,11 @@ from sigedge.errors import NotAllowedError
 from sigedge.exams import door, service, wording
 from sigedge.exams.attendance import EntryKind
 from sigedge.exams.period import ResultsForm
+from sigedge.exams.reports import RegisterFile
 from sigedge.exports import ToBrowser
 from support.hall import (
     HERE,
+    NEXT_DOOR,
     OPERATOR,
     SUPERVISOR,
     close,
@@ -53,10 +55,11 @@ class History:
     def __init__(self, base, findings, seed):
         self.base, self.findings, self.random = base, findings, random.Random(seed)
         self.overrides, self.closings, self.changes = [], [], []
+        self.issued = {}  # each closed register's rows, by the name of its file
 
     def step(self, number):
         action = self.random.choices(
-            [self.arrive, self.rule, self.correct, self.close_or_reopen], [4, 4, 3, 1.5]
+            [self.arrive, self.rule, self.correct, self.close_or_reopen, self.stray], [4, 4, 3, 1.5, 1.5]
         )
         before = register_of(self.base)
         try:
@@ -85,6 +88,13 @@ class History:
         assert after.rejections == line.rejections
         self.overrides.append(f"by {by.actor}: {reason}")
 
+    def stray(self, register, by, reason):
+        """The other hall enters one of this hall's candidates, or sends them away."""
+        for kind in (EntryKind.PRESENT, EntryKind.ABSENT):
+            with suppress(InvalidInputError):
+                service.correct(self.base, by, NEXT_DOOR.key, id_of(4), kind, reason)
+                return
+
     def close_or_reopen(self, register, by, reason):
         if register.sitting.closing:
             service.reopen(self.base, by, HERE.key)
@@ -101,6 +111,12 @@ class History:
         if register.sitting.closing:
             for line in register.listed + register.off_list:
                 assert register.at_closing(line) == self.closings[-1][1].get(line.key, "absent")
+            [file] = service.export_register(
+                self.base, SUPERVISOR, HERE.key, ToBrowser(), [RegisterFile.WORKBOOK]
+            )
+            book = rows_in(file.content)
+            book["Summary"] = [each for each in book["Summary"] if each[0] != "Produced"]
+            assert self.issued.setdefault(file.name, book) == book
 
     def the_reports_agree_and_name_everybody(self, client):
         pdf, book = text_in(report(self.base, "pdf")), rows_in(report(self.base, "xlsx"))

@@ -43,10 +43,14 @@ def routes() -> Blueprint:
     def begin() -> ResponseReturnValue:
         with problems.shown():
             begun = _begun()
-            if scans := _scans():
+            if (scans := _scans()) and not begun.is_just_out(scans):
                 return start(begun, scans)
+            if scans:
+                runner.start(
+                    begun.key, case_base(), lambda _base, progress: begun.feed_scans(scans, progress)
+                )
             _being_fed()[begun.key] = begun
-            return redirect(url_for(".feed", key=begun.key), 303)
+            return redirect(url_for(".stack" if scans else ".feed", key=begun.key), 303)
         return form()
 
     @stacks.get("/<key>/feed")
@@ -89,8 +93,9 @@ def routes() -> Blueprint:
 
     @stacks.get("/<key>")
     def stack(key: str) -> str:
-        if (task := runner.task) and task.name == key and (task.is_running or task.error):
-            return render_template("counter/stack.html", task=task)
+        fed = _being_fed().get(key)
+        if (task := runner.task) and task.name == key and (task.is_running or task.error or fed):
+            return render_template("counter/stack.html", task=task, fed=fed)
         if not (checked := service.checked_stack(case_base(), key)).slips:
             raise NotFound
         return render_template("counter/stack.html", stack=checked)
