@@ -85,6 +85,14 @@ def clean_layout_name(name: str) -> str:
     raise InvalidInputError("a layout's name cannot be empty")
 
 
+def with_stops(sentences: list[str]) -> list[str]:
+    """So that a typed reason does not run into the sentence after it."""
+    ended = (
+        each if unicodedata.category(each[-1]) == "Po" else f"{each}." for each in sentences[:-1] if each
+    )
+    return [*ended, *sentences[-1:]]
+
+
 def written_amount(amount: Decimal) -> str:
     """With two decimal places or four, never three, so that it can be read in one way only."""
     return f"{amount:,.2f}" if amount == round(amount, 2) else f"{amount:,.4f}"

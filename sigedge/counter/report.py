@@ -78,7 +78,8 @@ def as_pdf(db: Database, period: Period) -> bytes:
         _WIDTHS,
     )
     report.heading("Signed off")
-    report.facts({"Made": f"{clock.now().astimezone():%Y-%m-%d %H:%M}", "Clerk": "", "Supervisor": ""})
+    report.facts({"Made": f"{clock.now().astimezone():%Y-%m-%d %H:%M}"})
+    report.blanks(["Clerk", "Signature", "Supervisor", "Signature"], widths=[2, 3, 2, 3], rows=1)
     return report.finish()
 
 

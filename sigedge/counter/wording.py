@@ -9,7 +9,7 @@ from sigedge.counter.mandates import Period
 from sigedge.counter.slips import Slip, SlipOutcome, SlipView
 from sigedge.language import N_, _
 from sigedge.results import Decision
-from sigedge.text import written_amount
+from sigedge.text import with_stops, written_amount
 
 STATES = {
     SlipState.CLEAR: N_("Mandate met"),
@@ -170,7 +170,7 @@ def remarks(view: SlipView) -> list[str]:
         f"Note: {slip.outcome.note}" if slip.outcome and slip.outcome.note else None,
         f"Voided because: {void.reason}" if void and void.reason else None,
     ]
-    return list(filter(None, found))
+    return with_stops(list(filter(None, found)))
 
 
 def _corrected_from(slip: Slip) -> str:

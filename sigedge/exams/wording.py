@@ -17,6 +17,7 @@ from sigedge.exams.printing import MissingSheets
 from sigedge.exams.register import Register
 from sigedge.exams.sittings import Closing, Sitting
 from sigedge.language import N_, _, ngettext
+from sigedge.text import with_stops
 
 ATTENDANCES = {
     Attendance.PRESENT: N_("Present"),
@@ -107,7 +108,7 @@ def remarks(line: RegisterLine, *, with_band: bool = True) -> list[str]:
             )
         if any(each.ruling != Ruling.TRY_AGAIN for each in entry.rulings):
             found += map(_ruled, entry.rulings)
-    return found
+    return with_stops(found)
 
 
 def deed(entry: AttendanceEntry) -> str:
@@ -117,7 +118,7 @@ def deed(entry: AttendanceEntry) -> str:
 
 def account(entry: AttendanceEntry) -> str:
     """What the device advised, or why staff made the entry, and each ruling since."""
-    return " ".join([_grounds(entry), *map(_ruled, entry.rulings)])
+    return " ".join(with_stops([_grounds(entry), *map(_ruled, entry.rulings)]))
 
 
 def changes(register: Register) -> list[RegisterChange]:

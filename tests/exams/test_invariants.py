@@ -116,7 +116,7 @@ class History:
             )
             book = rows_in(file.content)
             book["Summary"] = [each for each in book["Summary"] if each[0] != "Produced"]
-            assert self.issued.setdefault(file.name, book) == book
+            assert self.issued.setdefault(file.path, book) == book
 
     def the_reports_agree_and_name_everybody(self, client):
         pdf, book = text_in(report(self.base, "pdf")), rows_in(report(self.base, "xlsx"))

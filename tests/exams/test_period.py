@@ -84,7 +84,7 @@ def test_both_days_are_included_and_a_wrong_period_is_refused_alike(period, exam
     supervisor, day = staff("supervisor"), HERE.start.date()
     exam("export", "one.csv", "--since=2020-03-25", "--until=2020-03-25")
     assert len((tmp_path / "one.csv").read_text().splitlines()) == 2
-    assert "2 sittings, from" in supervisor.get(RESULTS, since=day).text
+    assert "2 sittings, on" in supervisor.get(RESULTS, since=day).text
     for since, until, words in (
         (day, "2020-01-01", "ends before"),
         (day + timedelta(1), "2999-01-01", "no sitting"),

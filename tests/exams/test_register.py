@@ -65,7 +65,7 @@ def test_the_register_follows_rulings(hall):
     assert (line(hall, 1).attendance, line(hall, 1).flags) == ("rejected", ["rejected"])
     check_service.rule(hall, SUPERVISOR, check.key, Ruling.ACCEPTED, "Passport")
     assert line(hall, 1).attendance == "present"
-    both = "Rejected by operator1: Not the person on the card Accepted by supervisor1: Passport"
+    both = "Rejected by operator1: Not the person on the card. Accepted by supervisor1: Passport"
     assert both in pdf_text(hall)
     assert sheets(hall)["Register"][0][7] == both
 
