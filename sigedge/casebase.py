@@ -78,14 +78,16 @@ class CaseBase:
         with self.reading() as db:
             return checking.identify(self._index.recall(db, leaving_out), query)
 
-    def verify(self, person_id: str, image: Signature, *, layout: str | None = None) -> Verification:
-        """Is this that person's signature?"""
+    def verify(
+        self, person_id: str, image: Signature, *, layout: str | None = None, leaving_out: str | None = None
+    ) -> Verification:
+        """Is this that person's signature? The options are those of `identify`."""
         try:
             query = self.read(image, layout=layout)
         except NoSignatureError as advice:
             return Verification(Decision.RETRY, advice.reason_code, note=self.person(person_id).note)
         with self.reading() as db:
-            return checking.verify(db, self.id_meant(person_id), query)
+            return checking.verify(db, self.id_meant(person_id), query, leaving_out=leaving_out)
 
     def explain(self, person_id: str, image: Signature, *, layout: str | None = None) -> bytes:
         """A PNG of the signature over the person's nearest specimen. It is for staff's eyes only."""

@@ -44,11 +44,12 @@ def verify(
     query: Query,
     level: Strictness | None = None,
     other_score: float | None = None,
+    leaving_out: str | None = None,
 ) -> Verification:
     """`other_score` is that of another signature which the signer gave with this one."""
     level = level or STRICTNESS.of(db)
     person = records.person(db, records.key_of(db, person_id))
-    if not (best := _assess(db, person_id, query, level)):
+    if not (best := _assess(db, person_id, query, level, leaving_out)):
         return Verification(*decision.NO_SPECIMEN, note=person.note)
     if other_score is not None:
         best = replace(best, other_score=other_score)
@@ -79,8 +80,13 @@ def record_most_like(db: Database, person_id: str, query: Query) -> tuple[str | 
     return ranked[0][1], all(ranked[0][0] - each >= decision.LEAST_LEAD for each, _ in ranked[1:])
 
 
-def _assess(db: Database, person_id: str, query: Query, level: Strictness) -> Assessment | None:
-    looks = [best_look(query, case) for key in records.keys_of(db, person_id) for case in cases_of(db, key)]
+def _assess(
+    db: Database, person_id: str, query: Query, level: Strictness, leaving_out: str | None = None
+) -> Assessment | None:
+    cases = [case for key in records.keys_of(db, person_id) for case in cases_of(db, key)]
+    if leaving_out:
+        cases = [rest for case in cases if (rest := case.without(leaving_out))]
+    looks = [best_look(query, case) for case in cases]
     if len(looks) > 1:  # a held specimen that is nearer still must not spoil a match
         matches = [look for look in looks if decision.one_to_one(look, level, False)[0] == Decision.MATCH]
         looks = matches + [look for look in looks if look.is_copy] or looks

@@ -33,9 +33,17 @@ class Finding:
 
 
 def examine(
-    base: CaseBase, image: Signature, person_id: str | None = None, *, layout: str | None = None
+    base: CaseBase,
+    image: Signature,
+    person_id: str | None = None,
+    *,
+    layout: str | None = None,
+    leaving_out: str | None = None,
 ) -> Finding:
-    """Identify or, given an ID, verify. Raises NoSignatureError in place of `retry`."""
+    """Identify or, given an ID, verify. Raises NoSignatureError in place of `retry`.
+
+    `leaving_out` is the key of a specimen to verify without.
+    """
     query = base.read(image, layout=layout)
     ink = query.ink_at(0)
     if person_id is None:
@@ -47,7 +55,7 @@ def examine(
         advice = found.decision, found.reason_code, first.score
         return Finding(ink, *advice, concerned, nearest=first.person_id, least_band=found.band)
     person_id = base.id_meant(person_id)
-    checked = base.verify(person_id, query)
+    checked = base.verify(person_id, query, leaving_out=leaving_out)
     resembles = nearest = None
     if checked.decision != Decision.MATCH and (found := base.identify(query)).candidates:
         nearest = found.candidates[0].person_id

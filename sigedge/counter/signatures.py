@@ -1,7 +1,7 @@
 """Find each signature on a slip, and the one signatory whom it is taken for. Nothing here is recorded."""
 
 import io
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import product
 from typing import NamedTuple
@@ -12,7 +12,8 @@ from sigedge.casebase import CaseBase
 from sigedge.cases import checking
 from sigedge.checks import findings
 from sigedge.checks.findings import Finding
-from sigedge.counter import accounts
+from sigedge.checks.records import in_context
+from sigedge.counter import accounts, slips
 from sigedge.counter.accounts import UnknownAccountError
 from sigedge.counter.figures import SlipFigures
 from sigedge.errors import NoSignatureError
@@ -24,6 +25,7 @@ from sigedge.imaging.splitting import Handwriting, find_handwriting
 from sigedge.imaging.tone import reduced
 from sigedge.reasons import Reason
 from sigedge.results import Decision, Strictness, Verification
+from sigedge.store import learned
 from sigedge.store.settings import APPROVAL_ABOVE
 
 _MERIT = {Decision.NO_MATCH: 0, Decision.REVIEW: 1, Decision.MATCH: 2}
@@ -76,7 +78,12 @@ def examine(
     wanted = _wanted(base, figures)
     if not (
         marks := find_marks(
-            base, writings_on(base, image, layout), wanted.enrolled, wanted.able, wanted.needed
+            base,
+            writings_on(base, image, layout),
+            wanted.enrolled,
+            wanted.able,
+            wanted.needed,
+            wanted.own_specimens,
         )
     ):
         raise NoSignatureError(Reason.NO_SIGNATURE)
@@ -100,7 +107,7 @@ def examine_page(
 def examine_inks(base: CaseBase, figures: SlipFigures, inks: Iterable[Ink]) -> ExaminedSlip:
     """Hold signatures that were found before against other figures. Each gets the score that it had."""
     wanted = _wanted(base, figures)
-    finder = _SignatureFinder(base, wanted.enrolled)
+    finder = _SignatureFinder(base, wanted.enrolled, wanted.own_specimens)
     return _attributed(base, figures, wanted, [finder.scored(Query(ink)) for ink in inks])
 
 
@@ -117,15 +124,27 @@ class _Wanted(NamedTuple):
     able: list[str]  # to sign for this amount today
     needed: int
     is_strict: bool
+    own_specimens: dict[
+        str, str
+    ]  # by signatory: what was learned from this very paper, which is no copy of it
 
 
 def _wanted(base: CaseBase, figures: SlipFigures) -> _Wanted:
     with base.reading() as db:
         account, is_large = accounts.get(db, figures.account), figures.amount > APPROVAL_ABOVE.of(db)
+        passed = [
+            each for each in slips.under_reference(db, figures.account, figures.reference) if each.passes
+        ]
+        own = {
+            check.person_id or "": specimen
+            for slip in passed
+            for check in in_context(db, slip.key)
+            for specimen in learned.from_check(db, check.key)
+        }
     if not (term := account.mandate.term_for(figures.amount, account.day)):
-        return _Wanted(list(account.people), [], 0, is_large)
+        return _Wanted(list(account.people), [], 0, is_large, own)
     able = [each.person_id or "" for each in term.signatories if not account.ineligibility(each)]
-    return _Wanted(list(account.people), able, term.needed, is_large)
+    return _Wanted(list(account.people), able, term.needed, is_large, own)
 
 
 def _attributed(
@@ -135,7 +154,7 @@ def _attributed(
     unsigned = set(wanted.able) - {person_id for person_id, _ in taken}
     missing = wanted.needed - (len(wanted.able) - len(unsigned))
     taken += _unrecognised([mark for mark in marks if not mark.signer], unsigned, missing)
-    found = [_finding(base, person_id, mark, wanted.is_strict) for person_id, mark in taken]
+    found = [_finding(base, person_id, mark, wanted) for person_id, mark in taken]
     return ExaminedSlip(figures, found, len(marks) - len(taken), is_strict=wanted.is_strict)
 
 
@@ -167,14 +186,16 @@ def _unrecognised(
     return list(taken.items())
 
 
-def _finding(base: CaseBase, person_id: str, mark: ScoredWriting, is_strict: bool) -> Finding:
-    finding = findings.examine(base, mark.query, person_id)
+def _finding(base: CaseBase, person_id: str, mark: ScoredWriting, wanted: _Wanted) -> Finding:
+    own = wanted.own_specimens.get(person_id)
+    finding = findings.examine(base, mark.query, person_id, leaving_out=own)
     ink = replace(finding.ink, pixels=finding.ink.pixels.copy())  # a stack must not hold on to its pages
     if finding.decision == Decision.MATCH and not mark.is_sure:
         return replace(finding, ink=ink, decision=Decision.REVIEW, reason=Reason.SEVERAL_SIGNATORIES)
-    if finding.decision == Decision.MATCH and is_strict:
+    if finding.decision == Decision.MATCH and wanted.is_strict:
         with base.reading() as db:
-            if checking.verify(db, person_id, mark.query, Strictness.STRICT).decision != Decision.MATCH:
+            strictly = checking.verify(db, person_id, mark.query, Strictness.STRICT, leaving_out=own)
+            if strictly.decision != Decision.MATCH:
                 return replace(finding, ink=ink, decision=Decision.REVIEW, reason=Reason.LARGE_AMOUNT)
     return replace(finding, ink=ink)
 
@@ -195,10 +216,15 @@ def writings_on(base: CaseBase, image: ImageSource, layout: str | None) -> list[
 
 
 def find_marks(
-    base: CaseBase, writings: list[Handwriting], person_ids: Sequence[str], able: Sequence[str], needed: int
+    base: CaseBase,
+    writings: list[Handwriting],
+    person_ids: Sequence[str],
+    able: Sequence[str],
+    needed: int,
+    leaving_out: Mapping[str, str],
 ) -> list[ScoredWriting]:
     """No stroke is in two marks. Writing is parted only until enough of those who are `able` are matched."""
-    reader = _SignatureFinder(base, person_ids)
+    reader = _SignatureFinder(base, person_ids, leaving_out)
     marks = {writing: reader.whole(writing) for writing in writings}
     for is_thorough, writing in product((False, True), writings):
         matched = {mark.signer for found in marks.values() for mark in found if mark.is_sure}
@@ -210,8 +236,8 @@ def find_marks(
 
 
 class _SignatureFinder:
-    def __init__(self, base: CaseBase, person_ids: Sequence[str]) -> None:
-        self._base, self._person_ids = base, person_ids
+    def __init__(self, base: CaseBase, person_ids: Sequence[str], leaving_out: Mapping[str, str]) -> None:
+        self._base, self._person_ids, self._leaving_out = base, person_ids, leaving_out
         self._whole: dict[object, list[ScoredWriting]] = {}
         self._parted: dict[object, list[ScoredWriting]] = {}
 
@@ -243,7 +269,9 @@ class _SignatureFinder:
         ids = self._person_ids
         if is_part and len(ids) > _FEW:  # there may be dozens of parts, and one search is quicker
             ids = [each.person_id for each in self._base.identify(query).candidates if each.person_id in ids]
-        results = {each: self._base.verify(each, query) for each in ids}
+        results = {
+            each: self._base.verify(each, query, leaving_out=self._leaving_out.get(each)) for each in ids
+        }
         return ScoredWriting(
             query, {each: result for each, result in results.items() if result.score is not None}
         )

@@ -87,6 +87,11 @@ def discredited(db: Database, check_key: str | None = None) -> list[tuple[str, s
     return list(db.execute(query, [check_key] if check_key else []))
 
 
+def from_check(db: Database, check_key: str) -> list[str]:
+    """The keys of the specimens that it gave."""
+    return [key for (key,) in db.execute("SELECT specimen FROM specimens WHERE check_key = ?", [check_key])]
+
+
 def is_discredited(db: Database, check_key: str) -> bool:
     return db.execute("SELECT 1 FROM discredited_checks WHERE key = ?", [check_key]).fetchone() is not None
 

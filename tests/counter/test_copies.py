@@ -5,7 +5,7 @@ from sigedge.checks import service as check_service
 from sigedge.counter import service
 from sigedge.counter.assessment import SlipFlag
 from sigedge.counter.figures import SlipFigures
-from sigedge.store.settings import PICTURE_DAYS
+from sigedge.store.settings import LEARNING, PICTURE_DAYS
 from support import scenes
 from support.bank import CLERK, SUPERVISOR, A, B, accept_all, check, now, signature
 from support.copying import trimmed
@@ -37,17 +37,27 @@ def test_capturing_a_slip_again_is_no_copy(base):
 
 @pytest.mark.parametrize("is_purged", [False, True])
 def test_a_passed_cheques_signature_is_known_when_trimmed_onto_a_new_cheque(base, days_later, is_purged):
+    lifted = trimmed(signature(A, 10))
+    with base.changing() as changes:  # or the cheque's signature would become a specimen
+        changes.set_setting(LEARNING, "off")
     passed = service.pass_slip(base, CLERK, check(base, "100", A).slip.key)
     if is_purged:
         days_later(int(PICTURE_DAYS.default) + 1)
         assert purge_as_confirmed(base) == 1
-    lifted = trimmed(signature(A, 10))
     assert base.verify(A, lifted).decision == "match"
     copy = service.check_slip(base, CLERK, SlipFigures.of("100", "400", "R2"), lifted)
     assert (copy.state, copy.assessment.flags) == ("waiting", (SlipFlag.COPY,))
     assert now(base, passed).flags_since == [SlipFlag.COPY]
     assert check(base, "100", A, number=11, reference="R3").state == "clear"
     assert check(base, "100", A, number=12).assessment.flags == (SlipFlag.ALREADY_PASSED,)
+
+
+def test_a_passed_cheque_is_no_copy_of_the_specimen_that_it_gave(base):
+    service.pass_slip(base, CLERK, check(base, "100", A).slip.key)
+    assert base.verify(A, signature(A, 10)).reason_code == "copy"
+    again, lifted = check(base, "100", A), check(base, "100", A, reference="R2")
+    assert (again.state, again.assessment.flags) == ("flagged", (SlipFlag.ALREADY_PASSED,))
+    assert (lifted.state, lifted.assessment.flags) == ("waiting", (SlipFlag.COPY,))
 
 
 def test_a_voided_slip_can_be_checked_again_but_its_signature_cannot_move(base):
