@@ -6,7 +6,7 @@ from pathlib import Path
 from sigedge import CaseBase
 from sigedge.cases import index
 from sigedge.counter import service
-from sigedge.counter.mandates import ALWAYS, ANY_ONE, Band, Mandate, Signatory, Term
+from sigedge.counter.mandates import ALWAYS, ANY_ONE, AmountBand, Mandate, Signatory, Term
 from sigedge.exams import candidates
 from sigedge.roles import Role, Staff
 from sigedge.store import identity
@@ -105,7 +105,7 @@ SITTING = "0" * 32
 
 
 def appoint(base: CaseBase, account: str, person_id: str) -> None:
-    mandate = Mandate((Term(Band(), ALWAYS, ANY_ONE, (Signatory(person_id),)),))
+    mandate = Mandate((Term(AmountBand(), ALWAYS, ANY_ONE, (Signatory(person_id),)),))
     service.set_mandate(base, Staff("supervisor1", Role.SUPERVISOR), account, mandate)
 
 
