@@ -193,10 +193,11 @@ def routine(db: Database, most: int, skipping: int) -> list[Check]:
 
 
 def accepted_beside(db: Database, check: Check, most: int) -> list[Check]:
-    """The person's other signatures that stand and whose pictures are kept, the latest first."""
+    """Their other signatures that stand and have pictures, but are no specimens. The latest first."""
     stands = "coalesce(ruling = 'accepted', decision = 'match')"
-    clause = f"WHERE subject = ? AND checks.key != ? AND {stands} AND has_picture ORDER BY event DESC LIMIT ?"
-    return _select(db, clause, check.subject, check.key, most)
+    unlearned = "NOT EXISTS (SELECT 1 FROM specimens WHERE specimens.check_key = checks.key)"
+    clause = f"WHERE subject = ? AND checks.key != ? AND {stands} AND has_picture AND {unlearned}"
+    return _select(db, f"{clause} ORDER BY event DESC LIMIT ?", check.subject, check.key, most)
 
 
 def waiting_count(db: Database) -> int:

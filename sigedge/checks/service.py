@@ -50,7 +50,7 @@ class Calls(NamedTuple):
 @dataclass(frozen=True)
 class Evidence:
     person: Person
-    specimens: list[Specimen]  # the newest first, and held ones last
+    specimens: list[Specimen]  # an enrolled one first, then the newest
     accepted: list[Check]  # their latest other signatures that stand
     is_locked_out: bool  # by repeated failures, from a match on the public screen
     originals: list[Check]  # the earlier checks that show the very same signing
@@ -371,12 +371,10 @@ def view_evidence(base: CaseBase, by: Staff, key: str) -> Evidence | None:
         if not (person := own or (check.person_id and people.find_key(db, check.person_id))):
             return None
         record_viewing(changes, person, check.key)
-        in_use = [each for each in people.specimens(db, person) if each.status != Status.RETIRED]
-        newest = sorted(in_use[::-1][:MOST_SPECIMENS_SHOWN], key=lambda each: each.status == Status.HELD)
         found, accepted = people.person(db, person), records.accepted_beside(db, check, MOST_ACCEPTED_SHOWN)
         return Evidence(
             found,
-            newest,
+            _to_show(people.specimens(db, person)),
             accepted,
             lockout.is_locked_out(db, found.person_id),
             records.originals_of(db, check),
@@ -425,6 +423,13 @@ def record_viewing(changes: Changes, person: str, check: str | None = None) -> N
     last = log.latest_time(changes.db, person, events.SpecimensViewed.kind, changes.actor)
     if not last or abs(clock.now() - datetime.fromisoformat(last)) >= _ONE_VIEWING:
         changes.record(person, events.SpecimensViewed(check=check) if check else events.SpecimensViewed())
+
+
+def _to_show(specimens: list[Specimen]) -> list[Specimen]:
+    """Staff must not hold a signature only against what earlier checks have added."""
+    newest = [each for each in specimens[::-1] if each.status != Status.RETIRED]
+    enrolled = [each for each in newest if each.status == Status.ACTIVE and not each.origin.is_learned]
+    return list(dict.fromkeys(enrolled[:1] + newest))[:MOST_SPECIMENS_SHOWN]
 
 
 def _subject(

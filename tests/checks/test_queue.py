@@ -135,3 +135,15 @@ def test_a_ruling_under_a_wrong_clock_does_not_shorten_the_appeal(base, doubts, 
     kept_on(-400, keys, confirmed=False)
     service.rule(base, ADMIN, keys[0], Ruling.REJECTED, "No card")
     assert kept_on(40, keys) + kept_on(129, keys) + kept_on(131, keys) == [True, True, False]
+
+
+def test_the_evidence_starts_with_an_enrolled_specimen_and_shows_a_learned_one_once(base, enrol):
+    enrol(2)
+    [learned] = record_doubts(base, Writer(2).sign(10), "2", "mild")
+    [key] = record_doubts(base, Writer(2).sign(11), "2", "mild")
+    service.rule_on_many(base, ADMIN, [learned], Ruling.ACCEPTED, "Passport", on_proof=True)
+    evidence = service.view_evidence(base, OPERATOR, key)
+    assert ([each.origin for each in evidence.specimens[:2]], evidence.accepted) == (
+        ["enrolled", "vouched"],
+        [],
+    )
