@@ -40,6 +40,10 @@ class Permission(Enum):
     ERASE = Role.ADMIN, "erasing a person"
     CHANGE_LAYOUTS = Role.ADMIN, "changing the layout of a form"
 
+    # Leads
+    FOLLOW_LEADS = Role.SUPERVISOR, "following leads"
+    MERGE_DUPLICATES = Role.ADMIN, "merging two IDs, or parting them again"
+
     # Imports
     IMPORT_PEOPLE = Role.ADMIN, "importing people"
     IMPORT_CANDIDATES = Role.SUPERVISOR, "importing a candidate list"

@@ -13,6 +13,7 @@ class Topic(StrEnum):
     VIEWINGS = "viewings"
     EXPORTS = "exports"
     ERASURES = "erasures"
+    LEADS = "leads"
     EXAMS = "exams"
     COUNTER = "counter"
     STAFF = "staff"
@@ -29,6 +30,7 @@ LABELS = {
     Topic.VIEWINGS: N_("Viewing of specimens"),
     Topic.EXPORTS: N_("Exports"),
     Topic.ERASURES: N_("Erasures"),
+    Topic.LEADS: N_("Leads and merges"),
     Topic.EXAMS: N_("Exams"),
     Topic.COUNTER: N_("Mandates and slips"),
     Topic.STAFF: N_("Staff accounts and sign-ins"),

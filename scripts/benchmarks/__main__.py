@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks import absence, accuracy, copies, latency, methods, paper, review, scale, slips
+from benchmarks import absence, accuracy, copies, latency, leads, methods, paper, review, scale, slips
 from benchmarks.latency.timing import Plan
 from benchmarks.signers import Signer, read_sets
 from benchmarks.tables import table
@@ -89,6 +89,19 @@ def latency_(
 ) -> Iterable[str]:
     """How long each call, command and page takes. The largest --people also sets the size of every list."""
     return latency.measure(Plan(_everyone(data, 0, writers), sizes, crowds), parts or list(latency.PARTS))
+
+
+@main.command("leads")
+@_data
+@_seed
+@_writers
+@_crowds
+@click.option(
+    "--people", "sizes", multiple=True, default=[2_000, 20_000], help="Any but the first is only timed."
+)
+def leads_(data: Path, seed: int, writers: int | None, crowds: Path, sizes: list[int]) -> Iterable[str]:
+    """How many planted leads are found, how many are false, and how long the search takes."""
+    return leads.measure(data, seed, writers, sizes, crowds)
 
 
 @main.command("paper")

@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 
 import cv2
+import numpy as np
 
 import sigedge
 from sigedge.cases import index
@@ -57,14 +58,30 @@ def repeating_crowd_of(size: int, folder: Path) -> Path:
     return home
 
 
-def _repeat(changes: Changes, original: str, person_id: str) -> None:
+def pad(store: Store, size: int) -> None:
+    """For timing alone. The synthetic people come again, with outlines unlike those of other rounds."""
+    with store.reading() as db:
+        query = "SELECT key FROM people WHERE person_id NOT GLOB '*[^0-9]*' ORDER BY rowid"
+        people, missing = [key for (key,) in db.execute(query)], size - records.head_count(db)
+    for start in range(0, missing, _BATCH):
+        with store.writing() as db:
+            for number in range(start, min(start + _BATCH, missing)):
+                rounds, place = divmod(number, len(people))
+                _repeat(Changes(db, "benchmark"), people[place], str(2 * FIRST_SEED + number), rounds + 1)
+    with store.writing() as db:
+        index.learn_fences(db)
+
+
+def _repeat(changes: Changes, original: str, person_id: str, shift: int = 0) -> None:
     [case], person = index.cases_of(changes.db, original), changes.add_person(person_id, None)
     files = [records.image(changes.db, key) for key in case.keys]
     keys = [
         changes.add_specimen(person, sigedge.Status.ACTIVE, hashlib.sha256(file).hexdigest(), file)
         for file in files
     ]
-    index.store_cases(changes.db, person, [replace(case, keys=keys)])
+    specimens = case.specimens.copy()
+    specimens["outline"] = np.roll(specimens["outline"], shift, axis=1)
+    index.store_cases(changes.db, person, [replace(case, keys=keys, specimens=specimens)])
 
 
 def _missing(size: int, home: Path) -> range:

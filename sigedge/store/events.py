@@ -398,6 +398,61 @@ class ScreenResumed(
     pass
 
 
+# Leads. The subject is each person in the lead or, under an ID that is only on a list, the check's own key.
+
+_LEADS = [Topic.LEADS]
+
+
+class LeadDismissed(
+    Payload,
+    kind="lead.dismissed",
+    topics=_LEADS,
+    words=by_field(
+        "lead",
+        {
+            "several_ids": N_("Dismissed a lead of one signature under several IDs"),
+            "two_hands": N_("Dismissed a lead of two hands under this ID"),
+            "duplicate": N_("Dismissed a lead of being enrolled twice"),
+            None: N_("Dismissed a lead"),
+        },
+    ),
+):
+    key: str
+    lead: Personal[str]
+    among: Personal[list[str]]  # the subjects of all these entries
+    reason: Remark[str]
+
+
+class LeadReopened(Payload, kind="lead.reopened", topics=_LEADS, words=N_("Reopened a lead")):
+    key: str
+
+
+class DuplicateMerged(
+    Payload,
+    kind="duplicate.merged",
+    topics=[Topic.LEADS, Topic.ENROLMENT],
+    words=N_("Merged the duplicate %(former_id)s into this ID"),
+):
+    record: str  # the subject, which the tables know by another key from now on
+    main: str
+    former_id: Personal[str]
+
+
+class DuplicateParted(
+    Payload, kind="duplicate.parted", topics=[Topic.LEADS, Topic.ENROLMENT], words=N_("Undid a merge")
+):
+    record: str
+
+
+class LeadsExported(
+    Payload,
+    kind="leads.exported",
+    topics=[Topic.LEADS, Topic.EXPORTS],
+    words=N_("Exported the list of leads: %(count)s"),
+):
+    count: int
+
+
 # Exams
 
 

@@ -48,6 +48,10 @@ def limit_change(change: "LimitChange") -> Iterator[str]:
 
 def merge_plan(plan: "MergePlan") -> Iterator[str]:
     yield _("The records become one, for good.")
+    yield from merged_details(plan)
+
+
+def merged_details(plan: "MergePlan") -> Iterator[str]:
     if plan.name:
         yield _("The name will be %(name)s.", name=plan.name)
     for name in plan.dropped_names:

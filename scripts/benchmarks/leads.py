@@ -1,0 +1,180 @@
+"""Plant strangers, stand-ins and duplicates among real and synthetic people, and search for them."""
+
+import json
+import shutil
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+import sigedge
+from benchmarks import crowd
+from benchmarks.signers import Signer, read_sets
+from benchmarks.tables import table
+from sigedge.checks import service as checks
+from sigedge.folders import entries
+from sigedge.leads import service
+from sigedge.leads.links import LeadKind
+from sigedge.leads.records import Lead
+from sigedge.roles import Role, Staff
+from sigedge.synthetic import Writer
+
+CHOSEN_ON = ("utsig", "cedar", "photos")  # the thresholds were chosen on these sets, and never on the rest
+FIELD_SETS = ("chisig", "photos", "ssbi")  # those of DATA/extra/field that are pictures
+STRANGER, FRIEND, STAND_IN, MISFILED, TWICE = PLANTS = (
+    "A stranger under three IDs",
+    "An enrolled person under another ID",
+    "A stand-in who signs twice",
+    "Two specimens of somebody else",
+    "Enrolled twice",
+)
+_TEAM = 16  # writers, among whom one of each is planted
+_SYNTHETIC = "synthetic"
+_A_NIGHT = 100  # newcomers, and as many doubts
+_BY = Staff("benchmark", Role.ADMIN)
+
+
+class Plant(NamedTuple):
+    name: str
+    dataset: str
+    kind: str
+    ids: list[str]
+
+
+def measure(data: Path, seed: int, writers: int | None, sizes: Sequence[int], folder: Path) -> Iterator[str]:
+    sets = {name: signers[:writers] for name, signers in (read_sets(data, seed) | _field_sets(data)).items()}
+    home, plants = planted(sets, sizes[0], folder / f"leads-{sizes[0]}-{seed}-{writers or 'all'}", folder)
+    times = []
+    with tempfile.TemporaryDirectory(dir=folder) as scratch:
+        with sigedge.CaseBase(shutil.copytree(home, Path(scratch, "home"))) as base:
+            people = Counter(map(_set_of, (person.person_id for person in base.people())))
+            first = _timed(base)
+            yield from scores(service.leads(base, _BY), plants, people)
+            times.append(_times(base, first))
+        for size in sizes[1:]:
+            shutil.rmtree(Path(scratch, "home"))
+            with sigedge.CaseBase(shutil.copytree(home, Path(scratch, "home"))) as base:
+                crowd.pad(base.store, size)
+                times.append(_times(base, _timed(base)))
+    headings = ["People", "First search, s", f"After {_A_NIGHT} newcomers and {_A_NIGHT} doubts, s"]
+    yield from table([*headings, "With nothing new, s", "Listing the leads, s"], times)
+
+
+def scores(leads: list[Lead], plants: list[Plant], people: Counter[str]) -> Iterator[str]:
+    """A plant is found if one lead of its kind has all its IDs. A lead with any further ID is false."""
+    found = {
+        id(plant): any(lead.kind == plant.kind and set(plant.ids) <= lead.names.keys() for lead in leads)
+        for plant in plants
+    }
+    false = [lead for lead in leads if not any(lead.names.keys() <= set(plant.ids) for plant in plants)]
+    others = [name for name in people if name not in (*CHOSEN_ON, _SYNTHETIC)]
+
+    def share(some: list[Plant]) -> str:
+        return f"{sum(found[id(each)] for each in some)} of {len(some)}" if some else "-"
+
+    def row(label: str, names: Sequence[str]) -> list[str]:
+        theirs, count = (
+            [each for each in plants if each.dataset in names],
+            sum(people[each] for each in names),
+        )
+        wrong = sum(any(_set_of(each) in names for each in lead.names) for lead in false)
+        by_name = (share([each for each in theirs if each.name == name]) for name in PLANTS)
+        rate = f"{100 * np.mean([found[id(each)] for each in theirs]):.1f}" if theirs else "-"
+        return [label, str(count), *by_name, rate, f"{100 * wrong / max(count, 1):.2f}"]
+
+    groups = {name: [name] for name in sorted(people)}
+    groups |= {
+        "Sets that chose the thresholds": list(CHOSEN_ON),
+        "Other real sets": others,
+        "All": list(people),
+    }
+    headings = ["Set", "People", *PLANTS, "Found, %", "False leads in 100 people"]
+    yield from table(headings, (row(label, names) for label, names in groups.items()))
+
+
+def planted(sets: dict[str, list[Signer]], size: int, home: Path, crowds: Path) -> tuple[Path, list[Plant]]:
+    """It is kept, and never searched. The real writers are topped up with synthetic people."""
+    if not (list_file := home / "plants.json").exists():
+        # In each team, three are not enrolled and one is enrolled twice.
+        real = sum(len(signers) - 2 * (len(signers) // _TEAM) for signers in sets.values())
+        shutil.rmtree(home, ignore_errors=True)
+        shutil.copytree(crowd.crowd_of(max(size - real, 1), crowds), home)
+        with sigedge.CaseBase(home) as base:
+            list_file.write_text(json.dumps([plant for each in sets.values() for plant in _sign(base, each)]))
+    sigedge.CaseBase(home).close()  # a new extractor then measures the specimens once, and not in each copy
+    return home, [Plant(*each) for each in json.loads(list_file.read_text())]
+
+
+def _sign(base: sigedge.CaseBase, signers: list[Signer]) -> Iterator[Plant]:
+    """One in three has a single specimen. All who are enrolled sign twice more, so honest doubts abound."""
+
+    def enrol(signer: Signer, files: list[Path], person_id: str) -> None:
+        with suppress(sigedge.NoSignatureError):
+            base.enrol(person_id, signer.pictures(files))
+
+    def check(signer: Signer, files: list[Path], person_id: str) -> None:
+        for picture in signer.pictures(files):
+            with suppress(sigedge.NoSignatureError, sigedge.UnknownPersonError):
+                checks.check(base, _BY, picture, person_id)
+
+    teams = [signers[at : at + _TEAM] for at in range(0, len(signers) - _TEAM + 1, _TEAM)]
+    outsiders, repeaters = [each for team in teams for each in team[:3]], [team[3] for team in teams]
+    repeaters += [team[4] for team in teams]
+    for number, signer in enumerate(each for each in signers if each not in outsiders):
+        enrol(signer, signer.genuine[: 1 if number % 3 == 0 else crowd.SPECIMENS], signer.person_id)
+        check(signer, [] if signer in repeaters else signer.genuine[-2:], signer.person_id)
+    for stranger, stand_in, misfiled, twice, friend, *rest in teams:
+        ids, name = [each.person_id for each in rest], stranger.dataset
+        for file, person_id in zip(stranger.genuine[::2], ids[:3], strict=False):
+            check(stranger, [file], person_id)
+        yield Plant(STRANGER, name, LeadKind.SEVERAL_IDS, ids[:3])
+        check(friend, friend.genuine[-1:], ids[3])
+        yield Plant(FRIEND, name, LeadKind.SEVERAL_IDS, [friend.person_id, ids[3]])
+        check(stand_in, [stand_in.genuine[0], stand_in.genuine[-1]], ids[4])
+        yield Plant(STAND_IN, name, LeadKind.TWO_HANDS, [ids[4]])
+        enrol(misfiled, misfiled.genuine[:2], ids[5])
+        yield Plant(MISFILED, name, LeadKind.TWO_HANDS, [ids[5]])
+        enrol(twice, twice.genuine[-2:], again := f"{twice.person_id}-again")
+        yield Plant(TWICE, name, LeadKind.DUPLICATE, [twice.person_id, again])
+
+
+def _field_sets(data: Path) -> dict[str, list[Signer]]:
+    """The first signatures are from one day, and the last from another."""
+    found: dict[str, list[Signer]] = {}
+    for name in FIELD_SETS:
+        for later in sorted(data.glob(f"extra/field/{name}/*/later")):
+            files = [*entries(later.with_name("genuine")), *entries(later)]
+            found.setdefault(name, []).append(Signer(name, f"{name}-{later.parent.name}", files, []))
+    return found
+
+
+def _set_of(person_id: str) -> str:
+    return _SYNTHETIC if person_id.isdecimal() else person_id.partition("-")[0]
+
+
+def _timed(base: sigedge.CaseBase) -> float:
+    started = time.process_time()
+    service.search_for_leads(base, _BY)
+    return time.process_time() - started
+
+
+def _times(base: sigedge.CaseBase, first: float) -> list[str]:
+    people = base.head_count()
+    for seed in range(1, _A_NIGHT + 1):
+        with suppress(sigedge.NoSignatureError):
+            base.enrol(f"new-{seed}", [Writer(seed).sign(0)])
+            checks.check(base, _BY, Writer(_A_NIGHT + seed).sign(0), f"new-{seed}")
+    nightly, idle, started = _timed(base), _timed(base), time.process_time()
+    service.leads(base, _BY)
+    return [
+        f"{people:,}",
+        f"{first:.1f}",
+        f"{nightly:.1f}",
+        f"{idle:.3f}",
+        f"{time.process_time() - started:.3f}",
+    ]

@@ -1,0 +1,1 @@
+"""What only identification can find: one signature under several IDs, and two hands under one."""
