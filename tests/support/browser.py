@@ -7,7 +7,7 @@ from importlib.resources import files
 from pathlib import Path
 
 from selenium import webdriver
-from selenium.common import WebDriverException
+from selenium.common import StaleElementReferenceException, WebDriverException
 from selenium.webdriver import ActionChains, Keys
 
 from support.client import PASSWORD
@@ -90,7 +90,10 @@ class Browser:
         """A link, a button, a summary, a radio button or a check box."""
         element = self._control(control)
         if self.hand == "touch":
-            self._tap(element, control)
+            try:
+                self._tap(element, control)
+            except StaleElementReferenceException:  # a live part of the page has just been replaced
+                self._tap(self._control(control), control)
         elif element.get_attribute("type") == "radio":
             self._tab_to(element, "document.activeElement.name == arguments[0].name")
             self._repeat(Keys.ARROW_DOWN, element, "document.activeElement == arguments[0]")
