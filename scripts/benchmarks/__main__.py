@@ -6,7 +6,19 @@ from pathlib import Path
 
 import click
 
-from benchmarks import absence, accuracy, copies, latency, leads, methods, paper, review, scale, slips
+from benchmarks import (
+    absence,
+    accuracy,
+    copies,
+    latency,
+    leads,
+    learning,
+    methods,
+    paper,
+    review,
+    scale,
+    slips,
+)
 from benchmarks.latency.timing import Plan
 from benchmarks.signers import Signer, read_sets
 from benchmarks.tables import table
@@ -56,6 +68,15 @@ def verification(data: Path, seed: int, writers: int | None, plot: Path | None) 
 def copies_(data: Path, seed: int, writers: int | None) -> Iterable[str]:
     """How often a copy of a specimen is known for one."""
     return copies.measure(_everyone(data, seed, writers))
+
+
+@main.command("learning")
+@_data
+@_seed
+@_writers
+def learning_(data: Path, seed: int, writers: int | None) -> Iterable[str]:
+    """What one forgery in a case lets in, and how far an imitator can lead a case away."""
+    return learning.measure(_everyone(data, seed, writers))
 
 
 @main.command("review")

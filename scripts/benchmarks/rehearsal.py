@@ -20,6 +20,7 @@ import numpy as np
 import openpyxl
 from numpy.random import Generator
 
+from benchmarks import term
 from benchmarks.signers import Signer, read_sets
 from sigedge import CaseBase
 from sigedge.arrays import Pixels
@@ -62,11 +63,14 @@ class Seat:
         return self.hand.pictures(files[::-1])
 
 
-def cast(data: Path, writers: int, seed: int) -> list[Seat]:
-    """Drawn from each set in turn, so that the sets weigh as equally as their sizes allow."""
-    rng = np.random.default_rng(seed)
+def draw(data: Path, seed: int, rng: Generator) -> list[Signer]:
+    """From each set in turn, so that the sets weigh as equally as their sizes allow."""
     sets = [sorted(signers, key=lambda _: rng.random()) for signers in read_sets(data, seed).values()]
-    drawn = [signer for turn in itertools.zip_longest(*sets) for signer in turn if signer]
+    return [signer for turn in itertools.zip_longest(*sets) for signer in turn if signer]
+
+
+def cast(data: Path, writers: int, seed: int) -> list[Seat]:
+    drawn = draw(data, seed, rng := np.random.default_rng(seed))
     counts = {part: max(1, round(count * writers / 200)) for part, count in _OF_200.items()}
     if len(drawn) < writers + counts[Part.STRANGER]:
         raise SystemExit(
@@ -144,8 +148,12 @@ class Door:
     default=ROUTES[:2],
     help="[default: door and paper]",
 )
-def main(folder: Path, writers: int, seed: int, routes: tuple[str, ...]) -> None:
+@click.option("--term", "is_term", is_flag=True, help="Five sittings, in which the device learns.")
+def main(folder: Path, writers: int, seed: int, routes: tuple[str, ...], is_term: bool) -> None:
     """Rehearse an exam sitting with the writers in FOLDER/SET/WRITER/{genuine,forged}/*."""
+    if is_term:
+        _rehearse_term(folder, writers, seed)
+        return
     seats = cast(folder, writers, seed)
     click.echo(f"Writers: {_counted([seat.listed.dataset for seat in seats])}")
     click.echo(f"Seats: {_counted([seat.part for seat in seats])}")
@@ -167,6 +175,20 @@ def main(folder: Path, writers: int, seed: int, routes: tuple[str, ...]) -> None
             click.echo(f"{route}: {json.dumps(results[route])}")
     worst = {name: max(figures[name] for figures in results.values()) for name in FIGURES}
     click.echo(json.dumps({**worst, "writers": writers, "seed": seed, "routes": results}))
+
+
+def _rehearse_term(folder: Path, writers: int, seed: int) -> None:
+    drawn = draw(folder, seed, np.random.default_rng(seed))
+    signers = [each for each in drawn if len(each.genuine) >= term.FEWEST_GENUINE][:writers]
+    if len(signers) < writers:
+        raise SystemExit(f"only {len(signers)} writers have {term.FEWEST_GENUINE} signatures: use --writers")
+    click.echo(f"Writers: {_counted([each.dataset for each in signers])}")
+    curves: dict[str, list[dict[str, float]]] = {start: [] for start in term.Start}
+    for number, tallies in enumerate(term.run(signers), 1):
+        for start, tally in tallies.items():
+            curves[start].append(tally.figures)
+            click.echo(f"sitting {number}, {start}: {json.dumps(tally.figures)}")
+    click.echo(json.dumps({"writers": writers, "seed": seed, "term": curves}))
 
 
 def _counted(kinds: list[str]) -> str:

@@ -230,11 +230,11 @@ def correct(sitting: str, person_id: str, correction: str, reason: str) -> None:
 @click.argument("person_ids", metavar="[ID]...", nargs=-1)
 @click.option(
     "--consent",
-    type=click.Choice([each.value for each in Means]),
+    type=click.Choice(Means, case_sensitive=False),
     help="You have seen these candidates' cards, and this is how they agreed.",
 )
 @json_option
-def newcomers(sitting: str, person_ids: tuple[str, ...], consent: str | None, as_json: bool) -> None:
+def newcomers(sitting: str, person_ids: tuple[str, ...], consent: Means | None, as_json: bool) -> None:
     """List the candidates who signed and are not enrolled, or have some enrolled when the sitting closes."""
     from sigedge.exams import service
 
@@ -247,7 +247,7 @@ def newcomers(sitting: str, person_ids: tuple[str, ...], consent: str | None, as
             for person_id in sorted(set(person_ids) - lines.keys()):
                 raise click.ClickException(f"{person_id} is not waiting to be enrolled from this sitting")
             chosen = [lines[each] for each in person_ids]
-            service.vouch_for_newcomers(base, at_the_terminal(), sitting, chosen, Means(consent))
+            service.vouch_for_newcomers(base, at_the_terminal(), sitting, chosen, consent)
             learn_and_tell(base)
         found = service.list_newcomers(base, sitting)
     for each in found:

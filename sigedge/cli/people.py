@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import asdict
+from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -227,6 +228,24 @@ def specimens(person_id: str, confirm: int | None, retire: int | None, undo: boo
             start = f"{number:3}  {specimen.status:7}  {specimen.added_at.astimezone():%F %R %Z}"
             signed = f", signed on {specimen.signed_on}" if specimen.signed_on else ""
             click.echo(f"{start}  {specimen.origin.replace('_', ' ')}{signed}")
+
+
+@click.command()
+@id_argument
+@click.argument("image", type=click.Path(path_type=Path, readable=False))
+@click.option("--vouched", is_flag=True, help="Staff made sure who the signer was.")
+@click.option("--signed-on", type=click.DateTime(["%Y-%m-%d"]), help="The day, if it is not today.")
+@json_option
+def retain(person_id: str, image: Path, vouched: bool, signed_on: datetime | None, as_json: bool) -> None:
+    """Offer a signature to a person's case, which decides whether to learn it."""
+    from sigedge.people import service
+
+    with open_base() as base:
+        done = service.retain(base, at_the_terminal(), person_id, image, vouched, signed_on)
+    if as_json:
+        echo_json(kept=done.kept, reason=done.reason, reason_code=done.reason_code, specimen=done.specimen)
+    else:
+        click.echo(done.reason if done else f"Not kept. {done.reason}")
 
 
 @click.command()

@@ -4,7 +4,7 @@ import click
 
 from sigedge.cli.home import at_the_terminal, open_base
 
-_NAMES = ["job", "source", "strictness", "picture-days", "appeal-days", "sound", "language"]
+_NAMES = ["job", "source", "strictness", "learning", "picture-days", "appeal-days", "sound", "language"]
 
 
 @click.command()

@@ -44,12 +44,14 @@ def one_to_many(leader: Assessment, lead: float, strictness: Strictness, always_
         return _BY_NOTE if always_review else (Decision.NO_MATCH, Reason.UNLIKE_ANYBODY)
     if decision == Decision.MATCH and lead < LEAST_LEAD:
         return Decision.REVIEW, Reason.SEVERAL_PEOPLE
+    if decision == Decision.MATCH and not is_same_design(leader):
+        return Decision.REVIEW, Reason.NOT_CLOSE_ENOUGH
     return decision, reason
 
 
 def is_convincing(assessment: Assessment) -> bool:
     """It settles the matter at any strictness, so there is no need to look further."""
-    return _passes(assessment, Strictness.STRICT) or (is_same_design(assessment) and assessment.is_copy)
+    return is_same_design(assessment) and (_passes(assessment, Strictness.STRICT) or assessment.is_copy)
 
 
 def is_same_design(assessment: Assessment) -> bool:
@@ -73,7 +75,10 @@ def shortfall(assessment: Assessment, strictness: Strictness) -> float:
 
 
 def _passes(assessment: Assessment, strictness: Strictness) -> bool:
-    return shortfall(assessment, strictness) <= 0 and is_same_design(assessment)
+    return (
+        shortfall(assessment, strictness) <= 0
+        and assessment.resemblance >= assessment.basis.least_resemblance
+    )
 
 
 def _reaches(assessment: Assessment, threshold: str) -> bool:

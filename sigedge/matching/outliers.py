@@ -13,7 +13,9 @@ from sigedge.matching.scoring import score_cues
 from sigedge.results import Origin, Strictness
 
 FEWEST_TO_OUTVOTE = 3  # specimens, beside the one that is doubted
-_ALLOWANCE = 0.25  # of the way from the lenient threshold to the strict one
+_AGREEMENT = 0.5  # of the way from the lenient threshold to the standard one
+_ALLOWANCE = 0.15  # of the way from the lenient threshold to the strict one
+_EASING = 0.5  # of the way from the same design to another hand
 
 
 class Basis(NamedTuple):
@@ -32,22 +34,34 @@ class Basis(NamedTuple):
     def score(self) -> float:
         return float(self.cues @ fitted().score) + self.allowance
 
+    @property
+    def least_resemblance(self) -> float:
+        """For a match against an ID. Other days and pens lower it, and then the score may decide."""
+        has_learned = len(self.case.keys) > 1 and any(origin.is_learned for origin in self.case.origins)
+        return fitted().same_design - has_learned * _EASING * (fitted().same_design - fitted().other_hand)
+
     def margin(self, threshold: str = Strictness.STANDARD) -> float:
         return self.score - fitted().threshold(threshold, len(self.case.keys))
 
 
 def basis_of(case: Case, evidence: Floats) -> Basis:
-    """The enrolled specimens alone or, if it is better, the whole case less its most favourable one."""
-    everyone = range(len(case.keys))
+    """The best of three, none of which one odd learned specimen can raise.
+
+    They are the enrolled specimens alone, those that bear each other out, and the whole case less whichever
+    specimen favours this signature most.
+    """
+    everyone = list(range(len(case.keys)))
     enrolled = [i for i in everyone if not case.origins[i].is_learned]
-    bases = [Basis.of(case, evidence, enrolled or everyone)] if enrolled or len(everyone) == 1 else []
+    if len(enrolled) == len(everyone) or len(everyone) == 1:
+        return Basis.of(case, evidence, everyone)
+    # Enough enrolled specimens have answered for each other already.
+    suspects = [i for i in everyone if len(enrolled) < FEWEST_TO_OUTVOTE or i not in enrolled]
+    bases = [Basis.of(case, evidence, places) for places in (enrolled, _core(case, suspects)) if places]
     if len(everyone) - len(enrolled) > 1:
-        strict, lenient = (
-            fitted().threshold(name, len(everyone) - 1) for name in (Strictness.STRICT, Strictness.LENIENT)
-        )
-        allowance = _ALLOWANCE * (strict - lenient) if len(everyone) > 2 else 0
-        parts = ([i for i in everyone if i != left_out] for left_out in everyone)
-        bases.append(min((Basis.of(case, evidence, part, allowance) for part in parts), key=Basis.margin))
+        count = len(everyone) - 1
+        allowance = _ALLOWANCE * _span(Strictness.STRICT, count) if count > 1 else 0
+        parts = (Basis.of(case, evidence, _without(everyone, each), allowance) for each in suspects)
+        bases.append(min(parts, key=Basis.margin))
     return max(bases, key=Basis.margin)
 
 
@@ -70,10 +84,33 @@ def unsupported(case: Case) -> list[str]:
 
 def odd_one_out(case: Case, among: Sequence[int]) -> int | None:
     """The place of the one least like the rest, if the rest would not let it pass at any strictness."""
+    odd, margin = _least_like(case, list(range(len(case.keys))), among)
+    return odd if margin < 0 else None
+
+
+def _core(case: Case, suspects: Sequence[int]) -> list[int]:
+    """What is left once each specimen that the others would doubt has gone, the oddest first."""
+    places = list(range(len(case.keys)))
+    while len(places) > 1 and (among := [each for each in suspects if each in places]):
+        odd, margin = _least_like(case, places, among)
+        if margin >= _AGREEMENT * _span(Strictness.STANDARD, len(places) - 1):
+            return places
+        places = _without(places, odd)
+    return []
+
+
+def _least_like(case: Case, places: list[int], among: Sequence[int]) -> tuple[int, float]:
+    """With how far above the lenient threshold it scores against the others."""
     margins = {
-        place: Basis.of(case, case.pairs[place], [i for i in range(len(case.keys)) if i != place]).margin(
-            Strictness.LENIENT
-        )
-        for place in among
+        each: Basis.of(case, case.pairs[each], _without(places, each)).margin(Strictness.LENIENT)
+        for each in among
     }
-    return min(margins, key=margins.__getitem__) if min(margins.values()) < 0 else None
+    return min(margins.items(), key=lambda item: item[1])
+
+
+def _span(threshold: str, specimens: int) -> float:
+    return fitted().threshold(threshold, specimens) - fitted().threshold(Strictness.LENIENT, specimens)
+
+
+def _without(places: list[int], left_out: int) -> list[int]:
+    return [each for each in places if each != left_out]

@@ -7,6 +7,7 @@ Each change is one transaction, or part of the caller's. A `key` is a person's, 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from datetime import date
 from functools import partial
 from typing import Any
 
@@ -34,7 +35,7 @@ from sigedge.people.profiles import Profile
 from sigedge.people.specimens import SpecimenHistory
 from sigedge.people.wording import OtherName, PeopleFilter
 from sigedge.progress import Progress, silently
-from sigedge.results import DETAILS, Caution, Enrolment, Status
+from sigedge.results import DETAILS, Caution, Enrolment, Retention, Status
 from sigedge.roles import Permission, Staff
 from sigedge.store import erasure as store_erasure
 from sigedge.store import events, records, spellings
@@ -95,6 +96,16 @@ def enrol(
                 if consent and (done.added or not consent_of(db, key)):
                     record_consent(changes, key, consent)
         return Enrolled(done, person_id, before, key, was_erased)
+
+
+def retain(
+    base: CaseBase, by: Staff, person_id: str, image: ImageSource, vouched: bool, signed_on: date | None
+) -> Retention:
+    """Offer a signature that was not checked on this device, such as one from last term's paper."""
+    by.require(Permission.ADD_SPECIMENS)
+    query = base.read(image)
+    with base.changing(by):
+        return base.retain(person_id, query, vouched, signed_on)
 
 
 def holder_of(base: CaseBase, person_id: str, name: str | None = None) -> Profile | None:

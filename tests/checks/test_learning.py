@@ -110,3 +110,10 @@ def test_the_commands_vouch_confirm_and_show_where_a_specimen_came_from(changed,
         ("enrolled", None),
         ("vouched", str(date.today())),
     ]
+
+
+def test_the_command_offers_a_signature_from_old_paper(changed, run, run_json, tmp_path):
+    (file := tmp_path / "slip.png").write_bytes(picture(CHANGED, 1))
+    [answer] = run_json("retain", "7", file, "--vouched", "--signed-on", "2020-02-29")
+    assert (answer["reason_code"], changed.specimens("7")[1].signed_on) == ("kept_vouched", date(2020, 2, 29))
+    assert run("retain", "7", file, "--vouched").output.startswith("Not kept.")

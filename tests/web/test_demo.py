@@ -7,6 +7,10 @@ from urllib.request import HTTPCookieProcessor, ProxyHandler, Request, build_ope
 
 import pytest
 
+from sigedge.checks import service
+from sigedge.checks.records import Ruling
+from sigedge.synthetic import Writer
+from sigedge_web.demo import paper
 from support.rig import command, until
 
 
@@ -72,3 +76,12 @@ def test_a_port_in_use_gets_one_line(home):
             (line,) = process.communicate()[1].splitlines()
     assert f"port {port}: Address already in use" in line
     assert process.returncode == 1
+
+
+def test_the_changed_signature_goes_from_review_to_match(base):
+    paper.enrol_changed_writer(base)
+    first, *later = (paper.photograph(Writer(paper.CHANGED).sign(n), n) for n in range(5, 9))
+    check = service.check(base, paper.DEMO, first)
+    assert (check.person_id, check.decision) == ("0008", "review")
+    service.rule(base, paper.DEMO, check.key, Ruling.ACCEPTED, "Photo ID seen")
+    assert [service.check(base, paper.DEMO, each).decision for each in later] == ["match"] * 3

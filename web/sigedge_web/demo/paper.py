@@ -1,6 +1,7 @@
 """The synthetic people, and their slips as a camera would see them."""
 
 import random
+from datetime import date, timedelta
 from pathlib import Path
 
 import cv2
@@ -13,11 +14,13 @@ from sigedge.imaging.decoding import encode_png
 from sigedge.people import service as people
 from sigedge.progress import Progress
 from sigedge.roles import Role, Staff
-from sigedge.synthetic import Writer
+from sigedge.synthetic import Writer, in_old_hand
 
 DEMO = Staff("demo", Role.ADMIN)
 ENROLLED = range(1, 7)  # the writers' seeds, which are also their numbers on the screen
 SPECIMENS = 5
+CHANGED = 8  # the writer whose signature has changed since they were enrolled
+_ADVICE = "Their enrolled specimen is years old. Accept with Photo ID seen, and check them again."
 _SLIP = (600, 960)  # rows and columns
 _WHITE, _PAPER, _INK = np.array([[255, 255, 255], [247, 245, 238], [14, 22, 74]])
 
@@ -26,6 +29,14 @@ def enrol_people(base: CaseBase, progress: Progress) -> None:
     for seed in progress(ENROLLED, "Enrolling synthetic writers"):
         specimens = [photograph(Writer(seed).sign(number)) for number in range(SPECIMENS)]
         people.enrol(base, DEMO, f"{seed:04}", specimens, f"Synthetic writer {seed}")
+
+
+def enrol_changed_writer(base: CaseBase) -> None:
+    """A case trusts no learned specimen alone, and learns one a day, so last week's is here already."""
+    writer, person_id = Writer(CHANGED), f"{CHANGED:04}"
+    enrolled = people.enrol(base, DEMO, person_id, in_old_hand(writer.sign(0)), f"Synthetic writer {CHANGED}")
+    people.edit(base, DEMO, enrolled.key or "", {"note": _ADVICE})
+    people.retain(base, DEMO, person_id, photograph(writer.sign(1)), True, date.today() - timedelta(weeks=1))
 
 
 def photograph(signature: Pixels | None, placing: int = 0) -> Pixels:

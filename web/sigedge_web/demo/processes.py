@@ -15,7 +15,7 @@ from sigedge.progress import Progress
 from sigedge.roles import Role
 from sigedge.staff import service as staff
 from sigedge_web.demo.jobs import CONTENT
-from sigedge_web.demo.paper import DEMO, enrol_people
+from sigedge_web.demo.paper import DEMO, enrol_changed_writer, enrol_people
 
 REPLAYED, PASSWORD = "under-the-camera.png", "password"
 ACCOUNTS = {f"{role}1": role for role in Role}
@@ -42,6 +42,7 @@ def prepare(base: CaseBase, folder: Path, job: Job, progress: Progress) -> None:
     for name, role in ACCOUNTS.items():
         staff.add(base, DEMO, name, role, password)
     enrol_people(base, progress)
+    enrol_changed_writer(base)
     for content in CONTENT.values():
         content.prepare(base)
     settings.change(base, DEMO, {"job": job})

@@ -12,11 +12,11 @@ from werkzeug.exceptions import NotFound
 from sigedge import settings
 from sigedge.arrays import Pixels
 from sigedge.jobs import Job
-from sigedge.language import public
+from sigedge.language import N_, public
 from sigedge.synthetic import Writer
 from sigedge_web.demo.content import Paper
 from sigedge_web.demo.jobs import CONTENT
-from sigedge_web.demo.paper import DEMO, ENROLLED, SPECIMENS, lay, photograph
+from sigedge_web.demo.paper import CHANGED, DEMO, ENROLLED, SPECIMENS, lay, photograph
 from sigedge_web.demo.processes import ACCOUNTS, PASSWORD, REPLAYED
 from sigedge_web.state import case_base, kiosk
 
@@ -70,6 +70,7 @@ _USUAL = [
     Paper(public("Imitation"), lambda n: photograph(_writer(n).imitate(n), n), _CHECKING),
     Paper(public("Stranger"), lambda n: photograph(Writer(_STRANGERS + n).sign(n), n), _CHECKING),
     Paper(public("Newcomer"), _newcomer, ("enrolling", "checking")),
+    Paper(N_("Changed signature"), lambda n: photograph(Writer(CHANGED).sign(n), n), ("checking",)),
     Paper(public("Blank"), lambda n: photograph(None, n), (*_CHECKING, "enrolling")),
 ]
 
