@@ -1,5 +1,6 @@
 """What a doubt's band means, and how well the overlay's marks tell an imitation from an honest signature."""
 
+import io
 import tempfile
 from collections.abc import Iterator
 from contextlib import suppress
@@ -7,8 +8,8 @@ from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 
-import cv2
 import numpy as np
+from PIL import Image
 from sklearn.metrics import roc_auc_score
 
 from benchmarks.signers import Signer
@@ -106,16 +107,16 @@ def _doubts(signer: Signer) -> Iterator[Doubt]:
 def _measures(base: CaseBase, person_id: str, query: Query) -> tuple[float, float]:
     with base.reading() as db:
         looks = [best_look(query, case) for case in cases_of(db, records.key_of(db, person_id))]
-    picture = cv2.imdecode(np.frombuffer(base.explain(person_id, query), np.uint8), cv2.IMREAD_COLOR)
-    amber = cv2.inRange(picture, DIFFERENCE[::-1], DIFFERENCE[::-1])
-    return shortfall(max(looks, key=lambda look: look.score), Strictness.STANDARD), float(amber.mean() / 255)
+    picture = np.asarray(Image.open(io.BytesIO(base.explain(person_id, query))))
+    amber = (picture == DIFFERENCE).all(axis=2)
+    return shortfall(max(looks, key=lambda look: look.score), Strictness.STANDARD), float(amber.mean())
 
 
 def _edges(reviews: list[Doubt]) -> Iterator[str]:
     honest, imitated = ([e.shortfall for e in reviews if e.is_imitation == kind] for kind in (False, True))
-    rows = [["In use", bands.MILD_UP_TO, bands.SERIOUS_FROM]]
+    rows = [("In use", bands.MILD_UP_TO, bands.SERIOUS_FROM)]
     if honest and imitated:
-        rows.append(["By these sets", np.quantile(imitated, MISPLACED), np.quantile(honest, 1 - MISPLACED)])
+        rows.append(("By these sets", np.quantile(imitated, MISPLACED), np.quantile(honest, 1 - MISPLACED)))
     return table(
         ["Edges", "Mild up to", "Serious from"],
         ([name, f"{low:.1f}", f"{high:.1f}"] for name, low, high in rows),

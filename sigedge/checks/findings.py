@@ -60,8 +60,8 @@ def examine(
     if checked.decision != Decision.MATCH and (found := base.identify(query)).candidates:
         nearest = found.candidates[0].person_id
         resembles = nearest if found.decision == Decision.MATCH and nearest != person_id else None
-    advice = checked.decision, checked.reason_code, checked.score
-    return Finding(ink, *advice, person_id, True, resembles, nearest, least_band=checked.band)
+    verdict = checked.decision, checked.reason_code, checked.score
+    return Finding(ink, *verdict, person_id, True, resembles, nearest, least_band=checked.band)
 
 
 def weighed_with(base: CaseBase, finding: Finding, other_score: float | None) -> Finding:
