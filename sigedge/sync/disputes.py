@@ -82,8 +82,8 @@ def _record(db: Database, key: str) -> DisputedRecord:
 def plan_merge(db: Database, main: str, others: list[str], *, compare: bool = True) -> MergePlan:
     """The main record's name and note stay, if it has them. A suspension stays, whoever's it was."""
     people = [records.person(db, key) for key in (main, *others)]
-    name, *dropped_names = dict.fromkeys(each.name for each in people if each.name) or [None]
-    note, *dropped_notes = dict.fromkeys(each.note for each in people if each.note) or [None]
+    names = list(dict.fromkeys(each.name for each in people if each.name))
+    notes = list(dict.fromkeys(each.note for each in people if each.note))
     own = {each.key for each in records.specimens(db, main)}
     held = {
         key: [each for each in _active(db, key) if each not in own]
@@ -91,7 +91,9 @@ def plan_merge(db: Database, main: str, others: list[str], *, compare: bool = Tr
         if compare and _is_another_hand(db, key, main)
     }
     flags = any(each.suspended for each in people), any(each.always_review for each in people)
-    return MergePlan(main, name, note, *flags, dropped_names, dropped_notes, held)
+    return MergePlan(
+        main, next(iter(names), None), next(iter(notes), None), *flags, names[1:], notes[1:], held
+    )
 
 
 def _active(db: Database, person: str) -> list[str]:

@@ -142,7 +142,7 @@ def _seen_at(db: Database, fleet: Fleet, device: str, counter: int) -> dict[str,
         ORDER BY position DESC
     """
     synced = (db.execute(query, [chain, events.SyncMade.kind, before]).fetchone() for chain, before in chains)
-    holds = next((json.loads(row[0])["holds"] for row in synced if row), {})
+    holds: dict[str, int] = next((json.loads(row[0])["holds"] for row in synced if row), {})
     return {**holds, **{chain: before - 1 for chain, before in chains}}
 
 
