@@ -127,11 +127,13 @@ class History:
         assert " ".join(f"{label} {count}" for label, count in zip(LABELS, counts, strict=True)) in pdf
         assert [dict(book["Summary"])[label] for label in LABELS] == counts
         in_rows = Counter(cells[3].lower() if cells[4] else "unlisted" for cells in book["Register"])
-        records = csv.DictReader(io.StringIO(self._results(ResultsForm.CSV).decode()))
+        both_halls = csv.DictReader(io.StringIO(self._results(ResultsForm.CSV).decode()))
+        records = [each for each in both_halls if each["sitting"] == HERE.key]
         in_csv = Counter(each["attendance"] if each["listed"] == "true" else "unlisted" for each in records)
         assert [in_rows[name] for name in (*STATES, "unlisted")] == counts
         assert in_csv == in_rows
-        assert list(rows_in(self._results(ResultsForm.WORKBOOK))["Sittings"][0][4:9]) == counts
+        sittings = rows_in(self._results(ResultsForm.WORKBOOK))["Sittings"]
+        assert [list(each[4:9]) for each in sittings if each[1] == HERE.room] == [counts]
         remarks = " ".join(cells[7] or "" for cells in book["Register"] + book["Sent away or mistyped"])
         assert [each for each in self.overrides if each not in remarks or each not in pdf] == []
         assert [each for each, _ in self.closings if wording.counted(each) not in pdf] == []
