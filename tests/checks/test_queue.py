@@ -92,6 +92,7 @@ def test_many_are_ruled_on_together_or_not_at_all(base, doubts):
 
 
 def test_the_evidence_holds_only_signatures_that_stand(base, doubts):
+    settings.change(base, ADMIN, {"learning": "off"})
     matched, overruled = (service.check(base, OPERATOR, Writer(2).sign(each), "2").key for each in (11, 12))
     accepted, rejected, _waiting, key = doubts(*["mild"] * 4)
     service.rule(base, ADMIN, accepted, Ruling.ACCEPTED, "Like the specimens")
