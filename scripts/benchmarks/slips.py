@@ -12,6 +12,7 @@ import numpy as np
 from PIL import Image, ImageOps
 
 import sigedge
+from benchmarks import reproductions
 from benchmarks.paper import Figures, Suite, labelled
 from sigedge.arrays import Floats, Pixels
 from sigedge.counter.figures import SlipFigures
@@ -55,7 +56,7 @@ def account_of(site: Site, ids: list[str]) -> str:
 
 def is_flagged(site: Site, account: str, reference: object, slip: Pixels) -> bool:
     Image.fromarray(slip).save(file := site.folder / "slip.png", compress_level=1)
-    return "copy" in site.run_json("counter", "check", account, 1, reference, file)[0]["flags"]
+    return "copy" in site.run_json("counter", "check", account, 1, reference, file)[0].get("flags", ())
 
 
 def one_of(files: list[Path], rng: np.random.Generator) -> Pixels:
@@ -125,8 +126,13 @@ def slips(data: Path, people: int) -> Figures:
     yield from ((name, float(np.mean(values))) for name, values in sorted(figures.items()))
 
 
+def trimmed(signature: Pixels, rng: np.random.Generator) -> Pixels:
+    scanned: Pixels = scenes.plain(reproductions.trimmed(signature, rng), rng)
+    return scanned
+
+
 def copies(data: Path, people: int) -> Figures:
-    """Each writer signs ten slips. Then two of those signatures come again on other slips, any way up."""
+    """Each writer signs ten slips. Then three of those signatures come again on other slips, any way up."""
     rng, figures = np.random.default_rng(0), defaultdict(list)
     with TemporaryDirectory() as folder, Site(folder) as site, sigedge.CaseBase(site.home) as base:
         for person_id, writer in enrolled(base, data, people).items():
@@ -134,7 +140,7 @@ def copies(data: Path, people: int) -> Figures:
             signatures = list(map(read_grey, sorted(writer.glob("genuine/*"))[SPECIMENS:][:10]))
             for number, signature in enumerate(signatures):
                 figures["new_signing_flagged"].append(100 * flagged(number, scenes.plain(signature, rng)))
-            for way, signature in zip((scenes.plain, scenes.desk), signatures, strict=False):
+            for way, signature in zip((scenes.plain, scenes.desk, trimmed), signatures, strict=False):
                 picture = np.rot90(way(signature, rng), int(rng.integers(4)))
                 figures[f"{way.__name__}_copy_flagged"].append(100 * flagged(way.__name__, picture))
     yield from ((name, float(np.mean(values))) for name, values in figures.items())
