@@ -98,6 +98,11 @@ def written_amount(amount: Decimal) -> str:
     return f"{amount:,.2f}" if amount == round(amount, 2) else f"{amount:,.4f}"
 
 
+def written_size(count: int) -> str:
+    """Of bytes."""
+    return f"{count / 10**9:.1f} GB" if count >= 10**9 else f"{count / 10**6:.1f} MB"
+
+
 def _clean(text: str, what: str, longest: int) -> str:
     if not isinstance(text, str):
         raise InvalidInputError(f"{what} must be text, not {type(text).__name__}")

@@ -110,6 +110,18 @@ def intake():
         archive.writestr("0043.png", picture(3, 0))
 
 
+def other_headings():
+    sign(2, "scans/0042.png")
+    Path("class.csv").write_text("Matrikelnummer,Vorname\n0042,Synthetic\n")
+    row = ["0042", "Maths", "North hall", "2027-06-01 09:00", "?"]
+    spreadsheet("list.xlsx", ["ID", "Paper", "Room Name", "Date", "Seat"], row)
+
+
+def backed_up():
+    one_person()
+    run("maintain")
+
+
 def samples():
     for writer in (2, 3):
         sign(writer, *(f"signatures/{writer}/genuine/{number:02}.png" for number in range(6)))
@@ -183,11 +195,13 @@ def two_devices():
 SCENES = {
     "README.md": first_steps,
     "audit.md": one_person,
+    "backup.md": backed_up,
     "commands.md": one_doubt,
     "counter.md": branch,
     "doctor.md": one_person,
     "evaluate.md": samples,
     "exams.md": hall,
+    "lists.md": other_headings,
     "paper.md": forms,
     "people.md": intake,
     "sync.md": two_devices,

@@ -9,7 +9,8 @@ import click
 from sigedge.cli.home import at_the_terminal, chosen_home, open_base
 from sigedge.cli.output import complain, counted, show_progress, warn
 from sigedge.cli.prompts import passphrase, yes_option
-from sigedge.doctor.diagnosis import DevicePart, Severity, size
+from sigedge.doctor.diagnosis import DevicePart, Severity
+from sigedge.text import written_size
 
 if TYPE_CHECKING:
     from sigedge.backup.service import Replacement
@@ -102,7 +103,7 @@ def copies(delete_replaced: bool, yes: bool) -> None:
         (
             each.file.name,
             f"{each.until.astimezone():%Y-%m-%d %H:%M}" if each.until else "damaged",
-            size(each.size),
+            written_size(each.size),
         )
         for each in (replaced if delete_replaced else service.backups_here(home) + replaced)
     ]

@@ -60,11 +60,6 @@ class Diagnosis:
         }
 
 
-def size(count: int) -> str:
-    """Of bytes."""
-    return f"{count / 10**9:.1f} GB" if count >= 10**9 else f"{count / 10**6:.1f} MB"
-
-
 _LASTING = (
     DevicePart.DATABASE,
     DevicePart.AUDIT,

@@ -13,12 +13,13 @@ from sigedge.capture.client import CaptureClient
 from sigedge.capture.status import Kind
 from sigedge.checks import pictures
 from sigedge.doctor import integrity, self_test
-from sigedge.doctor.diagnosis import DevicePart, Diagnosis, Severity, size
+from sigedge.doctor.diagnosis import DevicePart, Diagnosis, Severity
 from sigedge.errors import DamagedError, DiskFullError, StorageError
 from sigedge.language import N_, _
 from sigedge.store import cache, mending, records
 from sigedge.store import clock as store_clock
 from sigedge.store.database import FILE_NAME, LEDGER, Store
+from sigedge.text import written_size
 
 FULL_BYTES = 5 * 10**6  # one large specimen would not fit
 LOW_BYTES = 200 * 10**6  # some weeks of checks
@@ -84,7 +85,7 @@ def disk(home: Path) -> Diagnosis:
         next(folder for folder in (home, *home.absolute().parents) if folder.exists())
     ).free
     needed = LOW_BYTES + case_base_bytes(home)  # a new backup is finished before an old one goes
-    values = {"free": size(free), "needed": size(needed)}
+    values = {"free": written_size(free), "needed": written_size(needed)}
     if free >= needed:
         return Diagnosis(DevicePart.DISK, Severity.OK, N_("%(free)s free."), values=values)
     advice = N_("Keep pictures for fewer days in Settings, remove other files, or move to a larger disk.")
@@ -147,7 +148,7 @@ def database(store: Store) -> Diagnosis:
     with store.reading() as db:
         people = records.head_count(db)
     summary = N_("Every page is sound. People: %(people)s. Size: %(size)s.")
-    values = {"people": f"{people:,}", "size": size(case_base_bytes(store.home))}
+    values = {"people": f"{people:,}", "size": written_size(case_base_bytes(store.home))}
     return Diagnosis(DevicePart.DATABASE, Severity.OK, summary, values=values)
 
 

@@ -23,7 +23,7 @@ from sigedge.checks import pictures
 from sigedge.checks.service import purge_pictures
 from sigedge.confirming import Shown, require_unchanged
 from sigedge.doctor import aiming, diagnosis, examination, rescue, support
-from sigedge.doctor.diagnosis import DevicePart, Diagnosis, DoctorsReport, Severity, size
+from sigedge.doctor.diagnosis import DevicePart, Diagnosis, DoctorsReport, Severity
 from sigedge.errors import DamagedError, InvalidInputError, SigedgeError, StorageError
 from sigedge.forms import aiming_card
 from sigedge.imaging.decoding import ImageSource, read_picture
@@ -35,6 +35,7 @@ from sigedge.store import clock, events, records, sweeping
 from sigedge.store.database import FILE_NAME, replaced_copies
 from sigedge.sync import devices, membership
 from sigedge.sync import service as sync
+from sigedge.text import written_size
 
 _EARLIEST_YEAR = 2025  # sigedge is no older
 _READING_MINUTES = 10  # between seeing the clock and vouching for it
@@ -114,7 +115,7 @@ def status(base: CaseBase, capture: CaptureClient) -> DeviceStatus:
             {finding.topic: finding for finding in quick},
             report,
             records.head_count(db),
-            size(examination.case_base_bytes(home)),
+            written_size(examination.case_base_bytes(home)),
             membership.fleet_of(db) is not None,
             devices.last_sync(db),
             backups.last_taken_away(base),
@@ -322,7 +323,7 @@ def ways_back(home: Path, sticks: Sequence[Path], *, is_full: bool) -> dict[str,
             ways["empty"] = _("Give up every record, and start empty")
     if is_full or examination.disk(home).level != Severity.OK:
         if spare := rescue.spare_files(home):
-            freed = size(sum(file.stat().st_size for file in spare))
+            freed = written_size(sum(file.stat().st_size for file in spare))
             ways["room"] = _(
                 "Make room: delete the reserve, older backups and replaced case bases (%(size)s)", size=freed
             )

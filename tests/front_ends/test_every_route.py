@@ -37,6 +37,7 @@ RESTS_ON_NOTHING_SHOWN = """
     home.stay imports.candidates.begin imports.mandates.begin imports.people.begin password.change
     people.preview_erasing people.seek public.check public.watch reviewing.check_again
     signing_in.first_admin signing_in.sign_in signing_in.sign_out status.back_up status.capture status.check
+    backups.empty_device backups.mend
 """
 
 

@@ -204,16 +204,16 @@ def test_the_name_goes_from_another_line_a_note_and_the_backups(base, home, run)
     base.rename("ZQ-7301", NAME)
     base.set_note("C-001", "Twin of Jjjwq")
     hall.import_rows(base, hall.row(1))
-    exams.correct(base, ADMIN, hall.HERE.key, "C-001", EntryKind.PRESENT, f"{NAME} vouched")
+    exams.correct(base, ADMIN, hall.HERE.key, "C-001", EntryKind.PRESENT, f"{NAME} attested")
     local.take(home)
     base.erase("ZQ-7301")
     assert not any(is_on_disk(base, word) for word in ("qprst", "jjjwq", "zq-7301"))
     assert base.person("C-001").note == "Twin of [erased]"
-    assert hall.line(base, 1).entries[-1].reason == "[erased] vouched"
-    assert '"[erased] vouched"' in run("audit").stdout
+    assert hall.line(base, 1).entries[-1].reason == "[erased] attested"
+    assert '"[erased] attested"' in run("audit").stdout
     assert not list(faults(base.store))
     base.erase("C-001")
-    assert not any(is_on_disk(base, word) for word in ("vouched", "twin of"))
+    assert not any(is_on_disk(base, word) for word in ("attested", "twin of"))
 
 
 def test_a_note_in_lower_case_does_not_keep_the_name_of_a_candidate_who_never_enrolled(base, enrol):
@@ -231,8 +231,8 @@ def test_a_reason_that_the_first_release_signed_is_no_longer_shown_with_the_name
     hall.import_rows(base, hall.row(1))
     with monkeypatch.context() as first_release:
         first_release.setattr(Changes, "_is_kept_apart", lambda *_: False)
-        key = ruled(base, f"{NAME} and Jjjwq vouched")
-        exams.correct(base, ADMIN, hall.HERE.key, "C-001", EntryKind.PRESENT, f"{NAME} vouched")
+        key = ruled(base, f"{NAME} and Jjjwq attested")
+        exams.correct(base, ADMIN, hall.HERE.key, "C-001", EntryKind.PRESENT, f"{NAME} attested")
         base.set_note("1", f"Twin of {NAME}")
     base.erase("2")
     base.erase("3")
@@ -241,12 +241,12 @@ def test_a_reason_that_the_first_release_signed_is_no_longer_shown_with_the_name
     assert (b"Twin of [erased]" in record, b"Qprst" in record) == (True, False)
     sync(stick, base, other)
     for each in (base, other):
-        assert checks.get(each, key).ruling_reason == "[erased] and [erased] vouched"
-        assert hall.line(each, 1).entries[-1].reason == "[erased] vouched"
+        assert checks.get(each, key).ruling_reason == "[erased] and [erased] attested"
+        assert hall.line(each, 1).entries[-1].reason == "[erased] attested"
         assert not list(faults(each.store))
     base.erase("1")
     base.erase("C-001")
-    assert not is_on_disk(base, "vouched")
+    assert not is_on_disk(base, "attested")
 
 
 def test_it_goes_from_what_other_devices_typed_before_they_heard(trio, stick):
