@@ -10,8 +10,8 @@ from sqlite_utils import Database
 from sigedge.cases import index
 from sigedge.cases.measuring import Offer
 from sigedge.features.query import Query
-from sigedge.imaging.decoding import encode_png, read_grey
-from sigedge.imaging.ink import drawn
+from sigedge.imaging.decoding import encode_png
+from sigedge.imaging.ink import on_paper
 from sigedge.matching import decision, outliers
 from sigedge.matching.assessment import Assessment, assess
 from sigedge.matching.case import Case
@@ -91,10 +91,10 @@ def appraise(db: Database, cases: index.CaseIndex, signing: Signing) -> Appraisa
 
 def offer_of(query: Query, turn: int = 0) -> Offer:
     """The ink alone, the right way up and no larger than it need be. Raises NoSignatureError."""
-    file, scale = drawn(query.ink_at(turn)), _FINEST * query.canvas_at(0).scale
+    page, scale = on_paper(query.ink_at(turn)), _FINEST * query.canvas_at(0).scale
     if scale < 1:
-        file = encode_png(cv2.resize(read_grey(file), None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA))
-    return Offer.of("A signature", file)
+        page = cv2.resize(page, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+    return Offer.of("A signature", encode_png(page))
 
 
 def retain(

@@ -10,11 +10,11 @@ from sigedge.errors import NoSignatureError
 from sigedge.imaging import quality
 from sigedge.imaging.cleaning import handwriting, without_stamps
 from sigedge.imaging.decoding import ImageSource, encode_png, read_pages
-from sigedge.imaging.marks import INK_LEVEL, Marks, groups_of, with_dots
+from sigedge.imaging.marks import FAINT_SHARE, INK_LEVEL, Marks, groups_of, with_dots
 from sigedge.imaging.page import darkness_of_page
 from sigedge.reasons import Reason
 
-__all__ = ["INK_LEVEL", "Ink", "drawn", "find_ink", "find_inks", "first_signed", "read_ink"]
+__all__ = ["INK_LEVEL", "Ink", "drawn", "find_ink", "find_inks", "first_signed", "on_paper", "read_ink"]
 
 WORKING_SIDE = 2000  # pixels; larger pictures are reduced first
 _MARGIN = 16
@@ -36,6 +36,14 @@ def drawn(ink: Ink) -> bytes:
     """A PNG, dark on white."""
     darkness = (np.pad(ink.pixels, _DRAWN_MARGIN) * (_DRAWN_INK / INK_LEVEL)).clip(max=255)
     return encode_png((255 - darkness).astype(np.uint8))
+
+
+def on_paper(ink: Ink) -> Pixels:
+    """A page from which `find_ink` lifts nearly the same ink again. `drawn` would come back thinner."""
+    shares = FAINT_SHARE + (1 - FAINT_SHARE) * np.arange(256) / INK_LEVEL
+    shades = np.rint(255 - 255 * shares / shares[-1]).astype(np.uint8)
+    shades[0] = 255
+    return np.asarray(shades[np.pad(ink.pixels, _DRAWN_MARGIN)])
 
 
 def read_ink(image: ImageSource) -> Ink:

@@ -12,6 +12,7 @@ from sigedge.imaging.tone import grain_of
 
 FAINTEST_INK = 24  # grey levels below white paper
 INK_LEVEL = 128  # leaves room above it, because where the pen pressed hardest tells who wrote
+FAINT_SHARE = 0.25  # of the average ink; what is fainter counts as paper
 _BORDER = 8
 
 _MOST_GROUPS = 40
@@ -48,7 +49,7 @@ class Marks:
         paper_level = cv2.mean(darkness[::4, ::4], cv2.bitwise_not(strokes[::4, ::4]))[0]
         if ink_level - paper_level < FAINTEST_INK:
             return None
-        faint = paper_level + 0.25 * (ink_level - paper_level)
+        faint = paper_level + FAINT_SHARE * (ink_level - paper_level)
         ramp = ((np.arange(256) - faint) * INK_LEVEL / (ink_level - faint)).clip(0, 255).astype(np.uint8)
         return cls._outlined(darkness, cv2.LUT(darkness[marked], ramp), (left, top))
 
