@@ -14,7 +14,7 @@ from sigedge.results import Origin, Strictness
 
 FEWEST_TO_OUTVOTE = 3  # specimens, beside the one that is doubted
 _AGREEMENT = 0.5  # of the way from the lenient threshold to the standard one
-_ALLOWANCE = 0.15  # of the way from the lenient threshold to the strict one
+_ALLOWANCE = 0.2  # of the way from the lenient threshold to the strict one
 _EASING = 0.5  # of the way from the same design to another hand
 
 
@@ -45,7 +45,7 @@ class Basis(NamedTuple):
 
 
 def basis_of(case: Case, evidence: Floats) -> Basis:
-    """The best of three, none of which one odd learned specimen can raise.
+    """The best of up to three, none of which one odd learned specimen can raise.
 
     They are the enrolled specimens alone, those that bear each other out, and the whole case less whichever
     specimen favours this signature most.
@@ -56,7 +56,10 @@ def basis_of(case: Case, evidence: Floats) -> Basis:
         return Basis.of(case, evidence, everyone)
     # Enough enrolled specimens have answered for each other already.
     suspects = [i for i in everyone if len(enrolled) < FEWEST_TO_OUTVOTE or i not in enrolled]
-    bases = [Basis.of(case, evidence, places) for places in (enrolled, _core(case, suspects)) if places]
+    core = _core(case, suspects)
+    # Each further basis is a further chance for an imitator, so a large core speaks for the enrolled too.
+    groups = [core] if len(core) >= FEWEST_TO_OUTVOTE else [enrolled, core]
+    bases = [Basis.of(case, evidence, places) for places in groups if places]
     if len(everyone) - len(enrolled) > 1:
         count = len(everyone) - 1
         allowance = _ALLOWANCE * _span(Strictness.STRICT, count) if count > 1 else 0
