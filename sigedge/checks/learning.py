@@ -36,14 +36,13 @@ PROOFS = (PHOTO_ID, N_("Known to staff"))
 
 # A vouched signature comes before the same day's match, since it is the one that the case did not know.
 _STANDING = """
-    SELECT key, on_proof, consent, consent_taken_by, signed_with,
-        (SELECT min(day) FROM concluded_contexts WHERE context = checks.context) AS day,
-        (SELECT max(needs_confirming) FROM concluded_contexts WHERE context = checks.context) AS guarded
-    FROM unoffered CROSS JOIN checks ON key = check_key
-    WHERE {} AND (decision = 'match' OR on_proof) AND (context IS NULL OR day NOTNULL)
+    SELECT key, context, on_proof, consent, consent_taken_by, signed_with
+    FROM unoffered CROSS JOIN checks ON key = check_key WHERE {} AND (decision = 'match' OR on_proof)
     AND resembles IS NULL AND coalesce(reason_code, '') NOT IN ('copy', 'reused')
     ORDER BY on_proof DESC, event
 """
+# Asked by itself, because in a join SQLite would work out the whole view for each check.
+_CONCLUDED = "SELECT day, needs_confirming FROM concluded_contexts WHERE context = ?"
 
 
 class Learned(StrEnum):
@@ -115,12 +114,14 @@ def _lessons(db: Database, only: str | None = None) -> list[Lesson]:
     rows = db.query(_STANDING.format("check_key = ?" if only else "TRUE"), [only] if only else [])
     lessons, today = [], clock.now().astimezone().date()
     for row in list(rows):
+        if not (concluded := db.execute(_CONCLUDED, [row["context"]]).fetchone()) and row["context"]:
+            continue
         check = records.get(db, row["key"])
         person_id = check.person_id or ""
         if learned.is_discredited(db, check.key) or not (row["consent"] or _is_enrolled(db, person_id)):
             continue
-        day = date.fromisoformat(row["day"]) if row["day"] else check.time.astimezone().date()
-        is_guarded = bool(row["guarded"]) or people.is_guarded(db, person_id)
+        day = date.fromisoformat(concluded[0]) if concluded else check.time.astimezone().date()
+        is_guarded = bool(concluded and concluded[1]) or people.is_guarded(db, person_id)
         # Where it would take a supervisor, a match stands on its own merits.
         is_vouched = bool(row["on_proof"]) and not (is_guarded and check.decision == Decision.MATCH)
         consent = row["consent"], row["consent_taken_by"] or "", json.loads(row["signed_with"] or "[]")

@@ -349,6 +349,7 @@ def _settle(base: CaseBase, by: Staff, report: SyncReport) -> None:
     report.merged = disputes.merge_repeats(base, by)
     with base.changing(by) as changes:
         erasures.forget_leftovers(changes)
+        retaining.withdraw_lost(changes)
         retaining.withdraw_discredited(changes)
         erased_ids.forget_old(changes)
         report.suspended = erasures.suspend_misplaced(changes)
