@@ -1,4 +1,4 @@
-"""The columns in which mandates are written_amount, and what one row of them grants."""
+"""The columns in which mandates are written, and what one row of them grants."""
 
 import re
 from collections import defaultdict

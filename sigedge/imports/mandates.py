@@ -2,12 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
-from typing import ClassVar
+from typing import ClassVar, TypeAlias
 
 from sigedge.casebase import CaseBase
 from sigedge.confirming import fingerprint
@@ -31,8 +32,10 @@ from sigedge.spreadsheets.dates import AmbiguousDateError, DateOrder, order_of
 from sigedge.spreadsheets.headings import listed
 from sigedge.spreadsheets.questions import COLUMN, DATE_ORDER, Answers, Question
 from sigedge.spreadsheets.tables import Column, File, Record, Remark, footers, is_total, read_records
-from sigedge.store import records
+from sigedge.store import records, spellings
 from sigedge.store.changes import Changes
+
+_Cells: TypeAlias = Mapping[Column, str]
 
 _AT_ONCE = 100  # accounts to a transaction, for which the counter waits
 SUSPENDED, STATUS = Column("Suspended", "signatorysuspended"), Column("Status", "signatorystatus")
@@ -127,7 +130,7 @@ class MandateImport(Import):
                 for history in histories:
                     if history.number in file.errors:
                         self._leave_out(history, changes)
-                    elif mandate := self._take(history, changes, base.id_meant):
+                    elif mandate := self._take(history, changes, partial(spellings.id_meant, db)):
                         remarks += [
                             Remark(f"account {history.number}", words) for words in cautions(mandate, day)
                         ]
@@ -181,11 +184,10 @@ def read_mandates(file: Path | File, answers: Answers | None = None) -> MandateF
         read = MandateFile(unread=_unread(records, answers))
         accounts = _by_account(records, read.warnings)
         order = DateOrder(said) if (said := answers.ask(DATE_ORDER)) else order_of(_cells(records, DATES))
-        mark = (
-            DecimalMark(said) if (said := answers.ask(_DECIMAL_MARK)) else _mark_of(_cells(records, AMOUNTS))
-        )
+        amounts = _cells(records, AMOUNTS)
+        mark = DecimalMark(said) if (said := answers.ask(_DECIMAL_MARK)) else _mark_of(amounts)
         if not mark:
-            require_one_reading(_cells(records, AMOUNTS))
+            require_one_reading(amounts)
         for number, rows in accounts.items():
             _read_account(read, number, rows, order, mark)
     except InvalidInputError as error:
@@ -224,16 +226,22 @@ def _unread(records: list[Record], answers: Answers) -> list[str]:
     return unread
 
 
-def _cells(records: list[Record], columns: Sequence[Column]) -> Iterator[str]:
-    for record in records:
-        with suppress(InvalidInputError):  # a spoilt cell is its own account's fault
-            yield from (record[column] for column in columns)
+def _cells(records: list[Record], columns: Sequence[Column]) -> list[str]:
+    """Each text once."""
+    headers, cells = {record.header for record in records}, dict[str, None]()
+    for column in (each for each in columns if any(each in header.places for header in headers)):
+        for record in records:
+            try:
+                cells[record[column]] = None
+            except InvalidInputError:  # a spoilt cell is its own account's fault
+                continue
+    return list(cells)
 
 
 def _mark_of(amounts: Iterable[str]) -> DecimalMark | None:
     """The mark that a file's amounts prove, as 1,500.50 does. None if they prove neither, or both."""
     proved = set()
-    for amount in set(amounts):
+    for amount in amounts:
         fitting = []
         for mark in DecimalMark:
             with suppress(InvalidInputError):
@@ -249,12 +257,12 @@ def _by_account(records: list[Record], warnings: list[Remark]) -> dict[str, list
     accounts, notes = defaultdict(list), footers(records, ACCOUNT, [SIGNATORY, RULE])
     for record in records:
         with record.at_fault():
-            if (record.place in notes and record.is_one_cell) or (
-                is_total(record[ACCOUNT]) and not (record[SIGNATORY] and record[RULE])
-            ):
+            if record.place in notes and record.is_one_cell:
                 continue
-            if record[ACCOUNT]:
-                accounts[clean_account(record[ACCOUNT])].append(record)
+            if is_total(number := record[ACCOUNT]) and not (record[SIGNATORY] and record[RULE]):
+                continue
+            if number:
+                accounts[clean_account(number)].append(record)
             elif record[SIGNATORY] or record[RULE]:
                 raise InvalidInputError("it has no account number: repeat the number on every row")
             elif any(record[column] for column in _COLUMNS):
@@ -269,15 +277,14 @@ def _by_account(records: list[Record], warnings: list[Remark]) -> dict[str, list
 def _read_account(
     read: MandateFile, number: str, rows: list[Record], order: DateOrder | None, mark: DecimalMark | None
 ) -> None:
-    grants, suspended = [], set()
+    grants, suspended, cells_by_place = [], set(), {}
     place = rows[0].place
     try:
         for row in rows:
             place = row.place
-            grants += (
-                own := grants_in({column: row[column] for column in mandate_rows.COLUMNS}, order, mark)
-            )
-            if _is_suspended(row):
+            cells = cells_by_place[place] = {column: row[column] for column in _COLUMNS}
+            grants += (own := grants_in(cells, order, mark))
+            if _is_suspended(cells):
                 suspended |= {each.signatory.person_id or "" for each in own}
         place = f"from {rows[0].place}"
         read.mandates[number] = draft(grants)
@@ -287,22 +294,22 @@ def _read_account(
         read.errors[number] = Remark(f"account {number}", str(error), place, is_error=True)
     else:
         read.suspended[number] = suspended
-        read.warnings += _blanks_below(number, rows)
+        read.warnings += _blanks_below(number, cells_by_place)
 
 
-def _blanks_below(number: str, rows: list[Record]) -> Iterator[Remark]:
+def _blanks_below(number: str, rows: Mapping[str, _Cells]) -> Iterator[Remark]:
     """A cell that was merged down two rows is saved in a CSV file as one with a blank below it."""
-    for above, row in pairwise(rows):
+    for (_place, above), (place, row) in pairwise(rows.items()):
         if all(row[each] in ("", above[each]) for each in (RULE, *AMOUNTS, *DATES)):
             for column in (*AMOUNTS, *DATES, *((SUSPENDED, STATUS) if _is_suspended(above) else ())):
                 if above[column] and not row[column]:
                     words = (
                         f"{column.heading!r} is empty, so that of the row above does not hold for this one"
                     )
-                    yield Remark(f"account {number}", words, row.place)
+                    yield Remark(f"account {number}", words, place)
 
 
-def _is_suspended(row: Record) -> bool:
+def _is_suspended(row: _Cells) -> bool:
     for column, (good, barred) in _ANSWERS.items():
         if (answer := row[column].casefold()) in barred:
             return True

@@ -87,6 +87,8 @@ class Record:
         """Empty where there is no such column. Raises for a cell that a spreadsheet has spoilt."""
         if (places := self.header.places.get(column)) is None:
             return self._captions.get(column, "")
+        if len(places) == 1:
+            return (cell := self._row.cell(places[0])) and _sound(column, cell)
         if self._row.spans:
             places = list(dict.fromkeys(self._row.spans.get(at, at) for at in places))
         cells = [_sound(column, cell) for at in places if (cell := self._row.cell(at))]

@@ -1,7 +1,7 @@
 """Which device this is. Its ID is the public half of the key that signs its events."""
 
 import hashlib
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
@@ -13,12 +13,17 @@ _SERIAL_NUMBERS = (Path("/sys/firmware/devicetree/base/serial-number"), Path("/e
 def current(db: Database) -> tuple[str, Ed25519PrivateKey]:
     """The first call makes an identity, and so does the first on another board: a clone must not fork."""
     if row := db.execute("SELECT device, private_key FROM identities WHERE board = ?", [board()]).fetchone():
-        return row[0], Ed25519PrivateKey.from_private_bytes(row[1])
+        return row[0], _private_key(row[1])
     key = Ed25519PrivateKey.generate()
     device = public_hex(key)
     give_up(db)
     db.execute("INSERT INTO identities VALUES (NULL, ?, ?, ?)", [device, key.private_bytes_raw(), board()])
     return device, key
+
+
+@lru_cache(maxsize=1)  # loading a key takes as long as signing with it
+def _private_key(raw: bytes) -> Ed25519PrivateKey:
+    return Ed25519PrivateKey.from_private_bytes(raw)
 
 
 def peek(db: Database) -> str | None:
