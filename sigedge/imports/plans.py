@@ -62,7 +62,7 @@ class Import(ABC):
         self.name = name  # of the file or folder
         self.answers, self.report = Answers(), ImportReport()
         self.is_read = self.is_previewed = False
-        self.erasures = 0  # that the case base had seen when it was read
+        self.latest_erasure = 0  # that the case base had seen when it was read
 
     @abstractmethod
     def read(self) -> None:

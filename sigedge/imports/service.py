@@ -17,7 +17,7 @@ from sigedge.spreadsheets.formats import File
 from sigedge.spreadsheets.questions import Answers
 from sigedge.spreadsheets.roster import Roster, read_roster
 from sigedge.spreadsheets.tables import Remark
-from sigedge.store import events
+from sigedge.store import erasure, events
 from sigedge.store.database import FILE_NAME
 from sigedge.store.settings import LIST_COLUMNS
 
@@ -35,7 +35,7 @@ def read(base: CaseBase | None, by: Staff, work: Import, given: Mapping[str, str
     work.is_read = work.is_previewed = False
     if base:
         with base.reading() as db:
-            work.answers.remembered, work.erasures = LIST_COLUMNS.of(db), _erasures(base)
+            work.answers.remembered, work.latest_erasure = LIST_COLUMNS.of(db), erasure.latest(db)
     work.read()
     work.is_read = True
 
@@ -85,7 +85,8 @@ def read_people(base: CaseBase, by: Staff, file: Path | File, answers: Answers) 
 
 def outlives_an_erasure(base: CaseBase, work: Import) -> bool:
     """Then it may hold the name of somebody of whom nothing is to be left, and must be closed."""
-    return _erasures(base) != work.erasures
+    with base.reading() as db:
+        return erasure.latest(db) != work.latest_erasure
 
 
 def export_report(base: CaseBase, by: Staff, work: Import, to: exports.Destination) -> exports.Delivery:
@@ -115,11 +116,6 @@ def _require_read(by: Staff, work: Import) -> None:
     by.require(work.permission)
     if not work.is_read:
         raise InvalidInputError(_("No preview is waiting."))
-
-
-def _erasures(base: CaseBase) -> int:
-    with base.reading() as db:
-        return int(db.table("erased").count)
 
 
 def _remember_columns(base: CaseBase, by: Staff, answers: Answers) -> None:

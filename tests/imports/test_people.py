@@ -11,6 +11,7 @@ from sigedge.imports.people import PeopleImport
 from sigedge.people.consent import Means
 from sigedge.people.profiles import search
 from sigedge.spreadsheets.formats import File
+from sigedge.store import log
 from sigedge.synthetic import Writer
 from support.imports import ADMIN, previewed
 
@@ -153,6 +154,13 @@ def test_somebody_who_is_erased_is_not_enrolled_again_unasked(base, files, work)
     assert (base.people(), "erased" in again.answers.asked) == ([], True)
     assert "enrolled afresh" in imported(base, work(), erased="enrol").warnings[0].words
     assert base.head_count() == 1
+
+
+def test_a_learned_picture_that_makes_room_for_another_leaves_the_preview_open(base, files, work):
+    previewed(base, both := work())
+    with base.changing() as changes:
+        changes.erase_picture(log.new_key())
+    assert service.carry_out(base, ADMIN, both).counts["new"] == 1
 
 
 def test_an_id_that_was_taken_after_the_preview_stops_the_import(base, files, work):
