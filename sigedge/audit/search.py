@@ -13,7 +13,7 @@ from sqlite_utils import Database
 from sigedge.errors import InvalidInputError
 from sigedge.people import profiles as people
 from sigedge.roles import names_in
-from sigedge.store import aliases, erasure, records, registry
+from sigedge.store import aliases, erasure, records, registry, spellings
 from sigedge.text import clean_name, folded
 from sigedge.topics import Topic
 
@@ -89,7 +89,7 @@ def actors(db: Database) -> list[str]:
 
 def _subjects(db: Database, text: str) -> list[str]:
     """An ID that is known is that person alone, however many other IDs it is part of."""
-    if subjects := _of_id(db, text) or _erased(db, text):
+    if subjects := _of_id(db, spellings.id_meant(db, text)) or _erased(db, text):
         return subjects
     found = people.search(db, text, most=MOST_PEOPLE + 1)
     if len(found) > MOST_PEOPLE:

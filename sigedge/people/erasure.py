@@ -116,12 +116,10 @@ def ids_unseen_since(db: Database, time: datetime) -> list[str]:
 
 def why_kept(db: Database, person_id: str) -> str | None:
     """Why somebody who has not been seen is expected all the same."""
+    if records.is_guarded(db, person_id):
+        return N_("a mandate lists them, so erase them by their ID if that is meant")
     today = clock.now().astimezone().date().isoformat()
-    for each in spellings.spellings_of(db, person_id):
-        if records.is_guarded(db, each):
-            return N_("a mandate lists them, so erase them by their ID if that is meant")
-        if db.execute(
-            "SELECT 1 FROM appointments WHERE person_id = ? AND start >= ?", [each, today]
-        ).fetchone():
-            return N_("they are listed for a sitting that is still to come")
+    query = "SELECT 1 FROM appointments WHERE person_id = ? AND start >= ?"
+    if any(db.execute(query, [each, today]).fetchone() for each in spellings.spellings_of(db, person_id)):
+        return N_("they are listed for a sitting that is still to come")
     return None

@@ -180,8 +180,9 @@ def enrol_sheets(
 def print_sheets(base: CaseBase, by: Staff, names: Mapping[str, str | None], to: Destination) -> Delivery:
     """One for each ID. Where no name is given, somebody who is enrolled gets their own."""
     with base.reading() as db:
-        known = {each.person_id: each.name for each in records.people_with_ids(db, names)}
-    pdf = enrolment_sheets((person_id, name or known.get(person_id)) for person_id, name in names.items())
+        meant = {each: spellings.id_meant(db, each) for each in names}
+        known = {each.person_id: each.name for each in records.people_with_ids(db, meant.values())}
+    pdf = enrolment_sheets((each, name or known.get(meant[each])) for each, name in names.items())
     entry = "sheets", events.EnrolmentSheetsPrinted(count=len(names))
     return deliver(base, by, to, Document("enrolment-sheet.pdf", pdf, [entry]))[0]
 

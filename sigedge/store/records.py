@@ -11,7 +11,7 @@ from sqlite_utils import Database
 
 from sigedge.errors import InvalidInputError, UnknownPersonError, UnreadableImageError
 from sigedge.results import Origin, Person, Specimen, Status
-from sigedge.store import remarks
+from sigedge.store import remarks, spellings
 
 # Every other field of a Person is a column.
 _WORKED_OUT = {
@@ -55,8 +55,9 @@ def undisputed_key_of(db: Database, person_id: str) -> str:
 
 
 def is_guarded(db: Database, person_id: str) -> bool:
-    """Whether a job asks that only a supervisor enrol this ID."""
-    return db.execute("SELECT 1 FROM guarded_ids WHERE person_id = ?", [person_id]).fetchone() is not None
+    """Whether a job asks that only a supervisor enrol this ID, in any letter case that could be theirs."""
+    query = "SELECT 1 FROM guarded_ids WHERE person_id = ?"
+    return any(db.execute(query, [each]).fetchone() for each in spellings.spellings_of(db, person_id))
 
 
 def exists(db: Database, key: str) -> bool:

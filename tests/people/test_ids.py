@@ -1,3 +1,4 @@
+import pypdfium2
 import pytest
 
 from sigedge import UnknownPersonError
@@ -8,6 +9,7 @@ from sigedge.imaging.decoding import encode_png
 from sigedge.people import service
 from sigedge.people.enrolment import ErasedError
 from sigedge.roles import Role, Staff
+from sigedge.store import events, log
 from sigedge.synthetic import Writer
 from support import hall
 from support.bank import load
@@ -43,6 +45,22 @@ def test_a_newcomer_takes_the_spelling_of_their_mandate_and_its_guard(base, staf
     load(base, "900,ab12,any one")
     assert "takes a supervisor" in staff().post("/staff/enrol", person_id="AB12").text
     assert service.enrol(base, ADMIN, "AB12", OWNER.sign(0)).person_id == "ab12"
+
+
+def test_no_spelling_slips_past_the_guard_where_the_lists_disagree(base, staff):
+    load(base, "900,ab12,any one")
+    with base.changing() as changes:  # as another device may have listed them
+        changes.record(log.new_key(), events.SignatoryListed(mandate=log.new_key(), person_id="AB12"))
+    assert "takes a supervisor" in staff().post("/staff/enrol", person_id="Ab12").text
+
+
+def test_the_audit_trail_and_a_sheet_know_an_id_in_another_case(base, run, tmp_path):
+    base.enrol("ab12", OWNER.sign(0), "Synthetic Two")
+    base.enrol("ab123", Writer(3).sign(0))
+    trail = run("audit", "--person", "AB12").stdout
+    assert ("ab12 (" in trail, "ab123" in trail) == (True, False)
+    run("sheets", "print", sheet := tmp_path / "sheet.pdf", "AB12")
+    assert "Synthetic Two" in pypdfium2.PdfDocument(sheet.read_bytes())[0].get_textpage().get_text_range()
 
 
 def test_an_id_beside_one_with_other_zeros_is_warned_of(base, staff, run, tmp_path):
