@@ -1,5 +1,6 @@
 """The three imports: `import`, `exam import` and `counter import`."""
 
+import os
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing
@@ -52,7 +53,7 @@ def import_(folder: Path, roster: Path | None, consent: Means | None, **options:
     """
     from sigedge.imports.people import PeopleImport
 
-    _run(PeopleImport(folder, roster, consent=consent), **options)
+    _run(PeopleImport(folder, roster, consent=consent), roster, **options)
 
 
 @click.command("import")
@@ -72,7 +73,7 @@ def import_lists(file: Path, **options: Any) -> None:
     """Add or correct sittings and their candidates, from a spreadsheet."""
     from sigedge.imports.candidates import CandidateImport
 
-    _run(CandidateImport(file), **options)
+    _run(CandidateImport(file), file, **options)
 
 
 @click.command("import")
@@ -96,11 +97,16 @@ def import_mandates(file: Path, **options: Any) -> None:
     """
     from sigedge.imports.mandates import MandateImport
 
-    _run(MandateImport(file), **options)
+    _run(MandateImport(file), file, **options)
 
 
 def _run(
-    work: "Import", column: dict[str, str], dry_run: bool, report: Path | None, **said: str | None
+    work: "Import",
+    source: Path | None,
+    column: dict[str, str],
+    dry_run: bool,
+    report: Path | None,
+    **said: str | None,
 ) -> None:
     """Neither a dry run nor a file that is refused creates the case base."""
     from sigedge.exports import ToFile
@@ -120,6 +126,8 @@ def _run(
 
     if report and report.suffix.lower() != ".xlsx":
         raise InvalidInputError(f"the name of {report} must end in .xlsx")
+    if report and source and os.path.realpath(report) == os.path.realpath(source):
+        raise InvalidInputError(f"the report would replace {source}: give it another name")
     with closing(work), ExitStack() as opened:
         base = opened.enter_context(open_base()) if service.has_case_base(chosen_home()) else None
         try:

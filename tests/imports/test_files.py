@@ -343,6 +343,21 @@ def test_sheets_are_printed_from_a_roster_whose_columns_are_picked(run, tmp_path
     assert "2 sheets" in run(*command).stdout
 
 
+def test_a_roster_with_other_columns_and_no_name_is_read_once_that_is_said(run, tmp_path):
+    (file := tmp_path / "list.csv").write_text("ID,Class\n0042,7B")
+    command = ["sheets", "print", tmp_path / "sheets.pdf", "--roster", file]
+    assert "--column Name=-" in run(*command, status=1).stderr
+    assert "1 sheet" in run(*command, "--column=Name=-").stdout
+
+
+@pytest.mark.parametrize(
+    "command", [["exam", "import"], ["counter", "import"], ["import", "scans", "--roster"]]
+)
+def test_a_report_never_replaces_the_list_that_it_is_about(run, tmp_path, command):
+    (file := tmp_path / "list.xlsx").write_bytes(b"the only copy")
+    assert "would replace" in run(*command, file, "--dry-run", "--report", file, status=1).stderr
+
+
 def test_the_kiosk_remembers_the_columns(base, run, staff):
     run("settings", "job", "exams")
     pages, file = ImportPages(staff("supervisor"), "/staff/sittings/import"), (GERMAN.encode(), "list.csv")
