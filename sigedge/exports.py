@@ -73,7 +73,6 @@ Destination: TypeAlias = ToFile | ToFolder | ToBrowser
 @dataclass(frozen=True)
 class Delivery:
     path: Path  # for a browser, only a name
-    is_encrypted: bool = False
     content: bytes | None = field(default=None, repr=False)  # for a browser
 
 
@@ -94,7 +93,7 @@ def deliver(base: CaseBase | Path, by: Staff, to: Destination, *documents: Docum
         file = _place(to, document, ENCRYPTED if is_locked and not is_asked else "")
         with _explained(file):
             _write(base, by, document, file, passphrase if is_locked else None, disk)
-        deliveries.append(Delivery(file, is_locked))
+        deliveries.append(Delivery(file))
     return deliveries
 
 
@@ -110,9 +109,7 @@ def _write(
     base: CaseBase | Path, by: Staff, document: Document, file: Path, passphrase: str | None, disk: int
 ) -> None:
     with files.unfinished(file) as output:
-        if (
-            os.fstat(output.fileno()).st_dev != disk
-        ):  # the folder that a stick was mounted on has stayed behind
+        if os.fstat(output.fileno()).st_dev != disk:  # a pulled stick leaves its mount point behind
             raise OSError(errno.ENODEV, os.strerror(errno.ENODEV))
         if passphrase:
             output.writelines(encryption.encrypted(_bytes_of(document), passphrase))

@@ -1,6 +1,7 @@
 """What an ID, a name and a note may be. Each function returns the clean value or raises."""
 
 import unicodedata
+from datetime import datetime
 from decimal import Decimal
 
 from sigedge.errors import InvalidInputError
@@ -101,6 +102,11 @@ def written_amount(amount: Decimal) -> str:
 def written_size(count: int) -> str:
     """Of bytes."""
     return f"{count / 10**9:.1f} GB" if count >= 10**9 else f"{count / 10**6:.1f} MB"
+
+
+def written_minute(moment: datetime) -> str:
+    """In local time."""
+    return f"{moment.astimezone():%Y-%m-%d %H:%M}"
 
 
 def _clean(text: str, what: str, longest: int) -> str:

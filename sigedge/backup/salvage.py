@@ -33,15 +33,8 @@ _PAGE, _PAGE_COUNT = 4096, slice(28, 32)
 _NOT_COPIED = {
     *("events", "chains", "personal", "files", "listings", "kinds", "aliases", "erased"),
     *("identities", "fleet", "roll", "staff", "settings"),
-    *("check_features", "searched_cases"),
-    *(
-        "cases",
-        "outlines",
-        "dropped_cases",
-        "unmeasured",
-        "feature_statistics",
-        "carried_slips",
-    ),
+    *("check_features", "searched_cases", "carried_slips"),
+    *("cases", "outlines", "dropped_cases", "unmeasured", "feature_statistics"),
 }
 
 

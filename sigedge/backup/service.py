@@ -10,7 +10,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from datetime import datetime
-from functools import partial
 from pathlib import Path
 
 from sqlite_utils import Database
@@ -41,6 +40,7 @@ from sigedge.store.database import (
 )
 from sigedge.store.mending import DamagedPicture
 from sigedge.sync import devices, membership
+from sigedge.text import written_minute
 
 _PEOPLE = N_("number of people")
 
@@ -97,7 +97,7 @@ class Replacement:
                 name=self.kept.name,
             )
         if found := self.salvaged:
-            time = _minute(found.whole_until) or _("the beginning")
+            time = written_minute(found.whole_until) if found.whole_until else _("the beginning")
             if found.lost:
                 yield _("Later entries that could not be read: %(count)s.", count=found.lost)
             if found.lost or not found.is_all_counted:
@@ -230,16 +230,16 @@ def mend(
     damaged = list(mending.damaged(base.store))
     count, home = len(damaged), base.home
 
-    def put_back(find: Callable[[DamagedPicture], bytes | None]) -> None:
-        for picture in list(damaged):
-            if (content := find(picture)) and hashlib.sha256(content).hexdigest() == picture.digest:
-                with base.changing(by) as changes:
-                    mending.put_back(changes, picture.position, content)
-                damaged.remove(picture)
+    def put_back(picture: DamagedPicture, content: bytes | None) -> None:
+        if content and hashlib.sha256(content).hexdigest() == picture.digest:
+            with base.changing(by) as changes:
+                mending.put_back(changes, picture.position, content)
+            damaged.remove(picture)
 
     def from_database(file: Path) -> None:
         with closing(DamagedCopy(file)) as copy:
-            put_back(lambda picture: copy.picture_of(picture.device, picture.counter))
+            for picture in list(damaged):
+                put_back(picture, copy.picture_of(picture.device, picture.counter))
 
     for file in (*local_backups(home), *replaced_copies(home)) if damaged else ():
         if not file.samefile(home / FILE_NAME):  # as a power cut in a recovery can leave one
@@ -252,8 +252,8 @@ def mend(
         elif damaged:
             with file.open("rb") as opened:
                 digest = hashlib.file_digest(opened, "sha256").hexdigest()
-            if digest in {picture.digest for picture in damaged}:
-                put_back(partial(_read, file))
+            for picture in [each for each in damaged if each.digest == digest]:
+                put_back(picture, file.read_bytes())
     with base.changing(by) as changes:
         mending.ask_the_fleet(changes.db, [picture.position for picture in damaged])
     if len(damaged) < count:
@@ -261,20 +261,14 @@ def mend(
     return Mending(count - len(damaged), owners(base, [picture.position for picture in damaged]))
 
 
-def _minute(time: datetime | None) -> str | None:
-    return None if time is None else f"{time.astimezone():%Y-%m-%d %H:%M}"
-
-
-def _read(file: Path, picture: DamagedPicture) -> bytes:
-    return file.read_bytes()
-
-
 def owners(base: CaseBase, positions: Sequence[int]) -> list[str]:
     """Whose pictures those entries hold, less the specimens that staff have retired or erased."""
     with base.reading() as db:
         found = entries.at(db, [each for each in positions if not mending.is_retired(db, each)])
     return [
-        ", ".join(filter(None, (each.person_id, each.name, each.words, _minute(each.time))))
+        ", ".join(
+            filter(None, (each.person_id, each.name, each.words, each.time and written_minute(each.time)))
+        )
         for each in found
         if not each.erased
     ]

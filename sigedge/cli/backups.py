@@ -10,7 +10,7 @@ from sigedge.cli.home import at_the_terminal, chosen_home, open_base
 from sigedge.cli.output import complain, counted, show_progress, warn
 from sigedge.cli.prompts import passphrase, yes_option
 from sigedge.doctor.diagnosis import DevicePart, Severity
-from sigedge.text import written_size
+from sigedge.text import written_minute, written_size
 
 if TYPE_CHECKING:
     from sigedge.backup.service import Replacement
@@ -100,11 +100,7 @@ def copies(delete_replaced: bool, yes: bool) -> None:
     home = chosen_home()
     shown, replaced = service.replaced_facts(home), service.replaced_here(home)
     rows = [
-        (
-            each.file.name,
-            f"{each.until.astimezone():%Y-%m-%d %H:%M}" if each.until else "damaged",
-            written_size(each.size),
-        )
+        (each.file.name, written_minute(each.until) if each.until else "damaged", written_size(each.size))
         for each in (replaced if delete_replaced else service.backups_here(home) + replaced)
     ]
     click.echo(tabulate(rows, ("Name", "Reaches to", "Size"), "plain") if rows else "There are none.")

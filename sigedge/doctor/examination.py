@@ -19,7 +19,7 @@ from sigedge.language import N_, _
 from sigedge.store import cache, mending, records
 from sigedge.store import clock as store_clock
 from sigedge.store.database import FILE_NAME, LEDGER, Store
-from sigedge.text import written_size
+from sigedge.text import written_minute, written_size
 
 FULL_BYTES = 5 * 10**6  # one large specimen would not fit
 LOW_BYTES = 200 * 10**6  # some weeks of checks
@@ -123,12 +123,12 @@ def backup(store: Store) -> Diagnosis:
         return Diagnosis(DevicePart.BACKUP, Severity.WARNING, N_("There is no local backup."), advice)
     latest = backups[0]
     assert latest.until
-    values = {"until": f"{latest.until.astimezone():%Y-%m-%d %H:%M}"}
+    values = {"until": written_minute(latest.until)}
     overdue = (store_clock.now() - _LONGEST_UNCOVERED).isoformat(timespec="seconds")
-    with store.reading() as db:
-        query = "SELECT 1 FROM events JOIN identities USING (device) WHERE position = ? AND time < ?"
-        is_stale = db.execute(query, [latest.entries + 1, overdue]).fetchone()
-    if is_stale:
+    query = "SELECT time FROM events WHERE position > ? AND +device IN (SELECT device FROM identities)"
+    with store.reading() as db:  # another device's clock may be wrong
+        first_lacking = db.execute(f"{query} ORDER BY position LIMIT 1", [latest.entries]).fetchone()
+    if first_lacking and first_lacking[0] < overdue:
         summary = N_("The local backup holds nothing after %(until)s.")
         return Diagnosis(DevicePart.BACKUP, Severity.WARNING, summary, advice, values=values)
     return Diagnosis(

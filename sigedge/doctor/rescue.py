@@ -22,7 +22,6 @@ from sigedge.staff import service as staff
 from sigedge.store import events
 from sigedge.store.database import (
     FILE_NAME,
-    connect,
     delete_copy,
     failures_explained,
     local_backups,
@@ -78,11 +77,8 @@ def _in_each_copy(home: Path, query: str) -> Iterator[list[tuple[str, ...]]]:
     """The answer of the case base, then of each local backup, as far as they can be read."""
     for file in (home / FILE_NAME, *local_backups(home)):
         rows = []
-        # SQLite deletes the journal of a file that has been emptied, and it may hold the last good pages.
-        with suppress(OSError, sqlite3.DatabaseError):
-            if file.stat().st_size:
-                with connect(file) as db:
-                    rows = db.execute(query).fetchall()
+        with suppress(OSError, sqlite3.DatabaseError), local.if_there(file) as db:
+            rows = db.execute(query).fetchall()
         yield rows
 
 

@@ -35,7 +35,7 @@ from sigedge.store import clock, events, records, sweeping
 from sigedge.store.database import FILE_NAME, replaced_copies
 from sigedge.sync import devices, membership
 from sigedge.sync import service as sync
-from sigedge.text import written_size
+from sigedge.text import written_minute, written_size
 
 _EARLIEST_YEAR = 2025  # sigedge is no older
 _READING_MINUTES = 10  # between seeing the clock and vouching for it
@@ -99,7 +99,7 @@ def last_report(home: Path) -> DoctorsReport | None:
 
 
 def _facts_of(report: DoctorsReport | None) -> Shown:
-    return {N_("last full check"): _minute(report.time) if report else ""}
+    return {N_("last full check"): written_minute(report.time) if report else ""}
 
 
 def status(base: CaseBase, capture: CaptureClient) -> DeviceStatus:
@@ -137,8 +137,8 @@ def mend(
     """The last report is then made again, so that no page goes on showing what has been mended."""
     done = backups.mend(base, by, files, passphrase)
     if (report := last_report(base.home)) and any(each.pictures for each in report.findings):
-        afresh = examination.signed_pictures(base.store)
-        findings = [afresh if each.pictures else each for each in report.findings]
+        now = examination.signed_pictures(base.store)
+        findings = [now if each.pictures else each for each in report.findings]
         DoctorsReport(report.time, findings).keep(base.home / FILE_NAME)
     return done
 
@@ -165,9 +165,8 @@ def check_aim(picture: ImageSource) -> list[Diagnosis]:
 
 def export_aiming_card(base: CaseBase, by: Staff, to: exports.Destination) -> exports.Delivery:
     entry = ("aiming card", events.AimingCardExported())
-    return exports.deliver(base, by, to, exports.Document("aiming-card.pdf", aiming_card.printed(), [entry]))[
-        0
-    ]
+    document = exports.Document("aiming-card.pdf", aiming_card.printed(), [entry])
+    return exports.deliver(base, by, to, document)[0]
 
 
 def export_support_file(
@@ -244,9 +243,9 @@ def read_clock(base: CaseBase) -> ClockReading:
     with base.reading() as db:
         query = "SELECT actor, time FROM events JOIN identities USING (device) WHERE kind = ?"
         last = db.execute(f"{query} ORDER BY position DESC", [events.ClockConfirmed.kind]).fetchone()
-        confirmed = f"{last[0]}, {_minute(datetime.fromisoformat(last[1]))}" if last else ""
+        confirmed = f"{last[0]}, {written_minute(datetime.fromisoformat(last[1]))}" if last else ""
         return ClockReading(
-            now, time_zone(), clock.doubt(db), {_CLOCK: _minute(now), _LAST_CONFIRMED: confirmed}
+            now, time_zone(), clock.doubt(db), {_CLOCK: written_minute(now), _LAST_CONFIRMED: confirmed}
         )
 
 
@@ -260,7 +259,7 @@ def confirm_clock(base: CaseBase, by: Staff, shown: Shown | None = None) -> None
         if reading.now.year < _EARLIEST_YEAR:
             raise InvalidInputError(f"the clock says {reading.now.year}, which cannot be right: set it")
         lately = (reading.now - timedelta(minutes=past) for past in range(_READING_MINUTES))
-        if shown is not None and shown.get(_CLOCK) not in set(map(_minute, lately)):
+        if shown is not None and shown.get(_CLOCK) not in set(map(written_minute, lately)):
             require_unchanged(shown, reading.shown)
         changes.record("clock", events.ClockConfirmed())
 
@@ -281,10 +280,6 @@ def _clock_to_change(base: CaseBase, by: Staff, shown: Shown | None) -> ClockRea
     if not reading.doubt:
         by.require(Permission.CHANGE_SOUND_CLOCK)
     return reading
-
-
-def _minute(moment: datetime) -> str:
-    return f"{moment.astimezone():%Y-%m-%d %H:%M}"
 
 
 # Rescue
@@ -310,12 +305,14 @@ def ways_back(home: Path, sticks: Sequence[Path], *, is_full: bool) -> dict[str,
     ways, readable = {}, local.readable(home)
     if not is_full:
         for backup in readable:
-            words = _("Go back to the local backup of %(time)s", time=_minute(backup.until or clock.now()))
+            words = _(
+                "Go back to the local backup of %(time)s", time=written_minute(backup.until or clock.now())
+            )
             ways[f"local:{backup.file.name}"] = words
         ways |= {f"stick:{name}": _("Restore %(file)s", file=name) for name in rescue.backups_on(sticks)}
         for copy in backups.replaced_here(home):
             if copy.until:
-                words = _("Go back to the replaced case base of %(time)s", time=_minute(copy.until))
+                words = _("Go back to the replaced case base of %(time)s", time=written_minute(copy.until))
                 ways[f"local:{copy.file.name}"] = words
         if not readable and backups.is_in_use(home):
             ways["rebuild"] = _("Rebuild the records from what can still be read")

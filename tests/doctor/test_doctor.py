@@ -15,6 +15,7 @@ from sigedge.doctor.diagnosis import DevicePart, Diagnosis, Severity
 from sigedge.language import N_
 from sigedge.store import clock
 from sigedge.store.database import Store, local_backups
+from support import fleet
 
 
 @pytest.fixture
@@ -107,6 +108,17 @@ def test_a_backup_that_lacks_old_work_is_a_warning(worked, doctor, monkeypatch, 
     assert doctor()["backup"]["level"] == "ok"
     days_later(monkeypatch, 10)
     assert doctor()["backup"]["level"] == "warning"
+
+
+def test_a_backup_grows_stale_even_where_a_sync_came_straight_after_it(trio, stick, monkeypatch):
+    here, other, _ = trio
+    fleet.enrol(other, "1", 1)
+    fleet.sync(stick, other)
+    local.take(here.home)
+    fleet.sync(stick, here)
+    here.set_strictness("strict")
+    days_later(monkeypatch, 10)
+    assert examination.backup(here.store).level == Severity.WARNING
 
 
 def test_a_clock_that_is_behind_is_a_warning_until_it_is_confirmed(worked, doctor, monkeypatch, run):

@@ -103,9 +103,3 @@ def _breadth_first(stick: Path) -> Iterator[os.DirEntry[str]]:
                     yield entry
                     if entry.is_dir():
                         folders.append(entry.path)
-
-
-def unused(folder: Path, name: str) -> Path:
-    stem, dot, endings = name.partition(".")
-    others = (folder / f"{stem} ({number}){dot}{endings}" for number in itertools.count(2))
-    return next(file for file in itertools.chain([folder / name], others) if not os.path.lexists(file))
