@@ -22,6 +22,7 @@ from sigedge.cli import (
     fleet,
     imports,
     kiosk,
+    leads,
     paper,
     people,
     review,
@@ -116,6 +117,7 @@ main.add_command(sync.disputes)
 main.add_command(kiosk.capture)
 main.add_command(kiosk.demo)
 main.add_command(kiosk.serve)
+main.add_command(leads.leads)
 main.add_command(paper.layout)
 main.add_command(paper.sheets)
 main.add_command(people.people)

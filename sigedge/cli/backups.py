@@ -114,7 +114,7 @@ def copies(delete_replaced: bool, yes: bool) -> None:
 
 @click.command()
 def maintain() -> None:
-    """Purge old pictures, check the case base and make a local backup. The appliance does it daily."""
+    """Purge old pictures, check and back up the case base, and search for leads. A box does it daily."""
     from sigedge.doctor import service
 
     with open_base() as base:

@@ -29,6 +29,7 @@ from sigedge.forms import aiming_card
 from sigedge.imaging.decoding import ImageSource, read_picture
 from sigedge.imaging.ink import read_ink
 from sigedge.language import ENGLISH, N_, _
+from sigedge.leads.service import search_for_leads
 from sigedge.progress import Progress
 from sigedge.roles import Permission, Staff
 from sigedge.store import clock, events, records, sweeping
@@ -184,7 +185,7 @@ def export_support_file(
 
 
 def maintain(base: CaseBase, by: Staff) -> Maintenance:
-    """The daily round: purge old pictures, check the case base, and back it up."""
+    """The daily round: purge old pictures, check the case base, back it up, and search for leads."""
     purged = _purge(base, by)
     sync.forget_old_erased_ids(base, by)
     sweeping.tidy(base.store)
@@ -200,6 +201,9 @@ def maintain(base: CaseBase, by: Staff) -> Maintenance:
     if DevicePart.DATABASE in faults or shutil.disk_usage(base.home).free <= needed:
         return Maintenance(purged, mended, findings, None)
     backup = backups.back_up_locally(base.home, is_sound=DevicePart.AUDIT not in faults)
+    # Last, since the first search of a large case base is long, and must not keep the backup waiting.
+    with suppress(StorageError):  # it carries on from there the next time
+        search_for_leads(base, by)
     return Maintenance(purged, mended, findings, backup)
 
 

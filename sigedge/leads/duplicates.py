@@ -3,6 +3,7 @@
 The duplicate takes the main ID. They are then two records of one ID, which `sync.disputes` joins and parts.
 """
 
+import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
@@ -20,8 +21,8 @@ from sigedge.sync.disputes import MergePlan
 
 _ADDING_A_SPECIMEN = (events.SpecimenAdded.kind, events.SignatureLearned.kind)
 _MERGES = """
-    SELECT record, main, former_id, people.key AS person, person_id, name, actor, time, rank
-    FROM merged_duplicates CROSS JOIN people ON people.key = subject ORDER BY rank DESC
+    SELECT merged.key, record, main, former_id, held, subject AS person, person_id, name, actor, time, rank
+    FROM merged_duplicates AS merged CROSS JOIN people ON people.key = subject ORDER BY rank DESC
 """
 
 
@@ -43,9 +44,11 @@ class DuplicateMerge:
 
 @dataclass(frozen=True)
 class PastMerge:
+    key: str
     record: str  # the duplicate's key
     main: str
     former_id: str
+    held: list[str]  # the specimens that it held
     person: str  # the key that stands for both
     person_id: str
     name: str | None
@@ -93,45 +96,52 @@ def merge(changes: Changes, planned: DuplicateMerge) -> None:
     duplicate, former_id = planned.duplicate_key, planned.duplicate.person_id
     changes.record(duplicate, events.PersonRenumbered(apart=[], person_id=planned.main.person_id))
     disputes.merge(changes, planned.plan, [duplicate])
-    changes.record(
-        duplicate, events.DuplicateMerged(record=duplicate, main=planned.plan.main, former_id=former_id)
+    main, held = planned.plan.main, planned.plan.held.get(duplicate, [])
+    merged = events.DuplicateMerged(
+        key=log.new_key(), record=duplicate, main=main, former_id=former_id, held=held
     )
+    changes.record(duplicate, merged)
 
 
 def past_merges(db: Database) -> list[PastMerge]:
     """The latest first."""
-    found = [PastMerge(**row | {"time": datetime.fromisoformat(row["time"])}) for row in db.query(_MERGES)]
+    found = [
+        PastMerge(**row | {"time": datetime.fromisoformat(row["time"]), "held": json.loads(row["held"])})
+        for row in db.query(_MERGES)
+    ]
     return [each for each in found if aliases.resolve(db, each.main) == each.person]
 
 
-def plan_parting(db: Database, record: str) -> Parting:
+def plan_parting(db: Database, key: str) -> Parting:
     merges = past_merges(db)
-    if not (merged := next((each for each in merges if each.record == record), None)):
+    if not (merged := next((each for each in merges if each.key == key), None)):
         raise InvalidInputError(_("There is no such merge. It may have been undone."))
     if (latest := next(each for each in merges if each.person == merged.person)) != merged:
         raise InvalidInputError(_("First undo the later merge of %(id)s.", id=latest.former_id))
     if records.find_key(db, spellings.id_meant(db, merged.former_id)):
         said = N_("The ID %(id)s now belongs to somebody else. Correct their ID first.")
         raise InvalidInputError(_(said, id=merged.former_id))
-    if merged.person != record:
+    if merged.person != (record := merged.record):
         return Parting(merged, [], 0)
     since = [entry for _, entry in log.projected_about(db, [record]) if entry.event.rank > merged.rank]
     added = {entry.fields().get("specimen") for entry in since if entry.event.kind in _ADDING_A_SPECIMEN}
     in_use = [each.key for each in records.specimens(db, record) if each.status != Status.RETIRED]
     checks = sum(entry.event.kind == events.CheckMade.kind for entry in since)
-    return Parting(merged, [key for key in in_use if key in added], checks)
+    return Parting(merged, [each for each in in_use if each in added], checks)
 
 
 def part(changes: Changes, planned: Parting) -> None:
     db, merged = changes.db, planned.merge
     person_id, edits = merged.person_id, list(_edits_since(db, merged))
-    for (
-        specimen
-    ) in planned.moved_specimens:  # they were given under the main ID, so must not speak for this one
+    for each in records.specimens(db, merged.person):
+        if each.key in merged.held and each.status == Status.HELD:
+            changes.set_status(merged.record, each.key, Status.ACTIVE)
+    for specimen in planned.moved_specimens:  # they were given under the main ID
         changes.set_status(merged.record, specimen, Status.RETIRED)
-    changes.record(merged.record, events.DuplicateParted(record=merged.record))
+    changes.record(merged.record, events.DuplicateParted(key=merged.key))
     changes.record(merged.record, events.PersonRenumbered(apart=[merged.main], person_id=merged.former_id))
-    disputes.follow(changes, log.accepted_about(db, merged.record, disputes.RENUMBERED)[-1][1])
+    *_earlier, (_position, parting) = log.accepted_about(db, merged.record, disputes.RENUMBERED)
+    disputes.follow(changes, parting)
     main = aliases.resolve(db, merged.main)
     if records.person(db, main).person_id != person_id:  # it was corrected under the duplicate's key
         changes.record(main, events.PersonRenumbered(apart=[], person_id=person_id))

@@ -1,12 +1,13 @@
 """Sort one ID's signatures into hands, and compare hands. Arrays in, numbers out.
 
 Every figure here is relative to the fitted thresholds, so it follows them when they are fitted again.
-`scripts/benchmark leads` chooses and measures them.
+`scripts/benchmark leads` measures them.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from statistics import fmean
 
 import numpy as np
 
@@ -17,12 +18,15 @@ from sigedge.matching.fitted import fitted
 from sigedge.matching.resemblance import resemblances
 
 FEWEST_IN_A_SECOND_HAND = 2  # one odd signature is an ordinary doubt, or a held specimen
-# Levels of resemblance: 0 is `other_hand`, and 1 is `same_design`.
-ONE_HAND = 0.0
-WORTH_A_LOOK = 0.8
-SAME_SIGNATURE = 1.5  # among so many people:
-USUAL_CROWD = 2000
-_SMALLEST_CROWD = 200
+# Levels of resemblance, on which `other_hand` is 0 and `same_design` is 1.
+_APART = -0.4  # a second hand's mean resemblance to the main one, at the most
+_ONE_HAND = 0.0
+_WORTH_A_LOOK = 0.2
+_ALIKE = 0.4  # enough for a lead where it is also this far ahead of the runners-up:
+_AHEAD = 0.5
+_BEYOND_CHANCE = 1.25  # enough by itself, among so many people:
+_USUAL_CROWD = 2000
+_RUNNERS_UP = slice(2, 5)  # the first two may well be the same signer
 _MOST_COMPARED = 3
 
 
@@ -37,15 +41,6 @@ class Hand:
     def outline(self) -> Floats:
         total = self.signatures["outline"].sum(axis=0)
         return np.asarray(total / np.linalg.norm(total))
-
-
-def level(share: float) -> float:
-    return fitted().other_hand + share * (fitted().same_design - fitted().other_hand)
-
-
-def same_signature(people: int) -> float:
-    """The least resemblance for a lead. It is in log odds, and each further person is another chance."""
-    return level(SAME_SIGNATURE) + math.log(max(people, _SMALLEST_CROWD) / USUAL_CROWD)
 
 
 def hands_of(keys: Sequence[str], signatures: Features) -> list[Hand]:
@@ -73,21 +68,37 @@ def resemblance(one: Hand, other: Hand) -> float:
     return float(np.mean([_resemblances(ours[place, ...], theirs) for place in range(len(ours))]))
 
 
-def steadiness(hand: Hand) -> float:
-    """How alike its signatures are: the best resemblance to the most typical one."""
-    nearest = _nearest(hand.signatures, hand.outline, 1 + _MOST_COMPARED)
-    return float(_resemblances(nearest[0, ...], nearest[1:]).max())
+def is_worth_a_look(resemblance: float) -> bool:
+    return _level(resemblance) >= _WORTH_A_LOOK
 
 
-def is_second_hand(hand: Hand) -> bool:
-    """Scrawls and poor pictures are unlike the specimens too, but they are also unlike each other."""
-    return len(hand.keys) >= FEWEST_IN_A_SECOND_HAND and steadiness(hand) >= fitted().same_design
+def background(glances: Iterable[float]) -> float:
+    """How much a hand resembles people by chance, from a glance at each of the nearest."""
+    runners_up = sorted(glances, reverse=True)[_RUNNERS_UP]
+    return fmean(runners_up) if runners_up else -math.inf
+
+
+def is_same_signature(resemblance: float, background: Callable[[], float], people: int) -> bool:
+    """A plain signature resembles many a little, and in a large crowd every signature does."""
+    # Resemblance is in log odds, and each further person is another chance.
+    if _level(resemblance - math.log(max(people / _USUAL_CROWD, 1))) >= _BEYOND_CHANCE:
+        return True
+    return _level(resemblance) >= _ALIKE and _level(resemblance) - _level(background()) >= _AHEAD
+
+
+def is_apart(resemblance: float) -> bool:
+    """Further than another pen or another year usually takes one person's signature."""
+    return _level(resemblance) <= _APART
+
+
+def _level(resemblance: float) -> float:
+    return (resemblance - fitted().other_hand) / (fitted().same_design - fitted().other_hand)
 
 
 def _is_like_any(signature: Features, others: Features) -> bool:
     nearest = _nearest(others, signature["outline"], _MOST_COMPARED)
     parts = (part for part in (nearest[:1], nearest[1:]) if len(part))  # the first nearly always settles it
-    return any(_resemblances(signature, part).max() > level(ONE_HAND) for part in parts)
+    return any(_level(_resemblances(signature, part).max()) > _ONE_HAND for part in parts)
 
 
 def _nearest(signatures: Features, outline: Floats, most: int) -> Features:

@@ -9,6 +9,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
+from itertools import product
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -33,7 +35,7 @@ from sigedge.store.database import Store
 Item = TypeVar("Item")
 
 MOST_CHECKS = 30  # of one person: the latest
-_NEAREST_CASES, _NEAREST_CHECKS = 5, 3
+_FIRST_LOOK, _WIDE_LOOK = 5, 8  # cases and checks
 _BATCH = 50  # to a transaction, which an erasure has to wait for
 
 _UNMEASURED = """
@@ -57,6 +59,7 @@ class _Due(NamedTuple):
 class _Signer:
     """All that is signed under one ID."""
 
+    subject: str
     hands: list[Hand] = field(default_factory=list)  # the main one first
     active: frozenset[str] = frozenset()  # the keys of the specimens that are in use and not held
 
@@ -108,7 +111,7 @@ class _Crowd:
     """Everybody's outlines, in memory for one search."""
 
     def __init__(self, db: Database) -> None:
-        self._cases, self._least = index.CaseIndex(), hands.same_signature(records.head_count(db))
+        self._cases, self._people = index.CaseIndex(), records.head_count(db)
         rows = db.execute(f"SELECT key, subject, outline FROM {_MEASURED}", [extraction.VERSION]).fetchall()
         self._checks = [(key, subject) for key, subject, _ in rows]
         self._outlines = np.frombuffer(b"".join(row[2] for row in rows), np.float32).reshape(
@@ -121,46 +124,54 @@ class _Crowd:
 
     def _links_of(self, recall: index.Recall, subject: str) -> Iterator[Link]:
         signer = _signer(recall.db, subject)
-        for hand in filter(hands.is_second_hand, signer.hands[1:]):
-            main = signer.hands[0]
-            sides = Side(subject, main.keys), Side(subject, hand.keys)
-            yield Link(LeadKind.TWO_HANDS, *sides, hands.resemblance(main, hand))
+        yield from _second_hands(signer)
         # A link may have been found from the other end, so earlier partners are always compared again.
         others = links.partners_of(recall.db, subject)
-        others.update(*(self._lookalikes(recall, subject, hand) for hand in signer.hands))
-        for other in sorted(others):
-            them = _signer(recall.db, other)
-            for ours, theirs in ((one, another) for one in signer.hands for another in them.hands):
-                # In a fixed order, so that both ends agree.
-                pair = (ours, theirs) if subject < other else (theirs, ours)
-                if (resemblance := hands.resemblance(*pair)) >= self._least:
-                    is_twice = signer.is_enrolled_with(ours) and them.is_enrolled_with(theirs)
-                    kind = LeadKind.DUPLICATE if is_twice else LeadKind.SEVERAL_IDS
-                    yield Link(kind, Side(subject, ours.keys), Side(other, theirs.keys), resemblance)
+        for hand in signer.hands:
+            glances = self._glances(recall, subject, hand, _FIRST_LOOK).items()
+            others.update(other for other, glance in glances if hands.is_worth_a_look(glance))
+        for other in others:
+            # In a fixed order, so that both ends agree.
+            pair = sorted([signer, _signer(recall.db, other)], key=lambda each: each.subject)
+            yield from self._links_between(recall, *pair)
 
-    def _lookalikes(self, recall: index.Recall, subject: str, hand: Hand) -> set[str]:
-        near = [
-            (person, case.specimens)
-            for person, case in recall.nearest(hand.outline, _NEAREST_CASES)
-            if person != subject
-        ]
-        near += self._nearest_checks(recall.db, subject, hand)
-        if not near:
-            return set()
-        glances = hands.glance(hand, [signatures for _, signatures in near])
-        least = hands.level(hands.WORTH_A_LOOK)
-        return {other for (other, _), glance in zip(near, glances, strict=True) if glance >= least}
+    def _links_between(self, recall: index.Recall, one: _Signer, other: _Signer) -> Iterator[Link]:
+        for ours, theirs in product(one.hands, other.hands):
+            resemblance = hands.resemblance(ours, theirs)
+            background = partial(self._background, recall, {one.subject: ours, other.subject: theirs})
+            if hands.is_same_signature(resemblance, background, self._people):
+                is_twice = one.is_enrolled_with(ours) and other.is_enrolled_with(theirs)
+                kind = LeadKind.DUPLICATE if is_twice else LeadKind.SEVERAL_IDS
+                yield Link(kind, Side(one.subject, ours.keys), Side(other.subject, theirs.keys), resemblance)
 
-    def _nearest_checks(self, db: Database, subject: str, hand: Hand) -> list[tuple[str, Features]]:
+    def _background(self, recall: index.Recall, ends: dict[str, Hand]) -> float:
+        glances = (self._glances(recall, subject, hand, _WIDE_LOOK) for subject, hand in ends.items())
+        return sum(hands.background(each.values()) for each in glances) / len(ends)
+
+    def _glances(self, recall: index.Recall, subject: str, hand: Hand, most: int) -> dict[str, float]:
+        """By subject, at the nearest of the others' cases and checks."""
+        cases = recall.nearest(hand.outline, most + 1)  # their own is usually the first
+        near = [(person, case.specimens) for person, case in cases if person != subject]
+        near += self._nearest_checks(recall.db, subject, hand, most)
+        near.sort(key=lambda each: -(each[1]["outline"] @ hand.outline).max())
+        if not (near := near[:most]):
+            return {}
+        others, signatures = zip(*near, strict=True)
+        best_last = sorted(zip(hands.glance(hand, signatures).tolist(), others, strict=True))
+        return {other: glance for glance, other in best_last}
+
+    def _nearest_checks(
+        self, db: Database, subject: str, hand: Hand, most: int
+    ) -> list[tuple[str, Features]]:
         distances = -(self._outlines @ hand.outline)
         pool = np.arange(len(distances))
-        if len(pool) > (most := MOST_CHECKS + _NEAREST_CHECKS):
-            pool = np.argpartition(distances, most)[:most]
+        if len(pool) > (enough := MOST_CHECKS + most):  # their own are among them
+            pool = np.argpartition(distances, enough)[:enough]
         nearest = [self._checks[row] for row in pool[np.argsort(distances[pool])]]
         query = "SELECT features FROM check_features WHERE check_key = ? AND version = ?"
         return [
             (other, np.frombuffer(stored, extraction.RECORD))
-            for key, other in [each for each in nearest if each[1] != subject][:_NEAREST_CHECKS]
+            for key, other in [each for each in nearest if each[1] != subject][:most]
             for (stored,) in db.execute(query, [key, extraction.VERSION])  # it may have been purged since
         ]
 
@@ -169,17 +180,24 @@ def _signer(db: Database, subject: str) -> _Signer:
     cases = sorted(index.cases_of(db, subject), key=lambda case: case.held)
     query = f"SELECT key, features FROM {_MEASURED} AND subject = ? ORDER BY event DESC LIMIT ?"
     checks = dict(db.execute(query, [extraction.VERSION, subject, MOST_CHECKS]).fetchall()[::-1])
-    for (learned,) in db.execute(
-        "SELECT check_key FROM specimens WHERE person = ? AND status != 'retired'", [subject]
-    ):
+    in_use = "SELECT check_key FROM specimens WHERE person = ? AND status != 'retired'"
+    for (learned,) in db.execute(in_use, [subject]):
         checks.pop(learned, None)  # one signing must not count as two
     if not (keys := [*(key for case in cases for key in case.keys), *checks]):
-        return _Signer()
+        return _Signer(subject)
     checked = np.frombuffer(b"".join(checks.values()), extraction.RECORD)
     found = hands.hands_of(keys, np.concatenate([*(case.specimens for case in cases), checked]))
     active = frozenset(key for case in cases if not case.held for key in case.keys)
     found.sort(key=lambda hand: (-len(active.intersection(hand.keys)), -len(hand.keys)))
-    return _Signer(found, active)
+    return _Signer(subject, found, active)
+
+
+def _second_hands(signer: _Signer) -> Iterator[Link]:
+    for hand in signer.hands[1:]:
+        main, is_enough = signer.hands[0], len(hand.keys) >= hands.FEWEST_IN_A_SECOND_HAND
+        if is_enough and hands.is_apart(resemblance := hands.resemblance(main, hand)):
+            sides = Side(signer.subject, main.keys), Side(signer.subject, hand.keys)
+            yield Link(LeadKind.TWO_HANDS, *sides, resemblance)
 
 
 def _measure(store: Store, checks: list[tuple[str, str]]) -> None:

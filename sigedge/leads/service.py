@@ -132,17 +132,17 @@ def merge_of(base: CaseBase, by: Staff, former_id: str) -> PastMerge:
     raise InvalidInputError(f"the ID {former_id!r} has not been merged into another")
 
 
-def plan_parting(base: CaseBase, by: Staff, record: str) -> Parting:
-    """`record` is that of a `PastMerge`."""
+def plan_parting(base: CaseBase, by: Staff, key: str) -> Parting:
+    """Here `key` is that of a `PastMerge`."""
     by.require(Permission.MERGE_DUPLICATES)
     with base.reading() as db:
-        return duplicates.plan_parting(db, record)
+        return duplicates.plan_parting(db, key)
 
 
-def part(base: CaseBase, by: Staff, record: str, shown: Shown | None = None) -> Parting:
+def part(base: CaseBase, by: Staff, key: str, shown: Shown | None = None) -> Parting:
     """Undo a merge. Call it outside a transaction."""
     with base.changing(by, Permission.MERGE_DUPLICATES) as changes:
-        require_unchanged(shown, (planned := plan_parting(base, by, record)).shown)
+        require_unchanged(shown, (planned := plan_parting(base, by, key)).shown)
         duplicates.part(changes, planned)
     rebuilding.finish_if_interrupted(base.store, silently)
     return planned

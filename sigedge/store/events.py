@@ -433,15 +433,17 @@ class DuplicateMerged(
     topics=[Topic.LEADS, Topic.ENROLMENT],
     words=N_("Merged the duplicate %(former_id)s into this ID"),
 ):
+    key: str
     record: str  # the subject, which the tables know by another key from now on
     main: str
     former_id: Personal[str]
+    held: list[str]  # the specimens that the merge held
 
 
 class DuplicateParted(
     Payload, kind="duplicate.parted", topics=[Topic.LEADS, Topic.ENROLMENT], words=N_("Undid a merge")
 ):
-    record: str
+    key: str
 
 
 class LeadsExported(

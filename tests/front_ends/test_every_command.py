@@ -37,6 +37,7 @@ WITHOUT = {
     "exam sheets": "SITTING OUT/sheets.pdf",
     "import": "scans --dry-run --report OUT/report.xlsx",
     "layout show": "slip OUT/layout.png",
+    "leads export": "OUT/leads.xlsx",
     "sheets print": "OUT/sheets.pdf 0001",
 }
 

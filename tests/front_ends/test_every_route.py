@@ -15,6 +15,7 @@ from sigedge.staff import service as staff_service
 from sigedge.synthetic import Writer
 from support.client import PASSWORD
 from support.crawling import SENSIBLE, Admin, post
+from support.leads import enrol_twice, searched
 from support.leaks import entries, pulled, shows_a_picture
 
 ADMIN = Staff("admin1", Role.ADMIN)
@@ -35,6 +36,7 @@ RESTS_ON_NOTHING_SHOWN = """
     enrolling.cancel enrolling.retake exams.describe_own_sheet exams.find exams.read_sheets
     exams.stop_check_in fleet.approve fleet.create fleet.join fleet.leave fleet.preview home.resume
     home.stay imports.candidates.begin imports.mandates.begin imports.people.begin password.change
+    leads.search
     people.preview_erasing people.seek public.check public.watch reviewing.check_again
     signing_in.first_admin signing_in.sign_in signing_in.sign_out status.back_up status.capture status.check
     backups.empty_device backups.mend
@@ -45,6 +47,8 @@ RESTS_ON_NOTHING_SHOWN = """
 def admin(site, accounts, app, base):
     staff_service.add(base, ADMIN, "admin2", Role.ADMIN, PASSWORD)
     exams.check_in(base, Writer(9).sign(1), "0001")
+    enrol_twice(base, 30, "0030", "0031")
+    searched(base)
     return Admin(app)
 
 

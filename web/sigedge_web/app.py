@@ -19,6 +19,7 @@ from sigedge_web import (
     exams,
     home,
     imports,
+    leads,
     learning,
     people,
     problems,
@@ -58,6 +59,7 @@ def create_app(
     app.register_blueprint(camera.routes())
     app.register_blueprint(reviewing.routes())
     app.register_blueprint(learning.routes())
+    app.register_blueprint(leads.routes())
     app.register_blueprint(enrolling.routes())
     app.register_blueprint(exams.routes())
     app.register_blueprint(people.routes())

@@ -31,6 +31,7 @@ ITEMS: list[Item] = [
     Item(N_("Review"), "reviewing.queue", "queue"),
     Item(N_("Enrol"), "enrolling.who", "enrol"),
     Item(N_("People"), "people.search", "people"),
+    Item(N_("Leads"), "leads.listing", "flag"),
     Item(N_("Import"), "imports.people.choose", "upload"),
     Item(N_("Fleet"), "fleet.overview", "sync"),
     Item(N_("Backup"), "backups.form", "stick"),

@@ -19,13 +19,15 @@ CREATE TABLE lead_dismissals (
 
 CREATE TABLE merged_duplicates (
     subject TEXT NOT NULL,
+    key TEXT NOT NULL,
     record TEXT NOT NULL,
     main TEXT NOT NULL,
     former_id TEXT NOT NULL,
+    held TEXT NOT NULL,
     rank INTEGER NOT NULL,
     actor TEXT NOT NULL,
     time TEXT NOT NULL,
-    PRIMARY KEY (subject, record)
+    PRIMARY KEY (subject, key)
 );
 
 -- The rest is what this device's search has found: see leads/search.py.
