@@ -24,7 +24,7 @@ from sigedge.leads.records import Lead
 from sigedge.roles import Role, Staff
 from sigedge.synthetic import Writer
 
-CHOSEN_ON = ("utsig", "cedar", "photos")  # the thresholds were chosen on these sets, and never on the rest
+CHOSEN_ON = ("utsig", "cedar", "photos", "chisig, first half")  # the thresholds were, and not on the rest
 FIELD_SETS = ("chisig", "photos", "ssbi")  # those of DATA/extra/field that are pictures
 STRANGER, FRIEND, STAND_IN, MISFILED, TWICE = PLANTS = (
     "A stranger under three IDs",
@@ -34,14 +34,13 @@ STRANGER, FRIEND, STAND_IN, MISFILED, TWICE = PLANTS = (
     "Enrolled twice",
 )
 _TEAM = 16  # writers, among whom one of each is planted
-_SYNTHETIC = "synthetic"
+_SYNTHETIC, _AGAIN = "synthetic", "-again"
 _A_NIGHT = 100  # newcomers, and as many doubts
 _BY = Staff("benchmark", Role.ADMIN)
 
 
 class Plant(NamedTuple):
     name: str
-    dataset: str
     kind: str
     ids: list[str]
 
@@ -49,12 +48,15 @@ class Plant(NamedTuple):
 def measure(data: Path, seed: int, writers: int | None, sizes: Sequence[int], folder: Path) -> Iterator[str]:
     sets = {name: signers[:writers] for name, signers in (read_sets(data, seed) | _field_sets(data)).items()}
     home, plants = planted(sets, sizes[0], folder / f"leads-{sizes[0]}-{seed}-{writers or 'all'}", folder)
-    times = []
+    known, times = {each.person_id: each.dataset for signers in sets.values() for each in signers}, []
     with tempfile.TemporaryDirectory(dir=folder) as scratch:
         with sigedge.CaseBase(shutil.copytree(home, Path(scratch, "home"))) as base:
-            people = Counter(map(_set_of, (person.person_id for person in base.people())))
+            sets_by_id = {
+                each.person_id: known.get(each.person_id.removesuffix(_AGAIN), _SYNTHETIC)
+                for each in base.people()
+            }
             first = _timed(base)
-            yield from scores(service.leads(base, _BY), plants, people)
+            yield from scores(service.leads(base, _BY), plants, sets_by_id)
             times.append(_times(base, first))
         for size in sizes[1:]:
             shutil.rmtree(Path(scratch, "home"))
@@ -65,13 +67,14 @@ def measure(data: Path, seed: int, writers: int | None, sizes: Sequence[int], fo
     yield from table([*headings, "With nothing new, s", "Listing the leads, s"], times)
 
 
-def scores(leads: list[Lead], plants: list[Plant], people: Counter[str]) -> Iterator[str]:
+def scores(leads: list[Lead], plants: list[Plant], sets_by_id: dict[str, str]) -> Iterator[str]:
     """A plant is found if one lead of its kind has all its IDs. A lead with any further ID is false."""
     found = {
         id(plant): any(lead.kind == plant.kind and set(plant.ids) <= lead.names.keys() for lead in leads)
         for plant in plants
     }
     false = [lead for lead in leads if not any(lead.names.keys() <= set(plant.ids) for plant in plants)]
+    people = Counter(sets_by_id.values())
     others = [name for name in people if name not in (*CHOSEN_ON, _SYNTHETIC)]
 
     def share(some: list[Plant]) -> str:
@@ -79,10 +82,10 @@ def scores(leads: list[Lead], plants: list[Plant], people: Counter[str]) -> Iter
 
     def row(label: str, names: Sequence[str]) -> list[str]:
         theirs, count = (
-            [each for each in plants if each.dataset in names],
+            [each for each in plants if sets_by_id[each.ids[0]] in names],
             sum(people[each] for each in names),
         )
-        wrong = sum(any(_set_of(each) in names for each in lead.names) for lead in false)
+        wrong = sum(any(sets_by_id[each] in names for each in lead.names) for lead in false)
         by_name = (share([each for each in theirs if each.name == name]) for name in PLANTS)
         rate = f"{100 * np.mean([found[id(each)] for each in theirs]):.1f}" if theirs else "-"
         return [label, str(count), *by_name, rate, f"{100 * wrong / max(count, 1):.2f}"]
@@ -129,32 +132,32 @@ def _sign(base: sigedge.CaseBase, signers: list[Signer]) -> Iterator[Plant]:
         enrol(signer, signer.genuine[: 1 if number % 3 == 0 else crowd.SPECIMENS], signer.person_id)
         check(signer, [] if signer in repeaters else signer.genuine[-2:], signer.person_id)
     for stranger, stand_in, misfiled, twice, friend, *rest in teams:
-        ids, name = [each.person_id for each in rest], stranger.dataset
+        ids = [each.person_id for each in rest]
         for file, person_id in zip(stranger.genuine[::2], ids[:3], strict=False):
             check(stranger, [file], person_id)
-        yield Plant(STRANGER, name, LeadKind.SEVERAL_IDS, ids[:3])
+        yield Plant(STRANGER, LeadKind.SEVERAL_IDS, ids[:3])
         check(friend, friend.genuine[-1:], ids[3])
-        yield Plant(FRIEND, name, LeadKind.SEVERAL_IDS, [friend.person_id, ids[3]])
+        yield Plant(FRIEND, LeadKind.SEVERAL_IDS, [friend.person_id, ids[3]])
         check(stand_in, [stand_in.genuine[0], stand_in.genuine[-1]], ids[4])
-        yield Plant(STAND_IN, name, LeadKind.TWO_HANDS, [ids[4]])
+        yield Plant(STAND_IN, LeadKind.TWO_HANDS, [ids[4]])
         enrol(misfiled, misfiled.genuine[:2], ids[5])
-        yield Plant(MISFILED, name, LeadKind.TWO_HANDS, [ids[5]])
-        enrol(twice, twice.genuine[-2:], again := f"{twice.person_id}-again")
-        yield Plant(TWICE, name, LeadKind.DUPLICATE, [twice.person_id, again])
+        yield Plant(MISFILED, LeadKind.TWO_HANDS, [ids[5]])
+        enrol(twice, twice.genuine[-2:], again := twice.person_id + _AGAIN)
+        yield Plant(TWICE, LeadKind.DUPLICATE, [twice.person_id, again])
 
 
 def _field_sets(data: Path) -> dict[str, list[Signer]]:
     """The first signatures are from one day, and the last from another."""
     found: dict[str, list[Signer]] = {}
     for name in FIELD_SETS:
-        for later in sorted(data.glob(f"extra/field/{name}/*/later")):
+        folders = sorted(data.glob(f"extra/field/{name}/*/later"))
+        for number, later in enumerate(folders):
+            half = f"{name}, {'first' if 2 * number < len(folders) else 'second'} half"
             files = [*entries(later.with_name("genuine")), *entries(later)]
-            found.setdefault(name, []).append(Signer(name, f"{name}-{later.parent.name}", files, []))
+            found.setdefault(name, []).append(
+                Signer(half if name == "chisig" else name, f"{name}-{later.parent.name}", files, [])
+            )
     return found
-
-
-def _set_of(person_id: str) -> str:
-    return _SYNTHETIC if person_id.isdecimal() else person_id.partition("-")[0]
 
 
 def _timed(base: sigedge.CaseBase) -> float:

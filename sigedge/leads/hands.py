@@ -1,11 +1,11 @@
 """Sort one ID's signatures into hands, and compare hands. Arrays in, numbers out.
 
-Every figure here is relative to the fitted thresholds, so it follows them when they are fitted again.
+The levels here are relative to the fitted thresholds, so they follow them when they are fitted again.
 `scripts/benchmark leads` measures them.
 """
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
@@ -19,14 +19,15 @@ from sigedge.matching.resemblance import resemblances
 
 FEWEST_IN_A_SECOND_HAND = 2  # one odd signature is an ordinary doubt, or a held specimen
 # Levels of resemblance, on which `other_hand` is 0 and `same_design` is 1.
-_APART = -0.4  # a second hand's mean resemblance to the main one, at the most
 _ONE_HAND = 0.0
 _WORTH_A_LOOK = 0.2
-_ALIKE = 0.4  # enough for a lead where it is also this far ahead of the runners-up:
-_AHEAD = 0.5
-_BEYOND_CHANCE = 1.25  # enough by itself, among so many people:
+_ALIKE = 0.4
+_AHEAD = 0.5  # of the runners-up
+_MOST_SHORT = 1.4  # of how alike a hand's own signatures are
+_BEYOND_CHANCE = 1.5  # enough by itself, among so many people:
 _USUAL_CROWD = 2000
 _RUNNERS_UP = slice(2, 5)  # the first two may well be the same signer
+_SAME_OUTLINE = 0.5  # a cosine
 _MOST_COMPARED = 3
 
 
@@ -43,17 +44,39 @@ class Hand:
         return np.asarray(total / np.linalg.norm(total))
 
 
-def hands_of(keys: Sequence[str], signatures: Features) -> list[Hand]:
-    """Each signature joins those earlier ones that it resembles. The hands keep the order given."""
-    groups = [[0]]
-    for place in range(1, len(keys)):
-        signature, joined = signatures[place, ...], [place]
-        for group in list(groups):
-            if _is_like_any(signature, signatures[group]):
-                groups.remove(group)
-                joined += group
-        groups.append(sorted(joined))
-    return [Hand([keys[place] for place in group], signatures[group]) for group in sorted(groups)]
+def hands_of(keys: Sequence[str], signatures: Features, active: Container[str]) -> list[Hand]:
+    """The main hand comes first: that with the most `active` specimens, or else the most signatures."""
+
+    def hand(places: list[int]) -> Hand:
+        return Hand([keys[place] for place in places], signatures[places])
+
+    def is_trusted(places: list[int]) -> bool:
+        return any(keys[place] in active for place in places)
+
+    # Clear likenesses come first, so that one chance resemblance cannot join two hands.
+    clear: list[list[int]] = []
+    for place in range(len(keys)):
+        likes = (group for group in clear if _level(glance(hand([place]), [signatures[group]])[0]) >= 1)
+        if group := next(likes, None):
+            group.append(place)
+        else:
+            clear.append([place])
+    groups: list[list[int]] = []
+    for places in clear:
+        for group in groups:
+            found = resemblance(*(pair := (hand(group), hand(places))))
+            # More is asked of a check, since whatever joins the specimens is not searched for by itself.
+            if (
+                _level(found) >= _ONE_HAND
+                if is_trusted(group) == is_trusted(places)
+                else _is_alike(found, pair)
+            ):
+                group[:] = sorted(group + places)
+                break
+        else:
+            groups.append(places)
+    groups.sort(key=lambda group: (-sum(keys[place] in active for place in group), -len(group)))
+    return [hand(group) for group in groups]
 
 
 def glance(hand: Hand, others: Sequence[Features]) -> Floats:
@@ -78,27 +101,39 @@ def background(glances: Iterable[float]) -> float:
     return fmean(runners_up) if runners_up else -math.inf
 
 
-def is_same_signature(resemblance: float, background: Callable[[], float], people: int) -> bool:
+def is_same_signature(
+    resemblance: float, pair: Sequence[Hand], background: Callable[[], float], people: int
+) -> bool:
     """A plain signature resembles many a little, and in a large crowd every signature does."""
     # Resemblance is in log odds, and each further person is another chance.
     if _level(resemblance - math.log(max(people / _USUAL_CROWD, 1))) >= _BEYOND_CHANCE:
         return True
-    return _level(resemblance) >= _ALIKE and _level(resemblance) - _level(background()) >= _AHEAD
+    return _is_alike(resemblance, pair) and _level(resemblance) - _level(background()) >= _AHEAD
 
 
-def is_apart(resemblance: float) -> bool:
-    """Further than another pen or another year usually takes one person's signature."""
-    return _level(resemblance) <= _APART
+def is_second_hand(hand: Hand, main: Hand) -> bool:
+    """Another pen or another day can lower the resemblance as far, but it leaves the outline."""
+    return (
+        len(hand.keys) >= FEWEST_IN_A_SECOND_HAND
+        and hand.outline @ main.outline < _SAME_OUTLINE
+        and _level(resemblance(main, hand)) < _ONE_HAND
+    )
+
+
+def _is_alike(resemblance: float, pair: Sequence[Hand]) -> bool:
+    """A steady signer would have come closer than an unsteady one need."""
+    level = _level(resemblance)
+    return level >= _ALIKE and all(_level(_steadiness(each)) - level <= _MOST_SHORT for each in pair)
+
+
+def _steadiness(hand: Hand) -> float:
+    """How the others resemble its most typical signature. One signature shows none."""
+    nearest = _nearest(hand.signatures, hand.outline, _MOST_COMPARED)
+    return float(_resemblances(nearest[0, ...], nearest[1:]).mean()) if len(nearest) > 1 else -math.inf
 
 
 def _level(resemblance: float) -> float:
     return (resemblance - fitted().other_hand) / (fitted().same_design - fitted().other_hand)
-
-
-def _is_like_any(signature: Features, others: Features) -> bool:
-    nearest = _nearest(others, signature["outline"], _MOST_COMPARED)
-    parts = (part for part in (nearest[:1], nearest[1:]) if len(part))  # the first nearly always settles it
-    return any(_level(_resemblances(signature, part).max()) > _ONE_HAND for part in parts)
 
 
 def _nearest(signatures: Features, outline: Floats, most: int) -> Features:

@@ -139,7 +139,7 @@ class _Crowd:
         for ours, theirs in product(one.hands, other.hands):
             resemblance = hands.resemblance(ours, theirs)
             background = partial(self._background, recall, {one.subject: ours, other.subject: theirs})
-            if hands.is_same_signature(resemblance, background, self._people):
+            if hands.is_same_signature(resemblance, (ours, theirs), background, self._people):
                 is_twice = one.is_enrolled_with(ours) and other.is_enrolled_with(theirs)
                 kind = LeadKind.DUPLICATE if is_twice else LeadKind.SEVERAL_IDS
                 yield Link(kind, Side(one.subject, ours.keys), Side(other.subject, theirs.keys), resemblance)
@@ -186,18 +186,16 @@ def _signer(db: Database, subject: str) -> _Signer:
     if not (keys := [*(key for case in cases for key in case.keys), *checks]):
         return _Signer(subject)
     checked = np.frombuffer(b"".join(checks.values()), extraction.RECORD)
-    found = hands.hands_of(keys, np.concatenate([*(case.specimens for case in cases), checked]))
+    signatures = np.concatenate([*(case.specimens for case in cases), checked])
     active = frozenset(key for case in cases if not case.held for key in case.keys)
-    found.sort(key=lambda hand: (-len(active.intersection(hand.keys)), -len(hand.keys)))
-    return _Signer(subject, found, active)
+    return _Signer(subject, hands.hands_of(keys, signatures, active), active)
 
 
 def _second_hands(signer: _Signer) -> Iterator[Link]:
     for hand in signer.hands[1:]:
-        main, is_enough = signer.hands[0], len(hand.keys) >= hands.FEWEST_IN_A_SECOND_HAND
-        if is_enough and hands.is_apart(resemblance := hands.resemblance(main, hand)):
+        if hands.is_second_hand(hand, main := signer.hands[0]):
             sides = Side(signer.subject, main.keys), Side(signer.subject, hand.keys)
-            yield Link(LeadKind.TWO_HANDS, *sides, resemblance)
+            yield Link(LeadKind.TWO_HANDS, *sides, hands.resemblance(main, hand))
 
 
 def _measure(store: Store, checks: list[tuple[str, str]]) -> None:
