@@ -19,6 +19,7 @@ from sigedge.matching.resemblance import resemblances
 
 FEWEST_IN_A_SECOND_HAND = 2  # one odd signature is an ordinary doubt, or a held specimen
 # Levels of resemblance, on which `other_hand` is 0 and `same_design` is 1.
+_FAR_APART = -0.7
 _ONE_HAND = 0.0
 _WORTH_A_LOOK = 0.2
 _ALIKE = 0.4
@@ -112,12 +113,11 @@ def is_same_signature(
 
 
 def is_second_hand(hand: Hand, main: Hand) -> bool:
-    """Another pen or another day can lower the resemblance as far, but it leaves the outline."""
-    return (
-        len(hand.keys) >= FEWEST_IN_A_SECOND_HAND
-        and hand.outline @ main.outline < _SAME_OUTLINE
-        and _level(resemblance(main, hand)) < _ONE_HAND
-    )
+    """Another pen or another day can lower the resemblance a long way, but it leaves the outline."""
+    if len(hand.keys) < FEWEST_IN_A_SECOND_HAND:
+        return False
+    most = _ONE_HAND if hand.outline @ main.outline < _SAME_OUTLINE else _FAR_APART
+    return _level(resemblance(main, hand)) < most
 
 
 def _is_alike(resemblance: float, pair: Sequence[Hand]) -> bool:
