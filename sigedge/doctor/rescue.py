@@ -103,9 +103,9 @@ def keep_reserve(home: Path) -> None:
 
 
 def spare_files(home: Path) -> list[Path]:
-    """The reserve, and every copy of the case base but the latest backup that is intact."""
+    """The reserve, and every copy of the case base but the latest intact backup, or else the latest."""
     ours = [*unfinished_copies(home), *replaced_copies(home), *local_backups(home)]
-    best = next((file for file in local_backups(home) if local.is_intact(file)), None)
+    best = next(filter(local.is_intact, local_backups(home)), local.latest(home))  # it can still be salvaged
     files = {home / RESERVE, *ours} - {best}
     return [file for file in files if file.is_file()]
 

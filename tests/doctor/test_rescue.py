@@ -199,6 +199,16 @@ def test_a_full_disk_gives_a_screen_and_an_admin_makes_room(staffed, monkeypatch
     assert people_in(staffed) == [("ID-002", "Lost")]
 
 
+def test_making_room_keeps_the_only_backup_even_if_a_page_of_it_is_damaged(staffed):
+    [backup] = database.local_backups(staffed)
+    with backup.open("r+b") as file:
+        file.seek(4096)
+        file.write(b"\xff" * 4096)
+    assert not local.is_intact(backup)
+    rescue.make_room(staffed)
+    assert database.local_backups(staffed) == [backup]
+
+
 @pytest.mark.parametrize("harm", ["gone"])
 def test_a_way_back_that_is_no_longer_as_it_was_shown_is_refused(screen, home):
     shown = '{"local:1.sqlite": "Go back to the local backup of 2020-01-01 09:00"}'
