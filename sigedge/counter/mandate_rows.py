@@ -11,7 +11,7 @@ from sigedge.counter.figures import LARGEST, STEP, DecimalMark, parse_amount
 from sigedge.counter.mandates import AmountBand, Mandate, MandateRow, Period, Signatory, parse_rule
 from sigedge.errors import InvalidInputError
 from sigedge.spreadsheets.dates import DateOrder, read_date
-from sigedge.spreadsheets.tables import Column
+from sigedge.spreadsheets.headings import Column
 from sigedge.text import clean_id, written_amount
 
 _WHO, _SUM = "(signatory|signatories|signer|customer|person|member|holder)", "(amount|amt|band)"

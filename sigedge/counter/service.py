@@ -27,7 +27,8 @@ from sigedge.language import N_, _
 from sigedge.progress import Progress, silently
 from sigedge.roles import Permission, Staff
 from sigedge.spreadsheets.dates import read_date
-from sigedge.spreadsheets.tables import Column, File
+from sigedge.spreadsheets.formats import File
+from sigedge.spreadsheets.headings import Column
 from sigedge.store import events
 from sigedge.store.settings import APPROVAL_ABOVE, LARGE_DOUBTS
 from sigedge.text import clean_id, clean_note, clean_reason, written_amount

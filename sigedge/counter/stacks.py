@@ -26,7 +26,9 @@ from sigedge.errors import InvalidInputError, StaleError, UnreadableImageError
 from sigedge.imaging.decoding import ImageSource, count_pages, read_file, read_pages, read_picture
 from sigedge.language import N_
 from sigedge.progress import Progress, silently
-from sigedge.spreadsheets.tables import Column, File, Record, is_total, read_records
+from sigedge.spreadsheets.formats import File
+from sigedge.spreadsheets.headings import Column
+from sigedge.spreadsheets.tables import Record, is_total, read_records
 from sigedge.store import log
 from sigedge.text import written_amount
 

@@ -14,8 +14,8 @@ from sigedge.exams.candidates import ExamCandidate
 from sigedge.imaging.ink import find_inks
 from sigedge.imaging.tables import Grid, split_rows
 from sigedge.results import Decision
+from sigedge.spreadsheets.formats import File
 from sigedge.spreadsheets.roster import read_ids
-from sigedge.spreadsheets.tables import File
 from sigedge.text import folded
 
 MOST_CELLS = 1000

@@ -22,9 +22,10 @@ from sigedge.language import N_, _, ngettext
 from sigedge.progress import Progress
 from sigedge.roles import Permission, Staff
 from sigedge.spreadsheets import dates
-from sigedge.spreadsheets.headings import CANDIDATE_ID
+from sigedge.spreadsheets.formats import File
+from sigedge.spreadsheets.headings import CANDIDATE_ID, NAME, Column
 from sigedge.spreadsheets.questions import DATE_ORDER, Answers, Question
-from sigedge.spreadsheets.tables import NAME, Column, File, Record, Remark, footers, is_total, read_records
+from sigedge.spreadsheets.tables import Record, Remark, footers, is_total, read_records
 from sigedge.store import events, spellings
 from sigedge.store.changes import Changes
 from sigedge.text import clean_id, clean_label, clean_name, folded_words

@@ -29,9 +29,10 @@ from sigedge.language import N_, _, ngettext
 from sigedge.progress import Progress
 from sigedge.roles import Permission, Staff
 from sigedge.spreadsheets.dates import AmbiguousDateError, DateOrder, order_of
-from sigedge.spreadsheets.headings import listed
+from sigedge.spreadsheets.formats import File
+from sigedge.spreadsheets.headings import Column, listed
 from sigedge.spreadsheets.questions import COLUMN, DATE_ORDER, Answers, Question
-from sigedge.spreadsheets.tables import Column, File, Record, Remark, footers, is_total, read_records
+from sigedge.spreadsheets.tables import Record, Remark, footers, is_total, read_records
 from sigedge.store import records, spellings
 from sigedge.store.changes import Changes
 

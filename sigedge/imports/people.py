@@ -30,9 +30,10 @@ from sigedge.people.enrolment import Enrolled, ErasedError, holder_shown
 from sigedge.progress import Progress
 from sigedge.results import Concern, Status
 from sigedge.roles import Permission, Staff
+from sigedge.spreadsheets.formats import File
 from sigedge.spreadsheets.questions import Question
 from sigedge.spreadsheets.roster import RosterError, twins
-from sigedge.spreadsheets.tables import File, Remark
+from sigedge.spreadsheets.tables import Remark
 from sigedge.store import records, spellings
 
 MOST_KEPT_BYTES = 4_000_000_000  # of measurements, and at most a quarter of the free space

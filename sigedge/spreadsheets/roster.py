@@ -8,9 +8,10 @@ from pathlib import Path
 
 from sigedge.errors import InvalidInputError
 from sigedge.language import N_
-from sigedge.spreadsheets.headings import CANDIDATE_ID
+from sigedge.spreadsheets.formats import File
+from sigedge.spreadsheets.headings import CANDIDATE_ID, ID, NAME
 from sigedge.spreadsheets.questions import Answers
-from sigedge.spreadsheets.tables import ID, NAME, File, Record, Remark, footers, is_total, read_records
+from sigedge.spreadsheets.tables import Record, Remark, footers, is_total, read_records
 from sigedge.store.spellings import is_same, loosely
 from sigedge.text import clean_id, clean_name
 

@@ -20,11 +20,9 @@ from openpyxl.utils.cell import get_column_letter
 from sigedge.errors import InvalidInputError
 from sigedge.language import N_
 from sigedge.spreadsheets.formats import File, Table, read_tables
-from sigedge.spreadsheets.headings import ID, NAME, Column, Places, listed
+from sigedge.spreadsheets.headings import NAME, Column, Places, listed
 from sigedge.spreadsheets.questions import COLUMN, NO_COLUMN, TAB, Answers, Question
 from sigedge.spreadsheets.workbooks import UNCALCULATED, Row
-
-__all__ = ["ID", "NAME", "Column", "File", "Record", "Remark", "footers", "is_total", "read_records"]
 
 _ROUNDED_NUMBER = re.compile(r"\d([.,]\d+)?E\+\d\d")
 _AS_DECIMAL = re.compile(r"\d+\.00?")

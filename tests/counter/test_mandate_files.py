@@ -10,8 +10,8 @@ from sigedge.imports.mandates import MandateImport, read_mandates
 from sigedge.imports.service import import_at_once
 from sigedge.reports.spreadsheet import workbook
 from sigedge.spreadsheets.dates import AmbiguousDateError
+from sigedge.spreadsheets.formats import File
 from sigedge.spreadsheets.questions import Answers
-from sigedge.spreadsheets.tables import File
 from support.bank import CLERK, HEADER, MANDATES, SUPERVISOR, A, B, check, csv, load
 from support.imports import previewed
 

@@ -10,7 +10,7 @@ from sigedge.checks.records import Ruling
 from sigedge.counter import service
 from sigedge.counter.figures import SlipFigures
 from sigedge.errors import InvalidInputError
-from sigedge.spreadsheets.tables import File
+from sigedge.spreadsheets.formats import File
 from support.bank import CLERK, SUPERVISOR, A, B, C, check, csv, load, now, slip, stack
 from support.client import PASSWORD, shown_on
 

@@ -15,8 +15,8 @@ from sigedge.exams.sittings import Sitting
 from sigedge.imports import candidates as importing
 from sigedge.imports.candidates import CandidateImport, read_lists
 from sigedge.imports.service import import_at_once
+from sigedge.spreadsheets.formats import File
 from sigedge.spreadsheets.questions import Answers
-from sigedge.spreadsheets.tables import File
 from support.hall import (
     HERE,
     NEXT_DOOR,

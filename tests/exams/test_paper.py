@@ -14,7 +14,7 @@ from sigedge.forms.attendance import SheetLayout
 from sigedge.imaging.absent_words import is_written_in, means_absent
 from sigedge.imaging.ink import find_ink
 from sigedge.imaging.tables import split_rows
-from sigedge.spreadsheets.tables import File
+from sigedge.spreadsheets.formats import File
 from sigedge.synthetic import Writer
 from support import paper
 from support.hall import (

@@ -3,7 +3,9 @@ import pytest
 from sigedge import InvalidInputError
 from sigedge.reports.spreadsheet import workbook
 from sigedge.spreadsheets import formats, workbooks
-from sigedge.spreadsheets.tables import ID, NAME, Column, File, read_records
+from sigedge.spreadsheets.formats import File
+from sigedge.spreadsheets.headings import ID, NAME, Column
+from sigedge.spreadsheets.tables import read_records
 
 SEAT, ROOM = Column("Seat", "desk(no)?", required=True), Column("Room", "hall")
 

@@ -16,7 +16,7 @@ from sigedge.imaging.decoding import encode_png
 from sigedge.imports.mandates import MandateImport
 from sigedge.imports.service import import_at_once
 from sigedge.roles import Role, Staff
-from sigedge.spreadsheets.tables import File
+from sigedge.spreadsheets.formats import File
 from sigedge.synthetic import Writer
 from sigedge_web.counter.demo import one_above_another
 

@@ -16,7 +16,7 @@ from sigedge.imaging.ink import find_ink
 from sigedge.imports.candidates import CandidateImport
 from sigedge.imports.service import import_at_once
 from sigedge.roles import Role, Staff
-from sigedge.spreadsheets.tables import File
+from sigedge.spreadsheets.formats import File
 from sigedge.synthetic import Writer
 
 OPERATOR, SUPERVISOR = Staff("operator1", Role.OPERATOR), Staff("supervisor1", Role.SUPERVISOR)

@@ -12,7 +12,7 @@ from sigedge.counter.figures import AmbiguousAmountError
 from sigedge.counter.stacks import Scan, SlipStack
 from sigedge.errors import StaleError
 from sigedge.language import _
-from sigedge.spreadsheets.tables import File
+from sigedge.spreadsheets.formats import File
 from sigedge.tasks import Runner
 from sigedge_web import camera, files, problems
 from sigedge_web.access import bulk_uploads, scratch, shown, signed_in

@@ -16,7 +16,7 @@ from sigedge.forms.attendance import SheetLayout
 from sigedge.imaging.decoding import ImageSource
 from sigedge.language import N_
 from sigedge.progress import Progress
-from sigedge.spreadsheets.tables import File
+from sigedge.spreadsheets.formats import File
 from sigedge.tasks import Runner, Task
 from sigedge_web import camera, files, problems
 from sigedge_web.access import bulk_uploads, scratch, signed_in
