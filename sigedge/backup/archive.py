@@ -62,7 +62,7 @@ class ArchiveWriter:
             small_parts = {name: _small_part(archive, name) for name in self._small_parts}
             if (read.hash.digest(), small_parts) == (self._digest, self._small_parts):
                 return
-        raise OSError(errno.EIO, "it did not read back as it was written, so try another stick")
+        raise OSError(errno.EBADMSG, "it did not read back as it was written, so try another stick")
 
 
 class _Digesting:
