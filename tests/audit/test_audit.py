@@ -36,9 +36,10 @@ def test_a_search_for_overrides_by_somebody_with_no_entries_finds_nothing(found)
 
 
 def test_entries_say_who_did_what_to_whom_the_latest_first(found):
-    assert [(line.actor, line.words, line.person_id, line.reason) for line in found()[:8]] == [
+    assert [(line.actor, line.words, line.person_id, line.reason) for line in found()[:9]] == [
         ("operator1", "Set the strictness to strict", None, None),
         ("operator1", "Erased this person", None, None),
+        ("operator1", "Kept a hash of an erased ID, for the fleet", None, None),
         ("operator1", "Changed the note", "ID-001", None),
         ("supervisor1", "Checked by other means", "ID-404", "Student card"),
         ("supervisor1", "Typed a reason or a note", None, None),
@@ -189,12 +190,12 @@ def test_the_command(worked, run, tmp_path):
     entries = [
         json.loads(line) for line in run("audit", "--json", "--since", "2020-01-01").stdout.splitlines()
     ]
-    assert [entry["position"] for entry in entries] == list(range(1, 23))
+    assert [entry["position"] for entry in entries] == list(range(1, 24))
     assert len(run("audit", "--last", 3).stdout.splitlines()) == 3
     assert run("audit", "--until", "2020-01-01").stderr == "No entry fits.\n"
     run("audit", "--export", tmp_path / "trail.csv", status=2)
     run("audit", "--export", tmp_path / "trail.xlsx")
-    assert openpyxl.load_workbook(tmp_path / "trail.xlsx").active.max_row == 24
+    assert openpyxl.load_workbook(tmp_path / "trail.xlsx").active.max_row == 25
 
 
 def test_json_for_a_program_is_an_export_too(found, run):

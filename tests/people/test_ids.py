@@ -1,7 +1,7 @@
 import pypdfium2
 import pytest
 
-from sigedge import UnknownPersonError
+from sigedge import UnknownPersonError, settings
 from sigedge.audit.chain import faults
 from sigedge.checks import service as checks
 from sigedge.counter import service as counter
@@ -20,6 +20,7 @@ OWNER, ADMIN = Writer(2), Staff("admin1", Role.ADMIN)
 
 @pytest.mark.parametrize(("enrolled", "typed"), [("ab12", "AB12"), ("жб12", "ЖБ12")])
 def test_an_id_in_another_letter_case_is_the_same_id(base, staff, enrolled, typed):
+    settings.change(base, ADMIN, {"learning": "off"})
     base.enrol(enrolled, map(OWNER.sign, range(5)))
     check = checks.check_unattended(base, OWNER.sign(50), typed, checks.record)
     assert (check.decision, check.person_id) == ("match", enrolled)
