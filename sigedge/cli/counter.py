@@ -108,14 +108,21 @@ def check(
     layout: str | None,
     as_json: bool,
 ) -> None:
-    """Check a slip against the account's mandate, and put it on the record."""
+    """Check a slip against the account's mandate, and put it on the record.
+
+    Give - as the ACCOUNT or the REFERENCE to have it read from the paper.
+    """
     from sigedge.counter import service
     from sigedge.counter.figures import SlipFigures
 
     if unsigned == (image is not None):
         raise click.UsageError("Give either IMAGE or --unsigned.")
-    figures = SlipFigures.of(account, amount, reference)
+    account, reference = ("" if each == "-" else each for each in (account, reference))
     with open_base() as base:
+        if image is None:
+            figures = SlipFigures.of(account, amount, reference)
+        else:
+            figures = service.figures_on(base, image, account, amount, reference)
         try:
             if image is None:
                 _echo_slip(service.enter_unsigned(base, at_the_terminal(), figures), as_json)

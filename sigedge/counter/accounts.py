@@ -4,7 +4,7 @@ Each change of a mandate is a new version, and each signatory a listing, which i
 """
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date, datetime
 from decimal import Decimal
@@ -195,6 +195,11 @@ class BankAccount:
         if person.suspended or person_id in self.history.suspended:
             return Ineligibility.SUSPENDED
         return Ineligibility.DISPUTED if person.disputed else None
+
+
+def existing(db: Database, numbers: Iterable[str]) -> list[str]:
+    query = "SELECT DISTINCT account FROM mandates WHERE account IN (SELECT value FROM json_each(?))"
+    return [number for (number,) in db.execute(query, [json.dumps(list(numbers))])]
 
 
 def get(db: Database, number: str) -> BankAccount:

@@ -123,6 +123,11 @@ class SlipFlag(StrEnum):
     CLOCK = "clock"
     RIVAL_MANDATE = "rival-mandate"
     OUTDATED_MANDATE = "outdated-mandate"
+    MISPLACED = "misplaced"
+
+
+# A device on version 0.1 fails at a flag that it does not know, so it is given the nearest.
+_NEAREST_RELEASED = {SlipFlag.OUTDATED_MANDATE: SlipFlag.RIVAL_MANDATE, SlipFlag.MISPLACED: SlipFlag.COPY}
 
 
 @dataclass(frozen=True)
@@ -160,8 +165,7 @@ class SlipAssessment:
             for each in self.count.lines
         ]
         rule = {"rule": self.rule, "scope": self.scope, "needed": self.count.needed}
-        # A device on version 0.1 fails at a flag that it does not know, so it is given the nearest.
-        known = [SlipFlag.RIVAL_MANDATE if each == SlipFlag.OUTDATED_MANDATE else each for each in self.flags]
+        known = [_NEAREST_RELEASED.get(each, each) for each in self.flags]
         flags = {"flags": list(dict.fromkeys(known)), "exact_flags": self.flags}
         return {**rule, "lines": lines, **flags, "is_large": self.is_large}
 

@@ -68,6 +68,8 @@ def record(
             corrects=correcting.key if correcting else None,
             is_strict=examined.is_strict,
             layout=examined.layout,
+            is_misplaced=examined.is_misplaced,
+            other_place=examined.other_place,
             **(place._asdict() if place else {}),
             **({} if account else _unknown(db, figures.account)),
         )

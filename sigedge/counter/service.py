@@ -12,17 +12,28 @@ from sigedge.casebase import CaseBase
 from sigedge.checks import pictures
 from sigedge.checks import service as check_service
 from sigedge.confirming import Shown, require_unchanged
-from sigedge.counter import accounts, mandate_rows, mandates, recording, report, slips, stacks, wording
+from sigedge.counter import (
+    accounts,
+    mandate_rows,
+    mandates,
+    printed_figures,
+    recording,
+    report,
+    slips,
+    stacks,
+    wording,
+)
 from sigedge.counter.accounts import BankAccount, MandateHistory, today
 from sigedge.counter.assessment import SlipFlag, SlipState
 from sigedge.counter.figures import DecimalMark, SlipFigures, clean_account, clean_reference, parse_amount
 from sigedge.counter.mandates import Mandate, Period
+from sigedge.counter.printed_figures import StackRows
 from sigedge.counter.report import SlipTotal
 from sigedge.counter.signatures import ExaminedSlip, as_paper, examine
 from sigedge.counter.slips import Slip, SlipView, StackPlace
 from sigedge.counter.stacks import Scan, SlipStack, StackView
 from sigedge.errors import InvalidInputError, NotAllowedError, StaleError
-from sigedge.imaging.decoding import ImageSource
+from sigedge.imaging.decoding import ImageSource, read_picture
 from sigedge.language import N_, _
 from sigedge.progress import Progress, silently
 from sigedge.roles import Permission, Staff
@@ -202,6 +213,14 @@ def read_amount(typed: str) -> Decimal:
     return parse_amount(typed)
 
 
+def figures_on(base: CaseBase, image: ImageSource, number: str, amount: str, reference: str) -> SlipFigures:
+    """An empty account number or reference is read from the paper. Raises UnreadFigureError if in doubt."""
+    number, reference = number.strip(), reference.strip()
+    if not (number and reference):
+        number, reference = printed_figures.filled_in(base, number, reference, read_picture(image))
+    return SlipFigures.of(number, amount, reference)
+
+
 def check_slip(
     base: CaseBase, by: Staff, figures: SlipFigures, image: ImageSource, layout: str | None = None
 ) -> SlipView:
@@ -210,7 +229,7 @@ def check_slip(
     if (
         earlier := _undecided_under(base, figures)
     ) and earlier.place:  # it takes that one's place in its stack
-        examined = replace(examined, paper=as_paper(image))
+        examined = _in_place_of(base, earlier, replace(examined, paper=as_paper(image)))
     return slip(base, recording.record(base, by, examined))
 
 
@@ -228,7 +247,7 @@ def correct_slip(
     if view.account and figures == SlipFigures(view.account.number, view.slip.amount, view.slip.reference):
         raise InvalidInputError("those are the figures that it has")
     account(base, figures.account)
-    examined = recording.examined_again(base, view, figures)
+    examined = _in_place_of(base, view.slip, recording.examined_again(base, view, figures))
     with base.changing(by):
         _undecided(base, key, view.shown)
         if (other := _undecided_under(base, figures)) and other.key != key:
@@ -302,6 +321,15 @@ def void_slip(base: CaseBase, by: Staff, key: str, reason: str, shown: Shown | N
         return slip(base, key)
 
 
+def _in_place_of(base: CaseBase, earlier: Slip, examined: ExaminedSlip) -> ExaminedSlip:
+    """In a stack, its printed reference is held against the list, so that no mending hides a wrong place."""
+    if not (place := earlier.place):
+        return examined
+    with base.reading() as db:
+        rows = {each.page or 0: each.figures for each in slips.in_stack(db, place.batch)}
+    return StackRows({**rows, place.page: examined.figures}).checked(examined, place.page)
+
+
 def _undecided_under(base: CaseBase, figures: SlipFigures) -> Slip | None:
     with base.reading() as db:
         found = slips.under_reference(db, figures.account, figures.reference)
@@ -341,6 +369,7 @@ def check_stack(
     examined = (
         stack.examine_scans(base, scans, progress, without) if scans else stack.examine_fed(base, progress)
     )
+    examined = printed_figures.in_their_places(base, examined, progress)
     for number, each in enumerate(progress(examined, N_("Recording the slips")), 1):
         recording.record(base, by, each, StackPlace(stack.key, number, len(examined)))
 
@@ -359,9 +388,9 @@ def swap_slips(base: CaseBase, by: Staff, key: str, number: int, shown: Shown | 
     if not others or others[0].key == key:
         raise InvalidInputError(f"there is no other slip {number} in this stack")
     pair = one, _undecided(base, others[0].key, None)
-    rows = [SlipFigures(each.slip.account or "", each.slip.amount, each.slip.reference) for each in pair]
     moves = [
-        (view, recording.examined_again(base, view, row)) for view, row in zip(pair[::-1], rows, strict=True)
+        (view, _in_place_of(base, to.slip, recording.examined_again(base, view, to.slip.figures)))
+        for view, to in zip(pair[::-1], pair, strict=True)
     ]
     with base.changing(by):
         for view in pair:

@@ -44,6 +44,8 @@ class ExaminedSlip:
     layout: str | None = None
     paper: bytes | None = None  # of a slip in a stack, for staff to see beside its row
     writers: Sequence[str] = ()  # who may have signed the paper, where no finding says
+    is_misplaced: bool = False  # these two are as in `Slip`
+    other_place: int | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -26,7 +26,7 @@ from sigedge.counter.assessment import (
     SlipState,
     count_signatures,
 )
-from sigedge.counter.figures import plain_reference
+from sigedge.counter.figures import SlipFigures, plain_reference
 from sigedge.counter.mandates import Mandate, Period
 from sigedge.errors import InvalidInputError
 from sigedge.language import N_
@@ -40,8 +40,8 @@ _LATEST = 10
 _RECENT = timedelta(days=31)
 _SLIPS = """
     SELECT slips.key, coalesce(account, unknown_account) AS account, mandate, amount, reference, day, problem,
-        other_marks, copy_of, corrects, is_strict, layout, batch, page, pages, slips.device, slips.actor,
-        slips.time, clock_in_doubt
+        other_marks, copy_of, corrects, is_strict, layout, batch, page, pages, is_misplaced, other_place,
+        slips.device, slips.actor, slips.time, clock_in_doubt
     FROM slips LEFT JOIN mandates ON mandates.key = mandate
 """
 # Where two devices decided one slip, a pass comes first, since the money has gone.
@@ -122,6 +122,8 @@ class Slip:
     batch: str | None  # the key of its stack
     page: int | None
     pages: int | None
+    is_misplaced: bool  # by the printed references, its paper may belong to another row of the stack
+    other_place: int | None  # that row's, or else the place from which its paper was moved
     device: str
     actor: str
     time: datetime
@@ -135,6 +137,10 @@ class Slip:
     @property
     def place(self) -> StackPlace | None:
         return StackPlace(self.batch, self.page or 0, self.pages or 0) if self.batch else None
+
+    @property
+    def figures(self) -> SlipFigures:
+        return SlipFigures(self.account or "", self.amount, self.reference)
 
     @property
     def passes(self) -> int:
@@ -396,6 +402,8 @@ def _paper_flags(
         yield SlipFlag.REFUSED_BEFORE
     if any(check.ruling == Ruling.REJECTED for check in checks):
         yield SlipFlag.REJECTED
+    if slip.is_misplaced:
+        yield SlipFlag.MISPLACED
     if tries >= _FREE_TRIES:
         yield SlipFlag.MANY_TRIES
 
@@ -423,7 +431,7 @@ def _select(db: Database, clause: str, until: date = date.max, **parameters: obj
     for row in list(db.query(_SLIPS + clause, {**as_of, **parameters})):
         row["amount"], row["copy_of"] = Decimal(row["amount"]), json.loads(row["copy_of"] or "[]")
         row["day"], row["time"] = date.fromisoformat(row["day"]), datetime.fromisoformat(row["time"])
-        row["clock_in_doubt"], row["is_strict"] = bool(row["clock_in_doubt"]), bool(row["is_strict"])
+        row |= {name: bool(row[name]) for name in ("clock_in_doubt", "is_strict", "is_misplaced")}
         outcomes = db.execute(_OUTCOMES_OF_ONE, {**as_of, "slip": row["key"]})
         yield Slip(**row, outcomes=[_outcome(db, each) for each in outcomes])
 

@@ -1,7 +1,7 @@
 """A scanner's stack, with a list that gives each page its account, amount and reference.
 
-The device reads no figures off the paper, so the order is all that ties a page to its row. One page too few
-would check every later cheque against another's amount, so nothing is recorded unless the counts agree.
+Where its reference cannot be read, the order is all that ties a page to its row. One page too few would then
+check every later cheque against another's amount, so nothing is recorded unless the counts agree.
 """
 
 from collections.abc import Collection, Iterator, Sequence

@@ -29,6 +29,7 @@ FLAGS = {
     SlipFlag.REFUSED_BEFORE: N_("This reference has been refused on this account before."),
     SlipFlag.REJECTED: N_("Staff have rejected a signature under this reference."),
     SlipFlag.MANY_TRIES: N_("This reference has been captured more than three times."),
+    SlipFlag.MISPLACED: N_("By the printed references, this paper may belong to another row of the stack."),
     SlipFlag.CLOCK: N_("The clock is in doubt, so the mandate's dates could not be checked."),
     SlipFlag.RIVAL_MANDATE: N_("Two devices set different mandates for this account."),
     SlipFlag.OUTDATED_MANDATE: N_(
@@ -156,6 +157,14 @@ def overrides(view: SlipView) -> list[WordedRuling]:
     ]
 
 
+def other_place(slip: Slip) -> str | None:
+    if not slip.other_place:
+        return None
+    if slip.is_misplaced:
+        return _("Compare it with the slip at place %(number)d.", number=slip.other_place)
+    return _("Its printed reference moved this paper here from place %(number)d.", number=slip.other_place)
+
+
 def remarks(view: SlipView) -> list[str]:
     """All else that somebody who reads of the slip should know."""
     slip, wrong, void = view.slip, view.corrected, view.slip.outcome and view.slip.outcome.void
@@ -164,6 +173,7 @@ def remarks(view: SlipView) -> list[str]:
         _corrected_from(wrong) if wrong else None,
         FAILED_BEFORE if view.failed_before else None,
         *(FLAGS[flag] for flag in view.assessment.flags),
+        other_place(slip),
         *(f"Since it was passed: {FLAGS[flag]}" for flag in view.flags_since),
         *(f"Same picture: {each.reference} on {each.account}, {each.day}." for each in view.copies),
         "The clock was in doubt when it was captured." if slip.clock_in_doubt else None,

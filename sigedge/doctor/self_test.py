@@ -14,6 +14,7 @@ from sigedge.arrays import Pixels
 from sigedge.audit import chain
 from sigedge.casebase import CaseBase
 from sigedge.doctor.diagnosis import DevicePart, Diagnosis, Severity
+from sigedge.imaging import ocr
 from sigedge.imaging.decoding import encode_png
 from sigedge.language import N_
 from sigedge.results import Decision
@@ -35,6 +36,9 @@ def run() -> Diagnosis:
     if failures:
         advice = N_("Do not rely on this device. Make sure the disk has room, then install sigedge again.")
         return Diagnosis(DevicePart.SELF_TEST, Severity.FAULT, N_("The self-test failed."), advice, failures)
+    if not ocr.program():
+        summary, advice = N_("Passed, but printed numbers cannot be read."), N_("Install tesseract-ocr.")
+        return Diagnosis(DevicePart.SELF_TEST, Severity.WARNING, summary, advice)
     taken = round(statistics.median(milliseconds))
     summary = N_("Passed. From picture to decision takes %(taken)s ms.")
     if taken > SLOW_MILLISECONDS:

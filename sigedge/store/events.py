@@ -700,6 +700,8 @@ class SlipChecked(
     corrects: str | None = None
     is_strict: bool = False
     layout: str | None = None
+    is_misplaced: bool = False
+    other_place: int | None = None
     unknown_account: Personal[str | None] = None
     person_id: Personal[str | None] = None  # of somebody whose ID is that unknown number
 

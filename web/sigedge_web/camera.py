@@ -61,11 +61,12 @@ def pictures() -> list[Picture]:
 
 
 @contextmanager
-def retaking() -> Iterator[None]:
-    """If the block finds no signature, the same paper may be captured again once it has been moved."""
+def retaking(*faults: type[Exception]) -> Iterator[None]:
+    """If the block finds no signature, or raises one of these, the paper may be moved and captured again."""
+    faults += (NoSignatureError,)
     try:
         yield
-    except NoSignatureError:
+    except faults:
         if not files.chosen("picture"):
             kiosk().capture.withdraw()
         raise

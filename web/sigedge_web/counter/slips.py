@@ -10,6 +10,7 @@ from sigedge.counter import service
 from sigedge.counter.assessment import SlipFlag, SlipState
 from sigedge.counter.figures import SlipFigures
 from sigedge.counter.mandates import Period
+from sigedge.counter.printed_figures import UnreadFigureError
 from sigedge.counter.slips import Slip, SlipView
 from sigedge.jobs import Job
 from sigedge.language import _
@@ -143,12 +144,18 @@ def _typed_figures() -> SlipFigures:
 
 
 def _checked() -> SlipView:
-    figures = _typed_figures()
     if "unsigned" in request.form:
-        return service.enter_unsigned(case_base(), signed_in(), figures)
-    service.account(case_base(), figures.account)  # a mistyped number must not use up the paper
-    with camera.retaking():
-        return service.check_slip(case_base(), signed_in(), figures, camera.pictures()[0], fields.layout())
+        return service.enter_unsigned(case_base(), signed_in(), _typed_figures())
+    account, amount, reference = request.form["account"], fields.amount(), request.form["reference"]
+    if account.strip():  # a mistyped figure must not use up the paper
+        service.account(case_base(), SlipFigures.of(account, amount, reference.strip() or "-").account)
+    with camera.retaking(UnreadFigureError):
+        picture = camera.pictures()[0]
+        figures = service.figures_on(case_base(), picture, account, amount, reference)
+        view = service.check_slip(case_base(), signed_in(), figures, picture, fields.layout())
+    if not (account.strip() and reference.strip()):
+        flash(_("See that the account and the reference are those on the paper."), "info")
+    return view
 
 
 def _onward(slip: Slip, words: str) -> ResponseReturnValue:
