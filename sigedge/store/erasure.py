@@ -66,6 +66,12 @@ def latest(db: Database) -> int:
     return int(db.execute(query).fetchone()[0])
 
 
+def is_picture(db: Database, subject: str) -> bool:
+    """Whether an erased subject was only a picture, whose person stays."""
+    query = """SELECT 1 FROM events WHERE subject = ? AND +kind = ? AND instr(detail, '"picture":true')"""
+    return db.execute(query, [subject, events.ListingErased.kind]).fetchone() is not None
+
+
 def listings(db: Database, person_id: str) -> list[str]:
     """The subjects, other than people, that name an ID."""
     listed = spellings.listings_of(db, person_id)

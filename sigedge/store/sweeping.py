@@ -51,7 +51,12 @@ def sweep(store: Store) -> None:
     with store.sole_writer():
         with store.reading() as db:
             erased = erasure.subjects(db)
-        if erased <= ledger(store.home) and not _is_unfinished(store.home):
+            fresh = erased - ledger(store.home)
+            is_routine = all(erasure.is_picture(db, each) for each in fresh)
+        if is_routine and not _is_unfinished(store.home):  # that is no reason to delete any copy
+            if fresh:
+                _sweep_copies(store.home, erased, is_erasure=False)
+                store.scrub(wait=False)
             _write_ledger(store.home, erased, b"")
             return
         are_swept = _sweep_copies(store.home, erased, is_erasure=True)
@@ -80,6 +85,8 @@ def finish_if_due(store: Store) -> None:
 def tidy(store: Store) -> None:
     """Clear away what a crash has left, and sweep any copy that has been put among the backups."""
     with store.sole_writer():
+        for copy in unfinished_copies(store.home):
+            copy.unlink(missing_ok=True)
         _sweep_copies(store.home, ledger(store.home), is_erasure=False)
 
 
@@ -114,9 +121,9 @@ def _specimens_of(db: Database, subject: str) -> list[str]:
 
 
 def _sweep_copies(home: Path, erased: set[str], *, is_erasure: bool) -> bool:
-    """False if one must wait. An erasure deletes those of our own that are too damaged to clean."""
+    """False if one must wait. An erasure deletes those of our own that are unfinished or damaged."""
     ours, are_swept = {*local_backups(home), *replaced_copies(home)}, True
-    for copy in unfinished_copies(home):
+    for copy in unfinished_copies(home) if is_erasure else ():
         copy.unlink(missing_ok=True)
     damaged = {copy for copy in ours if copy.suffix != ".sqlite"}
     for copy in filter(Path.is_file, (home / BACKUPS).glob("*.sqlite")):
