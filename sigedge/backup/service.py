@@ -130,7 +130,7 @@ def back_up(base: CaseBase, by: Staff, to: exports.Destination, passphrase: str)
         _require_replaceable(base, to.path, passphrase, fault)
     with failures_explained(home), local.scratch(home) as staged:
         with base.reading() as db:
-            mark = _last_mark(db)
+            mark = next(_marks(db), b"")
         writer = archive.ArchiveWriter(staged, passphrase, mark)
         local.copy(home / FILE_NAME, staged)
         local.require_sound(staged, f"the case base in {home}")
@@ -162,24 +162,24 @@ def _require_replaceable(base: CaseBase, file: Path, passphrase: str, fault: str
             with failures_explained(base.home), local.scratch(base.home) as staged:
                 archive.decrypt(file, passphrase, staged)
                 with connect(staged) as db:
-                    mark = _last_mark(db)
+                    mark = next(_marks(db), b"")
         except archive.SpoiledBackupError:
             return
         except InvalidInputError as error:
             raise InvalidInputError(f"{file} was left alone, because {error}: choose another name") from error
     with base.reading() as db:
-        held = (_mark(digest) for (digest,) in db.execute("SELECT hash FROM events ORDER BY position DESC"))
-        if mark != _mark("") and mark not in held:
+        if mark and mark not in _marks(db):
             raise InvalidInputError(f"{file} holds records that this case base lacks: choose another name")
 
 
-def _last_mark(db: Database) -> bytes:
-    return _mark((db.execute("SELECT hash FROM events ORDER BY position DESC").fetchone() or [""])[0])
+def _marks(db: Database) -> Iterator[bytes]:
+    """What a backup of this device would bear after each entry, the latest first. They reveal nothing.
 
-
-def _mark(entry_hash: str) -> bytes:
-    """It tells nothing to whoever lacks the entry."""
-    return hashlib.sha256(f"backup after {entry_hash}".encode()).hexdigest().encode()
+    A sync brings another device's entries but not its accounts or keys, so its first identity counts too.
+    """
+    device = db.execute("SELECT device FROM identities ORDER BY number").fetchone()
+    for (entry,) in db.execute("SELECT hash FROM events ORDER BY position DESC"):
+        yield hashlib.sha256(f"backup of {device and device[0]} after {entry}".encode()).hexdigest().encode()
 
 
 def _stamp(file: Path) -> tuple[int, int] | None:

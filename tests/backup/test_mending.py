@@ -4,11 +4,12 @@ import os
 
 import pytest
 
+from sigedge import InvalidInputError
 from sigedge.audit import chain
 from sigedge.backup import archive, local
 from sigedge.store.database import FILE_NAME, local_backups
 from support.backups import back_up, spoil_picture
-from support.fleet import PASSPHRASE, decision, enrol, ids
+from support.fleet import PASSPHRASE, decision, enrol, ids, sync
 from support.writers import picture
 
 
@@ -86,6 +87,14 @@ def test_a_file_is_replaced_only_by_a_later_backup_of_the_same_records(base, run
     run("backup", file)
     run("restore", file, "--yes")
     assert ids(base) == ["1"]
+
+
+def test_another_devices_file_is_left_alone_even_after_a_sync_with_it(trio, stick, file):
+    here, other, _ = trio
+    back_up(other, file, PASSPHRASE)
+    sync(stick, other, here)
+    with pytest.raises(InvalidInputError, match="holds records that this case base lacks"):
+        back_up(here, file, PASSPHRASE)
 
 
 def test_a_file_that_does_not_read_back_takes_nobodys_place(base, run, file, monkeypatch):
