@@ -115,6 +115,8 @@ def guest(work, card):
     guest = Guest(work, card.stem)
     try:
         guest.switch_on("fat", with_systemd=False)
+        guest.run("LIBMOUNT_FORCE_MOUNT2=always mount -o remount,rw / && modprobe -a loop dm-crypt")
+        guest.run("rm -rf /run/udev")  # or cryptsetup would wait for the udev that the initramfs has stopped
         guest.run(
             "mkdir -p /run/sigedge/sticks /run/sigedge/key-sticks && mount --bind /bin/true /bin/systemctl"
         )
