@@ -41,7 +41,8 @@ class Assessment:
 
     @property
     def score(self) -> float:
-        alone = self.basis.score - charge(self.turn)
+        # Learned specimens lie as the case does, so needing a turn says more against a signature.
+        alone = self.basis.score - charge(self.turn) * (2 if self.basis.is_learned else 1)
         return alone if self.other_score is None else together(alone, self.other_score)
 
     @property

@@ -4,6 +4,7 @@ Every figure here is relative to the fitted thresholds, so it follows them when 
 """
 
 from collections.abc import Sequence
+from statistics import median
 from typing import NamedTuple
 
 from sigedge.arrays import Floats
@@ -16,6 +17,8 @@ FEWEST_TO_OUTVOTE = 3  # specimens, beside the one that is doubted
 _AGREEMENT = 0.5  # of the way from the lenient threshold to the standard one
 _ALLOWANCE = 0.2  # of the way from the lenient threshold to the strict one
 _EASING = 0.5  # of the way from the same design to another hand
+_STEADY = 2  # times as far above the standard threshold as the strict one is
+_TIGHTENING = 0.5  # of whatever the specimens score against each other beyond that
 
 
 class Basis(NamedTuple):
@@ -23,7 +26,7 @@ class Basis(NamedTuple):
 
     case: Case
     cues: Floats
-    allowance: float = 0  # for having left out the most favourable specimen
+    allowance: float = 0  # for having left out the most favourable specimen, less what a steady hand costs
 
     @classmethod
     def of(cls, case: Case, evidence: Floats, places: Sequence[int], allowance: float = 0) -> "Basis":
@@ -35,10 +38,13 @@ class Basis(NamedTuple):
         return float(self.cues @ fitted().score) + self.allowance
 
     @property
+    def is_learned(self) -> bool:
+        return len(self.case.keys) > 1 and any(origin.is_learned for origin in self.case.origins)
+
+    @property
     def least_resemblance(self) -> float:
         """For a match against an ID. Other days and pens lower it, and then the score may decide."""
-        has_learned = len(self.case.keys) > 1 and any(origin.is_learned for origin in self.case.origins)
-        return fitted().same_design - has_learned * _EASING * (fitted().same_design - fitted().other_hand)
+        return fitted().same_design - self.is_learned * _EASING * (fitted().same_design - fitted().other_hand)
 
     def margin(self, threshold: str = Strictness.STANDARD) -> float:
         return self.score - fitted().threshold(threshold, len(self.case.keys))
@@ -56,7 +62,7 @@ def basis_of(case: Case, evidence: Floats) -> Basis:
         return Basis.of(case, evidence, everyone)
     # Enough enrolled specimens have answered for each other already.
     suspects = [i for i in everyone if len(enrolled) < FEWEST_TO_OUTVOTE or i not in enrolled]
-    core = _core(case, suspects)
+    core, tightening = _core(case, suspects)
     # Each further basis is a further chance for an imitator, so a large core speaks for the enrolled too.
     groups = [core] if len(core) >= FEWEST_TO_OUTVOTE else [enrolled, core]
     bases = [Basis.of(case, evidence, places) for places in groups if places]
@@ -65,7 +71,8 @@ def basis_of(case: Case, evidence: Floats) -> Basis:
         allowance = _ALLOWANCE * _span(Strictness.STRICT, count) if count > 1 else 0
         parts = (Basis.of(case, evidence, _without(everyone, each), allowance) for each in suspects)
         bases.append(min(parts, key=Basis.margin))
-    return max(bases, key=Basis.margin)
+    best = max(bases, key=Basis.margin)
+    return best._replace(allowance=best.allowance - tightening)
 
 
 def trusted(case: Case) -> list[int]:
@@ -87,28 +94,33 @@ def unsupported(case: Case) -> list[str]:
 
 def odd_one_out(case: Case, among: Sequence[int]) -> int | None:
     """The place of the one least like the rest, if the rest would not let it pass at any strictness."""
-    odd, margin = _least_like(case, list(range(len(case.keys))), among)
-    return odd if margin < 0 else None
+    margins = _margins(case, list(range(len(case.keys))), among, Strictness.LENIENT)
+    return min(margins, key=margins.__getitem__) if min(margins.values()) < 0 else None
 
 
-def _core(case: Case, suspects: Sequence[int]) -> list[int]:
-    """What is left once each specimen that the others would doubt has gone, the oddest first."""
+def _core(case: Case, suspects: Sequence[int]) -> tuple[list[int], float]:
+    """What is left once each specimen that the others would doubt has gone, and how much more it may ask.
+
+    These were signed on different days, so if they agree far better than they need, the next one will too.
+    """
     places = list(range(len(case.keys)))
-    while len(places) > 1 and (among := [each for each in suspects if each in places]):
-        odd, margin = _least_like(case, places, among)
-        if margin >= _AGREEMENT * _span(Strictness.STANDARD, len(places) - 1):
-            return places
-        places = _without(places, odd)
-    return []
+    while (others := len(places) - 1) and (among := [each for each in suspects if each in places]):
+        margins, standard = (
+            _margins(case, places, among, Strictness.STANDARD),
+            _span(Strictness.STANDARD, others),
+        )
+        if min(margins.values()) >= (_AGREEMENT - 1) * standard:
+            spare = median(margins.values()) - _STEADY * (_span(Strictness.STRICT, others) - standard)
+            return places, _TIGHTENING * max(spare, 0) if len(places) >= FEWEST_TO_OUTVOTE else 0
+        places = _without(places, min(margins, key=margins.__getitem__))
+    return [], 0
 
 
-def _least_like(case: Case, places: list[int], among: Sequence[int]) -> tuple[int, float]:
-    """With how far above the lenient threshold it scores against the others."""
-    margins = {
-        each: Basis.of(case, case.pairs[each], _without(places, each)).margin(Strictness.LENIENT)
-        for each in among
+def _margins(case: Case, places: list[int], among: Sequence[int], threshold: str) -> dict[int, float]:
+    """Of each one against the others."""
+    return {
+        each: Basis.of(case, case.pairs[each], _without(places, each)).margin(threshold) for each in among
     }
-    return min(margins.items(), key=lambda item: item[1])
 
 
 def _span(threshold: str, specimens: int) -> float:
