@@ -33,7 +33,7 @@ _CAUSES = {
     errno.EFBIG: "FAT32 takes no file over 4 GiB, so use an exFAT stick",
     errno.ENODEV: "the stick was pulled out",
     errno.ENOTCONN: "the stick was pulled out",  # under a FUSE driver
-    errno.EIO: "the stick was pulled out, or the disk is faulty",
+    errno.EIO: "it is full, faulty or pulled out",  # Linux's FAT driver can give this when full too
 }
 
 

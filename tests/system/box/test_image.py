@@ -144,7 +144,7 @@ def test_the_kernels_fat_driver_takes_a_backup_and_says_when_it_is_full(work, gu
     backup = f"{AS_THE_SERVICE} SIGEDGE_PASSPHRASE={PASSPHRASE} sigedge backup {folder}"
     guest.run(f"{backup}/first.backup")
     guest.attempt(f"dd if=/dev/zero of={folder}/filler bs=1M")
-    guest.expect(f"{backup}/second.backup", "it is full")
+    guest.expect(f"{backup}/second.backup", "cannot write .*: it is full")  # perhaps among other causes
     guest.pull_out("fat")
     guest.expect("sigedge appliance detach-stick sda && ls /run/sigedge/sticks", "^$")
     assert run("mdir", "-b", "-i", work / "fat.img", "::*.backup*") == "::/first.backup"
