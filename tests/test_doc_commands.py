@@ -103,6 +103,12 @@ def one_doubt():
         service.check(base, Staff("operator1", Role.OPERATOR), picture(3, 0), "0042")
 
 
+def enrolled_twice():
+    enrol("0042", 2)
+    sign(2, "again.png", start=5)
+    run("enrol 0043 again.png")
+
+
 def intake():
     sign(2, "scans/0042/1.png", "scans/0042/2.png")
     spreadsheet("roster.xlsx", ["ID", "Name"], ["0042", "Synthetic One"])
@@ -202,6 +208,7 @@ SCENES = {
     "evaluate.md": samples,
     "exams.md": hall,
     "lists.md": other_headings,
+    "leads.md": enrolled_twice,
     "paper.md": forms,
     "people.md": intake,
     "sync.md": two_devices,
@@ -230,5 +237,5 @@ def test_the_commands_run(page, tmp_path, monkeypatch):
         )
         if command.startswith("exam import"):
             sitting = re.search(r"^[0-9a-f]{6}\b", said, re.MULTILINE)[0]
-        if command == "review list":
+        if command in ("review list", "leads list"):
             key = said.split()[0]

@@ -24,7 +24,8 @@ from sigedge.leads.records import Lead
 from sigedge.roles import Role, Staff
 from sigedge.synthetic import Writer
 
-CHOSEN_ON = ("utsig", "cedar", "photos", "chisig, first half")  # the thresholds were, and not on the rest
+# The thresholds were chosen on these sets, with the seed 0.
+CHOSEN_ON = ("utsig", "cedar", "hindi", "photos", "chisig, first half")
 FIELD_SETS = ("chisig", "photos", "ssbi")  # those of DATA/extra/field that are pictures
 STRANGER, FRIEND, STAND_IN, MISFILED, TWICE = PLANTS = (
     "A stranger under three IDs",
@@ -34,6 +35,7 @@ STRANGER, FRIEND, STAND_IN, MISFILED, TWICE = PLANTS = (
     "Enrolled twice",
 )
 _TEAM = 16  # writers, among whom one of each is planted
+_ROLES = 5  # those of a team who sign under an ID that is not their own
 _SYNTHETIC, _AGAIN = "synthetic", "-again"
 _A_NIGHT = 100  # newcomers, and as many doubts
 _BY = Staff("benchmark", Role.ADMIN)
@@ -47,6 +49,8 @@ class Plant(NamedTuple):
 
 def measure(data: Path, seed: int, writers: int | None, sizes: Sequence[int], folder: Path) -> Iterator[str]:
     sets = {name: signers[:writers] for name, signers in (read_sets(data, seed) | _field_sets(data)).items()}
+    # Each seed gives every writer another part to play.
+    sets = {name: each[_ROLES * seed :] + each[: _ROLES * seed] for name, each in sets.items()}
     home, plants = planted(sets, sizes[0], folder / f"leads-{sizes[0]}-{seed}-{writers or 'all'}", folder)
     known, times = {each.person_id: each.dataset for signers in sets.values() for each in signers}, []
     with tempfile.TemporaryDirectory(dir=folder) as scratch:

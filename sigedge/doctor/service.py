@@ -39,6 +39,7 @@ from sigedge.sync import service as sync
 from sigedge.text import written_minute, written_size
 
 _EARLIEST_YEAR = 2025  # sigedge is no older
+_LEADS_SECONDS = 3600  # of searching, in each daily round
 _READING_MINUTES = 10  # between seeing the clock and vouching for it
 _CLOCK, _LAST_CONFIRMED = N_("clock"), N_("last confirmation of the clock")
 
@@ -203,7 +204,7 @@ def maintain(base: CaseBase, by: Staff) -> Maintenance:
     backup = backups.back_up_locally(base.home, is_sound=DevicePart.AUDIT not in faults)
     # Last, since the first search of a large case base is long, and must not keep the backup waiting.
     with suppress(StorageError):  # it carries on from there the next time
-        search_for_leads(base, by)
+        search_for_leads(base, by, most_seconds=_LEADS_SECONDS)
     return Maintenance(purged, mended, findings, backup)
 
 

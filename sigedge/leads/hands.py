@@ -19,12 +19,11 @@ from sigedge.matching.resemblance import resemblances
 
 FEWEST_IN_A_SECOND_HAND = 2  # one odd signature is an ordinary doubt, or a held specimen
 # Levels of resemblance, on which `other_hand` is 0 and `same_design` is 1.
-_FAR_APART = -0.7
 _ONE_HAND = 0.0
 _WORTH_A_LOOK = 0.2
 _ALIKE = 0.4
 _AHEAD = 0.5  # of the runners-up
-_MOST_SHORT = 1.4  # of how alike a hand's own signatures are
+_MOST_SHORT, _FAR_SHORT = 1.4, 2.0  # of how alike a hand's own signatures are
 _BEYOND_CHANCE = 1.5  # enough by itself, among so many people:
 _USUAL_CROWD = 2000
 _RUNNERS_UP = slice(2, 5)  # the first two may well be the same signer
@@ -113,11 +112,10 @@ def is_same_signature(
 
 
 def is_second_hand(hand: Hand, main: Hand) -> bool:
-    """Another pen or another day can lower the resemblance a long way, but it leaves the outline."""
-    if len(hand.keys) < FEWEST_IN_A_SECOND_HAND:
+    """An unsteady signer with another pen can be as unlike their specimens, but keeps their outline."""
+    if len(hand.keys) < FEWEST_IN_A_SECOND_HAND or (level := _level(resemblance(main, hand))) >= _ONE_HAND:
         return False
-    most = _ONE_HAND if hand.outline @ main.outline < _SAME_OUTLINE else _FAR_APART
-    return _level(resemblance(main, hand)) < most
+    return hand.outline @ main.outline < _SAME_OUTLINE or _level(_steadiness(hand)) - level > _FAR_SHORT
 
 
 def _is_alike(resemblance: float, pair: Sequence[Hand]) -> bool:

@@ -5,6 +5,7 @@ sorted into hands, and each hand is compared with the nearest few of everybody e
 batch at a time, so a search that is stopped carries on from there.
 """
 
+import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -72,17 +73,18 @@ def is_due(db: Database) -> bool:
     return bool(db.execute(query, [extraction.VERSION]).fetchone()[0])
 
 
-def catch_up(store: Store, progress: Progress) -> int:
-    """Returns how many people were searched."""
+def catch_up(store: Store, progress: Progress, most_seconds: float) -> int:
+    """Returns how many people were searched. Once the time is up, each stage ends with its batch in hand."""
+    deadline, searched = time.monotonic() + most_seconds, 0
     with store.reading() as db:
         unmeasured = db.execute(_UNMEASURED, [extraction.VERSION]).fetchall()
-    for batch in _batches(unmeasured, progress, N_("Measuring checks")):
+    for batch in _batches(unmeasured, progress, N_("Measuring checks"), deadline):
         _measure(store, batch)
     with store.reading() as db:
         if not (people := _due(db)):
             return 0
         crowd = _Crowd(db)
-    for some in _batches(people, progress, N_("Comparing people")):
+    for some in _batches(people, progress, N_("Comparing people"), deadline):
         with store.reading() as db:
             found = crowd.search(db, [each.subject for each in some])
         with store.writing() as db:
@@ -94,7 +96,8 @@ def catch_up(store: Store, progress: Progress) -> int:
                 [(key,) for each in some for key in each.new_checks],
             )
             db.execute("UPDATE searched_cases SET number = max(number, ?)", [some[-1].last_case])
-    return len(people)
+        searched += len(some)
+    return searched
 
 
 def _due(db: Database) -> list[_Due]:
@@ -216,10 +219,12 @@ def _stored(db: Database, check: str, subject: str) -> tuple[bytes | None, bytes
     return None, None
 
 
-def _batches(items: Sequence[Item], progress: Progress, label: str) -> Iterator[list[Item]]:
+def _batches(items: Sequence[Item], progress: Progress, label: str, deadline: float) -> Iterator[list[Item]]:
     batch = []
     for number, item in enumerate(progress(items, label) if items else (), 1):
         batch.append(item)
         if len(batch) == _BATCH or number == len(items):
             yield batch
+            if time.monotonic() >= deadline:
+                return
             batch = []

@@ -3,6 +3,7 @@
 A `key` is `Lead.key`. `shown` is the property of that name of whatever the page or the prompt showed.
 """
 
+import math
 from collections.abc import Iterator
 from datetime import date
 
@@ -26,10 +27,12 @@ from sigedge.store.spellings import is_same
 from sigedge.text import clean_reason
 
 
-def search_for_leads(base: CaseBase, by: Staff, progress: Progress = silently) -> int:
+def search_for_leads(
+    base: CaseBase, by: Staff, progress: Progress = silently, most_seconds: float = math.inf
+) -> int:
     """Among what has changed since the last time. Call it outside a transaction. Returns how many people."""
     by.require(Permission.FOLLOW_LEADS)
-    return search.catch_up(base.store, progress)
+    return search.catch_up(base.store, progress, most_seconds)
 
 
 def is_search_due(base: CaseBase) -> bool:

@@ -3,7 +3,8 @@ from datetime import timedelta
 import numpy as np
 import pytest
 
-from sigedge import InvalidInputError
+from sigedge import InvalidInputError, Status
+from sigedge.cases import index
 from sigedge.checks import service as checks
 from sigedge.checks.records import Ruling
 from sigedge.doctor import service as doctor
@@ -12,7 +13,7 @@ from sigedge.features import extraction
 from sigedge.imaging.decoding import read_grey
 from sigedge.leads import search, service
 from sigedge.roles import Role, Staff
-from sigedge.store import clock
+from sigedge.store import clock, records
 from sigedge.tasks import StoppedError
 from support import hall
 from support.fleet import ADMIN, bytes_in, enrol, sync
@@ -105,6 +106,16 @@ def test_signatures_that_lay_upside_down_are_no_second_hand(base, people):
     assert found(base) == []
 
 
+def test_a_check_that_became_a_specimen_is_still_one_signature(base):
+    enrol(base, "1", 1, (0,))
+    [check] = sign(base, STRANGER, "1", 0)
+    with base.changing() as changes:
+        person = records.key_of(changes.db, "1")
+        changes.add_specimen(person, Status.HELD, "digest", picture(STRANGER, 0), check_key=check.key)
+        index.revise(changes.db, person, {})
+    assert found(base) == []
+
+
 def test_a_duplicate_is_one_lead_whatever_they_sign(base, people):
     enrol(base, "again", 1, (2, 3))
     base.suspend("1")
@@ -132,7 +143,8 @@ def test_a_search_that_was_stopped_carries_on(base, people, monkeypatch):
     monkeypatch.setattr(search, "_BATCH", 2)
     with pytest.raises(StoppedError):
         service.search_for_leads(base, ADMIN, stopping)
-    assert service.search_for_leads(base, ADMIN) == 3
+    assert service.search_for_leads(base, ADMIN, most_seconds=0) == 2
+    assert service.search_for_leads(base, ADMIN) == 1
     assert found(base) == [("duplicate", "4", "again")]
 
 
