@@ -105,10 +105,10 @@ def merge(changes: Changes, planned: DuplicateMerge) -> None:
 
 def past_merges(db: Database) -> list[PastMerge]:
     """The latest first."""
-    found = [
-        PastMerge(**row | {"time": datetime.fromisoformat(row["time"]), "held": json.loads(row["held"])})
-        for row in db.query(_MERGES)
-    ]
+    found = []
+    for row in db.query(_MERGES):
+        row["time"], row["held"] = datetime.fromisoformat(row["time"]), json.loads(row["held"])
+        found.append(PastMerge(**row))
     return [each for each in found if aliases.resolve(db, each.main) == each.person]
 
 

@@ -115,7 +115,9 @@ def is_second_hand(hand: Hand, main: Hand) -> bool:
     """An unsteady signer with another pen can be as unlike their specimens, but keeps their outline."""
     if len(hand.keys) < FEWEST_IN_A_SECOND_HAND or (level := _level(resemblance(main, hand))) >= _ONE_HAND:
         return False
-    return hand.outline @ main.outline < _SAME_OUTLINE or _level(_steadiness(hand)) - level > _FAR_SHORT
+    return (
+        float(hand.outline @ main.outline) < _SAME_OUTLINE or _level(_steadiness(hand)) - level > _FAR_SHORT
+    )
 
 
 def _is_alike(resemblance: float, pair: Sequence[Hand]) -> bool:

@@ -108,12 +108,15 @@ def leads(db: Database) -> list[Lead]:
     """By kind. Within each, the most IDs come first, and then the clearest."""
     found = list(_standing(db))
     subjects = json.dumps(list({side.subject for link in found for side in (link.one, link.other)}))
-    parties = {row[0]: Party(*row[:3], bool(row[3])) for row in db.execute(_WHO, [subjects])}
+    parties = {
+        subject: Party(subject, person_id, name, bool(is_enrolled))
+        for subject, person_id, name, is_enrolled in db.execute(_WHO, [subjects])
+    }
     found = [link for link in found if _still_holds(link, parties)]
     # A duplicate's checks are bound to resemble the other ID too.
     twice = {_pair(link) for link in found if link.kind == LeadKind.DUPLICATE}
     found = [link for link in found if link.kind != LeadKind.SEVERAL_IDS or _pair(link) not in twice]
-    gathered = defaultdict(list)
+    gathered = defaultdict[tuple[LeadKind, frozenset[str]], list[Link]](list)
     for group in _joined(found):
         gathered[group[0].kind, frozenset().union(*map(_pair, group))] += group
     dismissed = _dismissals(db)
