@@ -38,12 +38,12 @@ def layout() -> None:
 @click.option("--replace", is_flag=True, help="Replace the layout that has this name.")
 def add_layout(name: str, blank: str, areas: tuple[str, ...], replace: bool) -> None:
     """Keep a scan of a blank form, and its signature areas."""
+    from sigedge import layouts
     from sigedge.forms.layout import Area
-    from sigedge.people import service
 
     with open_base() as base:
         try:
-            service.add_layout(
+            layouts.add(
                 base, at_the_terminal(), name, blank, [Area.parse(area) for area in areas], replace=replace
             )
         except UnreadableImageError as error:
@@ -56,20 +56,20 @@ def add_layout(name: str, blank: str, areas: tuple[str, ...], replace: bool) -> 
 @output_argument
 def show_layout(name: str, output: Path) -> None:
     """Write a PNG of the blank, with its areas and a grid of percentages."""
-    from sigedge.people import service
+    from sigedge import layouts
 
     with open_base() as base:
-        service.export_layout(base, at_the_terminal(), name, output_file(output, ".png"))
+        layouts.export(base, at_the_terminal(), name, output_file(output, ".png"))
 
 
 @layout.command("list")
 @json_option
 def list_layouts(as_json: bool) -> None:
     """List the layouts and their areas."""
-    from sigedge.people import service
+    from sigedge import layouts
 
     with open_base() as base:
-        for name, areas in service.layouts(base).items():
+        for name, areas in layouts.every(base).items():
             if as_json:
                 echo_json(name=name, areas=[astuple(area) for area in areas])
             else:
@@ -80,10 +80,10 @@ def list_layouts(as_json: bool) -> None:
 @click.argument("name")
 def remove_layout(name: str) -> None:
     """Forget a layout."""
-    from sigedge.people import service
+    from sigedge import layouts
 
     with open_base() as base:
-        service.remove_layout(base, at_the_terminal(), name)
+        layouts.remove(base, at_the_terminal(), name)
 
 
 @click.group()

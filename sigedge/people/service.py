@@ -8,7 +8,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import date
-from functools import partial
 from typing import Any
 
 from sigedge.arrays import Pixels
@@ -21,8 +20,6 @@ from sigedge.checks.service import record_viewing
 from sigedge.confirming import Shown, merged_edits, require_unchanged
 from sigedge.errors import InvalidInputError, NoSignatureError, StaleError, UnknownPersonError
 from sigedge.exports import Delivery, Destination, Document, deliver
-from sigedge.forms.catalogue import Layouts
-from sigedge.forms.layout import Area, preview
 from sigedge.forms.sheets import enrolment_sheets, read_sheet
 from sigedge.imaging.decoding import ImageSource, encode_png, read_pages, read_picture
 from sigedge.imaging.ink import find_ink
@@ -420,51 +417,6 @@ def erase_many(
     finally:
         erasing.finish(base.store)
     return erased
-
-
-# The layouts of forms
-
-
-def layouts(base: CaseBase) -> dict[str, tuple[Area, ...]]:
-    return base.layouts.areas()
-
-
-def layout_shown(base: CaseBase, name: str) -> Shown:
-    """What replacing or removing a layout rests on."""
-    return {N_("place where it is signed"): "; ".join(map(str, layouts(base).get(name, ())))}
-
-
-def add_layout(
-    base: CaseBase,
-    by: Staff,
-    name: str,
-    blank: ImageSource,
-    areas: Sequence[Area],
-    *,
-    replace: bool = False,
-    shown: Shown | None = None,
-) -> None:
-    # The blank is read before the transaction, which checks would have to wait for.
-    catalogue = Layouts(base.store, partial(_changing_layout, base, by, name, shown))
-    catalogue.add(name, blank, areas, replace=replace)
-
-
-def remove_layout(base: CaseBase, by: Staff, name: str, shown: Shown | None = None) -> None:
-    with _changing_layout(base, by, name, shown):
-        base.layouts.remove(name)
-
-
-def export_layout(base: CaseBase, by: Staff, name: str, to: Destination) -> Delivery:
-    """A PNG of the blank, with its areas and a grid."""
-    picture = encode_png(preview(base.layouts.get(name)))
-    return deliver(base, by, to, Document("Layout.png", picture, [(name, events.LayoutExported())]))[0]
-
-
-@contextmanager
-def _changing_layout(base: CaseBase, by: Staff, name: str, shown: Shown | None) -> Iterator[Changes]:
-    with base.changing(by, Permission.CHANGE_LAYOUTS) as changes:
-        require_unchanged(shown, layout_shown(base, name))
-        yield changes
 
 
 @contextmanager

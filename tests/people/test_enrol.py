@@ -1,6 +1,6 @@
 import pytest
 
-from sigedge import NotAllowedError
+from sigedge import NotAllowedError, layouts
 from sigedge.errors import StaleError
 from sigedge.exports import ToBrowser
 from sigedge.people import service
@@ -57,7 +57,7 @@ def test_each_service_checks_the_role_itself(base, key):
         (SUPERVISOR, service.set_renewal_years, 5),
         (SUPERVISOR, service.export_person, "ID-7301", ToBrowser()),
         (SUPERVISOR, service.erase, "ID-7301"),
-        (SUPERVISOR, service.remove_layout, "slip"),
+        (SUPERVISOR, layouts.remove, "slip"),
     ):
         with pytest.raises(NotAllowedError):
             action(base, by, *arguments)

@@ -7,12 +7,12 @@ from flask import Blueprint, Response, flash, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import NotFound
 
+from sigedge import layouts
 from sigedge.confirming import Shown
 from sigedge.forms.layout import Area, Layout, preview
 from sigedge.imaging.decoding import encode_png
 from sigedge.imaging.tone import reduced
 from sigedge.language import _
-from sigedge.people import service
 from sigedge.roles import Permission
 from sigedge_web import files, problems
 from sigedge_web.access import requires, scratch, shown, signed_in
@@ -30,44 +30,42 @@ class _LayoutDraft:
 
 
 def routes() -> Blueprint:
-    layouts = Blueprint("layouts", __name__, url_prefix="/accounts/papers")
+    pages = Blueprint("layouts", __name__, url_prefix="/accounts/papers")
 
-    @layouts.get("")
+    @pages.get("")
     @requires(Permission.CHANGE_LAYOUTS)
     def listing() -> str:
-        return render_template("counter/layouts.html", layouts=service.layouts(case_base()))
+        return render_template("counter/layouts.html", layouts=layouts.every(case_base()))
 
-    @layouts.post("")
+    @pages.post("")
     @requires(Permission.CHANGE_LAYOUTS)
     def begin() -> ResponseReturnValue:
         with problems.shown():
             if name := request.form.get("change"):
-                begun = _LayoutDraft(
-                    case_base().layouts.get(name), name, service.layout_shown(case_base(), name)
-                )
+                begun = _LayoutDraft(case_base().layouts.get(name), name, layouts.facts(case_base(), name))
             else:
                 begun = _LayoutDraft(Layout.of(files.one_chosen("blank").read(), [_USUAL]))
             _drafts()[key := secrets.token_hex(16)] = begun
             return redirect(url_for(".draft", key=key), 303)
         return listing()
 
-    @layouts.get("/removal")
+    @pages.get("/removal")
     @requires(Permission.CHANGE_LAYOUTS)
     def removal() -> str:
-        if (name := request.args.get("name", "")) not in service.layouts(case_base()):
+        if (name := request.args.get("name", "")) not in layouts.every(case_base()):
             raise NotFound
         return render_template(
-            "counter/layout_removal.html", name=name, shown=service.layout_shown(case_base(), name)
+            "counter/layout_removal.html", name=name, shown=layouts.facts(case_base(), name)
         )
 
-    @layouts.post("/removal")
+    @pages.post("/removal")
     @requires(Permission.CHANGE_LAYOUTS)
     def remove() -> ResponseReturnValue:
         with problems.shown():
-            service.remove_layout(case_base(), signed_in(), request.form["name"], shown())
+            layouts.remove(case_base(), signed_in(), request.form["name"], shown())
         return redirect(url_for(".listing"), 303)
 
-    @layouts.route("/<key>", methods=["GET", "POST"])
+    @pages.route("/<key>", methods=["GET", "POST"])
     @requires(Permission.CHANGE_LAYOUTS)
     def draft(key: str) -> ResponseReturnValue:
         if not (marked := _drafts().get(key)):
@@ -78,7 +76,7 @@ def routes() -> Blueprint:
                 marked.layout = Layout.of(marked.layout.blank, areas)
             if "save" in request.form:
                 name, layout = marked.name or request.form["name"], marked.layout
-                service.add_layout(
+                layouts.add(
                     case_base(),
                     signed_in(),
                     name,
@@ -92,7 +90,7 @@ def routes() -> Blueprint:
                 return redirect(url_for(".listing"), 303)
         return render_template("counter/layout.html", key=key, name=marked.name, areas=marked.layout.areas)
 
-    @layouts.get("/<key>.png")
+    @pages.get("/<key>.png")
     @requires(Permission.CHANGE_LAYOUTS)
     def picture(key: str) -> Response:
         if not (marked := _drafts().get(key)):
@@ -100,7 +98,7 @@ def routes() -> Blueprint:
         small = Layout(reduced(marked.layout.blank, _SHOWN_SIDE), marked.layout.areas)
         return Response(encode_png(preview(small)), mimetype="image/png")
 
-    return layouts
+    return pages
 
 
 def _drafts() -> dict[str, _LayoutDraft]:
