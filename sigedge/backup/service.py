@@ -267,7 +267,9 @@ def owners(base: CaseBase, positions: Sequence[int]) -> list[str]:
         found = entries.at(db, [each for each in positions if not mending.is_retired(db, each)])
     return [
         ", ".join(
-            filter(None, (each.person_id, each.name, each.words, each.time and written_minute(each.time)))
+            filter(
+                None, (each.person_id, each.name, each.words, written_minute(each.time) if each.time else "")
+            )
         )
         for each in found
         if not each.erased
