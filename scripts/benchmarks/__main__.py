@@ -10,6 +10,7 @@ from benchmarks import (
     absence,
     accuracy,
     copies,
+    days,
     latency,
     leads,
     learning,
@@ -59,6 +60,14 @@ def identification(data: Path, seed: int, writers: int | None) -> Iterable[str]:
 def verification(data: Path, seed: int, writers: int | None, plot: Path | None) -> Iterable[str]:
     """The error rates against imitations, and what each strictness decides."""
     return accuracy.verification(_sets(data, seed, writers), plot)
+
+
+@main.command("days")
+@_data
+@_seed
+def days_(data: Path, seed: int) -> Iterable[str]:
+    """The error rates on another day, for sets whose writers have a folder `later`."""
+    return days.measure(data, seed)
 
 
 @main.command("copies")

@@ -36,13 +36,15 @@ def identification(sets: dict[str, list[Signer]]) -> Iterator[str]:
 
 def verification(sets: dict[str, list[Signer]], plot: Path | None) -> Iterator[str]:
     claims = [claim for signers in sets.values() for count in SPECIMENS for claim in _claims(signers, count)]
-    curves = {
-        (name, count): _error_curve([c for c in claims if (c.dataset, c.specimens) == (name, count)])
+    scores = {
+        (name, count): [
+            [c.score for c in claims if (c.dataset, c.specimens, c.kind) == (name, count, kind)]
+            for kind in ("genuine", "forged")
+        ]
         for name in sets
         for count in SPECIMENS
     }
-    equal = {key: 50 * curve[:, abs(curve[0] - curve[1]).argmin()].sum() for key, curve in curves.items()}
-    rates = ([equal[name, count] for name in sets] for count in SPECIMENS)
+    rates = ([equal_error_rate(*scores[name, count]) for name in sets] for count in SPECIMENS)
     rows = (
         [str(n), *(f"{rate:.1f}" for rate in (*row, np.mean(row)))]
         for n, row in zip(SPECIMENS, rates, strict=True)
@@ -54,7 +56,12 @@ def verification(sets: dict[str, list[Signer]], plot: Path | None) -> Iterator[s
     if plot:
         from benchmarks.plots import plot_error_curves
 
-        plot_error_curves(curves, plot)
+        plot_error_curves({key: _error_curve(*each) for key, each in scores.items()}, plot)
+
+
+def equal_error_rate(genuine: list[float], forged: list[float]) -> float:
+    curve = _error_curve(genuine, forged)
+    return float(50 * curve[:, abs(curve[0] - curve[1]).argmin()].sum())
 
 
 def _first_right(signers: list[Signer], specimens: int) -> str:
@@ -107,9 +114,9 @@ def _verdicts(base: CaseBase, person_id: str, picture: Pixels) -> tuple[float, d
     return -np.inf if checked.score is None else checked.score, decisions
 
 
-def _error_curve(claims: list[Claim]) -> Floats:
+def _error_curve(genuine_scores: list[float], forged_scores: list[float]) -> Floats:
     """The shares of forgeries accepted and of genuine signatures refused, at every threshold."""
-    genuine, forged = (np.sort([c.score for c in claims if c.kind == kind]) for kind in ("genuine", "forged"))
+    genuine, forged = np.sort(genuine_scores), np.sort(forged_scores)
     thresholds = np.union1d(genuine, forged)
     return np.array(
         [1 - forged.searchsorted(thresholds) / len(forged), genuine.searchsorted(thresholds) / len(genuine)]

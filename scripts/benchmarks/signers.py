@@ -4,6 +4,7 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import groupby
 from pathlib import Path
 
 import cv2
@@ -11,13 +12,26 @@ import numpy as np
 
 import sigedge
 from sigedge.arrays import Pixels
-from sigedge.folders import entries
+from sigedge.folders import PICTURE_SUFFIXES, entries
 from sigedge.imaging.decoding import read_grey
 
 FEWEST_GENUINE = 11
 TELLTALE_PAPER = (
     "cedar",
 )  # its paper's tone alone gives the forgeries away, so it is read as black and white
+
+
+TEST_SETS = ("photos", "ssbi")  # nothing is fitted on these; SSBI's licence forbids it
+_HELD_BACK = 6  # one writer in so many, of the other sets
+
+
+def split_writers(data: Path) -> tuple[list[Path], list[Path]]:
+    """The writers' folders, at any depth: those that may be fitted on, and those that are held back."""
+    files = (file for file in data.glob("**/genuine/*") if file.suffix in (*PICTURE_SUFFIXES, ".csv"))
+    writers, held_back = sorted({file.parent.parent for file in files}), []
+    for dataset, own in groupby(writers, key=lambda folder: folder.parent):
+        held_back += list(own)[:: 1 if dataset.name in TEST_SETS else _HELD_BACK]
+    return [folder for folder in writers if folder not in held_back], held_back
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,15 @@
-"""Refit every constant that the matcher ships. It needs the `fit` extra, 8 GB and about 20 minutes.
+"""Refit every constant that the matcher ships. It needs the `fit` extra, 8 GB and about half an hour.
 
-    scripts/train DATA [--from STAGE]
+    scripts/train DATA [--from STAGE] [--trial]
 
 The tables are learned from synthetic writers alone. Only the last stage, the scalars, reads DATA: real
-signatures laid out as SET/WRITER/{genuine,forged}/*. After new tables, change `extraction.VERSION`.
+signatures laid out, at any depth, as SET/WRITER/{genuine,later,forged}/*. After new tables, change
+`extraction.VERSION`.
 """
 
 import json
 from dataclasses import asdict
+from itertools import groupby
 from pathlib import Path
 
 import click
@@ -16,12 +18,15 @@ import numpy as np
 import torch
 from threadpoolctl import threadpool_limits
 
-from benchmarks.signers import read_sets
+from benchmarks.signers import split_writers
 from sigedge.matching import fitted
 from training import judge, learning, outline, resemblance, samples, score, strokes, trials
+from training.writers import read_hand
 
 STAGES = ["strokes", "outline", "judge", "scalars"]  # each rests on those before it
 WRITERS = {"strokes": 12_000, "outline": 4_000, "judge": 7_000}
+REAL_WRITERS = 26  # of each set
+TRIAL_SHARE = 0.01
 
 
 @click.command(help=__doc__)
@@ -29,24 +34,35 @@ WRITERS = {"strokes": 12_000, "outline": 4_000, "judge": 7_000}
 @click.option(
     "--from", "first", type=click.Choice(STAGES), default=STAGES[0], help="Keep the earlier stages."
 )
-def main(data: Path, first: str) -> None:
-    stages = STAGES[STAGES.index(first) :]
-    writers = samples.synthetic_writers(max(WRITERS.get(stage, 0) for stage in stages))
+@click.option("--trial", is_flag=True, help="Only check that it runs. What it writes is not fit to ship.")
+def main(data: Path, first: str, trial: bool) -> None:
+    stages, share = STAGES[STAGES.index(first) :], TRIAL_SHARE if trial else 1
+    real = real_writers(data, 2 if trial else REAL_WRITERS)
+    writers = samples.synthetic_writers(round(share * max(WRITERS.get(stage, 0) for stage in stages)))
     if "strokes" in stages:
-        learning.save("strokes", strokes.fit(writers, steps=12_000))
+        learning.save("strokes", strokes.fit(writers, steps=round(12_000 * share)))
     if "outline" in stages:
         learning.save("outline", outline.fit(writers[: WRITERS["outline"]]))
     if "judge" in stages:
-        learning.save("judge", judge.fit(judge.comparisons(writers[: WRITERS["judge"]]), steps=8_000))
-    refit_scalars(data)
+        traits = judge.comparisons(writers[: WRITERS["judge"]])
+        learning.save("judge", judge.fit(traits, steps=round(8_000 * share)))
+    refit_scalars(real)
 
 
-def refit_scalars(data: Path) -> None:
+def real_writers(data: Path, most: int) -> list[Path]:
+    """So many of each set, evenly among those who have imitations and are not held back."""
+    imitated = (folder for folder in split_writers(data)[0] if (folder / "forged").is_dir())
+    sets = [list(own) for _, own in groupby(imitated, key=lambda folder: folder.parent)]
+    if len(sets) < 2:
+        raise click.UsageError(f"{data} must hold two or more sets of WRITER/{{genuine,forged}} folders")
+    return [folder for own in sets for folder in own[:: max(1, len(own) // most)][:most]]
+
+
+def refit_scalars(real: list[Path]) -> None:
     rng = np.random.default_rng(0)
-    sets = {name: trials.measured(signers, rng) for name, signers in read_sets(data, seed=100).items()}
-    line_ups = [line_up for writers in sets.values() for line_up in trials.line_ups(writers, rng)]
-    save(resemblance.fit(line_ups, fitted.fitted()))  # it chooses among the looks below
-    claims = [claim for name, writers in sets.items() for claim in trials.claims(name, writers, rng)]
+    measured = [trials.Measured.of(read_hand(folder), rng) for folder in real]
+    save(resemblance.fit(list(trials.line_ups(measured, rng)), fitted.fitted()))  # it chooses among the looks
+    claims = list(trials.claims(measured, rng))
     save(score.fit(claims, fitted.fitted()))
     click.echo("Each set, with the score's weights and thresholds fitted on the others:\n")
     click.echo("\n".join(score.left_out_table(claims, fitted.fitted())))

@@ -6,19 +6,18 @@ from dataclasses import replace
 import numpy as np
 import torch
 
-from sigedge.arrays import Floats
 from sigedge.matching.fitted import Fitted
+from training.trials import LineUp
 
 NOBODY_WEIGHT = 0.3  # of also saying whether the signer is in the line-up at all
 GENUINE_DOUBTED = 0.025  # of those with only one specimen to agree with
 LOOKALIKES_MATCHED = 0.002
 
 
-def fit(line_ups: Sequence[list[Floats]], start: Fitted) -> Fitted:
-    """A line-up has the cues of each specimen of each case, with the signer's case first."""
-    sizes = np.array([[len(case) for case in line_up] for line_up in line_ups])
+def fit(line_ups: Sequence[LineUp], start: Fitted) -> Fitted:
+    sizes = np.array([[len(case) for case in line_up.cues] for line_up in line_ups])
     is_there = np.arange(sizes.max()) < sizes[..., None]
-    rows = np.vstack([case for line_up in line_ups for case in line_up])
+    rows = np.vstack([case for line_up in line_ups for case in line_up.cues])
     scale = np.sqrt((rows**2).mean(axis=0))
     cues = np.zeros((*is_there.shape, len(scale)))
     cues[is_there] = rows / scale
@@ -39,8 +38,10 @@ def fit(line_ups: Sequence[list[Floats]], start: Fitted) -> Fitted:
 
     torch.optim.LBFGS([weights], max_iter=300, line_search_fn="strong_wolfe").step(loss)
     found = resemblances().detach().numpy()
+    outlines = np.array([line_up.outlines for line_up in line_ups])
     return replace(
         start,
+        by_outline=np.polyfit(outlines[:, 1:].ravel(), found[:, 1:].ravel(), 1).round(3).tolist(),
         resemblance=(weights.detach().numpy() / scale).round(3).tolist(),
         same_design=round(float(np.quantile(found[:, 1:], 1 - LOOKALIKES_MATCHED)), 3),
         other_hand=round(float(np.quantile(found[sizes[:, 0] == 1, 0], GENUINE_DOUBTED)), 3),

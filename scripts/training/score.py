@@ -13,14 +13,14 @@ from sigedge.matching.assessment import charge
 from sigedge.matching.fitted import ANCHORS, Fitted
 from training.trials import Trial
 
-# Forgeries matched, at each of the ANCHORS: in all the fitted sets together, and in the worst. A new site
-# can be worse than any of them, so the standard setting stays well under the promised 5% and 8%.
+# Forgeries matched, as a mean over the sets, at each of the ANCHORS. One set can be thrice the mean, so the
+# standard setting stays well under the promised 5%, and 8% in any set.
 FORGERIES_MATCHED = {
-    "lenient": [(0.07, 0.12), (0.07, 0.1), (0.07, 0.1)],
-    "standard": [(0.02, 0.04), (0.025, 0.05), (0.022, 0.05)],
-    "strict": [(0.007, 0.015), (0.01, 0.02), (0.01, 0.02)],
+    "lenient": (0.07, 0.07, 0.07),
+    "standard": (0.02, 0.027, 0.042),
+    "strict": (0.007, 0.01, 0.012),
 }
-GENUINE_REFUSED = 0.012
+GENUINE_REFUSED = 0.005  # as a mean over the sets
 _NEVER = -99
 
 
@@ -38,11 +38,8 @@ def fit(trials: Sequence[Trial], start: Fitted) -> Fitted:
         ),
     )
     outcomes = [Outcomes.of(trials, count, fitted) for count in ANCHORS]
-    floors = [_rounded(np.quantile(each.scores[each.genuine], GENUINE_REFUSED)) for each in outcomes]
-    thresholds = {"no_match": floors}
-    for name, limits in FORGERIES_MATCHED.items():
-        bars = [each.bar(*rates) for each, rates in zip(outcomes, limits, strict=True)]
-        thresholds[name] = list(map(max, bars, floors))
+    thresholds = {name: list(map(Outcomes.bar, outcomes, rates)) for name, rates in FORGERIES_MATCHED.items()}
+    thresholds["no_match"] = list(map(min, (each.floor() for each in outcomes), thresholds["lenient"]))
     return replace(fitted, thresholds=thresholds)
 
 
@@ -52,8 +49,8 @@ class Outcomes:
 
     datasets: Floats
     kinds: Floats
-    scores: Floats
     match_scores: Floats  # after the caution and the least resemblance
+    refusal_scores: Floats  # likewise, after the resemblance that saves a signature from refusal
 
     @classmethod
     def of(cls, trials: Sequence[Trial], specimens: int, fitted: Fitted) -> "Outcomes":
@@ -61,22 +58,25 @@ class Outcomes:
         for trial in trials:
             if trial.specimens == specimens:
                 scores = trial.cues @ fitted.score - [charge(turn) for turn in trial.turns]
-                is_same_design = trial.resemblances[scores.argmax()] >= fitted.same_design
-                for_match = scores.max() - trial.caution if is_same_design else _NEVER
-                rows.append((trial.dataset, trial.kind, scores.max(), for_match))
+                resemblance = trial.resemblances[scores.argmax()]
+                for_match = scores.max() - trial.caution if resemblance >= fitted.same_design else _NEVER
+                for_refusal = scores.max() if resemblance < fitted.other_hand else -_NEVER
+                rows.append((trial.dataset, trial.kind, for_match, for_refusal))
         return cls(*map(np.array, zip(*rows, strict=True)))
 
-    @property
-    def genuine(self) -> Floats:
-        return np.asarray(self.kinds == "genuine")
-
-    def bar(self, overall: float, worst: float) -> float:
+    def bar(self, share: float) -> float:
         """The lowest threshold that matches no more forgeries than that."""
-        scores, forged = self.match_scores, self.kinds == "forged"
-        by_set = [
-            np.quantile(scores[forged & (self.datasets == name)], 1 - worst) for name in set(self.datasets)
-        ]
-        return _rounded(max(np.quantile(scores[forged], 1 - overall), *by_set))
+        return _rounded(self._quantile(self.match_scores, "forged", 1 - share))
+
+    def floor(self) -> float:
+        return _rounded(self._quantile(self.refusal_scores, "genuine", GENUINE_REFUSED))
+
+    def _quantile(self, scores: Floats, kind: str, share: float) -> float:
+        """Every set counts alike."""
+        _, sets, sizes = np.unique(self.datasets[self.kinds == kind], return_inverse=True, return_counts=True)
+        return float(
+            np.quantile(scores[self.kinds == kind], share, weights=1 / sizes[sets], method="inverted_cdf")
+        )
 
     def matched(self, kind: str, threshold: float) -> float:
         return 100 * float((self.match_scores >= threshold)[self.kinds == kind].mean())
@@ -88,7 +88,11 @@ def left_out_table(trials: Sequence[Trial], fitted: Fitted) -> Iterator[str]:
     def row(name: str) -> Iterator[str]:
         blind = fit([trial for trial in trials if trial.dataset != name], fitted)
         for count in ANCHORS:
-            outcomes = Outcomes.of([trial for trial in trials if trial.dataset == name], count, blind)
+            own = [trial for trial in trials if (trial.dataset, trial.specimens) == (name, count)]
+            if not own:
+                yield ""
+                continue
+            outcomes = Outcomes.of(own, count, blind)
             bar = blind.threshold("standard", count)
             yield f"{outcomes.matched('genuine', bar):.1f}, {outcomes.matched('forged', bar):.1f}"
 

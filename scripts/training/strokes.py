@@ -11,6 +11,9 @@ from sigedge.imaging.ink import INK_LEVEL
 from training.learning import Tables, descend, layer_tables
 from training.samples import GENUINE, IMITATED, Sample
 
+FILTERS = ((6, 2), (4, 2), (3, 1))  # side and stride of each layer; the strides multiply to one cell
+REACH = 1  # cells
+AROUND = REACH * np.array([(x, y) for y in (-1, 0, 1) for x in (-1, 0, 1)])
 CHANNELS = (1, 16, 32, 48)
 PATTERNS = 128
 WRITERS_A_STEP = 3
@@ -24,9 +27,9 @@ class FilterBank(nn.Module):  # type: ignore[misc]
         super().__init__()
         self.filters = nn.ModuleList(
             nn.Conv2d(CHANNELS[layer], CHANNELS[layer + 1], side, stride, (side - stride) // 2)
-            for layer, (side, stride) in enumerate(strokes.FILTERS)
+            for layer, (side, stride) in enumerate(FILTERS)
         )
-        self.patterns = nn.Linear(len(strokes.AROUND) * CHANNELS[-1], PATTERNS)
+        self.patterns = nn.Linear(len(AROUND) * CHANNELS[-1], PATTERNS)
         self.balance = nn.BatchNorm1d(PATTERNS)
         self.descriptors = nn.Linear(PATTERNS, strokes.LENGTH)
         for layer in self.filters:
@@ -36,7 +39,7 @@ class FilterBank(nn.Module):  # type: ignore[misc]
     def forward(self, writers: list[list[Sample]], rng: np.random.Generator) -> torch.Tensor:
         """Descriptors by writer, sample and point."""
         patterns = torch.stack([self.patterns(self._contexts(samples, rng)) for samples in writers])
-        descriptors = self.descriptors(self.balance(patterns.flatten(0, 2).float()).relu()).float()
+        descriptors = self.descriptors(self.balance(patterns.flatten(0, 2)).relu())
         return nn.functional.normalize(descriptors).reshape(*patterns.shape[:3], -1)
 
     def tables(self) -> Tables:
@@ -63,8 +66,8 @@ class FilterBank(nn.Module):  # type: ignore[misc]
         )
         for layer in self.filters:
             responses = layer(responses).relu()
-        responses = nn.functional.pad(responses.permute(0, 2, 3, 1), (0, 0, *[strokes.REACH] * 4))
-        columns, rows = np.moveaxis(cells[:, :, None] + strokes.AROUND + strokes.REACH, -1, 0)
+        responses = nn.functional.pad(responses.permute(0, 2, 3, 1), (0, 0, *[REACH] * 4))
+        columns, rows = np.moveaxis(cells[:, :, None] + AROUND + REACH, -1, 0)
         flat = np.ravel_multi_index(
             (np.arange(len(samples))[:, None, None], rows, columns), responses.shape[:3]
         )
@@ -81,12 +84,24 @@ def fit(writers: list[list[Sample]], steps: int) -> Tables:
 
     def loss() -> torch.Tensor:
         batch = [writers[index] for index in rng.choice(len(writers), WRITERS_A_STEP, replace=False)]
-        with torch.autocast("cpu", torch.bfloat16):
-            descriptors = bank(batch, rng)
-        return _contrast(descriptors, batch)
+        return _contrast(bank(batch, rng), batch)
 
     descend(bank, loss, steps, rate=4e-3, decay=0.05)
-    return bank.tables()
+    return by_cell(bank.tables())
+
+
+def by_cell(tables: Tables) -> Tables:
+    """The first two layers as `strokes.LAYERS` reads them: a cell has four places of the first layer."""
+    side, stride = FILTERS[0]
+    first = np.zeros((2 * CELL, 2 * CELL, 2, 2, CHANNELS[1]), np.float32)
+    for down, across in np.ndindex(2, 2):
+        window = first[stride * down :, stride * across :, down, across][:side, :side]
+        window[:] = tables["filter0"].reshape(side, side, -1)
+    return tables | {
+        "filter0": first.reshape(2, CELL, 2, CELL, -1).swapaxes(1, 2).reshape(4 * CELL**2, -1),
+        "filter0_bias": np.tile(tables["filter0_bias"], 4),
+        "filter1": tables["filter1"].reshape(2, 2, 2, 2, -1).swapaxes(1, 2).reshape(tables["filter1"].shape),
+    }
 
 
 def _contrast(descriptors: torch.Tensor, batch: list[list[Sample]]) -> torch.Tensor:

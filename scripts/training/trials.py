@@ -1,36 +1,51 @@
-"""Put real signatures through the matcher, and keep the cues that the scalars will weigh."""
+"""Put signatures through the matcher, and keep the cues that the scalars will weigh."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from benchmarks.signers import Signer
-from sigedge.arrays import Floats, Pixels
-from sigedge.errors import NoSignatureError
+from sigedge.arrays import Floats
 from sigedge.features.extraction import Features
 from sigedge.features.query import Query
-from sigedge.imaging.ink import find_ink
 from sigedge.matching.case import Case
 from sigedge.matching.comparison import compare
-from sigedge.matching.decision import caution
 from sigedge.matching.one_to_one import looks
 from sigedge.matching.resemblance import resemblance_cues
-from training.wear import worn
+from sigedge.matching.simplicity import caution
+from training.writers import AS_SCANNED, SMALL, WORN, Hand
 
-DRAWS = {1: 4, 3: 3, 8: 1}  # of specimens, for each number of them
-SPECIMENS, QUERIES, FORGERIES, OTHERS = 9, 8, 16, 3  # of each writer
-WORN_SHARE = 0.25  # of the queries, so that a cue counts only as far as it survives a pen or a camera
+DRAWS = {1: 3, 3: 2, 8: 1}  # of specimens, for each number of them
+SPECIMENS, QUERIES, FORGERIES, OTHERS = 8, 8, 12, 3  # of each writer
+WORN_SHARE = 0.2  # of the queries, so that a cue counts only as far as it survives a pen or a camera
 LOOKALIKES = 8
 LINE_UP_SIZES = (1, 1, 2, 3, 3, 5)
 
 
 @dataclass(frozen=True)
-class RealWriter:
+class Measured:
+    """One writer. The genuine queries are from another day than the specimens, where the set has one."""
+
+    dataset: str
     specimens: Features
+    small_specimen: Features
     genuine: list[Query]
     forged: list[Query]
+
+    @classmethod
+    def of(cls, hand: Hand, rng: np.random.Generator) -> "Measured":
+        count = min(SPECIMENS, len(hand.genuine) - (not hand.later))
+        genuine, forged = (
+            [Query(inks[WORN if rng.random() < WORN_SHARE else AS_SCANNED]) for inks in signatures]
+            for signatures in ((hand.later or hand.genuine[count:])[:QUERIES], hand.forged[:FORGERIES])
+        )
+        specimens = np.stack([Query(inks[AS_SCANNED]).as_specimen() for inks in hand.genuine[:count]])
+        return cls(hand.dataset, specimens, Query(hand.genuine[0][SMALL]).as_specimen(), genuine, forged)
+
+    def case(self, specimens: int, rng: np.random.Generator) -> Case:
+        chosen = self.specimens[rng.permutation(len(self.specimens))[:specimens]]
+        return Case.of([""] * len(chosen), chosen)
 
 
 @dataclass(frozen=True)
@@ -46,51 +61,48 @@ class Trial:
     caution: float
 
 
-def measured(signers: list[Signer], rng: np.random.Generator) -> list[RealWriter]:
-    def read(pictures: Iterable[Pixels], worn_share: float) -> Iterator[Query]:
-        for grey in pictures:
-            with suppress(NoSignatureError):
-                yield Query(find_ink(worn(grey, rng) if rng.random() < worn_share else grey))
+class LineUp(NamedTuple):
+    """One query against its writer's case, and then its nearest lookalikes'."""
 
-    return [
-        RealWriter(
-            np.stack([query.as_specimen() for query in read(signer.pictures(signer.genuine[:SPECIMENS]), 0)]),
-            list(read(signer.queries(SPECIMENS, QUERIES), WORN_SHARE)),
-            list(read(signer.pictures(signer.forged[:FORGERIES]), WORN_SHARE)),
-        )
-        for signer in signers
-    ]
+    cues: list[Floats]  # of the resemblance, to each specimen
+    outlines: Floats  # the greatest cosine in each case
 
 
-def line_ups(writers: list[RealWriter], rng: np.random.Generator) -> Iterator[list[Floats]]:
-    """For each query, the resemblance cues of its writer's case, then of its nearest lookalikes'."""
-    for draw in range(QUERIES):
-        cases = [_drawn_case(writer, int(rng.choice(LINE_UP_SIZES)), rng) for writer in writers]
+def line_ups(writers: list[Measured], rng: np.random.Generator) -> Iterator[LineUp]:
+    for draw in range(QUERIES // 2):
+        cases = [writer.case(int(rng.choice(LINE_UP_SIZES)), rng) for writer in writers]
         for index, writer in enumerate(writers):
             query = writer.genuine[draw % len(writer.genuine)].at(0)
-            nearest = np.argsort([-(case.specimens["outline"] @ query["outline"]).max() for case in cases])
-            yield [
+            outlines = np.array([(case.specimens["outline"] @ query["outline"]).max() for case in cases])
+            nearest = np.argsort(-outlines)
+            chosen = [index, *nearest[nearest != index][:LOOKALIKES]]
+            cues = [
                 resemblance_cues(query, case.specimens, compare(query, case.specimens), case.steadiness)
-                for case in (cases[i] for i in (index, *nearest[nearest != index][:LOOKALIKES]))
+                for case in (cases[i] for i in chosen)
             ]
+            yield LineUp(cues, outlines[chosen])
 
 
-def claims(dataset: str, writers: list[RealWriter], rng: np.random.Generator) -> Iterator[Trial]:
-    for index, writer in enumerate(writers):
-        for count in [count for count, draws in DRAWS.items() for _ in range(draws) if writer.forged]:
-            case = _drawn_case(writer, count, rng)
-            others = [writers[index - step].genuine[0] for step in rng.integers(1, len(writers), OTHERS)]
+def claims(writers: list[Measured], rng: np.random.Generator) -> Iterator[Trial]:
+    for writer in (writer for writer in writers if writer.forged):
+        fellows = [other for other in writers if other.dataset == writer.dataset and other is not writer]
+        counts = [count for count, draws in DRAWS.items() for _ in range(draws)]
+        cases = [writer.case(count, rng) for count in counts if count <= len(writer.specimens)]
+        for case in [*cases, Case.of([""], writer.small_specimen[None])]:
+            others = [fellows[i].genuine[0] for i in rng.permutation(len(fellows))[:OTHERS]]
             for kind, queries in (("genuine", writer.genuine), ("forged", writer.forged), ("other", others)):
-                for query in queries:
-                    seen = list(looks(query, case))
-                    cues, resemblances = (
-                        np.array([s.cues for s in seen]),
-                        np.array([s.resemblance for s in seen]),
-                    )
-                    yield Trial(
-                        dataset, count, kind, cues, [s.turn for s in seen], resemblances, caution(case)
-                    )
+                yield from (_trial(writer.dataset, kind, query, case) for query in queries)
 
 
-def _drawn_case(writer: RealWriter, specimens: int, rng: np.random.Generator) -> Case:
-    return Case.of([""] * specimens, writer.specimens[rng.permutation(len(writer.specimens))[:specimens]])
+def _trial(dataset: str, kind: str, query: Query, case: Case) -> Trial:
+    seen = list(looks(query, case))
+    cues, resemblances = np.array([look.cues for look in seen]), np.array([look.resemblance for look in seen])
+    return Trial(
+        dataset,
+        len(case.keys),
+        kind,
+        cues,
+        [look.turn for look in seen],
+        resemblances,
+        caution(case.specimens),
+    )

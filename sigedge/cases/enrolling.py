@@ -10,6 +10,7 @@ from sigedge.errors import InvalidInputError
 from sigedge.features.extraction import Features
 from sigedge.matching import decision, upkeep
 from sigedge.matching.one_to_many import Search
+from sigedge.matching.simplicity import is_too_simple
 from sigedge.results import Caution, Concern, Enrolment, Origin, Status
 from sigedge.store import events, records
 from sigedge.store.changes import Changes
@@ -110,7 +111,7 @@ def _keep_up(changes: Changes, person: str, added: dict[str, Features], spared: 
 
 
 def _add_first_impressions(enrolment: Enrolment, recall: index.Recall, offers: list[Offer]) -> None:
-    if all(offer.features["line_length"] < upkeep.SHORTEST_SAFE_LINE for offer in offers):
+    if all(is_too_simple(offer.features) for offer in offers):
         words = "This signature is so simple that it would be easy to imitate."
         enrolment.append(Caution.of(Concern.TOO_SIMPLE, words))
     ranking = Search(offers[0].query, recall).quick()

@@ -10,16 +10,19 @@ from sigedge.features import compass, flow, outline, strokes
 from sigedge.features.canvas import Canvas
 from sigedge.features.imprint import IMPRINT
 
-VERSION = "2"  # change it with anything that changes a stored feature: case bases then rebuild theirs
+VERSION = "3"  # change it with anything that changes a stored feature: case bases then rebuild theirs
 POINTS = 176
 UNIT = 40  # a stroke's numbers are stored in bytes, with this for 1
 DESCRIPTOR_NORM = 5  # so that each of a descriptor's numbers is about as large as one of flow's
+_ELSEWHERE = 0.35  # standard deviations of the ink
+_TWINS = 4
 
 RECORD = np.dtype(
     [
         ("outline", np.float32, outline.LENGTH),
         ("compass", np.float32, compass.LENGTH),
         ("line_length", np.float32),
+        ("repetition", np.float32),
         ("places", np.float32, (POINTS, 2)),
         ("strokes", np.int8, (POINTS, strokes.LENGTH + flow.LENGTH)),
         ("imprint", IMPRINT),
@@ -30,7 +33,7 @@ Features: TypeAlias = NDArray[Any]  # of RECORD: no dimension for one signature,
 
 
 def extract(canvas: Canvas) -> Features:
-    """All but the compass and the imprint, which only a specimen stores."""
+    """All but the compass, the repetition and the imprint, which only a specimen stores."""
     cells = canvas.inked_cells(POINTS)
     responses = strokes.respond(canvas.pixels, cells)
     described = np.hstack(
@@ -42,6 +45,14 @@ def extract(canvas: Canvas) -> Features:
     features["strokes"] = np.rint(UNIT * described).clip(-127, 127)
     features["outline"] = outline.describe(features["places"], responses)
     return features
+
+
+def repetition(signature: Features) -> float:
+    """How nearly even its most distinctive fifth recurs elsewhere in it, as a cosine."""
+    descriptors = signature["strokes"][:, : strokes.LENGTH] / np.float32(UNIT * DESCRIPTOR_NORM)
+    places = signature["places"].view(np.complex64)
+    elsewhere = np.where(abs(places - places.T) > _ELSEWHERE, descriptors @ descriptors.T, 0)
+    return float(np.sort(np.sort(elsewhere)[:, -_TWINS:].mean(axis=1))[: POINTS // 5].mean())
 
 
 def plainness(signatures: Features) -> Floats:

@@ -5,7 +5,7 @@ from functools import cached_property
 from sigedge.arrays import Floats
 from sigedge.features import compass
 from sigedge.features.canvas import Canvas, turned
-from sigedge.features.extraction import Features, extract
+from sigedge.features.extraction import Features, extract, repetition
 from sigedge.features.imprint import CentreLine
 from sigedge.imaging.ink import Ink
 
@@ -35,6 +35,7 @@ class Query:
     def as_specimen(self) -> Features:
         features = self.at(0).copy()
         features["compass"] = compass.describe(self.canvas_at(0).pixels, compass.UPRIGHT)[0]
+        features["repetition"] = repetition(features)
         features["imprint"] = self.line.imprint
         return features
 

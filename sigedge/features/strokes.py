@@ -5,45 +5,46 @@ the pen, and a different one to every other place and to the same place in an im
 """
 
 import numpy as np
-from numpy.lib.stride_tricks import as_strided
 
 from sigedge.arrays import Floats, Integers, Pixels
+from sigedge.features.canvas import CELL
 from sigedge.features.learned import embedded, rectified
 from sigedge.imaging.ink import INK_LEVEL
 
 LENGTH = 48
-FILTERS = ((6, 2), (4, 2), (3, 1))  # side and stride of each layer; the strides multiply to one cell
-REACH = 1  # cells
-AROUND = REACH * np.array([(x, y) for y in (-1, 0, 1) for x in (-1, 0, 1)])
+# Each layer reads a square of the cells of the one before: these, counted from its own, across and down.
+LAYERS = {"filter0": (-1, 0), "filter1": (0, 1), "filter2": (-1, 0, 1), "patterns": (-1, 0, 1)}
+_MARGIN = 3  # cells that the layers reach together
 
 
 def respond(pixels: Pixels, cells: Integers) -> Floats:
     """How strongly each learned pattern is present around each cell of a canvas."""
-    responses = pixels[..., None] * np.float32(1 / INK_LEVEL)
-    *early, last = FILTERS
-    for layer, shape in enumerate(early):
-        windows = _windows(responses, *shape)
-        responses = rectified(windows.reshape(*windows.shape[:2], -1), "strokes", f"filter{layer}")
-    # The last layer costs the most, so it is worked out only beside the strokes.
-    columns, rows = (cells[:, None] + AROUND).reshape(-1, 2).T
-    around = np.ravel_multi_index((rows, columns), responses.shape[:2], mode="clip")
-    needed, repeats = np.unique(around, return_inverse=True)
-    windows = _windows(responses, *last)[np.unravel_index(needed, responses.shape[:2])]
-    responses = rectified(windows.reshape(len(needed), -1), "strokes", f"filter{len(early)}")
-    return rectified(responses.take(repeats, axis=0).reshape(len(cells), -1), "strokes", "patterns")
+    responses, readings = needs(pixels, cells)
+    for layer, rows in zip(LAYERS, readings, strict=True):
+        responses = rectified(responses.take(rows, axis=0).reshape(len(rows), -1), "strokes", layer)
+    return responses
+
+
+def needs(pixels: Pixels, cells: Integers) -> tuple[Floats, list[Integers]]:
+    """The ink of the cells that matter, one a row, and for each layer the rows that each output reads.
+
+    Most of a canvas is bare paper, so the filters are worked out only beside the strokes.
+    """
+    height, width = (side // CELL for side in pixels.shape)
+    grid = np.zeros((height + 2 * _MARGIN, width + 2 * _MARGIN, CELL, CELL), np.uint8)
+    grid[_MARGIN:-_MARGIN, _MARGIN:-_MARGIN] = pixels.reshape(height, CELL, width, CELL).swapaxes(1, 2)
+    row, size = grid.shape[1], grid.size // CELL**2
+    wanted, readings = (cells[:, 1] + _MARGIN) * row + cells[:, 0] + _MARGIN, []
+    for steps in reversed(LAYERS.values()):
+        around = wanted[:, None] + [down * row + across for down in steps for across in steps]
+        is_wanted, numbers = np.zeros(size, bool), np.empty(size, np.intp)
+        is_wanted[around] = True
+        wanted = np.flatnonzero(is_wanted)
+        numbers[wanted] = np.arange(len(wanted))
+        readings.append(numbers.take(around))
+    return grid.reshape(size, -1).take(wanted, axis=0) * np.float32(1 / INK_LEVEL), readings[::-1]
 
 
 def describe(responses: Floats) -> Floats:
     """One unit vector for each cell."""
     return embedded(responses, "strokes", "descriptors")
-
-
-def _windows(image: Floats, side: int, stride: int) -> Floats:
-    """A view of each window of an image, so that filtering is a single matrix product."""
-    height, width, channels = image.shape
-    margin = (side - stride) // 2
-    padded = np.zeros((height + 2 * margin, width + 2 * margin, channels), np.float32)
-    padded[margin:-margin, margin:-margin] = image
-    row, column, item = padded.strides
-    shape = (height // stride, width // stride, side, side * channels)
-    return as_strided(padded, shape, (row * stride, column * stride, row, item))

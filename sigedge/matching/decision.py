@@ -2,17 +2,13 @@
 
 from typing import TypeAlias
 
-import numpy as np
-
 from sigedge.matching.assessment import Assessment
-from sigedge.matching.case import Case
 from sigedge.matching.fitted import fitted
+from sigedge.matching.simplicity import caution
 from sigedge.reasons import Reason
 from sigedge.results import Decision, Strictness
 
 LEAST_LEAD = 3.0  # in resemblance: twenty times as likely as the runner-up
-_AMPLE_LINE = 23  # standard deviations of the ink
-_CAUTION = 6
 
 Verdict: TypeAlias = tuple[Decision, Reason]
 
@@ -64,14 +60,9 @@ def could_pass_for(assessment: Assessment) -> bool:
     return assessment.is_copy or _passes(assessment, Strictness.LENIENT)
 
 
-def caution(case: Case) -> float:
-    """The extra score that a match takes where the signature is short, as those are imitated best."""
-    return _CAUTION * max(0, float(np.log(_AMPLE_LINE / case.specimens["line_length"]).mean()))
-
-
 def shortfall(assessment: Assessment, strictness: Strictness) -> float:
     """How much more score a match would take."""
-    return _threshold(assessment, strictness) + caution(assessment.basis.case) - assessment.score
+    return _threshold(assessment, strictness) + caution(assessment.basis.case.specimens) - assessment.score
 
 
 def _passes(assessment: Assessment, strictness: Strictness) -> bool:

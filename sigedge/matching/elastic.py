@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from sigedge.arrays import Floats, Integers
@@ -38,17 +39,18 @@ def pair_up(query: Features, specimens: Features) -> Pairing:
     basis, warped = warp_basis(places, places), np.broadcast_to(places, targets.shape)
     some = slice(None, None, 2)  # half the points fix the warp as well as all of them
     each = np.arange(len(specimens))[:, None]
+    marks, stiffness = _marks(targets), _STIFFNESS * np.eye(basis.shape[1], dtype=np.float32)
     for pull in _FITTING_PULLS:
-        fits = _less_distance(cosines[:, some], warped[:, some], targets, pull)
+        fits = _less_distance(cosines[:, some], warped[:, some], marks, pull)
         partners = fits.argmax(axis=2)
         trust = np.maximum(fits[each, _EACH_POINT[: fits.shape[1]], partners], 0) ** 2
         weighted = basis[some].T * trust[:, None]
-        normal = weighted @ basis[some] + _STIFFNESS * np.eye(basis.shape[1], dtype=np.float32)
+        normal = weighted @ basis[some] + stiffness
         warps = np.linalg.solve(normal, weighted @ (targets[each, partners] - places[some]))
         warped = places + basis @ warps
-    fits = _less_distance(cosines, warped, targets, _PULL)
+    fits = _less_distance(cosines, warped, marks, _PULL)
     own, partners = np.empty((2, len(specimens), 2 * POINTS), int)
-    own[:, :POINTS], own[:, POINTS:] = _EACH_POINT, fits.argmax(axis=1)
+    own[:, :POINTS], own[:, POINTS:] = _EACH_POINT, [cv2.transpose(each).argmax(axis=1) for each in fits]
     partners[:, :POINTS], partners[:, POINTS:] = fits.argmax(axis=2), _EACH_POINT
     paired = (each * POINTS + own) * POINTS + partners
     return Pairing(own, partners, cosines.take(paired), fits.take(paired), warps)
@@ -63,11 +65,18 @@ def warp_basis(at: Floats, places: Floats) -> Floats:
     return np.column_stack([np.full(len(at), 3, np.float32), 1.7 * at, bumps])
 
 
-def _less_distance(cosines: Floats, places: Floats, targets: Floats, pull: float) -> Floats:
+def _marks(targets: Floats) -> Floats:
+    """The right side of the product in `_less_distance`."""
+    marks = np.ones((len(targets), 4, POINTS), np.float32)
+    marks[:, :2] = targets.swapaxes(1, 2)
+    marks[:, 3] = marks[:, 0] ** 2 + marks[:, 1] ** 2
+    return marks
+
+
+def _less_distance(cosines: Floats, places: Floats, marks: Floats, pull: float) -> Floats:
     """cosine − pull·|place − target|², with the square expanded into one matrix product."""
-    left, right = np.ones((*places.shape[:2], 4), np.float32), np.ones((*targets.shape[:2], 4), np.float32)
+    left = np.ones((*places.shape[:2], 4), np.float32)
     left[..., :2], left[..., 2] = -2 * places, places[..., 0] ** 2 + places[..., 1] ** 2
-    right[..., :2], right[..., 3] = targets, targets[..., 0] ** 2 + targets[..., 1] ** 2
-    fits: Floats = (-pull * left) @ right.swapaxes(1, 2)
+    fits: Floats = (-pull * left) @ marks
     fits += cosines
     return fits

@@ -18,6 +18,7 @@ class Fitted:
     thresholds: dict[str, list[float]]  # on the score: of each strictness, and of "no_match"
     same_design: float  # the least resemblance for a match
     other_hand: float  # below this resemblance it may well be somebody else's
+    by_outline: list[float]  # the slope and offset that guess a rival's resemblance from its outline
 
     def threshold(self, name: str, specimens: int) -> float:
         return float(np.interp(-1 / specimens, [-1 / count for count in ANCHORS], self.thresholds[name]))

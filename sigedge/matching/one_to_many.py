@@ -1,6 +1,6 @@
 """Rank people against a signature, looking further and turning it only while there is doubt."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -12,13 +12,15 @@ from sigedge.matching import turning
 from sigedge.matching.assessment import Assessment, assess, charge
 from sigedge.matching.case import Case
 from sigedge.matching.comparison import compare
-from sigedge.matching.decision import is_convincing, is_same_design
+from sigedge.matching.decision import LEAST_LEAD, is_convincing, is_same_design
+from sigedge.matching.fitted import fitted
 from sigedge.matching.resemblance import resemblances
 
 FIRST_LOOK = 5  # cases
 WIDE_LOOK = 24
 CLOSE_RIVALS = 3
 MOST_TURNS = 6  # that the compass suggests, and as many others
+CLEAR_LEAD = 0.2  # in the outlines' cosine; a case so far behind a convincing one is not compared
 _BACKGROUND_WEIGHT = 0.75
 _USUAL_BACKGROUND = -4.0  # stands in for the runners-up of a nearly empty case base
 
@@ -54,8 +56,12 @@ class Search:
 
     def quick(self) -> Ranking | None:
         """The nearest few, as the signature lies. None where nobody is enrolled."""
-        self._add(0, self._cases.nearest(self._query.at(0)["outline"], FIRST_LOOK))
-        return self._ranking(assessing=1) if self._contenders else None
+        if not (nearest := self._cases.nearest(self._query.at(0)["outline"], FIRST_LOOK)):
+            return None
+        if ranking := self._at_a_glance(nearest):
+            return ranking
+        self._add(0, nearest)
+        return self._ranking(assessing=1)
 
     def thorough(self) -> Ranking | None:
         if not (ranking := self.quick()):
@@ -64,6 +70,23 @@ class Search:
         while not is_convincing(ranking.leader) and (next_ranking := next(further, None)):
             ranking = next_ranking
         return ranking
+
+    def _at_a_glance(self, nearest: list[tuple[str, Case]]) -> Ranking | None:
+        """Where the nearest case is convincing, those far behind it are ranked by their outlines alone."""
+        outline = self._query.at(0)["outline"]
+        cosines = [float((case.specimens["outline"] @ outline).max()) for _, case in nearest]
+        person, case = nearest[0]
+        self._contenders[person, case.held, 0] = leader = _Contender(person, case, 0, 0)
+        if not is_convincing(self._assessed(leader)):
+            return None
+        slope, offset = fitted().by_outline
+        distant = {
+            i: slope * cosine + offset for i, cosine in enumerate(cosines) if cosine < cosines[0] - CLEAR_LEAD
+        }
+        self._add(0, [each for i, each in enumerate(nearest) if i not in distant])
+        guessed = [_Contender(*nearest[i], 0, guess) for i, guess in distant.items()]
+        ranking = self._ranking(assessing=1, guessed=guessed)
+        return ranking if is_convincing(ranking.leader) and ranking.lead >= LEAST_LEAD else None
 
     def _further_looks(self) -> Iterator[Ranking]:
         yield (ranking := self._look(0, WIDE_LOOK))
@@ -102,16 +125,18 @@ class Search:
         for (person, case), resemblance in zip(cases, found.tolist(), strict=True):
             self._contenders[person, case.held, turn] = _Contender(person, case, turn, resemblance)
 
-    def _best_of_each(self) -> list[_Contender]:
+    def _best_of_each(self, guessed: Sequence[_Contender] = ()) -> list[_Contender]:
         best: dict[str, _Contender] = {}
-        for contender in sorted(self._contenders.values(), key=lambda contender: -contender.resemblance):
+        for contender in sorted(
+            [*self._contenders.values(), *guessed], key=lambda contender: -contender.resemblance
+        ):
             best.setdefault(contender.person, contender)
         return list(best.values())
 
-    def _ranking(self, assessing: int) -> Ranking:
+    def _ranking(self, assessing: int, guessed: Sequence[_Contender] = ()) -> Ranking:
         for contender in self._best_of_each()[:assessing]:
             self._assessed(contender)
-        ranked = self._best_of_each()
+        ranked = self._best_of_each(guessed)
         leader = self._assessed(ranked[0])
         # A plain or common signature resembles everybody a little, so the next three set the zero.
         # Having had to turn it also makes a stranger likelier.

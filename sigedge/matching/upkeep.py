@@ -9,7 +9,6 @@ from sigedge.matching.comparison import HAND
 
 MOST_SPECIMENS = 20
 LATEST_KEPT = 8
-SHORTEST_SAFE_LINE = 16  # standard deviations of the ink; one signature in twenty-five is shorter
 
 
 def surplus(case: Case, spared: Container[str]) -> list[str]:

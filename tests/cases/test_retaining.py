@@ -118,7 +118,7 @@ def test_one_wrong_specimen_lets_nobody_in(base, genuine):
     assert all(vouch(base, OTHER, [10]))
     assert matches(base, [picture(OTHER, n) for n in range(20, 25)]) == 0
     assert not base.retain("7", picture(OTHER, 30))
-    assert matches(base, [picture(STEADY, n) for n in range(20, 25)]) >= 4
+    assert matches(base, [picture(STEADY, n) for n in range(20, 30)]) >= 8
 
 
 def test_an_imitation_enrolled_beside_three_genuine_specimens_is_held(base):
