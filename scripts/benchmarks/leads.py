@@ -37,6 +37,7 @@ STRANGER, FRIEND, STAND_IN, MISFILED, TWICE = PLANTS = (
 _TEAM = 16  # writers, among whom one of each is planted
 _ROLES = 5  # those of a team who sign under an ID that is not their own
 _SYNTHETIC, _AGAIN = "synthetic", "-again"
+_SAMPLE = 1000
 _A_NIGHT = 100  # newcomers, and as many doubts
 _BY = Staff("benchmark", Role.ADMIN)
 
@@ -61,13 +62,18 @@ def measure(data: Path, seed: int, writers: int | None, sizes: Sequence[int], fo
             }
             first = _timed(base)
             yield from scores(service.leads(base, _BY), plants, sets_by_id)
-            times.append(_times(base, first))
+            times.append(_times(base, *first))
         for size in sizes[1:]:
             shutil.rmtree(Path(scratch, "home"))
             with sigedge.CaseBase(shutil.copytree(home, Path(scratch, "home"))) as base:
                 crowd.pad(base.store, size)
-                times.append(_times(base, _timed(base)))
-    headings = ["People", "First search, s", f"After {_A_NIGHT} newcomers and {_A_NIGHT} doubts, s"]
+                times.append(_times(base, *_sample(base)))
+    headings = [
+        "People",
+        "Searched at first",
+        "That search, s",
+        f"After {_A_NIGHT} newcomers and {_A_NIGHT} doubts, s",
+    ]
     yield from table([*headings, "With nothing new, s", "Listing the leads, s"], times)
 
 
@@ -164,22 +170,34 @@ def _field_sets(data: Path) -> dict[str, list[Signer]]:
     return found
 
 
-def _timed(base: sigedge.CaseBase) -> float:
+def _timed(base: sigedge.CaseBase) -> tuple[int, float]:
+    """How many people a search takes in, and its processor time."""
     started = time.process_time()
-    service.search_for_leads(base, _BY)
-    return time.process_time() - started
+    return service.search_for_leads(base, _BY), time.process_time() - started
 
 
-def _times(base: sigedge.CaseBase, first: float) -> list[str]:
+def _sample(base: sigedge.CaseBase) -> tuple[int, float]:
+    """A first search of the latest people alone, each against everybody."""
+    for left in (0, _SAMPLE):  # the first round clears the checks away
+        with base.changing() as changes:
+            changes.db.execute(
+                "UPDATE searched_cases SET number = (SELECT max(number) FROM cases) - ?", [left]
+            )
+        timed = _timed(base)
+    return timed
+
+
+def _times(base: sigedge.CaseBase, searched: int, first: float) -> list[str]:
     people = base.head_count()
     for seed in range(1, _A_NIGHT + 1):
         with suppress(sigedge.NoSignatureError):
             base.enrol(f"new-{seed}", [Writer(seed).sign(0)])
             checks.check(base, _BY, Writer(_A_NIGHT + seed).sign(0), f"new-{seed}")
-    nightly, idle, started = _timed(base), _timed(base), time.process_time()
+    nightly, idle, started = _timed(base)[1], _timed(base)[1], time.process_time()
     service.leads(base, _BY)
     return [
         f"{people:,}",
+        f"{searched:,}",
         f"{first:.1f}",
         f"{nightly:.1f}",
         f"{idle:.3f}",
