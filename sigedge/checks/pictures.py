@@ -16,10 +16,11 @@ from sigedge.store import clock, events
 from sigedge.store.changes import Changes
 from sigedge.store.settings import APPEAL_DAYS, PICTURE_DAYS
 
-# The checks that wait for a ruling, or had one after :appeals. Where a ruling's time cannot be believed, as
-# another device's cannot, it counts from this device's next entry that can.
+# The undecided slips, and the checks that wait for a ruling or had one after :appeals. Where a ruling's time
+# cannot be believed, as another device's cannot, it counts from this device's next entry that can.
 _IN_DISPUTE = """
     SELECT key FROM checks WHERE ruling IS NULL AND decision != 'match'
+    UNION ALL SELECT context FROM undecided_contexts
     UNION ALL SELECT json_extract(detail, '$.key') FROM events WHERE kind = :ruled
     AND (time >= :appeals OR clock_in_doubt OR device NOT IN (SELECT device FROM identities))
     AND position > coalesce((

@@ -85,9 +85,8 @@ def examined_again(base: CaseBase, view: SlipView, figures: SlipFigures) -> Exam
     with base.reading() as db:
         paper = pictures.paper_of(db, slip.key)
         inks = [pictures.ink_of(db, check.key) for check in signed if check.has_picture]
-    if paper and (
-        figures.account != slip.account or not signed
-    ):  # its writing may have to be parted otherwise
+    # Another account may part its writing otherwise, and a match's ink is purged before the paper.
+    if paper and (figures.account != slip.account or not signed or len(inks) < len(signed)):
         return examine_page(base, figures, paper, slip.layout, paper)
     if len(inks) < len(signed) or not slip.mandate:
         raise InvalidInputError("this device keeps no picture of that slip: capture it again")

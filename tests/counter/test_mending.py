@@ -1,6 +1,7 @@
 """Voiding a pass, correcting figures, and putting a stack right."""
 
 import re
+from datetime import timedelta
 
 import pytest
 
@@ -11,6 +12,7 @@ from sigedge.counter import service
 from sigedge.counter.figures import SlipFigures
 from sigedge.errors import InvalidInputError
 from sigedge.spreadsheets.formats import File
+from sigedge.store import clock, events
 from support.bank import CLERK, SUPERVISOR, A, B, C, check, csv, load, now, slip, stack
 from support.client import PASSWORD, shown_on
 
@@ -125,6 +127,18 @@ def test_papers_are_kept_only_until_they_are_decided_or_a_writer_is_erased(base,
     assert papers(base) == 1
     assert not [file for file in home.rglob("*") if file.is_file() and C.encode() in file.read_bytes()]
     assert not list(faults(base.store))
+
+
+def test_an_undecided_slip_keeps_its_paper_past_the_days_of_a_picture(base, monkeypatch):
+    checked, start = stack(base, ["100,5,1", "200,6,2"], [slip(A), slip(B)]), clock.now()
+    monkeypatch.setattr(clock, "now", lambda: start + timedelta(days=400))
+    with base.changing() as changes:
+        changes.record("clock", events.ClockConfirmed())
+    assert check_service.purge_pictures(base) == 2  # the ink of the two matches
+    assert papers(base) == 2
+    service.refuse_slip(base, CLERK, checked.slips[0].slip.key, "Stale")
+    assert papers(base) == 1
+    assert correct(base, now(base, checked.slips[1]), "200", "60", "2").state == "clear"
 
 
 @pytest.mark.parametrize("second_account", ["100", "200"])
