@@ -156,6 +156,61 @@ class Retention:
         return self.kept
 
 
+class Grade(StrEnum):
+    """How well a person's specimens serve to recognise them."""
+
+    GOOD = "good"
+    FAIR = "fair"
+    POOR = "poor"
+
+    @property
+    def words(self) -> str:
+        return _({"good": N_("Good"), "fair": N_("Fair"), "poor": N_("Poor")}[self])
+
+    @property
+    def meaning(self) -> str:
+        words = {
+            "good": N_("Their own signature should seldom be flagged."),
+            "fair": N_("Their own signature will be flagged now and then."),
+            "poor": N_("Their own signature will often be flagged."),
+        }
+        return _(words[self])
+
+
+class Weakness(StrEnum):
+    """What lowers a grade."""
+
+    FEW = "few"
+    SMALL = "small"
+    SIMPLE = "simple"
+    UNALIKE = "unalike"
+
+    @property
+    def words(self) -> str:
+        words = {
+            "few": N_("too few specimens"),
+            "small": N_("a small or coarse picture"),
+            "simple": N_("a simple signature"),
+            "unalike": N_("specimens that differ from each other"),
+        }
+        return _(words[self])
+
+
+@dataclass(frozen=True)
+class Grading:
+    grade: Grade
+    chance: float  # that their own signature is flagged at a hall's door, at the standard strictness
+    weaknesses: tuple[Weakness, ...]  # a good grade has none
+
+    @property
+    def why(self) -> str:
+        return ", ".join(each.words for each in self.weaknesses)
+
+    @property
+    def words(self) -> str:
+        return f"{self.grade.words}: {self.why}" if self.weaknesses else self.grade.words
+
+
 class Concern(StrEnum):
     UNUSABLE = "unusable"
     REPEATED = "repeated"
@@ -196,6 +251,11 @@ class Enrolment(list[Caution]):
     @property
     def held(self) -> int:
         return list(self.statuses.values()).count(Status.HELD)
+
+    @property
+    def active(self) -> list[int]:
+        """The positions of the images that are added and not held."""
+        return [position for position, status in self.statuses.items() if status == Status.ACTIVE]
 
     @property
     def warnings(self) -> list[Caution]:

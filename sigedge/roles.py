@@ -32,6 +32,7 @@ class Permission(Enum):
 
     # People
     ADD_SPECIMENS = Role.SUPERVISOR, "adding to somebody who is enrolled"
+    ENROL_FROM_SHEETS = Role.SUPERVISOR, "enrolling from a stack of sheets"
     ENROL_SIGNATORY = Role.SUPERVISOR, "enrolling somebody who is on a mandate"
     EDIT_PERSON = Role.SUPERVISOR, "changing a person's record"
     CHANGE_SPECIMENS = Role.SUPERVISOR, "confirming or retiring a specimen"

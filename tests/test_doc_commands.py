@@ -182,6 +182,11 @@ def hall():
     scan_signed(paper.own_sheets(list(ids)), paper.OWN_BOXES, ids.values(), "scan.pdf")
 
 
+def unready_hall():
+    spreadsheet("list.xlsx", ["ID", "Paper", "Room", "Date"], ["0042", "Maths", "A", "2027-06-01 09:00"])
+    return re.search(r"^[0-9a-f]{6}\b", run("exam import list.xlsx"), re.MULTILINE)[0]
+
+
 def two_devices():
     """Each has enrolled every ID. One has since erased the last two."""
     Path("STICK").mkdir()
@@ -211,6 +216,7 @@ SCENES = {
     "leads.md": enrolled_twice,
     "paper.md": forms,
     "people.md": intake,
+    "readiness.md": unready_hall,
     "sync.md": two_devices,
 }
 PAGES = [page for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))) if any(examples(page))]
@@ -224,9 +230,9 @@ def test_every_scene_has_a_page_with_commands():
 def test_the_commands_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("SIGEDGE_PASSPHRASE", PASSWORD)
-    if set_scene := SCENES.get(page.name):
-        set_scene()
     sitting, key = SITTING, "KEY"
+    if set_scene := SCENES.get(page.name):
+        sitting = set_scene() or sitting  # a scene may make one
     for command, comment in examples(page):
         if command.startswith(ONLY_PARSED):
             parse(command)

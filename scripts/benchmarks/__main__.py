@@ -11,6 +11,7 @@ from benchmarks import (
     accuracy,
     copies,
     days,
+    forecast,
     latency,
     leads,
     learning,
@@ -95,6 +96,17 @@ def learning_(data: Path, seed: int, writers: int | None) -> Iterable[str]:
 def review_(data: Path, seed: int, writers: int) -> Iterable[str]:
     """What each band of doubt holds, and how well the marks part imitations from honest signatures."""
     return review.measure(data, seed, writers)
+
+
+@main.command("forecast")
+@_data
+@_seed
+@click.option("--writers", default=40, help="From each set.")
+@click.option("--trials", type=Path, help="A file in which to keep the trials, or to find them again.")
+@click.option("--write", is_flag=True, help="Put the constants to use, in sigedge/matching/forecast.json.")
+def forecast_(data: Path, seed: int, writers: int, trials: Path | None, write: bool) -> Iterable[str]:
+    """Fit the forecast of flags on some sets, print its constants, and try it on the others."""
+    return forecast.measure(data, seed, writers, trials, write)
 
 
 @main.command("scale")

@@ -74,20 +74,20 @@ def _begun(base: CaseBase, start: Start, signers: Sequence[Signer]) -> CaseBase:
             signer.enrol(base, SPECIMENS)
         elif start == Start.SMALL:
             try:
-                base.enrol(signer.person_id, _shrunk(next(signer.pictures(signer.genuine))))
+                base.enrol(signer.person_id, shrunk(next(signer.pictures(signer.genuine)), _SMALL))
             except NoSignatureError:  # so they are a newcomer
                 continue
     settings.change(base, ADMIN, {"learning": "off" if start == Start.THREE else "on"})
     return base
 
 
-def _shrunk(page: Pixels) -> bytes:
+def shrunk(page: Pixels, size: tuple[int, int]) -> bytes:
     """As an admission form keeps it: the writing alone, fitted into a small JPEG."""
     left, top, width, height = cv2.boundingRect(
         cv2.threshold(page, 0, 255, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)[1]
     )
     page = np.pad(page[top : top + height, left : left + width], 8, constant_values=int(np.median(page)))
-    scale = min(_SMALL[0] / page.shape[1], _SMALL[1] / page.shape[0], 1)
+    scale = min(size[0] / page.shape[1], size[1] / page.shape[0], 1)
     small = cv2.resize(page, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
     return cv2.imencode(".jpg", small, [cv2.IMWRITE_JPEG_QUALITY, 70])[1].tobytes()
 

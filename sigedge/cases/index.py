@@ -15,6 +15,7 @@ from sigedge.features.extraction import Features
 from sigedge.features.query import Query
 from sigedge.imaging.ink import read_ink
 from sigedge.matching.case import Case
+from sigedge.matching.grading import CaseTraits
 from sigedge.matching.shortlist import OUTLINE, WIDTH, Shortlist, vectors_of
 from sigedge.results import Status
 from sigedge.store import cache, records
@@ -108,7 +109,14 @@ def build_cases(db: Database, person: str, known: Mapping[str, Features]) -> lis
 
 
 def store_cases(db: Database, person: str, cases: list[Case]) -> None:
-    stored = [(case.to_bytes(), vectors_of(case.specimens).astype(np.float16).tobytes()) for case in cases]
+    stored = [
+        cache.StoredCase(
+            case.to_bytes(),
+            vectors_of(case.specimens).astype(np.float16).tobytes(),
+            None if case.held else CaseTraits.of(case).to_bytes(),
+        )
+        for case in cases
+    ]
     cache.replace_cases(db, person, extraction.VERSION, stored)
 
 

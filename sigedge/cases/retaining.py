@@ -44,7 +44,7 @@ class Signing:
     @property
     def resolution(self) -> float:
         """As a share of what the matcher can use."""
-        return min(1 / self.query.canvas_at(0).scale, 1)
+        return float(self.query.at(0)["resolution"])
 
 
 @dataclass(frozen=True)

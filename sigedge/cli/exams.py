@@ -12,9 +12,11 @@ import click
 from sigedge.cli import prompts
 from sigedge.cli.home import at_the_terminal, open_base
 from sigedge.cli.output import complain, counted, echo_json, file_label, json_option, named, warn
+from sigedge.cli.people import grade_fields
 from sigedge.cli.review import learn_and_tell
 from sigedge.errors import SigedgeError
 from sigedge.people.consent import Means
+from sigedge.results import Grade
 
 if TYPE_CHECKING:
     from sigedge.exams.printing import MissingSheets
@@ -49,25 +51,31 @@ def list_sittings(as_json: bool) -> None:
 
 @exam.command()
 @sitting_argument
+@click.option("--summary", is_flag=True, help="Give the forecast alone, and name nobody.")
 @json_option
-def readiness(sitting: str, as_json: bool) -> None:
-    """List the candidates who have no usable specimens, too few, or another name than the enrolled one."""
+def readiness(sitting: str, summary: bool, as_json: bool) -> None:
+    """Forecast how many will be flagged, and list who is not ready, in order of need."""
     from sigedge.exams import service, wording
 
     with open_base() as base:
-        unready = service.readiness(base, sitting)
-    for each in unready:
+        hall = service.readiness(base, sitting)
+    for each in [] if summary else hall.unready:
         who = each.candidate
         if as_json:
             meant = dict(zip(("enrolled_id", "enrolled_name"), each.enrolled_as or (None, None), strict=True))
-            echo_json(seat=who.seat, person_id=who.person_id, name=who.name, lack=each.problem, **meant)
-        else:
-            problem = ". ".join(
-                filter(None, (wording.READINESS_PROBLEMS[each.problem], wording.enrolled_as(each)))
-            )
-            click.echo(f"{who.seat or '-':<6} {named(who.person_id, who.name)}: {problem}")
+            place = {"seat": who.seat, "person_id": who.person_id, "name": who.name}
+            echo_json(**place, lack=each.problem, **meant, **grade_fields(each.grading))
+            continue
+        facts = [wording.READINESS_PROBLEMS[each.problem], wording.enrolled_as(each)]
+        if each.grading and not each.problem.is_sure_to_flag:
+            facts = [wording.weaknesses(each), f"Grade: {each.grading.grade}"]
+        click.echo(f"{who.seat or '-':<6} {named(who.person_id, who.name)}: {'. '.join(filter(None, facts))}")
     if not as_json:
-        click.echo(wording.what_is_lacking(unready) or "Every candidate has enough specimens.")
+        said = (wording.flags_expected(hall), wording.range_of_flags(hall), wording.what_is_lacking(hall))
+        click.echo("\n".join(filter(None, said)))
+    elif summary:
+        grades = {str(grade): hall.grades[grade] for grade in Grade}
+        echo_json(candidates=hall.candidates, **hall.flags._asdict(), sure=hall.sure, **grades)
 
 
 @exam.command()

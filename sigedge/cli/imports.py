@@ -141,7 +141,8 @@ def _run(
         tell()
         for each in work.report.changes + work.report.newcomers if dry_run else ():
             about = f"{each.about} in {each.within}" if each.within else each.about
-            click.echo(f"{about}: {each.before} -> {each.after}" if each.before else f"{about}: {each.after}")
+            after = f"{each.after}. {each.grading.words}" if each.grading else each.after
+            click.echo(f"{about}: {each.before} -> {after}" if each.before else f"{about}: {after}")
         click.echo("\n".join(work.summary(dry_run)))
         if report:
             click.echo(

@@ -95,24 +95,28 @@ def sheets() -> None:
 @output_argument
 @click.argument("person_ids", metavar="[ID]...", nargs=-1)
 @click.option("--roster", type=Path, metavar="FILE", help="A spreadsheet of IDs and names.")
+@click.option("--sitting", metavar="SITTING", help="Also for each of its candidates who needs to sign.")
 @column_option
 @encoding_option
 def print_sheets(
     output: Path,
     person_ids: tuple[str, ...],
     roster: Path | None,
+    sitting: str | None,
     column: dict[str, str],
     encoding: str | None,
 ) -> None:
     """Write a PDF with a sheet for each ID, or for everybody on the roster."""
+    from sigedge.exams.service import readiness
     from sigedge.people import service
     from sigedge.text import clean_id
 
-    if not person_ids and not roster:
-        raise click.UsageError("Give some IDs, or --roster.")
+    if not person_ids and not roster and not sitting:
+        raise click.UsageError("Give some IDs, or --roster, or --sitting.")
     with open_base() as base:
         names = roster_in(base, roster, column, encoding).names if roster else {}
         people = {each: names.get(each) for each in map(clean_id, person_ids or names)}
+        people |= readiness(base, sitting).needing_sheets if sitting else {}
         written = service.print_sheets(base, at_the_terminal(), people, output_file(output, ".pdf"))
     click.echo(f"{click.format_filename(written.path)}: {counted(len(people), 'sheet')}")
 

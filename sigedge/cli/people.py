@@ -16,7 +16,7 @@ from sigedge.cli.prompts import export_passphrase, yes_option
 from sigedge.errors import NoSignatureError, UnreadableImageError
 from sigedge.people.consent import Means
 from sigedge.people.wording import OtherName, PeopleFilter
-from sigedge.results import DETAILS, Status
+from sigedge.results import DETAILS, Grade, Grading, Status
 
 if TYPE_CHECKING:
     from sigedge.people.erasure import Footprint
@@ -70,6 +70,8 @@ def enrol(
         warn("These very pictures were erased with this ID before, and are now enrolled again.")
     added = counted(done.enrolment.added, "specimen")
     click.echo(f"{named(person.person_id, person.name)}: {added} added, {person.specimens} in all")
+    if done.grading and done.grading.grade != Grade.GOOD:
+        click.echo(f"{done.grading.words}. {done.grading.grade.meaning}")
     if done.enrolment.rejected:
         raise SystemExit(1)
 
@@ -88,7 +90,10 @@ def people(words: tuple[str, ...], only: PeopleFilter | None, as_json: bool) -> 
         if as_json:
             renewal_at = each.renewal_at and each.renewal_at.isoformat()
             echo_json(
-                **asdict(each.person), consent=each.consent and each.consent.means, renewal_at=renewal_at
+                **asdict(each.person),
+                consent=each.consent and each.consent.means,
+                renewal_at=renewal_at,
+                **grade_fields(each.grading),
             )
         else:
             click.echo(_described(each))
@@ -334,6 +339,10 @@ def _what(held: "Footprint") -> str:
     if not held.keys:
         return f"{held.person_id} from the lists that name it"
     return f"{named(held.person_id, ' / '.join(held.names))} and {counted(held.specimens, 'specimen')}"
+
+
+def grade_fields(grading: Grading | None) -> dict[str, object]:
+    return {"grade": grading and grading.grade, "weaknesses": grading.weaknesses if grading else ()}
 
 
 def _described(found: "Profile") -> str:

@@ -1,23 +1,19 @@
-"""Who is listed for a sitting, in which seat, and whether their signature can be checked."""
+"""Who is listed for a sitting, in which seat, and under what name."""
 
 import json
-import re
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from enum import StrEnum
 
 from natsort import natsort_keygen, ns
 from sqlite_utils import Database
 
 from sigedge.exams import sittings
 from sigedge.exams.sittings import Sitting
-from sigedge.results import Person
-from sigedge.store import events, log, records
+from sigedge.store import events, log
 from sigedge.store.changes import Changes
-from sigedge.text import folded, folded_words
+from sigedge.text import folded_words
 
-ENOUGH_SPECIMENS = 3
 natural_order = natsort_keygen(alg=ns.IGNORECASE)  # A9 comes before A10
 
 
@@ -106,43 +102,6 @@ def _select(db: Database, condition: str, value: str) -> list[tuple[str, ExamCan
     ]
 
 
-class ReadinessProblem(StrEnum):
-    """The worst first. With any but the last, the candidate is sure to be flagged."""
-
-    NOT_ENROLLED = "not_enrolled"
-    OTHER_NAME = "other_name"
-    NO_SPECIMENS = "no_specimens"
-    SUSPENDED = "suspended"
-    DISPUTED = "disputed"
-    FEW_SPECIMENS = "few_specimens"
-
-
-@dataclass(frozen=True)
-class UnreadyCandidate:
-    candidate: ExamCandidate
-    problem: ReadinessProblem
-    enrolled_as: (
-        tuple[str, str | None] | None
-    )  # the ID and the name that the list probably means, or has wrong
-
-
-def unready(db: Database, sitting: str) -> list[UnreadyCandidate]:
-    """The worst first, then in order of seat."""
-    on_list = listed(db, sitting)
-    people = {
-        each.person_id: each for each in records.people_with_ids(db, [each.person_id for each in on_list])
-    }
-    meant = _near_misses(db, [each for each in on_list if each.person_id not in people])
-    found = []
-    for each in on_list:
-        problem = _problem(each, person := people.get(each.person_id))
-        if person and problem == ReadinessProblem.OTHER_NAME:
-            found.append(UnreadyCandidate(each, problem, (person.person_id, person.name)))
-        elif problem:
-            found.append(UnreadyCandidate(each, problem, meant.get(each.person_id)))
-    return sorted(found, key=lambda each: list(ReadinessProblem).index(each.problem))
-
-
 def names_differ(one: str | None, other: str | None) -> bool:
     """Lists drop middle names and use initials. Names in different scripts cannot be compared."""
     if one == other:
@@ -166,35 +125,3 @@ def _is_initial(one: str, other: str) -> bool:
 
 def _scripts(words: list[str]) -> set[str]:
     return {unicodedata.name(word[0], "?").split()[0] for word in words if word[0].isalpha()}
-
-
-def _near_misses(db: Database, unknown: list[ExamCandidate]) -> dict[str, tuple[str, str | None]]:
-    """By the listed ID: who is enrolled under much the same ID or, failing that, under the same name."""
-    everybody = db.execute("SELECT person_id, name FROM people").fetchall() if unknown else []
-    by_id = {_loosely(row[0]): row for row in everybody}
-    by_name = {folded(row[1]): row for row in everybody if row[1]}
-    return {
-        each.person_id: row
-        for each in unknown
-        if (row := by_id.get(_loosely(each.person_id)) or by_name.get(folded(each.name or "")))
-    }
-
-
-def _loosely(person_id: str) -> str:
-    """Without case, punctuation or leading zeros, which spreadsheets and typists drop."""
-    return re.sub(r"(?<!\d)0+(?=\d)", "", "".join(folded_words(person_id)))
-
-
-def _problem(candidate: ExamCandidate, person: Person | None) -> ReadinessProblem | None:
-    if person is None:
-        return ReadinessProblem.NOT_ENROLLED
-    if names_differ(candidate.name, person.name):
-        return ReadinessProblem.OTHER_NAME
-    usable = person.specimens - person.held
-    if not usable:
-        return ReadinessProblem.NO_SPECIMENS
-    if person.suspended:
-        return ReadinessProblem.SUSPENDED
-    if person.disputed:
-        return ReadinessProblem.DISPUTED
-    return ReadinessProblem.FEW_SPECIMENS if usable < ENOUGH_SPECIMENS else None

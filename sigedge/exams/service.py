@@ -23,12 +23,12 @@ from sigedge.exams import (
     sittings,
 )
 from sigedge.exams.attendance import EntryKind, RegisterLine
-from sigedge.exams.candidates import UnreadyCandidate
 from sigedge.exams.door import Admission, DoorOutcome, DoorPlan
 from sigedge.exams.newcomers import Newcomer
 from sigedge.exams.own_sheets import OwnSheet
 from sigedge.exams.period import ResultsForm
 from sigedge.exams.printing import MissingSheets
+from sigedge.exams.readiness import HallReadiness, readiness_of, tally_of
 from sigedge.exams.register import Register
 from sigedge.exams.reports import RegisterFile
 from sigedge.exams.scanning import AttendanceReader
@@ -62,9 +62,9 @@ def head_counts(base: CaseBase, chosen: Iterable[Sitting]) -> dict[str, int]:
         return {each.key: candidates.head_count(db, each.key) for each in chosen}
 
 
-def readiness(base: CaseBase, key: str) -> list[UnreadyCandidate]:
+def readiness(base: CaseBase, key: str) -> HallReadiness:
     with base.reading() as db:
-        return candidates.unready(db, sittings.get(db, key).key)
+        return readiness_of(db, sittings.get(db, key).key)
 
 
 def remove_sitting(base: CaseBase, by: Staff, key: str, shown: Shown | None = None) -> None:
@@ -255,7 +255,7 @@ def close(
         require_unchanged(shown, found.shown)
         if not (found.sitting.has_begun or even_if_early):
             raise InvalidInputError(f"{found.sitting} has not begun: confirm that it is to be closed early")
-        sittings.close(changes, found.sitting, found.counts)
+        sittings.close(changes, found.sitting, found.counts, tally_of(changes.db, found))
 
 
 def reopen(base: CaseBase, by: Staff, key: str, shown: Shown | None = None) -> None:

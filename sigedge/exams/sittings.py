@@ -114,9 +114,18 @@ def to_amend(db: Database, key: str, by: Staff) -> Sitting:
     return sitting
 
 
-def close(changes: Changes, sitting: Sitting, counts: dict[str, int]) -> None:
+def close(changes: Changes, sitting: Sitting, counts: dict[str, int], tally: object) -> None:
+    """The first closing's `tally` stands, because the cases have since learned those very signatures."""
+    entries = (entry for _, entry in log.projected_about(changes.db, [sitting.key]))
+    if first := next((each for each in entries if each.event.kind == events.SittingClosed.kind), None):
+        tally = first.fields().get("tally")
     seen = dict(changes.db.execute("SELECT device, rank FROM chains").fetchall())
-    changes.record(sitting.key, events.SittingClosed(**counts, seen=seen))
+    changes.record(sitting.key, events.SittingClosed(**counts, seen=seen, tally=tally))
+
+
+def latest_tallies(db: Database, most: int) -> list[object]:
+    query = "SELECT tally FROM closings WHERE json_valid(tally) ORDER BY rank DESC LIMIT ?"
+    return [json.loads(tally) for (tally,) in db.execute(query, [most])]
 
 
 def history(db: Database, key: str) -> list[Closing | Reopening]:

@@ -12,11 +12,12 @@ from sigedge.exams.attendance import (
     EntryKind,
     RegisterLine,
 )
-from sigedge.exams.candidates import ReadinessProblem, UnreadyCandidate
 from sigedge.exams.printing import MissingSheets
+from sigedge.exams.readiness import HallReadiness, ReadinessProblem, UnreadyCandidate
 from sigedge.exams.register import Register
 from sigedge.exams.sittings import Closing, Sitting
 from sigedge.language import N_, _, ngettext
+from sigedge.results import Weakness
 from sigedge.text import with_stops
 
 ATTENDANCES = {
@@ -32,6 +33,8 @@ READINESS_PROBLEMS = {
     ReadinessProblem.SUSPENDED: N_("Suspended"),
     ReadinessProblem.DISPUTED: N_("ID enrolled on two devices"),
     ReadinessProblem.FEW_SPECIMENS: N_("Fewer than three specimens"),
+    ReadinessProblem.POOR_SPECIMENS: N_("Poor specimens"),
+    ReadinessProblem.OLD_SPECIMENS: N_("Renewal due"),
 }
 ENTRY_KINDS = {
     EntryKind.DOOR: N_("Signed at the door"),
@@ -186,20 +189,46 @@ def not_begun(sitting: Sitting) -> list[str]:
     return [_(words, sitting=sitting)] if sitting.is_open and not sitting.has_begun else []
 
 
-def what_is_lacking(unready: list[UnreadyCandidate]) -> str:
-    lacks = [each.problem for each in unready]
-    few = lacks.count(ReadinessProblem.FEW_SPECIMENS)
+def flags_expected(hall: HallReadiness) -> str:
+    if not hall.grades:
+        return _("%(count)d of %(all)d will be flagged.", count=hall.sure, all=hall.candidates)
+    return _(
+        "Expect about %(count)d of %(all)d to be flagged.", count=hall.flags.expected, all=hall.candidates
+    )
+
+
+def range_of_flags(hall: HallReadiness) -> str:
+    fewest, _expected, most = hall.flags
+    words = (
+        N_("From %(fewest)d to %(most)d is likely, going by the sittings closed so far.")
+        if hall.is_from_experience
+        else N_("From %(fewest)d to %(most)d is likely. That narrows once a sitting has been closed.")
+    )
+    return _(words, fewest=fewest, most=most) if fewest < most else ""
+
+
+def what_is_lacking(hall: HallReadiness) -> str:
     unusable = ngettext(
-        "%(num)d candidate will be flagged: see to them before the day, or check them by other means.",
-        "%(num)d candidates will be flagged: see to them before the day, or check them by other means.",
-        len(lacks) - few,
+        "%(num)d candidate will be flagged for certain: see to them before the day, or check their card.",
+        "%(num)d candidates will be flagged for certain: see to them before the day, or check their cards.",
+        hall.sure,
     )
     scant = ngettext(
-        "%(num)d has fewer than three specimens, which makes a doubt likelier.",
-        "%(num)d have fewer than three specimens, which makes a doubt likelier.",
-        few,
+        "%(num)d would gain from signing again.",
+        "%(num)d would gain from signing again.",
+        weak := len(hall.unready) - hall.sure,
     )
-    return " ".join(words for words, count in ((unusable, len(lacks) - few), (scant, few)) if count)
+    said = " ".join(words for words, count in ((unusable, hall.sure), (scant, weak)) if count)
+    return said or _("Every candidate has enough specimens.")
+
+
+def weaknesses(unready: UnreadyCandidate) -> str:
+    """Of somebody who can be checked."""
+    problem = _(READINESS_PROBLEMS[unready.problem])
+    others = (
+        [each.words for each in unready.grading.weaknesses if each != Weakness.FEW] if unready.grading else []
+    )
+    return ", ".join([problem, *others])
 
 
 def what_is_missing(missing: MissingSheets) -> str:

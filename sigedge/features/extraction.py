@@ -10,7 +10,7 @@ from sigedge.features import compass, flow, outline, strokes
 from sigedge.features.canvas import Canvas
 from sigedge.features.imprint import IMPRINT
 
-VERSION = "3"  # change it with anything that changes a stored feature: case bases then rebuild theirs
+VERSION = "4"  # change it with anything that changes a stored feature: case bases then rebuild theirs
 POINTS = 176
 UNIT = 40  # a stroke's numbers are stored in bytes, with this for 1
 DESCRIPTOR_NORM = 5  # so that each of a descriptor's numbers is about as large as one of flow's
@@ -26,6 +26,7 @@ RECORD = np.dtype(
         ("places", np.float32, (POINTS, 2)),
         ("strokes", np.int8, (POINTS, strokes.LENGTH + flow.LENGTH)),
         ("imprint", IMPRINT),
+        ("resolution", np.float32),  # as a share of what the matcher can use
     ],
     align=True,
 )
@@ -41,6 +42,7 @@ def extract(canvas: Canvas) -> Features:
     )
     features = np.zeros((), RECORD)
     features["line_length"] = canvas.line_length
+    features["resolution"] = min(1 / canvas.scale, 1)
     features["places"] = canvas.places(cells)
     features["strokes"] = np.rint(UNIT * described).clip(-127, 127)
     features["outline"] = outline.describe(features["places"], responses)

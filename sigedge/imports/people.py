@@ -28,7 +28,7 @@ from sigedge.people import service as people
 from sigedge.people.consent import Means
 from sigedge.people.enrolment import Enrolled, ErasedError, holder_shown
 from sigedge.progress import Progress
-from sigedge.results import Concern, Status
+from sigedge.results import Concern, Grade, Status
 from sigedge.roles import Permission, Staff
 from sigedge.spreadsheets.formats import File
 from sigedge.spreadsheets.questions import Question
@@ -135,6 +135,7 @@ class PeopleImport(Import):
     def summary(self, is_preview: bool) -> list[str]:
         counts, errors = self.report.counts, len(self.report.errors)
         verb = "Would add" if is_preview else "Added"
+        grades = [f"{count} {grade}" for grade in Grade if (count := self.report.grades[grade])]
         facts = [
             f"{verb} {_people(counts['new'])} and {_specimens(counts['added'])}",
             counts["added_to"] and f"adding to {_people(counts['added_to'])} already enrolled",
@@ -142,6 +143,7 @@ class PeopleImport(Import):
             counts["repeated"]
             and ngettext("%(num)d picture", "%(num)d pictures", counts["repeated"]) + " already enrolled",
             errors and ngettext("%(num)d error", "%(num)d errors", errors),
+            bool(grades) and f"grades: {', '.join(grades)}",
         ]
         return ["; ".join(fact for fact in facts if isinstance(fact, str))]
 
@@ -212,6 +214,8 @@ class PeopleImport(Import):
             held=enrolment.held,
             repeated=len(offers.usable) - enrolment.added,
         )
+        if enrolment.added and enrolled.grading:
+            self.report.grades[enrolled.grading.grade] += 1
         for position, status in enrolment.statuses.items():
             if status == Status.HELD:
                 words = N_("it disagrees with the other specimens, and is held until staff confirm it")
@@ -318,13 +322,15 @@ def _change(owner: Owner, enrolled: Enrolled) -> ImportChange | None:
     name = (before and before.name) or owner.name
     about = f"{enrolled.person_id} ({name})" if name else enrolled.person_id
     more = _specimens(enrolment.added) + (f", {enrolment.held} of them held" if enrolment.held else "")
+    grading = enrolled.grading if enrolment.added else None
     if not before:
-        return ImportChange(about, "", _("%(specimens)s to add", specimens=more))
+        return ImportChange(about, "", _("%(specimens)s to add", specimens=more), grading=grading)
     is_named = bool(name and not before.name)
     if not (enrolment.added or is_named):
         return None
     gains = [_("%(specimens)s to add", specimens=more)] * bool(enrolment.added) + [_("the name")] * is_named
-    return ImportChange(about, _specimens(before.specimens) + _(", no name") * is_named, ", and ".join(gains))
+    had = _specimens(before.specimens) + _(", no name") * is_named
+    return ImportChange(about, had, ", and ".join(gains), grading=grading)
 
 
 def _people(count: int) -> str:

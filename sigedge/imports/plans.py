@@ -12,6 +12,7 @@ from sigedge.casebase import CaseBase
 from sigedge.errors import StaleError
 from sigedge.language import N_, _
 from sigedge.progress import Progress
+from sigedge.results import Grade, Grading
 from sigedge.roles import Permission, Staff
 from sigedge.spreadsheets.questions import Answers
 from sigedge.spreadsheets.roster import twins
@@ -29,6 +30,7 @@ class ImportChange:
     before: str
     after: str
     within: str = ""  # a candidate's sitting
+    grading: Grading | None = None  # of a person's specimens, afterwards
 
 
 @dataclass
@@ -36,6 +38,7 @@ class ImportReport:
     """What an import would do, or has done so far."""
 
     counts: Counter[str] = field(default_factory=Counter)  # by the keys of its kind's `figures`
+    grades: Counter[Grade] = field(default_factory=Counter)  # of the people who gain specimens
     remarks: list[Remark] = field(default_factory=list)
     changes: list[ImportChange] = field(default_factory=list)
     newcomers: list[ImportChange] = field(default_factory=list)  # who need less of a look than the changes

@@ -98,11 +98,15 @@ def export_report(base: CaseBase, by: Staff, work: Import, to: exports.Destinati
         for each in report.errors + report.warnings
     ]
     changes = [
-        [each.within, each.about, each.before, each.after] for each in report.changes + report.newcomers
+        [each.within, each.about, each.before, each.after, *([each.grading.words] if each.grading else [])]
+        for each in report.changes + report.newcomers
     ]
     sheets: dict[str, list[Sequence[object]]] = {
         _("Problems"): [[_("Kind"), _("Row"), _("ID or file"), _("Problem")], *problems],
-        _("Changes"): [[_("Sitting"), _("Who or what"), _("Before"), _("After")], *changes],
+        _("Changes"): [
+            [_("Sitting"), _("Who or what"), _("Before"), _("After"), *[_("Grade")] * bool(report.grades)],
+            *changes,
+        ],
     }
     entry = "import", events.ImportExported(count=len(problems))
     return exports.deliver(base, by, to, exports.Document("import-report.xlsx", workbook(sheets), [entry]))[0]

@@ -15,7 +15,7 @@ from sigedge.forms.sheets import Sheet, read_sheet
 from sigedge.imaging.decoding import ImageSource, read_file, read_picture
 from sigedge.language import N_, _
 from sigedge.reasons import Reason
-from sigedge.results import Caution, Concern, Enrolment, Person, Status
+from sigedge.results import Caution, Concern, Enrolment, Grading, Person, Status
 from sigedge.roles import Permission, Staff
 from sigedge.store import erasure, events, records, spellings
 from sigedge.text import folded_words
@@ -41,6 +41,7 @@ class Enrolled:
     before: Person | None  # None for a newcomer
     key: str | None  # None where a newcomer was not saved
     was_erased: bool  # some of these very pictures have been erased under this ID
+    grading: Grading | None  # of all their usable specimens, afterwards
 
 
 def holder_of(db: Database, by: Staff, person_id: str) -> str | None:

@@ -3,17 +3,20 @@
 Pages name a person by their random key, which a browser's history may keep.
 """
 
+import json
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from sqlite_utils import Database
 
+from sigedge.cases import grades
 from sigedge.confirming import Shown
 from sigedge.errors import UnknownPersonError
 from sigedge.language import N_
 from sigedge.people.consent import Consent, consent_of
 from sigedge.people.wording import PeopleFilter
-from sigedge.results import DETAILS, Person
+from sigedge.results import DETAILS, Grading, Person
 from sigedge.store import aliases, clock, records
 from sigedge.store.settings import RENEWAL_YEARS
 from sigedge.text import clean_name, folded, folded_words
@@ -42,6 +45,7 @@ class Profile:
     person: Person
     consent: Consent | None
     renewal_at: datetime | None  # only a reminder: it changes no decision
+    grading: Grading | None  # None while they have no usable specimen
 
     @property
     def is_renewal_due(self) -> bool:
@@ -75,25 +79,46 @@ def profile(db: Database, key: str) -> Profile:
     query = "SELECT max(time) FROM specimens WHERE person = ? AND status = 'active'"
     [latest] = db.execute(query, [key]).fetchone()
     renewal_at = datetime.fromisoformat(latest) + RENEWAL_YEARS.of(db) * _YEAR if latest else None
-    return Profile(key, records.person(db, key), consent_of(db, key), renewal_at)
+    return Profile(key, records.person(db, key), consent_of(db, key), renewal_at, grades.of(db, key))
 
 
 def search(
     db: Database, text: str = "", only: PeopleFilter | None = None, most: int = -1, skipping: int = 0
 ) -> list[Profile]:
     """In the order of their IDs, except that the very ID comes first. With no text, everybody."""
+    return [profile(db, key) for key, _, _ in _found(db, text, only, most, skipping)]
+
+
+def names_found(db: Database, text: str, only: PeopleFilter | None) -> dict[str, str | None]:
+    return {person_id: name for _, person_id, name in _found(db, text, only)}
+
+
+def due_for_renewal(db: Database, ids: Iterable[str]) -> set[str]:
+    """Those of these IDs whose latest usable specimen is older than the renewal period."""
+    query = """
+        SELECT person_id FROM people WHERE person_id IN (SELECT value FROM json_each(?))
+        AND (SELECT max(time) FROM specimens WHERE person = key AND status = 'active') < ?
+    """
+    return {person_id for (person_id,) in db.execute(query, [json.dumps(list(ids)), _oldest(db)])}
+
+
+def _oldest(db: Database) -> str:
+    return (clock.now() - RENEWAL_YEARS.of(db) * _YEAR).isoformat(timespec="seconds")
+
+
+def _found(
+    db: Database, text: str, only: PeopleFilter | None, most: int = -1, skipping: int = 0
+) -> list[tuple[str, str, str | None]]:
+    """Each one's key, ID and name."""
     text = clean_name(text) or ""
     words = list(dict.fromkeys(folded_words(text) or folded(text).split()))[:MOST_WORDS]
     values = {f"word{number}": word for number, word in enumerate(words)}
     found = [f"(instr(person_id_folded, :{name}) OR instr(name_folded, :{name}))" for name in values]
     conditions = " AND ".join([*found, _CONDITIONS[only]])
     order = "person_id_folded != :whole, person_id, key" if words else "person_id, key"
-    oldest = (clock.now() - RENEWAL_YEARS.of(db) * _YEAR).isoformat(timespec="seconds")
-    rows = db.execute(
-        f"SELECT key FROM people WHERE {conditions} ORDER BY {order} LIMIT {most:d} OFFSET {skipping:d}",
-        {**values, "whole": folded(text), "oldest": oldest},
-    )
-    return [profile(db, key) for (key,) in rows.fetchall()]
+    query = f"SELECT key, person_id, name FROM people WHERE {conditions} ORDER BY {order}"
+    values |= {"whole": folded(text), "oldest": _oldest(db)}
+    return list(db.execute(f"{query} LIMIT {most:d} OFFSET {skipping:d}", values))
 
 
 def id_behind(db: Database, key: str) -> str:

@@ -12,7 +12,7 @@ from typing import Any
 
 from sigedge.arrays import Pixels
 from sigedge.casebase import CaseBase
-from sigedge.cases import erasing
+from sigedge.cases import erasing, grades
 from sigedge.cases.enrolling import set_statuses
 from sigedge.cases.measuring import Images, Offers
 from sigedge.checks.pictures import drawn
@@ -24,11 +24,12 @@ from sigedge.forms.sheets import enrolment_sheets, read_sheet
 from sigedge.imaging.decoding import ImageSource, encode_png, read_pages, read_picture
 from sigedge.imaging.ink import find_ink
 from sigedge.language import N_, _
-from sigedge.people import enrolment, erasure, export, profiles, specimens
+from sigedge.people import enrolment, erasure, export, profiles, sheet_stacks, specimens
 from sigedge.people.consent import Means, consent_of, record_consent
 from sigedge.people.enrolment import Draft, Enrolled, ErasedError, SheetOutcome
 from sigedge.people.erasure import ErasurePlan, Footprint
 from sigedge.people.profiles import Profile
+from sigedge.people.sheet_stacks import EnrolmentStack, SheetState
 from sigedge.people.specimens import SpecimenHistory
 from sigedge.people.wording import OtherName, PeopleFilter
 from sigedge.progress import Progress, silently
@@ -92,7 +93,13 @@ def enrol(
                     changes.record(key, events.PersonEdited(name=name))
                 if consent and (done.added or not consent_of(db, key)):
                     record_consent(changes, key, consent)
-        return Enrolled(done, person_id, before, key, was_erased)
+        if dry_run:
+            graded = grades.foreseen(
+                db, key, [offers.usable[at].features for at in done.active] if offers else []
+            )
+        else:
+            graded = grades.of(db, key) if key else None
+        return Enrolled(done, person_id, before, key, was_erased, graded)
 
 
 def retain(
@@ -176,12 +183,101 @@ def enrol_sheets(
 
 def print_sheets(base: CaseBase, by: Staff, names: Mapping[str, str | None], to: Destination) -> Delivery:
     """One for each ID. Where no name is given, somebody who is enrolled gets their own."""
+    if not names:
+        raise InvalidInputError(_("There is nobody to print a sheet for."))
     with base.reading() as db:
         meant = {each: spellings.id_meant(db, each) for each in names}
         known = {each.person_id: each.name for each in records.people_with_ids(db, meant.values())}
     pdf = enrolment_sheets((each, name or known.get(meant[each])) for each, name in names.items())
     entry = "sheets", events.EnrolmentSheetsPrinted(count=len(names))
     return deliver(base, by, to, Document("enrolment-sheet.pdf", pdf, [entry]))[0]
+
+
+# A stack of signed sheets, which is fed, previewed and then saved
+
+
+def begin_stack(base: CaseBase, by: Staff) -> EnrolmentStack:
+    by.require(Permission.ENROL_FROM_SHEETS)
+    return EnrolmentStack(latest_erasure(base))
+
+
+def outlives_an_erasure(base: CaseBase, stack: EnrolmentStack) -> bool:
+    """Then it may hold the name and the signatures of somebody of whom nothing is to be left."""
+    return stack.latest_erasure != latest_erasure(base)
+
+
+def feed_stack(
+    base: CaseBase,
+    by: Staff,
+    stack: EnrolmentStack,
+    scans: Sequence[tuple[str, ImageSource]],
+    person_id: str | None = None,
+    progress: Progress = silently,
+) -> None:
+    """Read each page, and foresee what saving it would do. `person_id` is for a sheet without a code."""
+    by.require(Permission.ENROL_FROM_SHEETS)
+    given_id = clean_id(person_id) if person_id else None
+    for name, scan in scans:
+        for sheet in sheet_stacks.sheets_in(name, scan, given_id, progress):
+            stack.require_room()
+            with sheet.refusing():
+                if sheet.person_id and not sheet.error:
+                    sheet.enrolled = enrol(
+                        base, by, sheet.person_id, sheet.offers(), sheet.name, dry_run=True
+                    )
+            stack.add(sheet)
+
+
+def remove_sheet(by: Staff, stack: EnrolmentStack, key: str) -> None:
+    by.require(Permission.ENROL_FROM_SHEETS)
+    stack.remove(key)
+
+
+def save_stack(
+    base: CaseBase,
+    by: Staff,
+    stack: EnrolmentStack,
+    consent: Means,
+    shown: Shown | None = None,
+    progress: Progress = silently,
+) -> None:
+    """Each sheet is one transaction. One whose ID has changed hands since the preview is refused."""
+    by.require(Permission.ENROL_FROM_SHEETS)
+    require_unchanged(shown, stack.shown)
+    for sheet in progress(stack.waiting, N_("Enrolling")):
+        if not (foreseen := sheet.enrolled):
+            continue
+        with sheet.refusing():
+            offers = base.measure(foreseen.person_id, sheet.offers())
+            with base.changing(by) as changes:
+                if outlives_an_erasure(base, stack):
+                    raise StaleError(N_("somebody has been erased since the preview"))
+                holder = enrolment.holder_shown(foreseen.key)
+                done = enrol(base, by, foreseen.person_id, offers, sheet.name, consent=consent, shown=holder)
+                keys = [each.key for each in records.specimens(changes.db, done.key or "")]
+            sheet.note_saved(done, keys[len(keys) - done.enrolment.added :])
+
+
+def undo_stack(
+    base: CaseBase,
+    by: Staff,
+    stack: EnrolmentStack,
+    shown: Shown | None = None,
+    progress: Progress = silently,
+) -> None:
+    """Retire what it added. A newcomer keeps a record, since erasing that would take them off every list."""
+    by.require(Permission.CHANGE_SPECIMENS)
+    require_unchanged(shown, stack.shown)
+    for sheet in progress(stack.saved, N_("Undoing")):
+        if not (done := sheet.enrolled) or not done.key:
+            continue
+        with sheet.refusing():
+            with _changing(base, by, None, done.key) as (changes, found):
+                if not (done.before and done.before.specimens):
+                    specimens.undo_first(changes, found.key, sheet.specimens, done.enrolment.addition)
+                elif done.enrolment.addition:
+                    specimens.undo_addition(changes, found.key, done.enrolment.addition)
+            sheet.state = SheetState.UNDONE
 
 
 # Finding
@@ -192,6 +288,12 @@ def search(
 ) -> list[Profile]:
     with base.reading() as db:
         return profiles.search(db, words, only, most, skipping)
+
+
+def names_found(base: CaseBase, words: str = "", only: PeopleFilter | None = None) -> dict[str, str | None]:
+    """By ID, everybody whom `search` would find."""
+    with base.reading() as db:
+        return profiles.names_found(db, words, only)
 
 
 def find(base: CaseBase, person_id: str) -> Profile:

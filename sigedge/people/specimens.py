@@ -1,12 +1,14 @@
 """A person's specimens over time, and the additions that can be undone."""
 
 import json
+from collections.abc import Container
 from dataclasses import dataclass
 from datetime import datetime
 
 from sqlite_utils import Database
 
 from sigedge.cases.enrolling import set_statuses
+from sigedge.cases.retaining import withdraw_unsupported
 from sigedge.confirming import Shown, fingerprint
 from sigedge.errors import InvalidInputError
 from sigedge.language import N_
@@ -72,3 +74,13 @@ def undo_addition(changes: Changes, person: str, key: str | None = None) -> None
     }
     set_statuses(changes, person, restored | dict.fromkeys(addition.specimens, Status.RETIRED))
     changes.record(person, events.AdditionUndone(key=addition.key, undone=True))
+
+
+def undo_first(changes: Changes, person: str, keys: Container[str], addition: str | None) -> None:
+    """Retire the specimens of somebody who had none before, even if that leaves them with none again."""
+    for specimen in records.specimens(changes.db, person):
+        if specimen.key in keys and specimen.status != Status.RETIRED:
+            changes.set_status(person, specimen.key, Status.RETIRED)
+    withdraw_unsupported(changes, person)
+    if addition:
+        changes.record(person, events.AdditionUndone(key=addition, undone=True))

@@ -1,12 +1,21 @@
 """The feature cache. The store keeps these bytes under an extractor's version, and never looks inside."""
 
+import json
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from sqlite_utils import Database
 
 from sigedge.store.database import Readable
+
+_GRADED = "cases CROSS JOIN outlines ON case_number = number WHERE cases.version = ? AND traits NOTNULL"
+
+
+class StoredCase(NamedTuple):
+    features: bytes
+    outlines: bytes
+    traits: bytes | None  # what its grade is worked out from; a held case has none
 
 
 class Statistics(NamedTuple):
@@ -36,20 +45,35 @@ def case(db: Database, number: int) -> tuple[str, bytes]:
     return person, features
 
 
-def replace_cases(db: Database, person: str, version: str, cases: list[tuple[bytes, bytes]]) -> None:
-    """Each case is its features and its outlines. Those of other versions stay: see `drop_other_versions`."""
+def replace_cases(db: Database, person: str, version: str, cases: list[StoredCase]) -> None:
+    """Those of other versions stay: see `drop_other_versions`."""
     db.execute("DELETE FROM cases WHERE person = ? AND version = ?", [person, version])
-    for features, outlines in cases:
+    for features, outlines, traits in cases:
         query = "INSERT INTO cases (person, version, features) VALUES (?, ?, ?)"
         number = db.execute(query, [person, version, features]).lastrowid
-        row = [number, version, outlines, _checksum(features, outlines)]
-        db.execute("INSERT INTO outlines VALUES (?, ?, ?, ?)", row)
+        row = [number, version, outlines, _checksum(features, outlines, traits), traits]
+        db.execute("INSERT INTO outlines VALUES (?, ?, ?, ?, ?)", row)
+
+
+def traits_of(db: Database, person: str, version: str) -> bytes | None:
+    row = db.execute(
+        f"SELECT CAST(traits AS BLOB) FROM {_GRADED} AND person = ?", [version, person]
+    ).fetchone()
+    return row[0] if row else None
+
+
+def traits_by_id(db: Database, ids: Iterable[str], version: str) -> dict[str, bytes]:
+    query = f"""
+        SELECT person_id, CAST(traits AS BLOB) FROM people CROSS JOIN {_GRADED}
+        AND person = key AND person_id IN (SELECT value FROM json_each(?))
+    """
+    return dict(db.execute(query, [version, json.dumps(list(ids))]))
 
 
 def damaged(store: Readable) -> set[str]:
     """Whose cases are not as they were stored. It reads them all, a few at a time."""
     query = """
-        SELECT number, person, checksum, CAST(features AS BLOB), CAST(vectors AS BLOB)
+        SELECT number, person, checksum, CAST(features AS BLOB), CAST(vectors AS BLOB), CAST(traits AS BLOB)
         FROM cases CROSS JOIN outlines ON case_number = number
         WHERE number > ? AND checksum NOTNULL ORDER BY number LIMIT 200
     """
@@ -68,8 +92,8 @@ def drop(db: Database, person: str) -> None:
     db.execute("DELETE FROM cases WHERE person = ?", [person])
 
 
-def _checksum(features: bytes, outlines: bytes) -> int:
-    return zlib.crc32(outlines, zlib.crc32(features))
+def _checksum(features: bytes, outlines: bytes, traits: bytes | None) -> int:
+    return zlib.crc32(outlines + (traits or b""), zlib.crc32(features))
 
 
 def drop_other_versions(db: Database, version: str, person: str) -> None:

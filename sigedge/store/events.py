@@ -494,6 +494,7 @@ class SittingClosed(
     rejected: int = 0
     unlisted: int = 0
     seen: dict[str, int] | None = None  # the rank of each device's last event, as this one held them
+    tally: Any = None  # the flags against their forecast, which later forecasts go by: see `Forecaster.tally`
 
 
 class SittingReopened(

@@ -11,7 +11,7 @@ from sqlite_utils import Database
 
 from sigedge.errors import InvalidInputError, UnknownPersonError, UnreadableImageError
 from sigedge.results import Origin, Person, Specimen, Status
-from sigedge.store import remarks, spellings
+from sigedge.store import events, remarks, spellings
 
 # Every other field of a Person is a column.
 _WORKED_OUT = {
@@ -22,6 +22,8 @@ _WORKED_OUT = {
 }
 _PEOPLE = f"SELECT {', '.join(_WORKED_OUT.get(each.name, each.name) for each in fields(Person))} FROM people "
 _IS_FLAG = [hint is bool for hint in get_type_hints(Person).values()]
+_TYPED = {name for name, each in events.PersonEdited.fields.items() if each.is_note or each.is_remark}
+_IS_TYPED = [each.name in _TYPED for each in fields(Person)]
 
 
 def find_key(db: Database, person_id: str) -> str | None:
@@ -128,7 +130,7 @@ def _select_people(db: Database, clause: str, parameters: Sequence[object]) -> l
 
 def _person(db: Database, row: Sequence[Any]) -> Person:
     values: list[Any] = [
-        bool(value) if is_flag else remarks.text(db, value)
-        for value, is_flag in zip(row, _IS_FLAG, strict=True)
+        bool(value) if is_flag else remarks.text(db, value) if is_typed else value
+        for value, is_flag, is_typed in zip(row, _IS_FLAG, _IS_TYPED, strict=True)
     ]
     return Person(*values)

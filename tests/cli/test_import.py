@@ -32,9 +32,9 @@ def test_import_enrols_everybody_once(run_import, base):
 
 def test_a_dry_run_does_not_even_create_the_home(run_import, home):
     assert run_import("--dry-run").stdout.splitlines() == [
-        "0042 (Synthetic One): 3 specimens to add",
-        "7 (Synthetic Two): 1 specimen to add",
-        "Would add 2 people and 4 specimens",
+        "0042 (Synthetic One): 3 specimens to add. Good",
+        "7 (Synthetic Two): 1 specimen to add. Fair: too few specimens",
+        "Would add 2 people and 4 specimens; grades: 1 good, 1 fair",
     ]
     assert not home.exists()
 

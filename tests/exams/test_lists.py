@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from sigedge import InvalidInputError
 from sigedge.errors import NotAllowedError
 from sigedge.exams import candidates, service, sittings
-from sigedge.exams.candidates import ExamCandidate, unready
+from sigedge.exams.candidates import ExamCandidate
 from sigedge.exams.sittings import Sitting
 from sigedge.imports import candidates as importing
 from sigedge.imports.candidates import CandidateImport, read_lists
@@ -207,8 +207,7 @@ def test_readiness_lists_who_cannot_be_checked_the_worst_first(hall):
         for specimen in hall.specimens(id_of(writer))[:retiring]:
             hall.retire(id_of(writer), specimen.key)
     hall.suspend(id_of(3))
-    with hall.reading() as db:
-        lacking = [(each.candidate.seat, each.problem) for each in unready(db, HERE.key)]
+    lacking = [(each.candidate.seat, each.problem) for each in service.readiness(hall, HERE.key).unready]
     assert lacking == [
         ("A9", "not_enrolled"),
         ("A2", "no_specimens"),

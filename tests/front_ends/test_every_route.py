@@ -33,7 +33,8 @@ RESTS_ON_NOTHING_SHOWN = """
     checking.check checking.record_other_means counter.accounts.search counter.accounts.suspend
     counter.layouts.begin counter.layouts.draft counter.slips.check counter.stacks.begin
     counter.stacks.discard counter.stacks.remove_page counter.stacks.take_page enrolling.add enrolling.begin
-    enrolling.cancel enrolling.retake exams.describe_own_sheet exams.find exams.read_sheets
+    enrolling.cancel enrolling.retake enrolment_sheets.stop enrolment_sheets.take_list
+    enrolment_sheets.take_scans exams.describe_own_sheet exams.find exams.read_sheets
     exams.stop_check_in fleet.approve fleet.create fleet.join fleet.leave fleet.preview home.resume
     home.stay imports.candidates.begin imports.mandates.begin imports.people.begin password.change
     leads.search

@@ -70,7 +70,12 @@ def test_a_folder_on_a_stick_is_previewed_imported_and_safe_to_run_again(base, a
     assert actors(base, "person.added") == actors(base, "consent.recorded") == ["admin1"] * 2
     problems, changes = openpyxl.load_workbook(io.BytesIO(admin.post("problems").data))
     assert list(problems.values)[2][:3] == ("Warning", "row 4", "0099")
-    assert list(changes.values)[2][1:] == ("7 (Synthetic writer 3)", None, "1 specimen to add")
+    assert list(changes.values)[2][1:] == (
+        "7 (Synthetic writer 3)",
+        None,
+        "1 specimen to add",
+        "Fair: too few specimens",
+    )
     assert "No preview is waiting" in admin.press("go-ahead")
 
     admin.press("close")

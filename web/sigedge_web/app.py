@@ -16,6 +16,7 @@ from sigedge_web import (
     checking,
     counter,
     enrolling,
+    enrolment_sheets,
     exams,
     home,
     imports,
@@ -61,6 +62,7 @@ def create_app(
     app.register_blueprint(learning.routes())
     app.register_blueprint(leads.routes())
     app.register_blueprint(enrolling.routes())
+    app.register_blueprint(enrolment_sheets.routes())
     app.register_blueprint(exams.routes())
     app.register_blueprint(people.routes())
     app.register_blueprint(imports.routes())

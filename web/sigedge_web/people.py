@@ -8,7 +8,6 @@ from flask import Blueprint, Response, flash, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 
 from sigedge import InvalidInputError
-from sigedge.imports import service as imports
 from sigedge.language import _, ngettext
 from sigedge.people import service
 from sigedge.people.consent import Means
@@ -16,11 +15,10 @@ from sigedge.people.enrolment import FEWEST
 from sigedge.people.wording import FILTERS, MEANS, ORIGINS, PeopleFilter
 from sigedge.results import DETAILS, Status
 from sigedge.roles import Permission
-from sigedge.spreadsheets.formats import SUFFIXES, File
-from sigedge.spreadsheets.questions import Answers
+from sigedge.spreadsheets.formats import SUFFIXES
 from sigedge.text import LONGEST_NAME, clean_name
-from sigedge_web import files, problems
-from sigedge_web.access import Quotation, requires, scratch, shown, signed_in
+from sigedge_web import files, problems, rosters
+from sigedge_web.access import requires, scratch, shown, signed_in
 from sigedge_web.paging import page_of
 from sigedge_web.state import case_base
 
@@ -49,14 +47,15 @@ def _finding(people: Blueprint) -> None:
     @people.get("")
     def search() -> str:
         """Its address has a token for the words. Without one, it is the latest search."""
-        token = request.args.get("words") or next(reversed(_searches()), "")
-        words, only = _searches().get(token, ""), request.args.get("only", type=PeopleFilter)
+        token = request.args.get("words") or next(reversed(searches()), "")
+        words, only = searches().get(token, ""), request.args.get("only", type=PeopleFilter)
         return render_template(
             "people/search.html",
             page=page_of(partial(service.search, case_base(), words, only)),
             listing=service.listing_of(case_base(), words),
             years=service.renewal_years(case_base()),
             words=words,
+            token=token,
             only=only,
             filters={value: _(label) for value, label in FILTERS.items()},
             longest=LONGEST_NAME,
@@ -64,11 +63,11 @@ def _finding(people: Blueprint) -> None:
 
     @people.post("")
     def seek() -> ResponseReturnValue:
-        token, searches = secrets.token_hex(4), _searches()
+        token, sought = secrets.token_hex(4), searches()
         with problems.shown():
-            searches[token] = clean_name(request.form.get("words")) or ""
-        for oldest in list(searches)[:-_MOST_SEARCHES]:
-            searches.pop(oldest, None)
+            sought[token] = clean_name(request.form.get("words")) or ""
+        for oldest in list(sought)[:-_MOST_SEARCHES]:
+            sought.pop(oldest, None)
         return _to("search", words=token, only=request.form.get("only", type=PeopleFilter))
 
     @people.post("/renewal")
@@ -244,32 +243,17 @@ def _privacy(people: Blueprint) -> None:
 
 
 def _preview_of_list() -> str:
-    """While there are questions about a file, it waits in memory under a token that their form carries."""
-    waiting = scratch().setdefault("list to erase", {})
-    if token := request.form.get("list"):
-        if token not in waiting:
-            raise InvalidInputError(_("That list is closed. Choose it again."))
-        file, before = waiting[token].content
-        answers = Answers({**before.given, **before.changed_by(request.form)})
-    else:
-        chosen = files.one_chosen("rows")
-        file, answers = File(chosen.name, chosen.read()), Answers()
-    waiting.clear()
-    try:
-        roster = imports.read_people(case_base(), signed_in(), file, answers)
-    except InvalidInputError as error:
-        if not answers.needed:
-            raise
-        waiting[token := secrets.token_hex(8)] = Quotation((file, answers))
-        return render_template("people/erase_many.html", doubt=error, answers=answers, token=token)
+    if isinstance(chosen := rosters.chosen(), rosters.OpenQuestions):
+        return render_template("people/erase_many.html", questions=chosen)
+    roster, warnings = chosen
     plan = service.plan_erasing_listed(case_base(), roster.names, _MOST_ERASED)
-    warnings = answers.warnings + roster.warnings
     return render_template("people/erase_many.html", plan=plan, most=_MOST_ERASED, warnings=warnings)
 
 
-def _searches() -> dict[str, str]:
-    searches: dict[str, str] = scratch().setdefault("people sought", {})
-    return searches
+def searches() -> dict[str, str]:
+    """The words of each, by its token."""
+    sought: dict[str, str] = scratch().setdefault("people sought", {})
+    return sought
 
 
 def _page(name: str, key: str, **values: object) -> str:

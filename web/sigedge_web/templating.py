@@ -9,6 +9,7 @@ from sigedge.appliance.service import is_appliance
 from sigedge.folders import PICTURE_SUFFIXES
 from sigedge.jobs import JOB_NAMES
 from sigedge.language import _
+from sigedge.results import Grade
 from sigedge.roles import Permission
 from sigedge_web import access, files, home, language, menu
 from sigedge_web.state import kiosk
@@ -19,6 +20,7 @@ def furnish(app: Flask) -> None:
     app.jinja_env.globals.update(
         signed_in=access.signed_in,
         Permission=Permission,
+        Grade=Grade,
         is_staff_display=access.is_staff_display,
         menu_items=menu.items,
         calls=home.calls,

@@ -51,12 +51,12 @@ def add_sitting_routes(exams: Blueprint) -> None:
 
     @exams.get("/<key>/readiness")
     def readiness(key: str) -> str:
-        lacking = service.readiness(case_base(), key)
+        hall = service.readiness(case_base(), key)
         return render_template(
             "exams/readiness.html",
             sitting=service.get_sitting(case_base(), key),
-            unready=lacking,
-            page=page_of(lambda most, skipping: lacking[skipping:][:most]),
+            hall=hall,
+            page=page_of(lambda most, skipping: hall.unready[skipping:][:most]),
         )
 
     @exams.get("/<key>/door")
