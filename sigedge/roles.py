@@ -24,7 +24,7 @@ class Role(StrEnum):
 
 
 class Permission(Enum):
-    """What an operator may not do. Services enforce these, and pages hide what would be refused."""
+    """Each with the least role that has it. Services enforce these, and pages hide what would be refused."""
 
     # Checks
     CHANGE_RULING = Role.SUPERVISOR, "changing a ruling"
@@ -79,7 +79,7 @@ class Permission(Enum):
     CHANGE_SOUND_CLOCK = Role.SUPERVISOR, "changing a clock that is not in doubt"
 
     # Backups, the fleet and the box
-    SYNC = Role.ADMIN, "syncing with a stick"
+    SYNC = Role.OPERATOR, "syncing with a stick"
     MANAGE_FLEET = Role.ADMIN, "changing who is in the fleet"
     SETTLE_DISPUTE = Role.ADMIN, "settling a disputed ID"
     BACK_UP = Role.ADMIN, "making a backup"

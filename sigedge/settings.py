@@ -1,6 +1,6 @@
-"""Read and change a device's settings, as text by name. Each change is audited, and stays on this device."""
+"""Read and change settings, as text by name: this device's own, or the fleet's. Each change is audited."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from sigedge.capture.sources.choice import choose_source, chosen_source
@@ -9,10 +9,11 @@ from sigedge.confirming import merged_edits
 from sigedge.errors import InvalidInputError
 from sigedge.jobs import Job
 from sigedge.roles import Permission, Staff
-from sigedge.store import events
+from sigedge.store import events, policy
 from sigedge.store.changes import Changes
 from sigedge.store.settings import (
     APPEAL_DAYS,
+    AUTO_SYNC,
     JOB,
     LANGUAGE,
     LEARNING,
@@ -25,9 +26,12 @@ from sigedge.text import clean_note
 
 # The others belong to one job, whose service sets them.
 _GENERAL = {
-    each.name.replace("_", "-"): each
-    for each in (JOB, SOURCE, STRICTNESS, LEARNING, PICTURE_DAYS, APPEAL_DAYS, SOUND, LANGUAGE)
+    each.public_name: each
+    for each in (JOB, SOURCE, STRICTNESS, LEARNING, PICTURE_DAYS, APPEAL_DAYS, AUTO_SYNC, SOUND, LANGUAGE)
 }
+
+
+POLICY = [name for name, each in _GENERAL.items() if each.is_policy]
 
 
 def job(base: CaseBase) -> Job:
@@ -51,14 +55,33 @@ def current(base: CaseBase) -> dict[str, str]:
     return stored | {SOURCE.name: chosen_source(base.home)}
 
 
+def set_by_the_fleet(base: CaseBase) -> list[str]:
+    with base.reading() as db:
+        shared = policy.settings(db)
+    return [name for name in POLICY if _GENERAL[name].name in shared]
+
+
 def change(
-    base: CaseBase, by: Staff, wanted: Mapping[str, str], shown: Mapping[str, str] | None = None
+    base: CaseBase,
+    by: Staff,
+    wanted: Mapping[str, str],
+    shown: Mapping[str, str] | None = None,
+    *,
+    for_fleet: Collection[str] = (),
+    for_each_device: Collection[str] = (),
 ) -> None:
-    """All of them or none. `shown` is `current` as a form showed it: only what was edited changes."""
-    for name in wanted.keys() - _GENERAL.keys():
+    """All of them or none. `shown` is `current` as a form showed it: only what was edited changes.
+
+    On the admin's device, those named `for_fleet` go to every device. `for_each_device` undoes that.
+    """
+    for name in {*wanted, *for_fleet, *for_each_device} - _GENERAL.keys():
         raise InvalidInputError(f"the setting is one of {', '.join(_GENERAL)}, not {name!r}")
     with base.changing(by, Permission.CHANGE_SETTINGS) as changes:
         edits = merged_edits(shown, current(base), wanted)
+        for name in for_each_device:
+            changes.set_for_fleet(_GENERAL[name], None)
+        for name in for_fleet:
+            changes.set_for_fleet(_GENERAL[name], edits.pop(name, _GENERAL[name].text(changes.db)))
         source = edits.pop(SOURCE.name, None)
         for name, value in edits.items():
             changes.set_setting(_GENERAL[name], value)

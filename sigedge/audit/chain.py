@@ -3,7 +3,6 @@
 Checks and erasures go on meanwhile: every read is short. No message holds anything personal.
 """
 
-import itertools
 import json
 import sqlite3
 from collections.abc import Collection, Iterator
@@ -15,7 +14,7 @@ from sqlite_utils import Database
 
 from sigedge.audit import tables
 from sigedge.errors import StorageError
-from sigedge.store import erasure, log, mending
+from sigedge.store import erasure, log, mending, signatures
 from sigedge.store.database import Readable, Store, connect, local_backups, reading_leniently
 from sigedge.store.log import Entry
 from sigedge.sync.membership import code_of
@@ -153,7 +152,7 @@ class _ChainWalk:
         self._store, self._head = store, head
         self._counter = self._position = 0
         self._hash: str | None = None
-        self._drift, self._is_sound = _drift(store, head), True
+        self._drift, self._is_sound = signatures.drift(store, head.device, head.counter, head.checksum), True
 
     def follow(self, run: list[_Link]) -> Iterator[str]:
         altered = self._altered(run)
@@ -193,21 +192,6 @@ class _ChainWalk:
         }
         self._is_sound &= not altered
         return altered
-
-
-def _drift(store: Readable, head: _Head) -> int:
-    """How far the signatures are from their checksum. That of a chain from an older release begins at 0."""
-    query = """
-        SELECT counter, CAST(signature AS BLOB) FROM events WHERE device = ? AND counter > ? AND counter <= ?
-        AND typeof(counter) = 'integer' AND signature NOTNULL ORDER BY counter LIMIT ?
-    """
-    total = reached = 0
-    while True:
-        with store.reading() as db:
-            rows = db.execute(query, [head.device, reached, head.counter, RUN_LENGTH]).fetchall()
-        if not rows or rows[-1][0] <= reached:
-            return total - head.checksum
-        total, reached = total + sum(itertools.starmap(log.checksum, rows)), rows[-1][0]
 
 
 def _has_its_hash(link: _Link) -> bool:

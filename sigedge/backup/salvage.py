@@ -13,6 +13,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from sqlite_utils import Database
 
 from sigedge.backup import local
@@ -156,6 +157,12 @@ def _is_the_same_device(copy: DamagedCopy, own: set[str], assumed: bool) -> bool
     return bool(own & theirs) or (assumed and not (own and theirs))
 
 
+def _is_key_of(fleet: Fleet, key: bytes) -> bool:
+    with suppress(*_DAMAGE):
+        return identity.public_hex(Ed25519PrivateKey.from_private_bytes(key)) == fleet.id
+    return False
+
+
 class _Salvage:
     def __init__(self, db: Database, copies: Sequence[DamagedCopy], erased: set[str]) -> None:
         self._db, self._copies, self._erased = db, copies, erased | erasure.subjects(db)
@@ -196,8 +203,8 @@ class _Salvage:
                 db.execute("DELETE FROM fleet")
                 db.execute("DELETE FROM roll")
                 db.conn.executemany("INSERT INTO fleet (id, authority) VALUES (?, ?)", fleet[:1])
-            elif fleet[0][1] is None:
-                db.execute("UPDATE fleet SET authority = NULL")
+            elif fleet[0][1] is None or _is_key_of(theirs, fleet[0][1]):  # it may have been handed over
+                db.execute("UPDATE fleet SET authority = ?", [fleet[0][1]])
             if theirs:
                 membership.keep(db, theirs)
             known = membership.fleet_of(db)

@@ -4,7 +4,18 @@ from collections.abc import Collection
 from contextlib import suppress
 
 from sigedge.cases import index, retaining
-from sigedge.store import aliases, cache, erasure, events, learned, log, records, remarks, sweeping
+from sigedge.store import (
+    aliases,
+    cache,
+    erasure,
+    events,
+    learned,
+    log,
+    records,
+    remarks,
+    shared_pictures,
+    sweeping,
+)
 from sigedge.store.changes import Changes
 from sigedge.store.database import Store
 
@@ -61,6 +72,7 @@ def remove_from_remarks(changes: Changes, subjects: Collection[str]) -> None:
 def finish(store: Store) -> None:
     with store.writing() as db:
         sweeping.catch_up(db, store.home)
+        shared_pictures.erase_of_the_erased(Changes(db, "erasure"))
         retaining.withdraw_lost(Changes(db, "erasure"))
         index.learn_fences(db)
     sweeping.sweep(store)

@@ -70,10 +70,13 @@ def is_proof(reason: str) -> bool:
 
 
 def await_offer(db: Database, key: str) -> None:
+    """Only the device that made a check learns from it, or two might learn it at once."""
+    query = """
+        INSERT OR IGNORE INTO unoffered SELECT check_key FROM pictures CROSS JOIN checks ON key = check_key
+        WHERE check_key = ? AND +device IN (SELECT device FROM identities)
+    """
     if LEARNING.of(db):
-        db.execute(
-            "INSERT OR IGNORE INTO unoffered SELECT check_key FROM pictures WHERE check_key = ?", [key]
-        )
+        db.execute(query, [key])
 
 
 def take_back(changes: Changes, checks: Iterable[Check]) -> None:

@@ -12,7 +12,7 @@ from sigedge.errors import InvalidInputError
 from sigedge.imaging.decoding import encode_png, read_grey
 from sigedge.imaging.ink import Ink
 from sigedge.imaging.ink import drawn as drawn
-from sigedge.store import clock, events
+from sigedge.store import clock, events, shared_pictures
 from sigedge.store.changes import Changes
 from sigedge.store.settings import APPEAL_DAYS, PICTURE_DAYS
 
@@ -87,15 +87,18 @@ def purge(changes: Changes) -> int:
     db.execute(
         "UPDATE pictures SET time = (SELECT time FROM events WHERE kind = ?1 AND position > checks.event"
         " AND device IN (SELECT device FROM identities) ORDER BY position LIMIT 1)"
-        " FROM checks WHERE checks.key = check_key AND checks.clock_in_doubt",
+        " FROM checks WHERE checks.key = check_key AND checks.clock_in_doubt"
+        " AND checks.device IN (SELECT device FROM identities)",
         [events.ClockConfirmed.kind],
     )
     now = clock.now().isoformat(timespec="seconds")
     db.execute("UPDATE pictures SET time = ?1 WHERE time > ?1", [now])  # the clock was ahead
     clock.note_running(db)
-    if purged := db.execute(f"DELETE FROM pictures WHERE {_IS_DUE}", _limits(db, surely=True)).rowcount:
-        changes.record(PICTURE_DAYS.name, events.PicturesPurged(count=purged))
-    return purged
+    query = f"DELETE FROM pictures WHERE {_IS_DUE} RETURNING check_key"
+    if purged := [check for (check,) in db.execute(query, _limits(db, surely=True))]:
+        shared_pictures.erase_of_checks(changes, purged)
+        changes.record(PICTURE_DAYS.name, events.PicturesPurged(count=len(purged)))
+    return len(purged)
 
 
 def _limits(db: Database, surely: bool) -> dict[str, str]:

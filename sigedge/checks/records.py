@@ -62,6 +62,7 @@ class Check:
     ruled_by: str | None
     has_picture: bool
     has_consent: bool  # to be enrolled from it
+    made_on: str | None = None  # the name of its device, if that is another and has one
 
     @property
     def is_waiting(self) -> bool:
@@ -123,7 +124,14 @@ _RULINGS = """
         UNION SELECT alias FROM aliases WHERE person IN (SELECT value FROM json_each(?2))
     ) ORDER BY rank, device
 """
-_WAITING = "WHERE ruling IS NULL AND decision != 'match' AND device IN (SELECT device FROM identities)"
+# The admin's device has the other devices' too, once their pictures have come.
+_WAITING = """
+    WHERE ruling IS NULL AND decision != 'match' AND (
+        checks.device IN (SELECT device FROM identities)
+        OR EXISTS (SELECT 1 FROM fleet WHERE authority NOTNULL)
+        AND EXISTS (SELECT 1 FROM pictures WHERE check_key = checks.key)
+    )
+"""
 _CHECKS = """
     SELECT checks.key, subject, time, clock_in_doubt, actor, context, claimed,
         coalesce(people.person_id, checks.person_id) AS person_id, people.name, people.note,
@@ -131,6 +139,8 @@ _CHECKS = """
         people.suspended AS is_suspended,
         ruling, ruling_reason, ruled_by, consent NOTNULL AND on_proof AS has_consent,
         EXISTS (SELECT 1 FROM pictures WHERE check_key = checks.key) AS has_picture,
+        (SELECT named.name FROM device_names AS named WHERE named.subject = checks.device
+            AND checks.device NOT IN (SELECT device FROM identities)) AS made_on,
         EXISTS (SELECT 1 FROM closed_contexts AS done WHERE done.context = checks.context) AS is_signed_off
     FROM checks
     LEFT JOIN people ON people.key = subject

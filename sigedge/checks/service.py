@@ -14,7 +14,7 @@ from sqlite_utils import Database
 
 from sigedge import exports
 from sigedge.casebase import CaseBase, Signature
-from sigedge.cases import checking
+from sigedge.cases import checking, erasing
 from sigedge.checks import learning, lockout, pictures, records, reuse
 from sigedge.checks.findings import Finding, examine, examine_discreetly
 from sigedge.checks.learning import Learned, Lesson
@@ -318,7 +318,7 @@ def get(base: CaseBase, key: str) -> Check:
 
 
 def waiting(base: CaseBase, most: int = 50, skipping: int = 0, *, latest_first: bool = False) -> list[Check]:
-    """This device's review queue. The worst band comes first, and the latest within each."""
+    """The review queue, which on the admin's device is the fleet's. The worst band first, then the latest."""
     with base.reading() as db:
         return records.waiting(db, most, skipping, latest_first)
 
@@ -349,7 +349,10 @@ def purge_pictures(base: CaseBase, by: Staff | None = None) -> int:
     while True:
         with base.changing(by) as changes:
             if not reuse.take_before_purge(changes.db):
-                return pictures.purge(changes)
+                purged = pictures.purge(changes)
+                break
+    erasing.finish_if_interrupted(base.store)
+    return purged
 
 
 def ink(base: CaseBase, key: str) -> Ink:

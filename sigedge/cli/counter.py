@@ -7,7 +7,7 @@ import click
 
 from sigedge.cli.home import at_the_terminal, open_base
 from sigedge.cli.output import counted, echo_json, json_option, named, show_progress
-from sigedge.cli.prompts import export_passphrase, passphrase
+from sigedge.cli.prompts import export_passphrase, fleet_or_local_option, passphrase
 from sigedge.cli.review import learn_and_tell
 from sigedge.errors import NoSignatureError
 from sigedge.text import written_amount
@@ -79,13 +79,14 @@ def close(account: str) -> None:
 @click.option(
     "--doubts", type=click.Choice(["supervisor", "clerk"]), help="Who may pass a doubtful signature above it."
 )
-def approval(amount: str | None, doubts: str | None) -> None:
+@fleet_or_local_option
+def approval(amount: str | None, doubts: str | None, fleet: bool | None) -> None:
     """Show or set the amount above which a second member of staff approves."""
     from sigedge.counter import service
 
     with open_base() as base:
-        if amount is not None or doubts:
-            service.set_approval_limit(base, at_the_terminal(), amount, doubts)
+        if amount is not None or doubts or fleet is not None:
+            service.set_approval_limit(base, at_the_terminal(), amount, doubts, for_fleet=fleet)
         limit = service.approval_limit(base)
     click.echo(f"A second member of staff approves above {written_amount(limit.amount)}")
     click.echo(f"Above it, a signature that is not a strict match takes a {limit.doubts}")

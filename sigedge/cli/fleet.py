@@ -9,8 +9,9 @@ import click
 
 from sigedge.cli.home import at_the_terminal, open_base
 from sigedge.cli.output import complain, counted, echo_json, json_option
-from sigedge.cli.prompts import yes_option
+from sigedge.cli.prompts import passphrase, yes_option
 from sigedge.cli.sync import stick_argument, sync_and_tell
+from sigedge.jobs import Job
 from sigedge.sync import wording
 
 if TYPE_CHECKING:
@@ -78,6 +79,94 @@ def approve(stick: Path, yes: bool) -> None:
 
 
 @fleet.command()
+@stick_argument
+@click.option("--name", required=True, help="What the new device is called, such as 'Hall A'.")
+@click.option(
+    "--job",
+    type=click.Choice([job.value for job in Job]),
+    default=Job.GENERAL.value,
+    show_default=True,
+    help="What it is for.",
+)
+def prepare(stick: Path, name: str, job: str) -> None:
+    """On the admin's device: make a set-up stick for a new device.
+
+    The passphrase comes from a prompt or SIGEDGE_PASSPHRASE. One stick can be prepared for several devices.
+    """
+    from sigedge.sync import service
+
+    with open_base() as base:
+        secret = passphrase("Passphrase for the set-up", twice=True)
+        service.prepare_setup(base, at_the_terminal(), stick, name, Job(job), secret)
+        click.echo(f"Admitted {name}. Take the stick to it, for 'sigedge fleet setup' or its first screen.")
+        sync_and_tell(base, stick)
+
+
+@fleet.command()
+@stick_argument
+@click.option("--name", help="Which of the devices that the stick is prepared for this one is.")
+def setup(stick: Path, name: str | None) -> None:
+    """On a new device: join a fleet from a set-up stick, and take in all that it holds."""
+    from sigedge.sync import service
+
+    if not (names := service.setups_on(stick)):
+        raise click.ClickException("the stick is prepared for no device: see 'sigedge fleet prepare'")
+    if name is None and names[1:]:
+        raise click.ClickException(f"the stick is prepared for {', '.join(names)}: choose one with --name")
+    with open_base() as base:
+        opened = service.open_setup(stick, name or names[0], passphrase("Passphrase of the set-up"))
+        service.take_setup(base, at_the_terminal(), opened)
+        click.echo(f"This device is now {opened.setup.name}, and its job is {opened.setup.job}.")
+        sync_and_tell(base, stick)
+
+
+@fleet.command("hand-over")
+@click.argument("code")
+@yes_option
+def hand_over(code: str, yes: bool) -> None:
+    """On the admin's device: make another device the admin's."""
+    from sigedge.sync import service
+
+    with open_base() as base:
+        name = service.heir_named(base, at_the_terminal(), code)
+        if not yes:
+            click.confirm(f"Make {name} the admin's device, in place of this one?", abort=True, err=True)
+        service.hand_over(base, at_the_terminal(), code, {"device": name})
+    click.echo(
+        f"Sync this device, then {name}, then this one again. Until then this one keeps the authority."
+    )
+
+
+@fleet.command("take-over")
+@yes_option
+def take_over(yes: bool) -> None:
+    """Replace an authority that is lost or stolen, and make this the admin's device."""
+    from sigedge.sync import service
+
+    with open_base() as base:
+        planned = service.preview_take_over(base, at_the_terminal())
+        click.echo("\n".join(wording.take_over(planned)))
+        if not yes:
+            click.confirm("Replace the authority?", abort=True, err=True)
+        code = service.take_over(base, at_the_terminal(), planned.shown)
+    click.echo(f"This is now the admin's device. The new authority's code is {code}. Write it down.")
+    click.echo("Sync this device, and back it up. Then use 'sigedge fleet accept' on each of the others.")
+
+
+@fleet.command()
+@stick_argument
+@click.argument("code")
+def accept(stick: Path, code: str) -> None:
+    """Follow the new authority whose code the new admin's device showed, and sync."""
+    from sigedge.sync import service
+
+    with open_base() as base:
+        service.accept_authority(base, at_the_terminal(), stick, code)
+        click.echo("This device now follows the new authority.")
+        sync_and_tell(base, stick)
+
+
+@fleet.command()
 @click.argument("code")
 @click.option("--last", type=int, metavar="N", help="Its last event to accept. [default: the last held here]")
 @yes_option
@@ -87,7 +176,7 @@ def revoke(code: str, last: int | None, yes: bool) -> None:
 
     with open_base() as base:
         planned = service.preview_revocation(base, at_the_terminal(), code, last)
-        click.echo("\n".join(wording.limit_change(planned.change)))
+        click.echo("\n".join(wording.revocation(planned)))
         if not yes:
             question = f"Revoke {planned.name} after its event {planned.last}? It must then join again."
             click.confirm(question, abort=True, err=True)
@@ -105,7 +194,7 @@ def leave(yes: bool) -> None:
     with open_base() as base:
         now = service.status(base, at_the_terminal())
         if now.devices and not yes:
-            warning = " This is the admin's device: only its backups could approve or revoke." * now.is_admins
+            warning = " This is the admin's device: see 'sigedge fleet hand-over'." * now.is_admins
             click.confirm(f"Leave the fleet?{warning}", abort=True, err=True)
         service.leave(base, at_the_terminal())
     click.echo("This device has left its fleet, and can start or join another. Use a blank stick for that.")
@@ -114,11 +203,12 @@ def leave(yes: bool) -> None:
 @fleet.command()
 @json_option
 def status(as_json: bool) -> None:
-    """List the devices, and how fresh this one's copy of each is."""
+    """List the devices, the state of each, and what to do next."""
     from sigedge.sync import service
 
     with open_base() as base:
-        devices = service.status(base, at_the_terminal()).devices
+        now = service.status(base, at_the_terminal())
+    devices = now.devices
     for device in devices:
         if as_json:
             fields = asdict(device).items()
@@ -130,6 +220,8 @@ def status(as_json: bool) -> None:
             )
         else:
             click.echo(_described(device))
+    if now.authority_code and not as_json:
+        click.echo(f"The new authority's code is {now.authority_code}.")
     if not devices and not as_json:
         click.echo(
             "This device is in no fleet: see 'sigedge fleet create' and 'sigedge fleet join'.", err=True
@@ -137,7 +229,8 @@ def status(as_json: bool) -> None:
 
 
 def _described(device: "Device") -> str:
-    facts = ["this device"] * device.is_this + [str(device.standing), counted(device.held, "event")]
+    facts = ["this device"] * device.is_this + ["the admin's"] * device.is_admins
+    facts += [str(device.standing), counted(device.held, "event")]
     if device.successor and device.standing == "member":
         facts.append(f"succeeded by {device.successor} (revoke it if it has gone)")
     if device.answer:
@@ -150,4 +243,12 @@ def _described(device: "Device") -> str:
         facts.append(f"as of {device.last_event.astimezone():%F %R} by its clock")
     if device.arrived:
         facts.append(f"received {device.arrived.astimezone():%F %R}")
-    return f"{device.code}  {device.name or '(no name)'}: {', '.join(facts)}"
+    lines = [f"{device.code}  {device.name or '(no name)'}: {', '.join(facts)}"]
+    if device.standing == "member" and device.held and not device.successor:
+        synced, backed_up = (
+            f"{each.astimezone():%F %R}" if each else "never"
+            for each in (device.last_sync, device.last_backup)
+        )
+        state = f"last sync {synced}, last backup {backed_up}, health {wording.health(device)}"
+        lines.append(f"version {device.version or 'unknown'}, {state}")
+    return "\n    ".join([*lines, *wording.next_steps(device)])

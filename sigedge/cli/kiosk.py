@@ -37,13 +37,15 @@ def serve(port: int, demo_folder: Path | None) -> None:
         from sigedge.folders import plugged_in_sticks
         from sigedge_web import create_app, server, upkeep
         from sigedge_web.doctor.rescue import RescueSwitch, create_rescue
+        from sigedge_web.sync import plugging_in
 
         home = chosen_home()
 
         @contextmanager
         def kiosk(base: "sigedge.CaseBase") -> Iterator[WSGIApplication]:
-            with upkeep.running(base):
-                yield create_app(base, CaptureClient(home), sticks=plugged_in_sticks, demo_folder=demo_folder)
+            app = create_app(base, CaptureClient(home), sticks=plugged_in_sticks, demo_folder=demo_folder)
+            with upkeep.running(base), plugging_in.watching(app):
+                yield app
 
         switch = RescueSwitch(home, kiosk, partial(create_rescue, sticks=plugged_in_sticks), show_progress)
         with closing(switch) as app, ExitStack() as on_exit:

@@ -5,6 +5,11 @@ import os
 import click
 
 yes_option = click.option("--yes", is_flag=True, help="Do not ask first.")
+fleet_or_local_option = click.option(
+    "--fleet/--local",
+    default=None,
+    help="On the admin's device: set it for every device of the fleet, or leave it to each again.",
+)
 
 
 def passphrase(prompt: str, *, twice: bool = False) -> str:

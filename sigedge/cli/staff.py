@@ -1,11 +1,13 @@
-"""Staff accounts: `staff add`, `list`, `remove` and `reset`."""
+"""Staff accounts: `staff add`, `share`, `list`, `remove` and `reset`."""
 
 import click
 
 from sigedge.cli.home import at_the_terminal, open_base
-from sigedge.cli.output import echo_json, json_option
+from sigedge.cli.output import echo_json, json_option, warn
 from sigedge.cli.prompts import passphrase
 from sigedge.roles import Role
+
+_TRAVELS = " The other devices follow at their next sync."
 
 
 @click.group()
@@ -18,13 +20,26 @@ def staff() -> None:
 @click.option(
     "--role", type=click.Choice([role.value for role in Role]), required=True, help="What they may do."
 )
-def add(name: str, role: str) -> None:
+@click.option("--fleet", is_flag=True, help="On the admin's device: for every device of the fleet.")
+def add(name: str, role: str, fleet: bool) -> None:
     """Add an account. Its password comes from a prompt or SIGEDGE_PASSPHRASE."""
     from sigedge.staff import service
 
     with open_base() as base:
-        added = service.add(base, at_the_terminal(), name, Role(role), passphrase("Password", twice=True))
-    click.echo(f"Added {added.name} as {added.role}.")
+        password = passphrase("Password", twice=True)
+        added = service.add(base, at_the_terminal(), name, Role(role), password, for_fleet=fleet)
+    click.echo(f"Added {added.name} as {added.role}.{_TRAVELS * fleet}")
+
+
+@staff.command()
+@click.argument("name")
+def share(name: str) -> None:
+    """On the admin's device: make one of its own accounts the fleet's."""
+    from sigedge.staff import service
+
+    with open_base() as base:
+        service.share(base, at_the_terminal(), name)
+    click.echo(f"{name} is now an account of the fleet.{_TRAVELS}")
 
 
 @staff.command("list")
@@ -34,11 +49,12 @@ def list_(as_json: bool) -> None:
     from sigedge.staff import service
 
     with open_base() as base:
-        for member in service.everyone(base):
+        for account in service.listed(base):
+            member, is_the_fleets = account.staff, account.is_the_fleets
             if as_json:
-                echo_json(name=member.name, role=member.role)
+                echo_json(name=member.name, role=member.role, **{"fleet": True} if is_the_fleets else {})
             else:
-                click.echo(f"{member.role:<12}{member.name}")
+                click.echo(f"{member.role:<12}{member.name}{'  (fleet)' * is_the_fleets}")
 
 
 @staff.command()
@@ -48,8 +64,11 @@ def remove(name: str) -> None:
     from sigedge.staff import service
 
     with open_base() as base:
-        service.remove(base, at_the_terminal(), name)
-    click.echo(f"Removed {name}.")
+        is_the_fleets = service.get(base, name).is_the_fleets
+        elsewhere = service.remove(base, at_the_terminal(), name)
+    click.echo(f"Removed {name}.{_TRAVELS * is_the_fleets}")
+    for device in elsewhere:
+        warn(f"{device} has an account of its own called {name}: remove that one there")
 
 
 @staff.command()

@@ -26,6 +26,8 @@ _NOUNS = {
     "specimens": ("specimen", "specimens"),
     "edits": ("edit", "edits"),
     "checks": ("check", "checks"),
+    "accounts": ("change to a staff account", "changes to staff accounts"),
+    "settings": ("change to a setting", "changes to settings"),
     "other": ("other entry", "other entries"),
     "set_aside": ("entry of a revoked device, set aside", "entries of a revoked device, set aside"),
 }
@@ -164,8 +166,8 @@ def _numbered(dispute: "Dispute", number: int) -> str:
 
 
 def _tell(report: "SyncReport", took: str, erased: str) -> None:
-    for name, cause in report.refused.items():
-        complain(f"{click.format_filename(name)} was refused: {cause}")
+    for refusal in wording.refusals(report):
+        complain(click.format_filename(refusal))
     for cause in report.unsent:
         complain(f"{cause}. It and the later ones were not written: run 'sigedge doctor'")
     news = [
@@ -180,6 +182,12 @@ def _tell(report: "SyncReport", took: str, erased: str) -> None:
         click.echo(f"The admin has revoked {device}.")
     if report.removed:
         click.echo(f"The revocation removes {wording.some(report.removed)}.")
+    if report.policy:
+        click.echo(f"The admin's device has set {', '.join(report.policy)}.")
+    if report.has_become_admins:
+        click.echo("This is now the admin's device. Back it up, and take the stick back to the former one.")
+    if report.upgrade:
+        click.echo(f"The stick holds an upgrade to {report.upgrade}: see 'sigedge appliance upgrade'.")
     if report.mended:
         click.echo(f"Mended {counted(report.mended, 'damaged picture')} from another copy.")
     if report.damaged:

@@ -40,7 +40,7 @@ from sigedge.roles import Permission, Staff
 from sigedge.spreadsheets.dates import read_date
 from sigedge.spreadsheets.formats import File
 from sigedge.spreadsheets.headings import Column
-from sigedge.store import events
+from sigedge.store import events, policy
 from sigedge.store.settings import APPROVAL_ABOVE, LARGE_DOUBTS
 from sigedge.text import clean_id, clean_note, clean_reason, written_amount
 
@@ -131,27 +131,46 @@ def suspend_signatory(
 class ApprovalLimit(NamedTuple):
     amount: Decimal  # above it, a second member of staff approves, and a match must be a strict one
     doubts: str  # who may pass anything less above it: "supervisor" or "clerk"
+    is_the_fleets: bool = False
 
     @property
     def shown(self) -> Shown:
-        return {N_("amount"): written_amount(self.amount), N_("role that passes a doubt"): self.doubts}
+        return {
+            N_("amount"): written_amount(self.amount),
+            N_("role that passes a doubt"): self.doubts,
+            N_("reach"): "fleet" if self.is_the_fleets else "device",
+        }
 
 
 def approval_limit(base: CaseBase) -> ApprovalLimit:
     with base.reading() as db:
-        return ApprovalLimit(APPROVAL_ABOVE.of(db), LARGE_DOUBTS.of(db))
+        return ApprovalLimit(
+            APPROVAL_ABOVE.of(db), LARGE_DOUBTS.of(db), APPROVAL_ABOVE.name in policy.settings(db)
+        )
 
 
 def set_approval_limit(
-    base: CaseBase, by: Staff, amount: str | None, doubts: str | None = None, shown: Shown | None = None
+    base: CaseBase,
+    by: Staff,
+    amount: str | None,
+    doubts: str | None = None,
+    shown: Shown | None = None,
+    *,
+    for_fleet: bool | None = None,
 ) -> None:
-    """None leaves a setting as it is."""
+    """None leaves a setting as it is. On the admin's device, `for_fleet` says if all devices have both."""
     with base.changing(by, Permission.SET_APPROVAL_AMOUNT) as changes:
         require_unchanged(shown, (now := approval_limit(base)).shown)
-        if amount is not None:
-            changes.set_setting(APPROVAL_ABOVE, str(parse_amount(amount)))
-        if doubts is not None and doubts != now.doubts:
-            changes.set_setting(LARGE_DOUBTS, doubts)
+        figure = now.amount if amount is None else parse_amount(amount)
+        wanted = {
+            APPROVAL_ABOVE: str(now.amount if figure == now.amount else figure),
+            LARGE_DOUBTS: doubts or now.doubts,
+        }
+        for setting, value in wanted.items():
+            if for_fleet is not None:
+                changes.set_for_fleet(setting, value if for_fleet else None)
+            if value != setting.text(changes.db):
+                changes.set_setting(setting, value)
 
 
 # Slips. `shown` is `SlipView.shown`.

@@ -19,7 +19,7 @@ from sigedge.files import locked
 from sigedge.roles import Role, Staff
 from sigedge.staff import guessing, passwords
 from sigedge.staff import service as staff
-from sigedge.store import events
+from sigedge.store import events, policy
 from sigedge.store.database import (
     FILE_NAME,
     delete_copy,
@@ -69,8 +69,21 @@ class RescueAdmins:
     def _admins(self) -> dict[str, tuple[str, str]]:
         """From the latest copy that has any, so that a removed account stays out where that is known."""
         query = "SELECT name_folded, name, password_hash FROM staff WHERE role = 'admin'"
-        rows = next(filter(None, _in_each_copy(self._home, query)), [])
+        own = _in_each_copy(self._home, query)
+        rows = next(filter(None, map(list.__add__, _fleets_admins(self._home), own)), [])
         return {key: (name, password_hash) for key, name, password_hash in rows}
+
+
+def _fleets_admins(home: Path) -> Iterator[list[tuple[str, ...]]]:
+    """As `_in_each_copy` gives the device's own."""
+    for file in (home / FILE_NAME, *local_backups(home)):
+        rows = []
+        with suppress(OSError, ValueError, TypeError, sqlite3.DatabaseError):
+            if file.stat().st_size:
+                with connect(file) as db:
+                    rows = policy.accounts(db)
+        admins = (row for row in rows if row["role"] == "admin")
+        yield [(row["account_folded"], row["account"], row["password_hash"]) for row in admins]
 
 
 def _in_each_copy(home: Path, query: str) -> Iterator[list[tuple[str, ...]]]:

@@ -195,6 +195,7 @@ def maintain(base: CaseBase, by: Staff) -> Maintenance:
     findings = list(examine(base.home))
     if mended := mend(base, by).mended if any(each.pictures for each in findings) else 0:
         findings = [examination.signed_pictures(base.store) if each.pictures else each for each in findings]
+    _tell_the_fleet(base, by, findings)
     # A picture that no backup could mend is no reason to go without the next.
     faults = {each.topic for each in findings if each.level == Severity.FAULT and not each.pictures}
     # A backup that filled the disk, even for a moment, would stop the kiosk.
@@ -206,6 +207,16 @@ def maintain(base: CaseBase, by: Staff) -> Maintenance:
     with suppress(StorageError):  # it carries on from there the next time
         search_for_leads(base, by, most_seconds=_LEADS_SECONDS)
     return Maintenance(purged, mended, findings, backup)
+
+
+def _tell_the_fleet(base: CaseBase, by: Staff, findings: list[Diagnosis]) -> None:
+    """Not of the local backup, which is about to be made."""
+    faults, warnings = (
+        [str(each.topic) for each in findings if each.level == level and each.topic != DevicePart.BACKUP]
+        for level in (Severity.FAULT, Severity.WARNING)
+    )
+    with suppress(StorageError):
+        sync.note_health(base, by, faults, warnings)
 
 
 def examine_in_background(base: CaseBase, by: Staff, progress: Progress) -> None:

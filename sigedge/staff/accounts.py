@@ -1,6 +1,9 @@
-"""This device's staff accounts, and what their names may be. There is no default one."""
+"""Staff accounts, this device's own and the fleet's, and what their names may be. There is no default one.
 
-from dataclasses import dataclass, field
+Where both have a name, the device's own account counts there.
+"""
+
+from dataclasses import dataclass, field, replace
 
 from sqlite_utils import Database
 
@@ -8,7 +11,7 @@ from sigedge.confirming import Shown
 from sigedge.errors import InvalidInputError
 from sigedge.language import N_
 from sigedge.roles import Role, Staff
-from sigedge.store import events
+from sigedge.store import events, log, policy
 from sigedge.store.changes import Changes
 from sigedge.text import clean_name, folded
 
@@ -20,16 +23,42 @@ _PROGRAMS = ("kiosk", "library", "demo")  # the log names these for changes that
 class Account:
     staff: Staff
     password_hash: str = field(repr=False)
+    is_the_fleets: bool = False
 
     @property
     def shown(self) -> Shown:
-        return {N_("role"): self.staff.role}
+        return {N_("role"): self.staff.role, N_("reach"): "fleet" if self.is_the_fleets else "device"}
 
 
 def find(db: Database, name: str) -> Account | None:
+    return find_own(db, name) or find_the_fleets(db, name)
+
+
+def find_own(db: Database, name: str) -> Account | None:
     query = "SELECT name, role, password_hash FROM staff WHERE name_folded = ?"
     row = db.execute(query, [key(name)]).fetchone()
     return Account(Staff(row[0], Role(row[1])), row[2]) if row else None
+
+
+def find_the_fleets(db: Database, name: str) -> Account | None:
+    return _of_the_fleet(policy.accounts(db, key(name))).get(key(name))
+
+
+def _of_the_fleet(rows: list[policy.Row]) -> dict[str, Account]:
+    """A role from a later release opens nothing here."""
+    return {
+        row["account_folded"]: Account(Staff(row["account"], Role(row["role"])), row["password_hash"], True)
+        for row in rows
+        if row["role"] in list(Role)
+    }
+
+
+def listed(db: Database) -> list[Account]:
+    """Those that can sign in here, by name."""
+    found = _of_the_fleet(policy.accounts(db))
+    for name_folded, name, role, password_hash in db.execute("SELECT * FROM staff"):
+        found[name_folded] = Account(Staff(name, Role(role)), password_hash)
+    return [found[name] for name in sorted(found)]
 
 
 def get(db: Database, name: str) -> Account:
@@ -39,17 +68,66 @@ def get(db: Database, name: str) -> Account:
 
 
 def insert(changes: Changes, account: Account) -> None:
+    """An account for the fleet takes the place of this device's own of that name."""
     staff = account.staff
-    if find(changes.db, staff.name):
+    if (find_the_fleets if account.is_the_fleets else find)(changes.db, staff.name):
         raise InvalidInputError(f"there is already a staff account called {staff.name!r}")
-    row = [key(staff.name), staff.name, staff.role, account.password_hash]
-    changes.db.execute("INSERT INTO staff VALUES (?, ?, ?, ?)", row)
-    changes.record(staff.name, events.StaffAdded(role=staff.role))
+    if account.is_the_fleets:
+        _share(changes, account, None)
+        if own := find_own(changes.db, staff.name):
+            delete(changes, own)
+    else:
+        row = [key(staff.name), staff.name, staff.role, account.password_hash]
+        changes.db.execute("INSERT INTO staff VALUES (?, ?, ?, ?)", row)
+        changes.record(staff.name, events.StaffAdded(role=staff.role))
 
 
-def keep_an_admin(db: Database, leaving: Staff) -> None:
-    if leaving.role == Role.ADMIN and db.table("staff").count_where("role = 'admin'") == 1:
-        raise InvalidInputError("that is the only admin: add another first")
+def set_role(changes: Changes, account: Account, role: Role) -> None:
+    name = account.staff.name
+    if account.is_the_fleets:
+        _share(changes, replace(account, staff=Staff(name, role)), "role")
+    else:
+        changes.db.execute("UPDATE staff SET role = ? WHERE name_folded = ?", [role, key(name)])
+        changes.record(name, events.RoleChanged(role=role))
+
+
+def set_password(changes: Changes, account: Account) -> None:
+    name = account.staff.name
+    if account.is_the_fleets:
+        _share(changes, account, "password")
+    else:
+        changes.record(name, events.PasswordChanged())
+        query = "UPDATE staff SET password_hash = ? WHERE name_folded = ?"
+        changes.db.execute(query, [account.password_hash, key(name)])
+
+
+def delete(changes: Changes, account: Account) -> None:
+    name = account.staff.name
+    if account.is_the_fleets:
+        policy.require_authority(changes.db)
+        changes.record(name, events.FleetAccountRemoved())
+        _erase(changes, policy.accounts(changes.db, key(name)))
+    else:
+        changes.db.execute("DELETE FROM staff WHERE name_folded = ?", [key(name)])
+        changes.record(name, events.StaffRemoved())
+
+
+def _share(changes: Changes, account: Account, change: str | None) -> None:
+    staff, subject = account.staff, log.new_key()
+    earlier = policy.accounts(changes.db, key(staff.name))
+    said = policy.warranted_account(changes.db, subject, staff.name, staff.role, account.password_hash)
+    changes.record(subject, events.FleetAccountSet(**said, change=change))
+    _erase(changes, earlier)
+
+
+def _erase(changes: Changes, versions: list[policy.Row]) -> None:
+    """So that the hash leaves every device, stick and local backup, as an erased person does."""
+    for version in versions:
+        changes.erase_secret(version["key"])
+
+
+def has_an_admin(db: Database) -> bool:
+    return any(account.staff.role == Role.ADMIN for account in listed(db))
 
 
 def key(name: str) -> str:

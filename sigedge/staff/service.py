@@ -1,13 +1,22 @@
 """What can be done with staff accounts, and signing in to one."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+
 from sigedge.casebase import CaseBase
+from sigedge.cases import erasing
 from sigedge.checks import lockout
 from sigedge.confirming import Shown, require_unchanged
-from sigedge.errors import NotAllowedError
+from sigedge.errors import InvalidInputError, NotAllowedError
 from sigedge.roles import Permission, Role, Staff
 from sigedge.staff import accounts, guessing, passwords
 from sigedge.staff.accounts import Account
-from sigedge.store import events
+from sigedge.store import events, policy
+from sigedge.store.changes import Changes
+from sigedge.sync import own_accounts
+from sigedge.sync import service as sync
+from sigedge.sync.wording import some
 
 _FAILURES_LOGGED = 20  # in a row: the public must not be able to fill the log
 
@@ -15,9 +24,12 @@ _FAILURES_LOGGED = 20  # in a row: the public must not be able to fill the log
 
 
 def everyone(base: CaseBase) -> list[Staff]:
+    return [account.staff for account in listed(base)]
+
+
+def listed(base: CaseBase) -> list[Account]:
     with base.reading() as db:
-        rows = db.execute("SELECT name, role FROM staff ORDER BY name_folded")
-        return [Staff(name, Role(role)) for name, role in rows]
+        return accounts.listed(db)
 
 
 def find(base: CaseBase, name: str) -> Account | None:
@@ -33,8 +45,11 @@ def get(base: CaseBase, name: str) -> Account:
 def is_unclaimed(base: CaseBase) -> bool:
     """Nothing here is worth guarding yet, so whoever is at the screen may become the first admin."""
     with base.reading() as db:
-        tables = ("staff", "people", "erased", "listings")
-        return not any(db.execute(f"SELECT 1 FROM {table} LIMIT 1").fetchone() for table in tables)
+        tables = ("staff", "fleet_accounts", "people", "erased", "listings")
+        is_set_up = db.execute("SELECT 1 FROM events WHERE kind = ?", [events.DeviceSetUp.kind]).fetchone()
+        return not (
+            is_set_up or any(db.execute(f"SELECT 1 FROM {table} LIMIT 1").fetchone() for table in tables)
+        )
 
 
 # Managing
@@ -49,32 +64,50 @@ def add_first_admin(base: CaseBase, name: str, password: str) -> Account:
     return account
 
 
-def add(base: CaseBase, by: Staff, name: str, role: Role, password: str) -> Staff:
+def set_up_unclaimed(base: CaseBase, opened: sync.OpenedSetup) -> Staff:
+    """Whoever is at an empty device could make themselves its admin anyway. Returns who then syncs."""
+    with base.changing(by := Staff("kiosk", Role.ADMIN)):
+        if not is_unclaimed(base):
+            raise NotAllowedError("this device is in use, so only an admin can set it up")
+        sync.take_setup(base, by, opened)
+    return by
+
+
+def add(base: CaseBase, by: Staff, name: str, role: Role, password: str, *, for_fleet: bool = False) -> Staff:
     by.require(Permission.MANAGE_STAFF)
-    account = _new_account(name, role, password)
-    with base.changing(by) as changes:
+    account = replace(_new_account(name, role, password), is_the_fleets=for_fleet)
+    with _changing_accounts(base, by) as changes:
         accounts.insert(changes, account)
     return account.staff
 
 
-def remove(base: CaseBase, by: Staff, name: str, shown: Shown | None = None) -> None:
-    with base.changing(by, Permission.MANAGE_STAFF) as changes:
+def share(base: CaseBase, by: Staff, name: str, shown: Shown | None = None) -> None:
+    """On the admin's device, make one of its own accounts the fleet's, with the password that it has."""
+    by.require(Permission.MANAGE_STAFF)
+    with _changing_accounts(base, by) as changes:
         account = accounts.get(changes.db, name)
         require_unchanged(shown, account.shown)
-        accounts.keep_an_admin(changes.db, account.staff)
-        changes.db.execute("DELETE FROM staff WHERE name_folded = ?", [accounts.key(name)])
+        accounts.insert(changes, replace(account, is_the_fleets=True))
+
+
+def remove(base: CaseBase, by: Staff, name: str, shown: Shown | None = None) -> list[str]:
+    """Returns the other devices that are known to have an account of their own under that name."""
+    by.require(Permission.MANAGE_STAFF)
+    with _changing_accounts(base, by) as changes:
+        account = accounts.get(changes.db, name)
+        require_unchanged(shown, account.shown)
+        accounts.delete(changes, account)
         guessing.forgive(changes.db, accounts.key(name))
-        changes.record(account.staff.name, events.StaffRemoved())
+        return own_accounts.devices_with(changes.db, account.staff.name) if account.is_the_fleets else []
 
 
 def set_role(base: CaseBase, by: Staff, name: str, role: Role, shown: Shown | None = None) -> None:
-    with base.changing(by, Permission.MANAGE_STAFF) as changes:
+    by.require(Permission.MANAGE_STAFF)
+    with _changing_accounts(base, by) as changes:
         account = accounts.get(changes.db, name)
         if account.staff.role != role:
             require_unchanged(shown, account.shown)
-            accounts.keep_an_admin(changes.db, account.staff)
-            changes.db.execute("UPDATE staff SET role = ? WHERE name_folded = ?", [role, accounts.key(name)])
-            changes.record(account.staff.name, events.RoleChanged(role=role))
+            accounts.set_role(changes, account, role)
 
 
 def reset_password(base: CaseBase, by: Staff, name: str, password: str) -> Account:
@@ -130,10 +163,28 @@ def _new_account(name: str, role: Role, password: str) -> Account:
 
 def _set_password(base: CaseBase, by: Staff, name: str, password: str) -> Account:
     password_hash = passwords.hashed(password, name)
-    with base.changing(by) as changes:
-        staff = accounts.get(changes.db, name).staff
-        changes.record(staff.name, events.PasswordChanged())
-        query = "UPDATE staff SET password_hash = ? WHERE name_folded = ?"
-        changes.db.execute(query, [password_hash, accounts.key(name)])
+    with _changing_accounts(base, by) as changes:
+        account = replace(accounts.get(changes.db, name), password_hash=password_hash)
+        accounts.set_password(changes, account)
         guessing.forgive(changes.db, accounts.key(name))
-    return Account(staff, password_hash)
+    return account
+
+
+@contextmanager
+def _changing_accounts(base: CaseBase, by: Staff) -> Iterator[Changes]:
+    """No change may leave a device without the admin that it had."""
+    with base.changing(by) as changes:
+        db = changes.db
+        here, in_the_fleet = accounts.has_an_admin(db), policy.has_an_admin(db)
+        yield changes
+        if here and not accounts.has_an_admin(db):
+            raise InvalidInputError("that is the only admin: add another first")
+        if (
+            in_the_fleet
+            and not policy.has_an_admin(db)
+            and (names := own_accounts.devices_without_an_admin(db))
+        ):
+            raise InvalidInputError(
+                f"that is the only admin of {some(names)}: add another for the fleet first"
+            )
+    erasing.finish_if_interrupted(base.store)

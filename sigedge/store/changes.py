@@ -8,9 +8,9 @@ from typing import Any
 
 from sqlite_utils import Database
 
-from sigedge.errors import UnknownPersonError
+from sigedge.errors import InvalidInputError, UnknownPersonError
 from sigedge.results import Status
-from sigedge.store import aliases, erasure, events, log, projection, records, remarks, spellings
+from sigedge.store import aliases, erasure, events, log, policy, projection, records, remarks, spellings
 from sigedge.store.registry import Field, Payload
 from sigedge.store.settings import Setting
 
@@ -63,10 +63,14 @@ class Changes:
         self.record(key, events.ListingErased(remark=True))
         erasure.forget(self.db, key)
 
-    def erase_picture(self, specimen: str) -> None:
-        """Of a learned specimen."""
-        self.record(specimen, events.ListingErased(picture=True))
-        erasure.forget(self.db, specimen)
+    def erase_picture(self, key: str, **which: bool) -> None:
+        """Of a learned specimen, or `of_check`."""
+        self.record(key, events.ListingErased(picture=True, **which))
+        erasure.forget(self.db, key)
+
+    def erase_secret(self, key: str) -> None:
+        self.record(key, events.ListingErased(secret=True))
+        erasure.forget(self.db, key)
 
     def erase(self, subject: str, *, is_listing: bool = False, specimens: Sequence[str] = ()) -> None:
         """Follow the transaction with `erasing.finish`, which reaches the copies outside the tables."""
@@ -100,8 +104,29 @@ class Changes:
 
     def set_setting(self, setting: Setting[Any], value: str) -> None:
         setting.check(value)
+        if setting.is_policy and policy.settings(self.db).get(setting.name, value) != value:
+            raise InvalidInputError(
+                f"the setting {setting.public_name} is the same for the whole fleet: "
+                "change it for the fleet, on the admin's device"
+            )
         self.record(setting.name, events.SettingChanged(value=value))
         self.db.execute("REPLACE INTO settings VALUES (?, ?)", [setting.name, value])
+
+    def set_for_fleet(self, setting: Setting[Any], value: str | None) -> None:
+        """None leaves it to each device again, starting from the value that it has."""
+        if not setting.is_policy:
+            raise InvalidInputError(
+                f"the setting {setting.public_name} belongs to each device, not to the fleet"
+            )
+        policy.require_authority(self.db)
+        if value is not None:
+            setting.check(value)
+        if policy.settings(self.db).get(setting.name) != value:
+            key = log.new_key()
+            said = policy.warranted_setting(self.db, key, setting.name, value)
+            self.record(key, events.FleetSettingSet(**said))
+        if value is not None and value != setting.text(self.db):
+            self.set_setting(setting, value)
 
     def _is_kept_apart(self, subject: str, field: Field, typed: str) -> bool:
         """Devices that have yet to be upgraded need a person's note, so it stays in its event if it can."""

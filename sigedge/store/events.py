@@ -89,6 +89,10 @@ class PersonErased(
 def _erased(fields: Fields) -> str:
     if fields.get("id_hash"):
         return N_("Erased the hash of an erased ID")
+    if fields.get("secret"):
+        return N_("Erased a password's hash, or a key, that is no longer needed")
+    if fields.get("of_check"):
+        return N_("Erased the fleet's copy of a check's picture")
     if fields.get("picture"):
         return N_("Erased the picture of a learned specimen")
     return N_("Erased typed text") if fields.get("remark") else N_("Erased this person from a list")
@@ -96,7 +100,9 @@ def _erased(fields: Fields) -> str:
 
 class ListingErased(Erased, kind="listing.erased", topics=_ERASURES, words=_erased, steers_sync=True):
     remark: bool = False  # the subject is one
-    picture: bool = False  # the subject is a learned specimen's
+    picture: bool = False  # the subject is a learned specimen's, or else
+    of_check: bool = False
+    secret: bool = False  # the subject is a fleet's account, or an offer of its authority
     id_hash: bool = False  # the subject is that of an `IdErased`
 
 
@@ -384,6 +390,25 @@ class ProposalDeclined(
     Payload, kind="proposal.declined", topics=_ENROLMENT, words=N_("Declined a proposed specimen")
 ):
     key: str
+
+
+class CheckPictured(
+    Payload,
+    kind="check.pictured",
+    topics=(),
+    words=N_("Shared the picture of a check with the fleet"),
+    has_file=True,
+    steers_sync=True,
+):
+    """The subject is a key of its own: see `shared_pictures`."""
+
+    check_key: str
+    pen_width: Personal[float]
+    line_length: Personal[float]
+    writers: Personal[list[str]]  # the subjects whose erasure takes it
+    # A device of release 0.1.0 takes it for a listing by these, and erases it with the person.
+    person_id: Personal[str | None] = None
+    holder: Personal[str | None] = None
 
 
 class PicturesPurged(
@@ -803,6 +828,38 @@ class PasswordChanged(
     pass
 
 
+class FleetAccountSet(
+    Payload,
+    kind="fleet.account",
+    topics=[Topic.STAFF, Topic.FLEET],
+    words=by_field(
+        "change",
+        {
+            "role": N_("Changed the role of the fleet's account %(account)s to %(role)s"),
+            "password": N_("Changed the password of the fleet's account %(account)s"),
+            None: N_("Added the account %(account)s for the whole fleet, as %(role)s"),
+        },
+    ),
+):
+    """Each version of an account is a subject of its own, which is erased when the next is made."""
+
+    account: str
+    role: str
+    password_hash: Personal[str]
+    serial: int
+    warrant: Personal[str]
+    change: str | None = None
+
+
+class FleetAccountRemoved(
+    Payload,
+    kind="fleet.account_removed",
+    topics=[Topic.STAFF, Topic.FLEET],
+    words=N_("Removed the account %(subject)s from the whole fleet"),
+):
+    pass
+
+
 class PasswordRefused(
     Payload,
     kind="staff.password_refused",
@@ -854,7 +911,7 @@ class DeviceApproved(
     words=N_("Admitted the device %(subject)s to the fleet"),
     subject_is="device",
 ):
-    pass
+    by_stick: bool = False  # a set-up stick
 
 
 class DeviceRevoked(
@@ -876,6 +933,71 @@ class DeviceNamed(
 class SyncMade(Payload, kind="sync.made", topics=_FLEET, words=N_("Synced with a stick"), steers_sync=True):
     holds: dict[str, int]  # the last counter of each chain
     wants: Mapping[str, list[int]] = {}  # the counters, by chain, of the events whose pictures it lacks
+    version: str | None = None
+
+
+class DeviceExamined(
+    Payload,
+    kind="device.examined",
+    topics=_FLEET,
+    words=N_("Told the fleet of a change in its health"),
+    steers_sync=True,
+):
+    faults: list[str]  # the doctor's topics
+    warnings: list[str]
+
+
+class DeviceSetUp(
+    Payload, kind="device.set_up", topics=_FLEET, words=N_("Joined a fleet from a set-up stick")
+):
+    pass
+
+
+class AuthorityOffered(
+    Payload,
+    kind="authority.offered",
+    topics=_FLEET,
+    words=N_("Offered the fleet's authority to another device"),
+):
+    """The subject is a key of its own, which is erased once the offer is taken or withdrawn."""
+
+    heir: str
+    sealed: Personal[str]
+
+
+class AuthorityTaken(Payload, kind="authority.taken", topics=_FLEET, words=N_("Became the admin's device")):
+    pass
+
+
+class AuthorityReplaced(
+    Payload,
+    kind="authority.replaced",
+    topics=_FLEET,
+    words=N_("Replaced the fleet's authority with a new one"),
+):
+    pass
+
+
+class AuthorityAccepted(
+    Payload, kind="authority.accepted", topics=_FLEET, words=N_("Accepted the fleet's new authority")
+):
+    pass
+
+
+class FleetSettingSet(Payload, kind="fleet.setting", topics=_FLEET):
+    """The subject is a key of its own."""
+
+    setting: str
+    value: str | None
+    serial: int
+    warrant: str
+
+    @classmethod
+    def describe(cls, fields: Fields) -> str:
+        name = str(fields["setting"]).replace("_", "-")
+        if fields["value"] is None:
+            return _("Left the setting %(name)s to each device", name=name)
+        return _("Set %(name)s to %(value)s for the whole fleet", name=name, value=fields["value"])
 
 
 # This device

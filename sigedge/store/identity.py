@@ -15,10 +15,14 @@ def current(db: Database) -> tuple[str, Ed25519PrivateKey]:
     if row := db.execute("SELECT device, private_key FROM identities WHERE board = ?", [board()]).fetchone():
         return row[0], _private_key(row[1])
     key = Ed25519PrivateKey.generate()
+    return take(db, key), key
+
+
+def take(db: Database, key: Ed25519PrivateKey) -> str:
     device = public_hex(key)
     give_up(db)
     db.execute("INSERT INTO identities VALUES (NULL, ?, ?, ?)", [device, key.private_bytes_raw(), board()])
-    return device, key
+    return device
 
 
 @lru_cache(maxsize=1)  # loading a key takes as long as signing with it

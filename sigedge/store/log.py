@@ -50,9 +50,11 @@ class Entry(NamedTuple):
     def fields(self) -> dict[str, Any]:
         return {**json.loads(self.event.detail), **(json.loads(self.personal) if self.personal else {})}
 
-    def fault(self) -> str | None:
-        """Why this is not what its device signed, if it is not."""
-        if not is_signed(self.event.device, self.signature, bytes.fromhex(self.event.hash())):
+    def fault(self, *, is_verified: bool = False) -> str | None:
+        """Why this is not what its device signed, if it is not. `is_verified` spares the signature."""
+        if not is_verified and not is_signed(
+            self.event.device, self.signature, bytes.fromhex(self.event.hash())
+        ):
             return "it is not as it was signed"
         if self.personal is not None and salted(self.salt or b"", self.personal) != self.event.personal_hash:
             return "its personal content is not as it was signed"
@@ -139,7 +141,10 @@ def checksum(counter: int, signature: bytes) -> int:
 
 
 def is_listing(kind: str, fields: Mapping[str, Any]) -> bool:
-    is_a_persons = kind.startswith("person.") or kind == events.SignatureStored.kind
+    is_a_persons = kind.startswith("person.") or kind in (
+        events.SignatureStored.kind,
+        events.CheckPictured.kind,
+    )
     return not is_a_persons and bool(fields.get("person_id"))
 
 

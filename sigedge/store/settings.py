@@ -31,9 +31,14 @@ class Setting(Generic[Value]):
     words: str
     check: Callable[[str], object] = str  # raises at what the setting may not be
     shown: Callable[[str], str] = str
+    is_policy: bool = False  # the admin's device may set it for the whole fleet
 
     def __post_init__(self) -> None:
         BY_NAME[self.name] = self
+
+    @property
+    def public_name(self) -> str:
+        return self.name.replace("_", "-")
 
     def of(self, db: "Database") -> Value:
         return self.read(self.text(db))
@@ -72,6 +77,7 @@ STRICTNESS = Setting(
     Strictness,
     N_("Set the strictness to %(value)s"),
     _one_of("strictness", lambda: Strictness),
+    is_policy=True,
 )
 PICTURE_DAYS = Setting(
     "picture_days",
@@ -79,6 +85,7 @@ PICTURE_DAYS = Setting(
     int,
     N_("Set the days that pictures are kept to %(value)s"),
     _up_to(3650, "pictures are kept for", "days"),
+    is_policy=True,
 )
 APPEAL_DAYS = Setting(
     "appeal_days",
@@ -86,6 +93,7 @@ APPEAL_DAYS = Setting(
     int,
     N_("Set the days that pictures are kept after a ruling to %(value)s"),
     _up_to(3650, "after a ruling, pictures are kept for", "days"),
+    is_policy=True,
 )
 SOUND = Setting(
     "sound",
@@ -100,6 +108,15 @@ LEARNING = Setting(
     lambda text: text == "on",
     N_("Turned learning %(value)s"),
     _one_of("learning", lambda: ("on", "off")),
+    is_policy=True,
+)
+AUTO_SYNC = Setting(
+    "auto_sync",
+    "off",
+    lambda text: text == "on",
+    N_("Turned syncing as a stick is plugged in %(value)s"),
+    _one_of("auto-sync", lambda: ("on", "off")),
+    is_policy=True,
 )
 LANGUAGE = Setting(
     "language",
@@ -121,6 +138,7 @@ APPROVAL_ABOVE = Setting(
     Decimal,
     N_("Set the amount above which a slip needs approval to %(value)s"),
     shown=lambda text: written_amount(Decimal(text)),
+    is_policy=True,
 )
 LARGE_DOUBTS = Setting(
     "large_doubts",
@@ -128,6 +146,7 @@ LARGE_DOUBTS = Setting(
     str,
     N_("Set who may pass a doubt on a large slip to a %(value)s"),
     _one_of("who passes a doubt", lambda: ("supervisor", "clerk")),
+    is_policy=True,
 )
 EXAM_DOOR = Setting("exam_door", "", str.split, N_("Chose the sittings that this door checks in"))
 LIST_COLUMNS = Setting("list_columns", "{}", json.loads, N_("Chose which columns of a list hold what"))

@@ -152,7 +152,8 @@ def packed(items: Sequence[BundledEvent], fleet: Fleet, keys: DeviceKeys) -> tup
     }
     if items[0].lacks_picture:  # a device that reads only format 1 would take it for damaged, and delete it
         return sticks.signed_header(_KIND, manifest | {"lacks_picture": True}, keys.signing, 2), ciphertext
-    return sticks.signed_header(_KIND, manifest, keys.signing), ciphertext
+    # Such a device cannot follow a new authority either. It then says to upgrade, and not "another fleet".
+    return sticks.signed_header(_KIND, manifest, keys.signing, 2 if fleet.replaced else 1), ciphertext
 
 
 def tags_of(subjects: Iterable[str]) -> set[str]:

@@ -1,18 +1,20 @@
 """The devices of the fleet, and how up to date this one's copy of each is."""
 
+import json
 from collections import Counter
-from dataclasses import dataclass
-from datetime import datetime
+from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta
 from enum import StrEnum
 
 from sqlite_utils import Database
 
-from sigedge.store import aliases, events, identity, log, records, registry
-from sigedge.sync import membership
+from sigedge.store import aliases, clock, events, identity, log, policy, records, registry
+from sigedge.sync import erasures, membership, upgrades
 from sigedge.sync.membership import Fleet, code_of
 from sigedge.sync.wording import named
 from sigedge.topics import Topic
 
+LONGEST_UNHEARD, LONGEST_WITHOUT_BACKUP = timedelta(days=7), timedelta(days=30)
 _SHAPING_A_RECORD = {
     each.kind
     for each in (
@@ -31,6 +33,18 @@ class DeviceState(StrEnum):
     UNAPPROVED = "unapproved"
 
 
+class NextStep(StrEnum):
+    SET_UP = "set_up"
+    FIRST_SYNC = "first_sync"
+    ACCEPT_AUTHORITY = "accept_authority"
+    TAKE_AUTHORITY = "take_authority"
+    REVOKE = "revoke"
+    MEND = "mend"
+    SYNC = "sync"
+    UPGRADE = "upgrade"
+    BACK_UP = "back_up"
+
+
 @dataclass(frozen=True)
 class Device:
     code: str
@@ -44,6 +58,14 @@ class Device:
     set_aside: int
     last_event: datetime | None  # by its own clock
     arrived: datetime | None  # when the latest reached this device, by this one's clock
+    is_admins: bool = False
+    version: str | None = None  # at its last sync
+    predates_policy: bool = False
+    last_sync: datetime | None = None  # this and the next are by its own clock
+    last_backup: datetime | None = None  # that left it
+    faults: list[str] | None = None  # the doctor's topics. None until its daily round has said.
+    warnings: list[str] = field(default_factory=list)
+    next_steps: list[NextStep] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -54,6 +76,7 @@ class LimitChange:
     count: int  # of events
     enrolled: list[str]  # whose enrolment is among them
     edited: list[str]  # others, whose records they change
+    erased: list[str]  # whom accepting them erases for good
     by_topic: Counter[Topic]
 
 
@@ -70,7 +93,8 @@ def listed(db: Database) -> list[Device]:
         **dict.fromkeys(fleet.members, DeviceState.MEMBER),
         **dict.fromkeys(fleet.revocations, DeviceState.REVOKED),
     }
-    found, is_admins = [], membership.authority(db) is not None
+    news = _News(db, fleet)
+    found, is_admins = [], policy.authority(db) is not None
     for device, standing in standings.items():
         held, limit, successor = heads.get(device, 0), fleet.limits.get(device), fleet.successors.get(device)
         described = Device(
@@ -79,21 +103,85 @@ def listed(db: Database) -> list[Device]:
             standing=standing,
             is_this=device == this,
             successor=successor and code_of(successor),
-            answer=code_of(fleet.id, device) if is_admins and device in fleet.members and not held else None,
+            answer=code_of(fleet.id, device)
+            if is_admins and device in fleet.members.keys() - news.by_stick and not held
+            else None,
             held=held,
             lacking=max([held, *(holds.get(device, 0) for holds in holdings)]) - held,
             set_aside=0 if limit is None else max(0, held - limit),
             last_event=_time(times.get(device)),
             arrived=_time(arrivals.get(device)),
         )
-        found.append(described)
+        found.append(news.added_to(described, device))
     return sorted(found, key=lambda each: (not each.is_this, each.standing, each.name or each.code))
+
+
+class _News:
+    """What the log tells of each device's state."""
+
+    def __init__(self, db: Database, fleet: Fleet) -> None:
+        self._fleet, self._admins = fleet, membership.admins_device(db, fleet)
+        self._syncs = {row[0]: row[1:] for row in db.execute("SELECT subject, time, version FROM holdings")}
+        self._health = {
+            row[0]: row[1:] for row in db.execute("SELECT subject, faults, warnings FROM device_health")
+        }
+        self._heirs = {heir for (heir,) in db.execute("SELECT heir FROM authority_offers")}
+        query = "SELECT subject FROM events WHERE kind = ? AND json_extract(detail, '$.by_stick')"
+        self.by_stick = {device for (device,) in db.execute(query, [events.DeviceApproved.kind])}
+        query = """
+            SELECT device, time FROM accepted_events WHERE kind = ?
+            AND NOT instr(detail, '"left_device":false') ORDER BY rank
+        """
+        made = db.execute(query, [events.BackupMade.kind])
+        self._backups = {fleet.latest_identity(device): time for device, time in made}
+        under_it = db.execute("SELECT device FROM events WHERE subject = ?", [fleet.id])
+        self._following = {fleet.latest_identity(device) for (device,) in under_it}
+        versions = (self._syncs.get(each, (None, None))[1] or "" for each in fleet.members)
+        self._newest = max(map(upgrades.order, (upgrades.running_version(), *versions)))
+
+    def added_to(self, known: Device, device: str) -> Device:
+        time, version = self._syncs.get(device, (None, None))
+        version = upgrades.running_version() if known.is_this else version
+        faults, warnings = map(json.loads, self._health.get(device, ("null", "[]")))
+        known = replace(
+            known,
+            is_admins=device == self._admins,
+            version=version or (time and upgrades.FIRST_RELEASE),
+            predates_policy=bool(time) and not version,
+            last_sync=_time(time),
+            last_backup=_time(self._backups.get(device)),
+            faults=faults,
+            warnings=warnings,
+        )
+        return replace(known, next_steps=self._next_steps(known, device, version))
+
+    def _next_steps(self, known: Device, device: str, version: str | None) -> list[NextStep]:
+        if known.standing != DeviceState.MEMBER:
+            return []
+        if known.successor:
+            return [NextStep.REVOKE]
+        if not known.held:
+            return [NextStep.SET_UP if device in self.by_stick else NextStep.FIRST_SYNC]
+        heard = known.last_sync if known.is_this else known.arrived
+        due = {
+            NextStep.ACCEPT_AUTHORITY: self._fleet.replaced and device not in self._following,
+            NextStep.TAKE_AUTHORITY: device in self._heirs,
+            NextStep.MEND: known.faults,
+            NextStep.SYNC: known.lacking or _is_older(heard, LONGEST_UNHEARD),
+            NextStep.UPGRADE: known.version and upgrades.order(version or "") < self._newest,
+            NextStep.BACK_UP: known.is_admins and _is_older(known.last_backup, LONGEST_WITHOUT_BACKUP),
+        }
+        return [step for step, is_due in due.items() if is_due]
+
+
+def _is_older(time: datetime | None, span: timedelta) -> bool:
+    return time is None or clock.now() - time > span
 
 
 def needs_approval(db: Database) -> bool:
     """It is in a fleet under an identity that it no longer has. The admin's device approves itself."""
     fleet = membership.fleet_of(db)
-    return fleet is not None and identity.peek(db) not in fleet.members and not membership.authority(db)
+    return fleet is not None and identity.peek(db) not in fleet.members and not policy.authority(db)
 
 
 def last_sync(db: Database) -> datetime | None:
@@ -128,16 +216,22 @@ def limit_change(db: Database, device: str, last: int) -> LimitChange:
     query = "SELECT min(counter, coalesce(accepted_until, counter)) FROM chains WHERE device = ?"
     [now] = db.execute(query, [device]).fetchone() or [0]
     count, added, edited, by_topic = 0, dict[str, str](), set[str](), Counter[Topic]()
+    erased = set[str]()
     for _, entry in log.of_chain(db, device, min(now, last), max(now, last)):
         count, kind, subject = count + 1, entry.event.kind, entry.event.subject
         by_topic.update(registry.topics_of(kind)[:1])
+        erased |= erasures.people_erased_by(db, entry) if last > now else set()
         if kind == events.PersonAdded.kind and not entry.is_blanked and not aliases.group(db, subject)[1:]:
             added[subject] = named(entry.fields()["person_id"], entry.fields().get("name"))
         elif kind in _SHAPING_A_RECORD:
             edited.add(aliases.resolve(db, subject))
-    people = (records.person(db, key) for key in edited - added.keys() if records.exists(db, key))
-    names = sorted(named(each.person_id, each.name) for each in people)
-    return LimitChange(last < now, count, sorted(added.values()), names, by_topic)
+    changed = _named(db, edited - added.keys() - erased)
+    return LimitChange(last < now, count, sorted(added.values()), changed, _named(db, erased), by_topic)
+
+
+def _named(db: Database, keys: set[str]) -> list[str]:
+    people = (records.person(db, key) for key in keys if records.exists(db, key))
+    return sorted(named(each.person_id, each.name) for each in people)
 
 
 def _time(text: str | None) -> datetime | None:

@@ -8,8 +8,9 @@ from collections.abc import Iterable
 from sqlite_utils import Database
 
 from sigedge.cases import erasing
-from sigedge.store import aliases, erasure, events, learned, projection, records, remarks
+from sigedge.store import aliases, erasure, events, learned, projection, records, remarks, shared_pictures
 from sigedge.store.changes import Changes
+from sigedge.store.log import Entry
 
 # The places on accounts that were made for a person, or that waited on the device which enrolled them.
 _NEVER_SUSPENDED = """
@@ -44,6 +45,18 @@ def forget(changes: Changes, subject: str) -> set[str]:
     return set(keys)
 
 
+def people_erased_by(db: Database, entry: Entry) -> set[str]:
+    """Their keys, were it to be accepted. With those who were enrolled here from the same files."""
+    people = {aliases.resolve(db, entry.event.subject)} if entry.is_blanked else set()
+    if entry.event.kind == events.PersonErased.kind:
+        people.add(aliases.resolve(db, entry.event.subject))
+        for specimen in entry.fields().get("specimens", []):
+            people |= {
+                key for (key,) in db.execute("SELECT person FROM specimens WHERE specimen = ?", [specimen])
+            }
+    return {key for key in people if records.exists(db, key)}
+
+
 def twins(db: Database, specimens: Iterable[str]) -> set[str]:
     """An erased person may also have been enrolled from the same files on a device that had not heard."""
     query = "SELECT person FROM erased_specimens JOIN specimens ON specimen = key WHERE key = ?"
@@ -60,6 +73,7 @@ def forget_leftovers(changes: Changes) -> None:
         changes.erase_picture(picture)
     for remark in remarks.left_behind(changes.db):
         changes.erase_remark(remark)
+    shared_pictures.erase_of_the_erased(changes)
 
 
 def _listings_made_here_for(db: Database, person: str) -> set[str]:

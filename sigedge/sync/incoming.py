@@ -13,9 +13,9 @@ from sigedge.confirming import Shown, fingerprint
 from sigedge.language import N_
 from sigedge.progress import Progress
 from sigedge.roles import Staff
-from sigedge.store import aliases, events, log, mending, projection, records
+from sigedge.store import events, log, mending, projection, records
 from sigedge.store.log import Entry
-from sigedge.sync import bundles, merging, pictures
+from sigedge.sync import bundles, devices, erasures, merging, pictures, sticks
 from sigedge.sync.bundles import Bundle, BundledEvent
 from sigedge.sync.membership import DeviceKeys, Fleet, code_of
 from sigedge.sync.sticks import DamagedFileError, RefusedFileError, Stick
@@ -28,6 +28,9 @@ _HEADINGS = {
     events.PersonRenumbered.kind: "edits",
     events.SpecimenStatusChanged.kind: "edits",
     events.CheckMade.kind: "checks",
+    events.FleetAccountSet.kind: "accounts",
+    events.FleetAccountRemoved.kind: "accounts",
+    events.FleetSettingSet.kind: "settings",
 }
 
 
@@ -40,6 +43,8 @@ class StickContents:
     refused: dict[Path, RefusedFileError] = field(default_factory=dict)
     taken: set[Path] = field(default_factory=set)  # or, in a preview, that would be
     superseded: set[Path] = field(default_factory=set)  # they hold a damaged picture, and do not say so
+    obsolete: list[Path] = field(default_factory=list)  # from before the authority was replaced
+    has_other_fleets: bool = False
 
     @classmethod
     def of(cls, stick: Stick, fleet: Fleet) -> "StickContents":
@@ -47,7 +52,11 @@ class StickContents:
         for path in stick.files(bundles.SUFFIX):
             with contents.refusing(path):
                 bundle = Bundle.at(path)
+                if bundle.fleet in fleet.replaced:
+                    contents.obsolete.append(path)
+                    continue
                 if bundle.fleet != fleet.id:
+                    contents.has_other_fleets = True
                     raise RefusedFileError("it belongs to another fleet")
                 contents.fleet = contents.fleet.joined(bundle.statements)
                 found.append(replace(bundle, statements={}))
@@ -128,6 +137,10 @@ class SyncReport:
     removed: list[str] = field(default_factory=list)  # whose enrolment those revocations set aside
     outgoing: int = 0  # events
     refused: dict[str, str] = field(default_factory=dict)  # causes, by file name
+    refused_from: dict[str, str] = field(default_factory=dict)  # the devices that wrote those, where known
+    policy: list[str] = field(default_factory=list)  # the settings that the fleet has changed here
+    has_become_admins: bool = False
+    upgrade: str | None = None  # a later version, whose package is on the stick
     waiting: int = 0  # bundles that are closed to this device, or follow changes that it lacks
     merged: int = 0
     suspended: int = 0  # signatories, whose enrolment was given another ID or set aside
@@ -138,6 +151,10 @@ class SyncReport:
     shown: Shown = field(default_factory=dict)
     _arriving: set[str] = field(default_factory=set, repr=False)  # IDs, which a preview does not store
 
+    @property
+    def is_whole(self) -> bool:
+        return not (self.refused or self.unsent or self.waiting)
+
     @contextmanager
     def counting(self, db: Database, items: Iterable[BundledEvent], fleet: Fleet) -> Iterator[None]:
         """Around taking them in. They count only if that succeeds."""
@@ -146,7 +163,7 @@ class SyncReport:
             if fleet.sets_aside(entry.event.device, entry.event.counter):
                 headings["set_aside"] += 1
             else:
-                erased |= _erased_by(db, entry)
+                erased |= {records.person(db, key).person_id for key in erasures.people_erased_by(db, entry)}
                 headings[self._heading(db, entry, erased)] += 1
         yield
         self.incoming += headings
@@ -164,18 +181,6 @@ class SyncReport:
                 return "again"
             self._arriving.add(person_id)
         return _HEADINGS.get(entry.event.kind, "other")
-
-
-def _erased_by(db: Database, entry: Entry) -> set[str]:
-    """With those who were enrolled here from the same files."""
-    people = {aliases.resolve(db, entry.event.subject)} if entry.is_blanked else set()
-    if entry.event.kind == events.PersonErased.kind:
-        people.add(aliases.resolve(db, entry.event.subject))
-        for specimen in entry.fields().get("specimens", []):
-            people |= {
-                key for (key,) in db.execute("SELECT person FROM specimens WHERE specimen = ?", [specimen])
-            }
-    return {records.person(db, key).person_id for key in people if records.exists(db, key)}
 
 
 def read(
@@ -203,7 +208,14 @@ def read(
     with base.reading() as db:
         _report_forks(db, contents, wanted, report)
     report.waiting = sum(each.last > heads[each.chain][0] and _is_awaited(contents, each) for each in wanted)
+    note_refusals(base, contents, report)
+
+
+def note_refusals(base: CaseBase, contents: StickContents, report: SyncReport) -> None:
     report.refused |= contents.causes
+    writers = {path.name: sticks.claimed_writer(path) for path in contents.refused}
+    with base.reading() as db:
+        report.refused_from |= {name: devices.name_of(db, each) for name, each in writers.items() if each}
 
 
 def mend_pictures(base: CaseBase, by: Staff, contents: StickContents, keys: DeviceKeys) -> int:

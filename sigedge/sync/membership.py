@@ -13,7 +13,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from sqlite_utils import Database
 
 from sigedge.errors import SigedgeError
-from sigedge.store import identity
+from sigedge.store import events, identity
 from sigedge.store.log import canonical, is_signed
 
 
@@ -73,6 +73,27 @@ class Fleet:
     ) -> "Fleet":
         return self._stating(authority, revoke=device, last=last, hash=last_hash, serial=len(self.signatures))
 
+    def kept_by(self, authority: Ed25519PrivateKey, device: str) -> "Fleet":
+        return self._stating(authority, keeper=device, serial=len(self.signatures))
+
+    def restated(self, authority: Ed25519PrivateKey, warrants: Mapping[str, list[str]]) -> "Fleet":
+        """Under a new authority, which endorses these warrants of earlier ones."""
+        again = {statement: authority.sign(statement.encode()).hex() for statement in self.signatures}
+        return Fleet(identity.public_hex(authority), again)._stating(
+            authority, replaces=self.id, endorses=warrants
+        )
+
+    @cached_property
+    def keeper(self) -> str | None:
+        """The device that last took the authority. None while it is with the one that started the fleet."""
+        taken = [(each["serial"], each["keeper"]) for each in self._statements if "keeper" in each]
+        return str(max(taken)[1]) if taken else None
+
+    @cached_property
+    def replaced(self) -> set[str]:
+        """Its IDs under earlier authorities."""
+        return {each["replaces"] for each in self._statements if "replaces" in each}
+
     @cached_property
     def admissions(self) -> dict[str, dict[str, Any]]:
         return {each["admit"]: each for each in self._statements if "admit" in each}
@@ -106,6 +127,11 @@ class Fleet:
     def successors(self) -> dict[str, str]:
         """The member that each former identity went on as, after a restore or in another board."""
         return {former: device for device in self.members for former in self.admissions[device]["was"]}
+
+    def latest_identity(self, device: str) -> str:
+        """That of a device which may since have been restored, even more than once."""
+        later = [each for each in self.members if device in self.admissions[each]["was"]]
+        return max(later, key=lambda each: len(self.admissions[each]["was"]), default=device)
 
     def sets_aside(self, device: str, counter: int) -> bool:
         limit = self.limits.get(device)
@@ -158,6 +184,8 @@ def start_fleet(db: Database) -> str:
 def keep(db: Database, new: Fleet) -> None:
     db.execute("INSERT OR IGNORE INTO fleet (id) VALUES (?)", [new.id])
     db.conn.executemany("INSERT OR IGNORE INTO roll VALUES (?, ?)", new.signatures.items())
+    if new.keeper and new.keeper not in own_identities(db):
+        db.execute("UPDATE fleet SET authority = NULL")
 
 
 def resign(db: Database) -> None:
@@ -173,14 +201,20 @@ def forget_fleet(db: Database) -> None:
     db.execute("DELETE FROM roll")
 
 
-def authority(db: Database) -> Ed25519PrivateKey | None:
-    row = db.execute("SELECT authority FROM fleet WHERE authority IS NOT NULL").fetchone()
-    return row and Ed25519PrivateKey.from_private_bytes(row[0])
+def admins_device(db: Database, fleet: Fleet) -> str | None:
+    """As far as this one has heard."""
+    query = "SELECT device FROM events WHERE subject = ? AND +kind = ?"
+    [first] = db.execute(query, [fleet.id, events.FleetCreated.kind]).fetchone() or [None]
+    return (keeper := fleet.keeper or first) and fleet.latest_identity(keeper)
 
 
 def heads(db: Database) -> dict[str, int]:
     """The last counter that this device holds of each chain."""
     return dict(db.execute("SELECT device, counter FROM chains WHERE counter > 0"))
+
+
+def own_identities(db: Database) -> set[str]:
+    return {device for (device,) in db.execute("SELECT device FROM identities")}
 
 
 def former_identities(db: Database, device: str) -> list[str]:

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from sigedge.cases import rebuilding
 from sigedge.store import aliases, clock, erasure, events, identity, log, mending, projection
@@ -48,15 +48,18 @@ def _take_in(changes: Changes, items: Sequence[BundledEvent], fleet: Fleet) -> N
     db.execute("REPLACE INTO arrivals VALUES (?, ?)", [items[0].entry.event.device, now])
 
 
-def adopt(changes: Changes, fleet: Fleet) -> None:
-    """Keep a fleet's statements, and set aside, or take back, the events that they move across a limit."""
+def adopt(changes: Changes, fleet: Fleet, disowned: Collection[str] = ()) -> None:
+    """Keep a fleet's statements, and set aside, or take back, the events that they move across a limit.
+
+    `disowned` are chains that no longer belong in the fleet at all.
+    """
     db = changes.db
     membership.keep(db, fleet)
     if identity.peek(db) in fleet.revocations:
         membership.resign(db)
     before = dict(db.execute("SELECT device, accepted_until FROM chains"))
     moved: list[Entry] = []
-    for device, limit in fleet.limits.items():
+    for device, limit in (fleet.limits | dict.fromkeys(disowned, 0)).items():
         if limit != before.get(device):
             query = "INSERT INTO chains (device, accepted_until) VALUES (?1, ?2)"
             db.execute(f"{query} ON CONFLICT DO UPDATE SET accepted_until = ?2", [device, limit])
@@ -74,8 +77,9 @@ def adopt(changes: Changes, fleet: Fleet) -> None:
     for subject in erased:
         erasure.forget(db, subject)
     changes.announce_erasures(erased)
+    kept = (entry for entry in moved if entry.event.device not in disowned)
     _act_on(
-        changes, [entry for entry in moved if not fleet.sets_aside(entry.event.device, entry.event.counter)]
+        changes, [entry for entry in kept if not fleet.sets_aside(entry.event.device, entry.event.counter)]
     )
 
 

@@ -1,8 +1,10 @@
 """Bring a stick up to date: drop what is stale or erased, and write what other members may lack."""
 
 import secrets
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 from sqlite_utils import Database
@@ -10,10 +12,10 @@ from sqlite_utils import Database
 from sigedge.files import UNFINISHED
 from sigedge.language import N_
 from sigedge.progress import Progress
-from sigedge.store import erasure, log, mending, projection
+from sigedge.store import erasure, log, mending, projection, signatures
 from sigedge.store.database import Store
 from sigedge.store.log import Entry
-from sigedge.sync import bundles, membership, pictures, sticks
+from sigedge.sync import bundles, membership, pictures, setups, sticks
 from sigedge.sync.bundles import Bundle, BundledEvent
 from sigedge.sync.incoming import StickContents, is_held
 from sigedge.sync.membership import DeviceKeys, Fleet, code_of
@@ -21,6 +23,7 @@ from sigedge.sync.sticks import DamagedFileError, Stick
 
 USUAL_BYTES = 8 * 2**20
 MOST_EVENTS = 500  # a bundle goes in as one transaction, which checks have to wait for
+_SUMS_TO_A_VERIFICATION = 50  # signatures that can be summed in the time that one takes to verify
 
 
 @dataclass(frozen=True)
@@ -47,9 +50,10 @@ def plan(db: Database, stick: Stick, contents: StickContents, device: str) -> Wr
     stale = [
         path
         for path, error in contents.refused.items()
-        if isinstance(error, DamagedFileError) and _is_ours(path, fleet)
+        if isinstance(error, DamagedFileError) and is_ours(path, fleet)
     ]
-    stale += [path for path in stick.files(UNFINISHED) if _is_ours(path, fleet)]
+    stale += contents.obsolete + setups.used_up(stick, fleet, heads)
+    stale += [path for path in stick.files(UNFINISHED) if is_ours(path, fleet)]
     stale += [
         path
         for path in stick.files(sticks.REQUEST_SUFFIX)
@@ -102,17 +106,30 @@ def carry_out(
     """
     stick.delete(planned.stale)
     written, faults = 0, dict[str, str]()
+    unchanged = _chains_with_unchanged_signatures(store, planned)
     for chain, counters in progress(planned.pieces, N_("Writing to the stick")) if planned.runs else ():
         while counters and chain not in faults:
             with store.reading() as db:
-                items, fault = _next_bundle(db, fleet, chain, counters)
+                items, fault = _next_bundle(db, fleet, chain, counters, chain in unchanged)
             if items:
-                name = f"{_prefix(fleet)}{secrets.token_hex(8)}{bundles.SUFFIX}"
+                name = f"{_prefix(fleet.id)}{secrets.token_hex(8)}{bundles.SUFFIX}"
                 stick.write(name, *bundles.packed(items, fleet, keys))
                 counters, written = counters[len(items) :], written + len(items)
             if fault:
                 faults[chain] = f"event {counters[0]} of {code_of(chain)} is damaged on this device: {fault}"
     return written, list(faults.values())
+
+
+def _chains_with_unchanged_signatures(store: Store, planned: WritePlan) -> set[str]:
+    """Among those where summing all of them is quicker than verifying the ones to be written."""
+    to_write, last = Counter[str](), {chain: run[-1] for chain, run in planned.runs}
+    for chain, run in planned.runs:
+        to_write[chain] += len(run)
+    return {
+        chain
+        for chain, count in to_write.items()
+        if count * _SUMS_TO_A_VERIFICATION > last[chain] and signatures.are_unchanged(store, chain)
+    }
 
 
 def _held_by_all(db: Database, fleet: Fleet, heads: dict[str, int], device: str) -> dict[str, int]:
@@ -136,13 +153,18 @@ def _gaps(kept: list[Bundle], chain: str, after: int, last: int) -> Iterator[ran
 
 
 def _next_bundle(
-    db: Database, fleet: Fleet, chain: str, counters: range
+    db: Database, fleet: Fleet, chain: str, counters: range, has_good_signatures: bool
 ) -> tuple[list[BundledEvent], str | None]:
     """Its events, and the fault of the next if that is why it ends. One that lacks its picture goes alone."""
     items: list[BundledEvent] = []
     size, found = 0, list(log.of_chain(db, chain, counters[0] - 1, counters[-1]))
+    is_verified = has_good_signatures and _is_covered_by_the_last([entry for _, entry in found])
     for counter, (position, entry) in zip(counters, found, strict=False):
-        if fault := "it is missing" if entry.event.counter != counter else _fault(db, fleet, entry):
+        if (
+            fault := "it is missing"
+            if entry.event.counter != counter
+            else _fault(db, fleet, entry, is_verified)
+        ):
             return items, fault
         item = BundledEvent.of(entry, log.file_of(db, position))
         if item.lacks_picture:
@@ -153,7 +175,19 @@ def _next_bundle(
     return items, None if len(items) == len(counters) else "it is missing"
 
 
-def _fault(db: Database, fleet: Fleet, entry: Entry) -> str | None:
+def _is_covered_by_the_last(entries: list[Entry]) -> bool:
+    """Each holds the hash of the one before, so the last one's signature shows that none has changed."""
+    try:
+        return (
+            all(isinstance(entry.signature, bytes) for entry in entries)
+            and all(later.event.previous_hash == entry.event.hash() for entry, later in pairwise(entries))
+            and not any(entry.fault() for entry in entries[-1:])
+        )
+    except TypeError:
+        return False
+
+
+def _fault(db: Database, fleet: Fleet, entry: Entry, is_verified: bool) -> str | None:
     event = entry.event
     # The others would take that for an erasure, and erase the person too.
     if entry.is_blanked and not (
@@ -161,14 +195,14 @@ def _fault(db: Database, fleet: Fleet, entry: Entry) -> str | None:
     ):
         return "it has lost its personal content"
     try:
-        return entry.fault()
+        return entry.fault(is_verified=is_verified)
     except TypeError:  # a field has become a blob
         return "it is not as it was signed"
 
 
-def _prefix(fleet: Fleet) -> str:
-    return f"{fleet.id[:8]}-"
+def _prefix(fleet: str) -> str:
+    return f"{fleet[:8]}-"
 
 
-def _is_ours(path: Path, fleet: Fleet) -> bool:
-    return path.name.lower().startswith(_prefix(fleet))
+def is_ours(path: Path, fleet: Fleet) -> bool:
+    return path.name.lower().startswith(tuple(map(_prefix, (fleet.id, *fleet.replaced))))

@@ -1,8 +1,9 @@
-"""What an admin does with a fleet: start or join one, approve and revoke devices, sync, settle disputes."""
+"""What staff do with a fleet: start or join one, admit and revoke devices, sync, settle disputes."""
 
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from sqlite_utils import Database
@@ -11,13 +12,15 @@ from sigedge.casebase import CaseBase
 from sigedge.cases import erasing, rebuilding, retaining
 from sigedge.confirming import Shown, fingerprint, require_unchanged
 from sigedge.errors import InvalidInputError, StaleError, UnknownPersonError
+from sigedge.jobs import Job
 from sigedge.language import N_, _
 from sigedge.progress import Progress, silently
 from sigedge.roles import Permission, Staff
-from sigedge.store import events, identity, log, records
+from sigedge.store import events, identity, log, policy, records, settings, shared_pictures
 from sigedge.store.changes import Changes
 from sigedge.store.locks import between_syncs
 from sigedge.sync import (
+    authority,
     bundles,
     devices,
     disputes,
@@ -28,18 +31,22 @@ from sigedge.sync import (
     merging,
     outgoing,
     pictures,
+    setups,
     sticks,
+    upgrades,
 )
 from sigedge.sync.bundles import Bundle
-from sigedge.sync.devices import Device, LimitChange
+from sigedge.sync.devices import Device, LimitChange, NextStep
 from sigedge.sync.disputes import DisputedRecord, MergePlan
 from sigedge.sync.erased_ids import ErasedIdUse
 from sigedge.sync.incoming import StickContents, SyncReport
 from sigedge.sync.membership import DeviceKeys, Fleet, FleetError, JoinRequest, code_of
+from sigedge.sync.setups import Setup
 from sigedge.sync.sticks import RefusedFileError, Stick, StickError
-from sigedge.text import clean_id, clean_name
+from sigedge.text import clean_id, clean_name, clean_passphrase
 
 _IN_A_FLEET = "this device is already in a fleet: sync it, or use 'sigedge fleet leave' first"
+_PICTURES_AT_ONCE = 50  # to a transaction, which checks have to wait for
 _ASK_AGAIN = "use 'sigedge fleet join' here and 'sigedge fleet approve' on the admin's device"
 
 
@@ -51,6 +58,7 @@ class FleetStatus:
     devices: list[Device]  # this one first, and none until it is in a fleet
     is_admins: bool
     must_join: bool
+    authority_code: str | None  # on the admin's device, while some other has yet to accept its new authority
 
 
 @dataclass(frozen=True)
@@ -64,8 +72,27 @@ class FleetApproval:
 def status(base: CaseBase, by: Staff) -> FleetStatus:
     by.require(Permission.SYNC)
     with base.reading() as db:
-        listed = devices.listed(db)
-        return FleetStatus(listed, bool(membership.authority(db)), devices.needs_approval(db) or not listed)
+        listed, fleet, is_admins = devices.listed(db), membership.fleet_of(db), bool(policy.authority(db))
+        is_awaited = is_admins and any(NextStep.ACCEPT_AUTHORITY in each.next_steps for each in listed)
+        code = code_of(fleet.id) if fleet and is_awaited else None
+        return FleetStatus(listed, is_admins, devices.needs_approval(db) or not listed, code)
+
+
+def is_admins_device(base: CaseBase) -> bool:
+    with base.reading() as db:
+        return policy.authority(db) is not None
+
+
+def note_health(base: CaseBase, by: Staff, faults: list[str], warnings: list[str]) -> None:
+    """The doctor's topics, for the other devices' Fleet pages. It is logged only when it changes."""
+    with base.changing(by) as changes:
+        if membership.fleet_of(changes.db) and (device := identity.peek(changes.db)):
+            query = "SELECT faults, warnings FROM device_health WHERE subject = ?"
+            if changes.db.execute(query, [device]).fetchone() != (
+                log.canonical(faults),
+                log.canonical(warnings),
+            ):
+                changes.record(device, events.DeviceExamined(faults=faults, warnings=warnings))
 
 
 def create(base: CaseBase, by: Staff, name: str | None = None) -> None:
@@ -80,7 +107,7 @@ def join(base: CaseBase, by: Staff, folder: Path, name: str | None = None) -> st
     """Put a request on the stick, and return the code that the admin's device will show for it."""
     with base.changing(by, Permission.MANAGE_FLEET) as changes:
         stick, keys, fleet = Stick(folder), membership.keys(changes.db), membership.fleet_of(changes.db)
-        if fleet and (keys.device in fleet.members or membership.authority(changes.db)):
+        if fleet and (keys.device in fleet.members or policy.authority(changes.db)):
             raise FleetError(_IN_A_FLEET)
         _name(changes, keys.device, name)
         request = membership.join_request(changes.db)
@@ -109,9 +136,9 @@ def approve(base: CaseBase, by: Staff, folder: Path, code: str) -> str:
     if request is None:
         raise StaleError(_("That request is no longer on the stick."))
     with between_syncs(base.home), base.changing(by, Permission.MANAGE_FLEET) as changes:
-        authority, fleet = _as_admin(changes)
+        key, fleet = _as_admin(changes)
         if request.device not in fleet.admissions:
-            merging.adopt(changes, fleet.admitting(authority, request))
+            merging.adopt(changes, fleet.admitting(key, request))
             changes.record(request.device, events.DeviceApproved())
     return code_of(fleet.id, request.device)
 
@@ -124,7 +151,8 @@ def approval(base: CaseBase, by: Staff, folder: Path) -> FleetApproval | None:
         if (known := membership.fleet_of(db)) and not devices.needs_approval(db):
             return None
         device = identity.peek(db) or ""
-    admitting = [fleet for fleet in _fleets_on(stick, known) if device in fleet.members]
+    found = [fleet for fleet in _fleets_on(stick) if not known or fleet.id == known.id]
+    admitting = [fleet for fleet in found if device in fleet.members]
     if len(admitting) > 1:
         raise FleetError(
             "more than one fleet has approved this device: have it approved again on a blank stick"
@@ -151,6 +179,11 @@ def leave(base: CaseBase, by: Staff) -> None:
     with between_syncs(base.home), base.changing(by, Permission.MANAGE_FLEET) as changes:
         if not (fleet := membership.fleet_of(changes.db)):
             raise FleetError("this device is not in a fleet")
+        has_own_admin = changes.db.execute("SELECT 1 FROM staff WHERE role = 'admin'").fetchone()
+        if policy.has_an_admin(changes.db) and not has_own_admin:
+            raise FleetError(
+                "the fleet's accounts would stop working here: first add an admin of this device's own"
+            )
         membership.forget_fleet(changes.db)
         changes.record(fleet.id, events.FleetLeft())
 
@@ -159,9 +192,9 @@ def _keys_and_fleet(changes: Changes) -> tuple[DeviceKeys, Fleet]:
     """The admin's device admits itself: when it starts the fleet, and when it has been restored."""
     if not (fleet := membership.fleet_of(changes.db)):
         raise FleetError("this device is not in a fleet: see 'sigedge fleet create' and 'sigedge fleet join'")
-    keys, authority = membership.keys(changes.db), membership.authority(changes.db)
-    if authority and keys.device not in fleet.admissions:
-        fleet = fleet.admitting(authority, membership.join_request(changes.db))
+    keys, key = membership.keys(changes.db), policy.authority(changes.db)
+    if key and keys.device not in fleet.admissions:
+        fleet = fleet.admitting(key, membership.join_request(changes.db))
         merging.adopt(changes, fleet)
         changes.record(keys.device, events.DeviceApproved())
         _name(changes, keys.device, None)
@@ -179,14 +212,13 @@ def _require_member(fleet: Fleet, device: str) -> None:
 
 def _as_admin(changes: Changes) -> tuple[Ed25519PrivateKey, Fleet]:
     keys, fleet = _keys_and_fleet(changes)
-    if not (authority := membership.authority(changes.db)):
-        raise FleetError("only the admin's device, which started the fleet, can do that")
+    if not (key := policy.authority(changes.db)):
+        raise FleetError("only the admin's device, which holds the fleet's authority, can do that")
     _require_member(fleet, keys.device)
-    return authority, fleet
+    return key, fleet
 
 
-def _fleets_on(stick: Stick, known: Fleet | None) -> list[Fleet]:
-    """Every one, unless this device is in one."""
+def _fleets_on(stick: Stick) -> list[Fleet]:
     found: dict[str, Fleet] = {}
     with stick.failures_explained():
         for path in stick.files(bundles.SUFFIX):
@@ -194,12 +226,201 @@ def _fleets_on(stick: Stick, known: Fleet | None) -> list[Fleet]:
                 bundle = Bundle.at(path)
                 so_far = found.get(bundle.fleet, Fleet(bundle.fleet, {}))
                 found[bundle.fleet] = so_far.joined(bundle.statements)
-    return [fleet for fleet in found.values() if not known or fleet.id == known.id]
+    return list(found.values())
 
 
 def _name(changes: Changes, device: str, name: str | None) -> None:
     if name := clean_name(name) or devices.own_name(changes.db):
         changes.record(device, events.DeviceNamed(name=name))
+
+
+# Set-up sticks
+
+
+@dataclass(frozen=True)
+class OpenedSetup:
+    stick: Stick
+    file: Path
+    setup: Setup
+    fleet: Fleet
+
+
+def prepare_setup(base: CaseBase, by: Staff, folder: Path, name: str, job: Job, passphrase: str) -> None:
+    """Admit a device that is yet to be set up. Follow it with a sync, which writes the case base."""
+    stick, passphrase = Stick(folder), clean_passphrase(passphrase)
+    if not (cleaned := clean_name(name)):
+        raise InvalidInputError("the new device needs a name")
+    setup = Setup(cleaned, job)
+    with between_syncs(base.home), stick.failures_explained():
+        with base.changing(by, Permission.MANAGE_FLEET) as changes:
+            (key, fleet), keys = _as_admin(changes), membership.keys(changes.db)
+            if not policy.has_an_admin(changes.db):
+                raise FleetError(
+                    "nobody could look after the new device: first add an admin's account for the whole fleet"
+                )
+        if setup.name in setups.on(stick):
+            raise InvalidInputError(f"the stick is already prepared for a device called {setup.name!r}")
+        fleet = fleet.admitting(key, setup.request)
+        setups.write(stick, setup, fleet, keys, passphrase)  # first, so that a bad stick admits nobody
+        with base.changing(by) as changes:
+            merging.adopt(changes, fleet)
+            changes.record(setup.request.device, events.DeviceApproved(by_stick=True))
+            changes.record(setup.request.device, events.DeviceNamed(name=setup.name))
+
+
+def setups_on(folder: Path) -> list[str]:
+    """The names of the devices that a stick is prepared for."""
+    stick = Stick(folder)
+    with stick.failures_explained():
+        return sorted(setups.on(stick))
+
+
+def open_setup(folder: Path, name: str, passphrase: str) -> OpenedSetup:
+    """It changes nothing."""
+    stick = Stick(folder)
+    with stick.failures_explained():
+        if not (file := setups.on(stick).get(name)):
+            raise InvalidInputError(f"the stick is not prepared for a device called {name!r}")
+        setup, fleet = setups.read(file, passphrase)
+        contents, device = StickContents.of(stick, fleet), setup.request.device
+    if device not in contents.fleet.members or any(each.chain == device for each in contents.bundles):
+        raise FleetError("that set-up has been used or revoked: prepare another on the admin's device")
+    if not any(device in each.readers for each in contents.bundles):
+        raise FleetError("the stick does not hold the case base yet: sync it on the admin's device first")
+    return OpenedSetup(stick, file, setup, contents.fleet)
+
+
+def take_setup(base: CaseBase, by: Staff, opened: OpenedSetup) -> None:
+    """Follow it with a sync. The file goes before the commit, since two devices must never share its keys."""
+    with between_syncs(base.home), base.changing(by, Permission.MANAGE_FLEET) as changes:
+        if membership.fleet_of(changes.db):
+            raise FleetError(_IN_A_FLEET)
+        if setups.has_records(changes.db):
+            raise FleetError(
+                "this device holds records of its own: use 'sigedge fleet join' to bring them along"
+            )
+        if opened.setup.request.device in membership.own_identities(changes.db):
+            raise FleetError("that set-up has been used: prepare another on the admin's device")
+        setups.become(changes.db, opened.setup)
+        merging.adopt(changes, opened.fleet)
+        changes.record(opened.fleet.id, events.DeviceSetUp())
+        _name(changes, opened.setup.request.device, opened.setup.name)
+        changes.set_setting(settings.JOB, opened.setup.job)
+        changes.set_setting(settings.AUTO_SYNC, "on")
+        with opened.stick.failures_explained():
+            opened.stick.require_plugged_in()
+            opened.stick.delete([opened.file])
+
+
+# The authority
+
+
+@dataclass(frozen=True)
+class TakeOver:
+    """What replacing the authority would do."""
+
+    revoked: list[str]  # the admin's device, under each of its identities, unless that is this one
+    members: list[str]  # the others that stay
+    accounts: list[str]  # the fleet's, which stay too
+
+    @property
+    def shown(self) -> Shown:
+        return {N_("list of devices and accounts"): fingerprint(self)}
+
+
+class NewAuthorityError(FleetError):
+    """The stick says that the fleet's authority has been replaced, which an admin has yet to accept here."""
+
+
+def heir_named(base: CaseBase, by: Staff, code: str) -> str:
+    """The device that `hand_over` would offer the authority to."""
+    with base.changing(by, Permission.MANAGE_FLEET) as changes:
+        return devices.name_of(changes.db, _heir(changes, code))
+
+
+def hand_over(base: CaseBase, by: Staff, code: str, shown: Shown | None = None) -> None:
+    """The other device takes the authority at its next sync. This one gives it up when it hears of that."""
+    with between_syncs(base.home), base.changing(by, Permission.MANAGE_FLEET) as changes:
+        heir = _heir(changes, code)
+        require_unchanged(shown, {N_("device"): devices.name_of(changes.db, heir)})
+        authority.offer(changes, *_as_admin(changes), heir)
+    erasing.finish_if_interrupted(base.store)
+
+
+def _heir(changes: Changes, code: str) -> str:
+    fleet = _as_admin(changes)[1]
+    heir = _device_with(fleet, code)
+    if heir == identity.peek(changes.db):
+        raise FleetError("this is the admin's device already")
+    if heir not in fleet.members or heir in fleet.successors:
+        raise FleetError("the authority can go only to a member that is in use, and not to a former identity")
+    return heir
+
+
+def preview_take_over(base: CaseBase, by: Staff) -> TakeOver:
+    with base.changing(by, Permission.MANAGE_FLEET) as changes:
+        db, (keys, fleet) = changes.db, _keys_and_fleet(changes)
+        _require_member(fleet, keys.device)
+        lost = _lost_with_the_authority(db, fleet)
+        return TakeOver(
+            sorted(devices.name_of(db, each) for each in lost),
+            sorted(devices.name_of(db, each) for each in fleet.members.keys() - {keys.device, *lost}),
+            sorted({f"{row['account']} ({row['role']})" for row in policy.accounts(db)}),
+        )
+
+
+def take_over(base: CaseBase, by: Staff, shown: Shown | None = None) -> str:
+    """Make this the admin's device, under a new authority. Returns the code to type on each of the others."""
+    with between_syncs(base.home), base.changing(by, Permission.MANAGE_FLEET) as changes:
+        require_unchanged(shown, preview_take_over(base, by).shown)
+        keys, fleet = _keys_and_fleet(changes)
+        lost = _lost_with_the_authority(changes.db, fleet)
+        authority.replace(changes, fleet, keys.device)
+        for device in lost:
+            _revoke(changes, device, log.head(changes.db, device)[0])
+        code = code_of(_as_admin(changes)[1].id)
+    erasing.finish_if_interrupted(base.store)
+    return code
+
+
+def _lost_with_the_authority(db: Database, fleet: Fleet) -> list[str]:
+    admins = membership.admins_device(db, fleet)
+    if policy.authority(db) or admins == identity.peek(db):
+        return []
+    return [each for each in fleet.members if fleet.latest_identity(each) == admins]
+
+
+def has_new_authority(base: CaseBase, folder: Path) -> bool:
+    """Whether the stick claims so. Anybody can write such a claim."""
+    with base.reading() as db:
+        known = membership.fleet_of(db)
+    return bool(known and _replacing(Stick(folder), known))
+
+
+def accept_authority(base: CaseBase, by: Staff, folder: Path, code: str) -> None:
+    """`code` is the one that the new admin's device shows. Follow it with a sync."""
+    with between_syncs(base.home), base.changing(by, Permission.MANAGE_FLEET) as changes:
+        known = membership.fleet_of(changes.db)
+        if not (found := _replacing(Stick(folder), known) if known else []):
+            raise FleetError("the stick holds no new authority for this device's fleet")
+        if not (
+            new := next((each for each in found if code_of(each.id) == membership.tidied_code(code)), None)
+        ):
+            raise InvalidInputError(
+                "that is not the code of the authority on this stick: compare it with the new admin's device"
+            )
+        authority.accept(changes, new)
+        erasures.suspend_misplaced(changes)
+    erasing.finish_if_interrupted(base.store)
+    rebuilding.finish_if_interrupted(base.store, silently)
+
+
+def _replacing(stick: Stick, known: Fleet) -> list[Fleet]:
+    found = []
+    for fleet in _fleets_on(stick):
+        with suppress(ValueError, TypeError, RecursionError):  # a stranger's statements may be anything
+            found += [fleet] if known.id in fleet.replaced and fleet.id != known.id else []
+    return found
 
 
 # Revoking
@@ -211,6 +432,7 @@ class Revocation:
     name: str
     last: int  # its last event that counts
     change: LimitChange
+    had_authority: bool  # so that its card or its backups may still hold the key
 
     @property
     def shown(self) -> Shown:
@@ -241,23 +463,28 @@ def revoke(
 
 
 def _revoke(changes: Changes, device: str, last: int) -> None:
-    authority, fleet = _as_admin(changes)
+    key, fleet = _as_admin(changes)
     found = log.of_chain(changes.db, device, last - 1, last)
     last_hash = next((entry.event.hash() for _position, entry in found), None)
-    merging.adopt(changes, fleet.revoking(authority, device, last, last_hash))
+    merging.adopt(changes, fleet.revoking(key, device, last, last_hash))
     changes.record(device, events.DeviceRevoked(last=last))
     erasures.suspend_misplaced(changes)
 
 
 def _revocation(changes: Changes, code: str, last: int | None) -> Revocation:
     db, fleet = changes.db, _as_admin(changes)[1]
-    device = next((each for each in fleet.admissions if code_of(each) == membership.tidied_code(code)), None)
-    if device is None:
-        raise InvalidInputError(f"no device of this fleet has the code {code!r}: see 'sigedge fleet status'")
-    if device == identity.peek(db):
+    if (device := _device_with(fleet, code)) == identity.peek(db):
         raise FleetError("the admin's device cannot revoke itself")
     last = _last_to_accept(db, fleet, device, last)
-    return Revocation(device, devices.name_of(db, device), last, devices.limit_change(db, device, last))
+    change, had_authority = devices.limit_change(db, device, last), authority.was_held_by(db, fleet, device)
+    return Revocation(device, devices.name_of(db, device), last, change, had_authority)
+
+
+def _device_with(fleet: Fleet, code: str) -> str:
+    for device in fleet.admissions:
+        if code_of(device) == membership.tidied_code(code):
+            return device
+    raise InvalidInputError(f"no device of this fleet has the code {code!r}: see 'sigedge fleet status'")
 
 
 def _last_to_accept(db: Database, fleet: Fleet, device: str, last: int | None) -> int:
@@ -285,6 +512,23 @@ class UnwrittenError(StickError):
     def __init__(self, cause: StickError, receipt: SyncReport) -> None:
         super().__init__(f"what the stick held has gone in, but this device {cause}")
         self.receipt = receipt
+
+
+def syncs_unasked(base: CaseBase, folder: Path) -> bool:
+    """Whether the kiosk should, now that this is plugged in. It leaves alone any stick but the fleet's."""
+    with base.reading() as db:
+        if not settings.AUTO_SYNC.of(db) or not (fleet := membership.fleet_of(db)):
+            return False
+    return any(outgoing.is_ours(path, fleet) for path in Stick(folder).files(bundles.SUFFIX)) or (
+        has_new_authority(base, folder)
+    )
+
+
+def upgrade_on(folder: Path) -> tuple[str, Path] | None:
+    """The version and the package of a later release."""
+    with suppress(OSError):
+        return upgrades.latest_on(folder)
+    return None
 
 
 def preview(base: CaseBase, by: Staff, folder: Path, progress: Progress = silently) -> SyncReport:
@@ -321,7 +565,9 @@ def sync(
             _require_member(contents.fleet, keys.device)
             incoming.read(base, by, contents, keys, report, progress, for_real=True)
             _settle(base, by, report)
+            _follow_the_admin(base, by, contents, keys, report)
             _mend(base, by, stick, contents, keys, report, progress)
+            _exchange_pictures(base, by)
         finally:  # what has gone in must take effect, even if the stick has been pulled
             erasing.finish_if_interrupted(base.store)
             rebuilding.catch_up(base.store, progress)
@@ -334,6 +580,11 @@ def _begin(base: CaseBase, by: Staff, stick: Stick) -> tuple[DeviceKeys, StickCo
     with base.changing(by) as changes:
         keys, fleet = _keys_and_fleet(changes)
     contents = StickContents.of(stick, fleet)
+    if contents.has_other_fleets and _replacing(stick, fleet):
+        raise NewAuthorityError(
+            "the stick says that the fleet has a new admin's device: an admin must type its code here, under "
+            "Fleet or with 'sigedge fleet accept'. If no admin made that change, use another stick"
+        )
     with base.reading() as db:
         revoked = contents.fleet.revocations.keys() - fleet.revocations.keys()
         names = sorted(devices.name_of(db, device) for device in revoked)
@@ -341,7 +592,8 @@ def _begin(base: CaseBase, by: Staff, stick: Stick) -> tuple[DeviceKeys, StickCo
             devices.limit_change(db, each, its["last"]) for each, its in contents.fleet.revocations.items()
         ]
     removed = [person for each in limits if each.sets_aside for person in each.enrolled]
-    return keys, contents, SyncReport(revoked=names, removed=removed, shown=contents.shown)
+    upgrade = (upgrade_on(stick.root) or [None])[0]
+    return keys, contents, SyncReport(revoked=names, removed=removed, upgrade=upgrade, shown=contents.shown)
 
 
 def _settle(base: CaseBase, by: Staff, report: SyncReport) -> None:
@@ -357,6 +609,34 @@ def _settle(base: CaseBase, by: Staff, report: SyncReport) -> None:
         report.disputed = len(disputes.disputed_ids(db))
 
 
+def _follow_the_admin(
+    base: CaseBase, by: Staff, contents: StickContents, keys: DeviceKeys, report: SyncReport
+) -> None:
+    with base.changing(by) as changes:
+        before, contents.fleet = contents.fleet, authority.take_any_offer(changes, keys, contents.fleet)
+        report.has_become_admins = contents.fleet is not before
+        for name, value in sorted(policy.settings(changes.db).items()):
+            if (
+                (setting := settings.BY_NAME.get(name))
+                and setting.is_policy
+                and setting.text(changes.db) != value
+            ):
+                with suppress(InvalidInputError):  # a later release may allow more
+                    changes.set_setting(setting, value)
+                    report.policy.append(f"{setting.public_name} {setting.shown(value)}")
+
+
+def _exchange_pictures(base: CaseBase, by: Staff) -> None:
+    """Those of doubtful and rejected checks."""
+    with base.changing(by) as changes:
+        shared_pictures.unpack(changes.db)
+        checks = shared_pictures.unshared(changes.db)
+    for start in range(0, len(checks), _PICTURES_AT_ONCE):
+        with base.changing(by) as changes:
+            for check in checks[start : start + _PICTURES_AT_ONCE]:
+                shared_pictures.share(changes, check)
+
+
 def _mend(
     base: CaseBase,
     by: Staff,
@@ -370,7 +650,7 @@ def _mend(
         plan = outgoing.plan(db, stick, contents, keys.device)
     outgoing.find_damaged_pictures(base.store, plan, progress)
     report.mended = incoming.mend_pictures(base, by, contents, keys)
-    report.refused |= contents.causes
+    incoming.note_refusals(base, contents, report)
     with base.reading() as db:
         report.damaged = pictures.owners(db)
 
@@ -386,8 +666,8 @@ def _write(
 ) -> None:
     with base.changing(by) as changes:
         holds, wants = membership.heads(changes.db), pictures.request(changes.db)
-        made = events.SyncMade(holds=holds, wants=wants) if wants else events.SyncMade(holds=holds)
-        changes.record(keys.device, made)
+        said: dict[str, Any] = {"wants": wants} if wants else {}
+        changes.record(keys.device, events.SyncMade(holds=holds, version=upgrades.running_version(), **said))
     try:
         with stick.failures_explained():
             with base.reading() as db:

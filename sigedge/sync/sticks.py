@@ -5,7 +5,7 @@ import json
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -120,6 +120,16 @@ def read_header(kind: str, file: BinaryIO) -> dict[str, Any]:
     if not is_whole or not re.fullmatch(rb"[0-9a-f]{128}\n", signature):
         raise DamagedFileError(_DAMAGED)
     return fields
+
+
+def claimed_writer(path: Path) -> str | None:
+    """Whom a file names, even where it is too damaged to prove that."""
+    with suppress(OSError), path.open("rb") as file:
+        if found := re.search(
+            rb'"writer":"([0-9a-f]{64})"', file.readline(64) + file.readline(_LONGEST_LINE)
+        ):
+            return found[1].decode()
+    return None
 
 
 def require_types(fields: Mapping[str, Any], **types: type | tuple[type, type]) -> None:

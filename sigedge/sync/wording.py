@@ -1,17 +1,31 @@
 """What a decision about the fleet would do, in the sentences that commands and pages both show."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from sigedge import topics
-from sigedge.language import _, ngettext
+from sigedge.language import N_, _, ngettext
 
 if TYPE_CHECKING:
-    from sigedge.sync.devices import LimitChange
+    from sigedge.sync.devices import Device, LimitChange
     from sigedge.sync.disputes import MergePlan
     from sigedge.sync.erased_ids import ErasedIdUse
+    from sigedge.sync.incoming import SyncReport
+    from sigedge.sync.service import Revocation, TakeOver
 
 _MOST_NAMED = 10
+_NEXT_STEPS = {
+    "set_up": N_("Take its set-up stick to it, and bring that back."),
+    "first_sync": N_("Sync it for the first time, and bring the stick back."),
+    "accept_authority": N_("Sync it, and type the new authority's code there."),
+    "take_authority": N_("Sync it, so that it becomes the admin's device. Then bring the stick back."),
+    "revoke": N_("It goes on under a new identity. Revoke this one, unless another device still uses it."),
+    "mend": N_("Open Status on it, and do what that says."),
+    "sync": N_("Take a stick round to it and back."),
+    "upgrade": N_("Upgrade it."),
+    "back_up": N_("Back it up to a stick, because it holds the fleet's authority."),
+}
 
 
 def named(person_id: str, name: str | None) -> str:
@@ -23,6 +37,43 @@ def some(names: Sequence[str], most: int = _MOST_NAMED) -> str:
     return (
         _("%(names)s and %(count)d more", names=listed, count=len(names) - most) if names[most:] else listed
     )
+
+
+def next_steps(device: "Device") -> Iterator[str]:
+    for step in device.next_steps:
+        yield _(_NEXT_STEPS[step])
+        if step == "upgrade" and device.predates_policy:
+            yield _(
+                "Until then it ignores the fleet's accounts and settings, and sends no pictures of checks."
+            )
+
+
+def health(device: "Device") -> str:
+    if device.faults is None:
+        return _("not reported")
+    if device.faults:
+        return _("fault: %(parts)s", parts=", ".join(device.faults))
+    return _("warning: %(parts)s", parts=", ".join(device.warnings)) if device.warnings else _("well")
+
+
+def refusals(report: "SyncReport") -> Iterator[str]:
+    """One for each device and cause, however many files that is."""
+    files = defaultdict(list)
+    for name, cause in report.refused.items():
+        files[report.refused_from.get(name), cause].append(name)
+    for (device, cause), names in files.items():
+        said = {"files": some(names, 2), "device": device, "cause": cause}
+        yield (
+            _("What %(device)s wrote in %(files)s was refused: %(cause)s", **said)
+            if device
+            else _("%(files)s was refused: %(cause)s", **said)
+        )
+
+
+def revocation(plan: "Revocation") -> Iterator[str]:
+    yield from limit_change(plan.change)
+    if plan.had_authority:
+        yield _("It has been the admin's device. If a stranger may have it, replace the authority too.")
 
 
 def limit_change(change: "LimitChange") -> Iterator[str]:
@@ -42,8 +93,25 @@ def limit_change(change: "LimitChange") -> Iterator[str]:
             if change.sets_aside
             else _("These people come back: %(people)s.", people=some(people, 50))
         )
+    if people := change.erased:
+        yield _("These people are erased, for good: %(people)s.", people=some(people, 50))
     if people := change.edited:
         yield _("Specimens, names, notes or suspensions change for: %(people)s.", people=some(people, 50))
+
+
+def take_over(plan: "TakeOver") -> Iterator[str]:
+    for device in plan.revoked:
+        yield _(
+            "%(device)s is revoked. Its work that has not reached this device is set aside.", device=device
+        )
+    if plan.members:
+        yield _(
+            "These stay in the fleet, once an admin types a code on each: %(devices)s.",
+            devices=some(plan.members, 50),
+        )
+    if plan.accounts:
+        yield _("These accounts stay: %(accounts)s.", accounts=some(plan.accounts, 100))
+    yield _("Afterwards, revoke or remove any that you do not know.")
 
 
 def merge_plan(plan: "MergePlan") -> Iterator[str]:

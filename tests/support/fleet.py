@@ -3,17 +3,19 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from sigedge import CaseBase
+from sigedge import CaseBase, settings
 from sigedge.cases import index
 from sigedge.counter import service
 from sigedge.counter.mandates import ALWAYS, ANY_ONE, AmountBand, Mandate, Signatory, Term
 from sigedge.exams import candidates
 from sigedge.roles import Role, Staff
+from sigedge.staff import service as staff
 from sigedge.store import identity
 from sigedge.sync import membership
 from sigedge.sync import service as fleet
 from sigedge.sync.bundles import Bundle
 from sigedge.sync.sticks import Stick
+from support.client import PASSWORD
 from support.writers import picture
 
 ADMIN = Staff("admin1", Role.ADMIN)
@@ -27,6 +29,14 @@ def enrol(base, person_id, writer, numbers=(0, 1, 2)):
 def sync(stick, *bases):
     """In this order. Returns the last receipt."""
     return [fleet.sync(base, ADMIN, stick) for base in bases][-1]
+
+
+def share_account(base, name, role):
+    staff.add(base, ADMIN, name, role, PASSWORD, for_fleet=True)
+
+
+def share_setting(base, name, value):
+    settings.change(base, ADMIN, {name: value}, for_fleet=[name])
 
 
 def ids(base):

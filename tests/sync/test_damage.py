@@ -91,6 +91,7 @@ def test_a_damaged_picture_that_its_writer_did_not_notice_stops_nothing(trio, st
     [
         "UPDATE personal SET content = replace(content, 'writer 3', 'writer 7')",
         "UPDATE events SET actor = 'x' WHERE position = (SELECT max(event) - 1 FROM personal)",
+        "UPDATE events SET signature = zeroblob(64) WHERE position = (SELECT max(event) - 1 FROM personal)",
         "DELETE FROM personal WHERE content LIKE '%writer 3%'",
     ],
 )

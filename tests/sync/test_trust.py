@@ -197,3 +197,17 @@ def test_the_empty_folder_that_a_pulled_stick_leaves_is_not_taken_for_it(trio, s
     with pytest.raises(StickError, match="pulled"):
         fleet.sync(trio[0], ADMIN, stick, pulled)
     assert list(stick.iterdir()) == []
+
+
+def test_accepting_more_of_a_revoked_device_names_those_whom_that_erases(trio, stick):
+    a, _, c = trio
+    enrol(a, "1", 1, [0])
+    sync(stick, a, c, a)
+    fleet.revoke(a, ADMIN, code_of(c))
+    c.erase("1")
+    sync(stick, c, a)
+    [held] = [each.held for each in fleet.status(a, ADMIN).devices if each.code == code_of(c)]
+    assert (ids(a), fleet.preview_revocation(a, ADMIN, code_of(c), held).change.erased) == (
+        ["1"],
+        ["1 (Synthetic writer 1)"],
+    )

@@ -13,17 +13,36 @@ import pytest
 from sigedge import CaseBase
 from sigedge.audit import chain
 from sigedge.cases.measuring import digest_of
+from sigedge.checks import pictures
 from sigedge.checks import service as checks
 from sigedge.checks.records import Ruling
 from sigedge.counter import service as counter
+from sigedge.jobs import Job
 from sigedge.people import service as people
+from sigedge.roles import Role
+from sigedge.staff import service as staff
 from sigedge.store import log, registry
 from sigedge.sync import membership
 from sigedge.sync import service as fleet
 from sigedge.sync.bundles import Bundle
 from support import bank
 from support.backups import spoil_picture
-from support.fleet import ADMIN, admit, agree, bytes_in, decision, enrol, flip_a_bit, ids, seat, sync
+from support.fleet import (
+    ADMIN,
+    PASSPHRASE,
+    admit,
+    agree,
+    bytes_in,
+    code_of,
+    decision,
+    enrol,
+    flip_a_bit,
+    ids,
+    seat,
+    share_account,
+    share_setting,
+    sync,
+)
 from support.writers import picture
 
 pytestmark = pytest.mark.system
@@ -163,3 +182,65 @@ def test_a_damaged_picture_on_either_side_loses_nothing(ends, old, stick, tmp_pa
     assert (sync(stick, c).refused, ids(c)) == ({}, ["2", "3", "8"])
     with CaseBase(tmp_path / "old") as upgraded:
         assert (sync(stick, upgraded).refused, ids(upgraded)) == ({}, ["2", "3", "8"])
+
+
+def test_accounts_policy_and_pictures_pass_through_it_and_leave_it_when_erased(ends, old, tmp_path):
+    a, c, relay = ends
+    share_account(a, "ana", Role.OPERATOR)
+    share_account(a, "ben", Role.OPERATOR)
+    share_setting(a, "strictness", "strict")
+    enrol(a, "1", 1)
+    relay(a, c)
+    leavers_hash, check = (
+        staff.get(c, "ana").password_hash.encode(),
+        checks.check(c, ADMIN, picture(7, 0), "1"),
+    )
+    relay(c, a)
+    with a.reading() as db:
+        ink = pictures.paper_of(db, check.key)
+    assert (c.strictness(), [each.key for each in checks.waiting(a)]) == ("strict", [check.key])
+    assert [each.next_steps for each in fleet.status(a, ADMIN).devices if each.predates_policy] == [
+        ["upgrade"]
+    ]
+    assert (old("staff", "list"), "scrypt" in old("audit") + old("audit", "--json")) == ("", False)
+    assert [each in bytes_in(tmp_path / "old") for each in (leavers_hash, ink)] == [True, True]
+
+    old("erase", "1", "--yes")
+    assert ink not in bytes_in(tmp_path / "old")
+    staff.remove(a, ADMIN, "ana")
+    relay(a, c)
+    relay(c, a)
+    assert not any(
+        each in bytes_in(tmp_path / home) for each in (leavers_hash, ink) for home in ("a", "old", "c")
+    )
+    with CaseBase(tmp_path / "old") as upgraded:
+        sync(tmp_path / "other", upgraded)
+        assert ([each.name for each in staff.everyone(upgraded)], upgraded.strictness()) == (
+            ["ben"],
+            "strict",
+        )
+        assert list(chain.faults(upgraded.store)) == []
+
+
+def test_it_follows_a_hand_over_and_a_set_up_and_asks_for_an_upgrade_at_a_new_authority(
+    ends, old, stick, device, tmp_path, quick_passphrases
+):
+    a, c, relay = ends
+    fleet.hand_over(a, ADMIN, code_of(c))
+    relay(a, c)
+    share_account(c, "chief", Role.ADMIN)
+    fleet.prepare_setup(c, ADMIN, stick, "Hall B", Job.GENERAL, PASSPHRASE)
+    sync(stick, c)
+    fleet.take_setup(hall := device("hall"), ADMIN, fleet.open_setup(stick, "Hall B", PASSPHRASE))
+    enrol(hall, "2", 2, [0])
+    sync(stick, hall)
+    old("sync", stick, "--yes")
+    assert json.loads(old("people", "--json"))["person_id"] == "2"
+
+    old("enrol", "8", scan(tmp_path, 8, 0))
+    code = fleet.take_over(c, ADMIN)
+    sync(stick, c)
+    assert "upgrade this device" in old("sync", stick, "--yes", status=1)
+    with CaseBase(tmp_path / "old") as upgraded:
+        fleet.accept_authority(upgraded, ADMIN, stick, code)
+        assert (sync(stick, upgraded, c).refused, ids(c)) == ({}, ["2", "8"])

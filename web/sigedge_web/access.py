@@ -34,6 +34,7 @@ PUBLIC = {
     "box.claim",
     "backups.empty_device",
     "backups.replacing",
+    "setting_up.empty_device",
     "demo.put_down",
     "demo.choose_job",
 }

@@ -7,6 +7,7 @@ from werkzeug.exceptions import BadRequest
 from sigedge.language import _
 from sigedge.roles import Permission, Role
 from sigedge.staff import service
+from sigedge.sync.service import is_admins_device
 from sigedge_web import access, problems
 from sigedge_web.access import requires, shown, signed_in
 from sigedge_web.signing_in import new_password
@@ -19,13 +20,24 @@ def routes() -> Blueprint:
     @blueprint.get("")
     @requires(Permission.MANAGE_STAFF)
     def everyone() -> str:
-        return render_template("accounts/everyone.html", everyone=service.everyone(case_base()))
+        return render_template(
+            "accounts/everyone.html",
+            everyone=service.listed(case_base()),
+            is_admins=is_admins_device(case_base()),
+        )
 
     @blueprint.post("")
     @requires(Permission.MANAGE_STAFF)
     def add() -> ResponseReturnValue:
         with problems.shown():
-            added = service.add(case_base(), signed_in(), request.form["name"], _role(), new_password())
+            added = service.add(
+                case_base(),
+                signed_in(),
+                request.form["name"],
+                _role(),
+                new_password(),
+                for_fleet="fleet" in request.form,
+            )
             return _done(_("%(name)s can sign in now.", name=added.name))
         return everyone()
 
@@ -33,7 +45,13 @@ def routes() -> Blueprint:
     @requires(Permission.MANAGE_STAFF)
     def one() -> str:
         account = service.get(case_base(), request.args.get("name", signed_in().name))
-        return render_template("accounts/one.html", member=account.staff, facts=account.shown)
+        return render_template(
+            "accounts/one.html",
+            member=account.staff,
+            facts=account.shown,
+            is_the_fleets=account.is_the_fleets,
+            is_admins=is_admins_device(case_base()),
+        )
 
     @blueprint.post("/one")
     @requires(Permission.MANAGE_STAFF)
@@ -43,8 +61,18 @@ def routes() -> Blueprint:
             if "role" in request.form:
                 service.set_role(case_base(), signed_in(), name, _role(), shown())
                 return _done(_("The role of %(name)s is saved.", name=name))
+            if "share" in request.form:
+                service.share(case_base(), signed_in(), name, shown())
+                return _done(_("%(name)s can sign in on each device after its next sync.", name=name))
             if "sure" in request.form:
-                service.remove(case_base(), signed_in(), name, shown())
+                for device in service.remove(case_base(), signed_in(), name, shown()):
+                    flash(
+                        _(
+                            "%(device)s has an account of its own with that name. Remove it there.",
+                            device=device,
+                        ),
+                        "doubt",
+                    )
                 return _done(_("%(name)s is removed.", name=name))
             service.reset_password(case_base(), signed_in(), name, new_password())
             return _done(_("%(name)s has a new password.", name=name))

@@ -36,7 +36,7 @@ from sigedge_web.doctor import status
 from sigedge_web.public import screen
 from sigedge_web.sessions import Sessions
 from sigedge_web.state import KioskState
-from sigedge_web.sync import disputes, fleet
+from sigedge_web.sync import authority, disputes, fleet, setting_up
 
 
 def create_app(
@@ -75,6 +75,8 @@ def create_app(
     app.register_blueprint(box.routes())
     app.register_blueprint(counter.routes())
     app.register_blueprint(fleet.routes())
+    app.register_blueprint(setting_up.routes())
+    app.register_blueprint(authority.routes())
     app.register_blueprint(disputes.routes())
     app.register_blueprint(backups.routes())
     if demo_folder:

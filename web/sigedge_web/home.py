@@ -7,6 +7,7 @@ from sigedge.checks import service
 from sigedge.language import _
 from sigedge_web.access import polling, signed_in, visit
 from sigedge_web.state import case_base
+from sigedge_web.sync.plugging_in import sync_in_hand
 
 
 def calls() -> service.Calls:
@@ -18,7 +19,7 @@ def routes() -> Blueprint:
 
     @home.get("")
     def menu() -> str:
-        return render_template("home.html")
+        return render_template("home.html", sync=sync_in_hand())
 
     @home.get("/pulse")
     @polling

@@ -9,12 +9,14 @@ from sigedge.confirming import Shown
 from sigedge.jobs import JOB_NAMES
 from sigedge.language import N_, _
 from sigedge.roles import Permission
+from sigedge.sync.service import is_admins_device
 from sigedge_web import language, problems
 from sigedge_web.access import requires, shown, signed_in
 from sigedge_web.forms import PageForm, stripped, translated
 from sigedge_web.state import case_base
 
 _STRICTNESS = {"lenient": N_("Lenient"), "standard": N_("Standard"), "strict": N_("Strict")}
+_SHARED = "fleet"
 _OFF_OR_ON = {"off": N_("Off"), "on": N_("On")}
 _SOURCES = {
     "auto": N_("Whatever is plugged in"),
@@ -59,6 +61,11 @@ class SettingsForm(PageForm):
         description=N_("A doubt's picture stays until staff rule on it, and for this long after."),
         render_kw={"type": "number", "min": 1, "max": 3650, "required": True},
     )
+    auto_sync = RadioField(
+        N_("Sync when the fleet's stick is plugged in"),
+        name="auto-sync",
+        choices=lambda: translated(_OFF_OR_ON),
+    )
     source = SelectField(N_("Source"), choices=_sources)
     place = StringField(
         N_("Device or folder"),
@@ -90,14 +97,34 @@ def routes() -> Blueprint:
     @requires(Permission.CHANGE_SETTINGS)
     def form() -> str:
         values = settings.current(case_base())
-        return render_template("settings/form.html", form=SettingsForm.showing(values), values=values)
+        form, shared = SettingsForm.showing(values), settings.set_by_the_fleet(case_base())
+        return render_template(
+            "settings/form.html",
+            form=form,
+            values=values | {_SHARED: " ".join(shared)},
+            policy=settings.POLICY,
+            shared=shared,
+            is_admins=is_admins_device(case_base()),
+        )
 
     @blueprint.post("")
     @requires(Permission.CHANGE_SETTINGS)
     def save() -> ResponseReturnValue:
         with problems.shown(), problems.starting_again():
+            wanted, ticked = (
+                SettingsForm.read(request.form).wanted(shown()),
+                set(request.form.getlist("fleet")),
+            )
+            was, now = set(shown().get(_SHARED, "").split()), set(settings.set_by_the_fleet(case_base()))
+            if not is_admins_device(case_base()):
+                was = now = ticked = set()
             settings.change(
-                case_base(), signed_in(), SettingsForm.read(request.form).wanted(shown()), shown()
+                case_base(),
+                signed_in(),
+                wanted,
+                shown(),
+                for_fleet=sorted((ticked - was) | (ticked & now)),  # a colleague's change of a tick stands
+                for_each_device=sorted(was - ticked),
             )
             g.pop("language", None)
             flash(_("The settings are saved."), "done")

@@ -12,6 +12,7 @@ from sigedge.capture.acquisition import WaitingClient
 from sigedge.capture.client import CaptureClient
 from sigedge.checks.learning import Learned
 from sigedge.jobs import Job
+from sigedge.sync.incoming import SyncReport
 from sigedge.tasks import Runner
 from sigedge_web.sessions import Sessions
 
@@ -24,6 +25,8 @@ class KioskState:
     sessions: Sessions
     staff_at_camera: WaitingClient = field(default_factory=WaitingClient)
     learner: Runner[Counter[Learned]] = field(default_factory=Runner)
+    syncer: Runner[SyncReport] = field(default_factory=Runner)
+    synced_stick: Path | None = None  # that of the latest sync, until it is pulled
     has_staffs_paper: bool = False  # they put it down, did not capture it, and it has not moved since
 
     def job(self) -> Job:

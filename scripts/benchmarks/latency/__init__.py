@@ -13,6 +13,7 @@ PARTS: dict[str, Callable[[Plan, Site], Iterator[Timing]]] = {
     "library": library.calls,
     "commands": commands.every_command,
     "fleet": commands.fleet,
+    "intake": commands.first_intake,
     "audit": commands.audit,
     "pages": pages.every_page,
     "screen": pages.screen,

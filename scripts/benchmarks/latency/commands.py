@@ -10,6 +10,7 @@ from pathlib import Path
 import cv2
 
 import sigedge
+from benchmarks.crowd import crowd_of, pad
 from benchmarks.latency.timing import Plan, Timing, timed, timed_command
 from sigedge.store import identity
 from sigedge.synthetic import Writer
@@ -65,6 +66,7 @@ COMMANDS = """
 """.strip().splitlines()
 _LISTED = 700  # candidates, and accounts
 _A_DAY = 100  # people
+_DISTINCT_IN_AN_INTAKE = 200
 
 
 def every_command(plan: Plan, site: Site) -> Iterator[Timing]:
@@ -103,6 +105,20 @@ def fleet(plan: Plan, admin: Site) -> Iterator[Timing]:
     yield timed_command("Back up", admin, "backup", stick / "backup")
     shutil.rmtree(admin.home)
     yield timed_command("Restore", other, "restore", stick / "backup")
+
+
+def first_intake(plan: Plan, admin: Site) -> Iterator[Timing]:
+    """The new device measures every picture, so a few hundred people who are repeated will do."""
+    shutil.copytree(crowd_of(min(plan.people, _DISTINCT_IN_AN_INTAKE), plan.crowds), admin.home)
+    with sigedge.CaseBase(admin.home) as base:
+        pad(base.store, plan.people)
+    new, stick = Site(admin.folder, "new"), admin.stick
+    admin.run("fleet", "create")
+    new.run("fleet", "join", stick)
+    yield timed_command("Write everything to a stick", admin, "fleet", "approve", stick, "--yes")
+    yield timed_command("A new device's first intake", new, "sync", stick, "--yes")
+    if (taken := len(new.run_json("people"))) != plan.people:
+        raise SystemExit(f"the new device has {taken} people")
 
 
 def audit(plan: Plan, site: Site) -> Iterator[Timing]:

@@ -12,6 +12,7 @@ from sigedge.counter.accounts import BankAccount
 from sigedge.counter.mandate_rows import ENDS, HIGHEST, JOINS, LEAVES, LOWEST, RULE, SIGNATORY, STARTS
 from sigedge.language import _
 from sigedge.roles import Permission
+from sigedge.sync import service as sync
 from sigedge_web import problems
 from sigedge_web.access import requires, scratch, shown, signed_in
 from sigedge_web.counter import fields
@@ -92,14 +93,23 @@ def routes() -> Blueprint:
     @accounts.get("/approval")
     @requires(Permission.SET_APPROVAL_AMOUNT)
     def approval() -> str:
-        return render_template("counter/approval.html", limit=service.approval_limit(case_base()))
+        return render_template(
+            "counter/approval.html",
+            limit=service.approval_limit(case_base()),
+            is_admins=sync.is_admins_device(case_base()),
+        )
 
     @accounts.post("/approval")
     @requires(Permission.SET_APPROVAL_AMOUNT)
     def set_approval() -> ResponseReturnValue:
         with problems.shown():
             service.set_approval_limit(
-                case_base(), signed_in(), fields.amount(), request.form.get("doubts"), shown()
+                case_base(),
+                signed_in(),
+                fields.amount(),
+                request.form.get("doubts"),
+                shown(),
+                for_fleet="fleet" in request.form if sync.is_admins_device(case_base()) else None,
             )
             flash(_("The amount is saved."), "done")
             return redirect(url_for(".approval"), 303)

@@ -10,30 +10,38 @@ from sigedge import InvalidInputError
 from sigedge.language import _
 from sigedge.roles import Permission
 from sigedge.sync import service, wording
-from sigedge.sync.incoming import SyncReport
 from sigedge.sync.membership import JoinRequest
 from sigedge.sync.sticks import StickError
-from sigedge.tasks import Runner
 from sigedge_web import problems
 from sigedge_web.access import requires, shown, signed_in
 from sigedge_web.state import case_base, kiosk
+from sigedge_web.sync import setting_up
+from sigedge_web.sync.plugging_in import named_stick, start_sync
 
 _MOST_DISPUTES = 50
 
 
 def routes() -> Blueprint:
-    pages, runner = Blueprint("fleet", __name__, url_prefix="/staff/fleet"), Runner[SyncReport]()
+    pages = Blueprint("fleet", __name__, url_prefix="/staff/fleet")
 
     @pages.get("")
     @requires(Permission.SYNC)
     def overview() -> str:
-        status = service.status(case_base(), signed_in())
+        by = signed_in()
+        status, may_manage = service.status(case_base(), by), by.may(Permission.MANAGE_FLEET)
         return render_template(
             "sync/fleet.html",
             **vars(status),
-            disputed=service.disputed_ids(case_base(), signed_in(), _MOST_DISPUTES),
-            asking=_join_requests() if status.is_admins else [],
-            task=runner.task,
+            disputed=service.disputed_ids(case_base(), by, _MOST_DISPUTES)
+            if by.may(Permission.SETTLE_DISPUTE)
+            else {},
+            asking=_join_requests() if status.is_admins and may_manage else [],
+            task=kiosk().syncer.task,
+            may_manage=may_manage,
+            setups={} if status.devices else setting_up.on_sticks(),
+            new_authority=_with_a_new_authority(),
+            upgrades=_upgrades(),
+            wording=wording,
         )
 
     @pages.post("/create")
@@ -63,7 +71,7 @@ def routes() -> Blueprint:
         with problems.shown():
             code, last = request.args["code"], _last()
             planned = service.preview_revocation(case_base(), signed_in(), code, last)
-            effects = wording.limit_change(planned.change)
+            effects = wording.revocation(planned)
             return render_template("sync/revoke.html", planned=planned, effects=effects, code=code, last=last)
         return redirect(url_for(".overview"), 303)
 
@@ -96,7 +104,7 @@ def routes() -> Blueprint:
                     "sync/code.html", step="welcomed", code=approval.code, stick=stick.name
                 )
             service.trust(case_base(), by, approval)
-        runner.start(
+        kiosk().syncer.start(
             "preview", case_base(), lambda base, progress: service.preview(base, by, stick, progress)
         )
         return redirect(url_for(".work", stick=stick.name), 303)
@@ -104,29 +112,38 @@ def routes() -> Blueprint:
     @pages.post("/sync")
     @requires(Permission.SYNC)
     def sync() -> ResponseReturnValue:
-        stick, by, seen = _named_stick(), signed_in(), shown()
-        runner.start(
-            "sync", case_base(), lambda base, progress: service.sync(base, by, stick, progress, seen)
-        )
+        start_sync(kiosk(), signed_in(), stick := _named_stick(), shown())
         return redirect(url_for(".work", stick=stick.name), 303)
 
     @pages.get("/work")
     @requires(Permission.SYNC)
     def work() -> ResponseReturnValue:
-        if runner.task is None:
+        if (task := kiosk().syncer.task) is None:
             return redirect(url_for(".overview"), 303)
+        unwritten = task.error.receipt if isinstance(task.error, service.UnwrittenError) else None
         return render_template(
-            "sync/work.html", task=runner.task, wording=wording, stick=request.args.get("stick")
+            "sync/work.html", task=task, unwritten=unwritten, wording=wording, stick=request.args.get("stick")
         )
 
     return pages
 
 
 def _named_stick() -> Path:
+    return named_stick(request.values.get("stick"))
+
+
+def _with_a_new_authority() -> list[str]:
+    found = []
     for stick in kiosk().sticks():
-        if stick.name == request.values.get("stick"):
-            return stick
-    raise InvalidInputError(_("That stick is not plugged in."))
+        with suppress(StickError):
+            found += [stick.name] * service.has_new_authority(case_base(), stick)
+    return found
+
+
+def _upgrades() -> dict[str, str]:
+    """Each package, as the Box page names it, by its version."""
+    found = (service.upgrade_on(stick) for stick in kiosk().sticks())
+    return {version: f"{file.parent.name}/{file.name}" for version, file in filter(None, found)}
 
 
 def _last() -> int | None:

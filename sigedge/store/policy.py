@@ -1,0 +1,105 @@
+"""The settings and staff accounts that are set once for a fleet.
+
+Any member can write an event, so each of these carries a warrant: the authority's signature of all that it
+says. One without a good warrant is kept and relayed, but counts for nothing.
+"""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+from sqlite_utils import Database
+
+from sigedge.errors import NotAllowedError
+from sigedge.roles import Role
+from sigedge.store import log
+
+Row = dict[str, Any]
+
+_WARRANTED = {
+    "fleet_settings": ("key", "setting", "value", "serial"),
+    "fleet_accounts": ("key", "account", "role", "password_hash", "serial"),
+}
+
+
+def authority(db: Database) -> Ed25519PrivateKey | None:
+    row = db.execute("SELECT authority FROM fleet WHERE authority IS NOT NULL").fetchone()
+    return row and Ed25519PrivateKey.from_private_bytes(row[0])
+
+
+def require_authority(db: Database) -> Ed25519PrivateKey:
+    if key := authority(db):
+        return key
+    if db.execute("SELECT 1 FROM fleet").fetchone():
+        raise NotAllowedError("that is for the whole fleet, so it is done on the admin's device")
+    raise NotAllowedError("this device is not in a fleet: see 'sigedge fleet create'")
+
+
+def settings(db: Database) -> dict[str, str]:
+    """The fleet's value of each setting that has one."""
+    latest = {row["setting"]: row["value"] for row in _warranted(db, "fleet_settings")}
+    return {name: value for name, value in latest.items() if value is not None}
+
+
+def accounts(db: Database, name_folded: str | None = None) -> list[Row]:
+    """All, or those of one name. Where two have a name, the later one counts."""
+    if name_folded is None:
+        return _warranted(db, "fleet_accounts")
+    return _warranted(db, "fleet_accounts", "WHERE account_folded = ?", name_folded)
+
+
+def has_an_admin(db: Database) -> bool:
+    return Role.ADMIN in {row["account_folded"]: row["role"] for row in accounts(db)}.values()
+
+
+def warranted_setting(db: Database, key: str, setting: str, value: str | None) -> Row:
+    """The fields of its event."""
+    return _with_warrant(db, "fleet_settings", key, {"setting": setting, "value": value})
+
+
+def warranted_account(db: Database, key: str, account: str, role: str, password_hash: str) -> Row:
+    said = {"account": account, "role": role, "password_hash": password_hash}
+    return _with_warrant(db, "fleet_accounts", key, said)
+
+
+def warrants(db: Database) -> dict[str, list[str]]:
+    """Those that count, by the key that signed them, for a new authority to endorse."""
+    found: dict[str, list[str]] = {}
+    for table in _WARRANTED:
+        for row in _warranted(db, table):
+            found.setdefault(row["signer"], []).append(row["warrant"])
+    return found
+
+
+def _with_warrant(db: Database, table: str, key: str, said: Row) -> Row:
+    signer = require_authority(db)
+    said = {**said, "serial": max((row["serial"] for row in _warranted(db, table)), default=0) + 1}
+    return {**said, "warrant": signer.sign(_message(table, {**said, "key": key})).hex()}
+
+
+def _warranted(db: Database, table: str, clause: str = "", *parameters: str) -> list[Row]:
+    """The earliest first. The order is signed too, so that no member can bring an old value back."""
+    rows = list(db.query(f"SELECT * FROM {table} {clause} ORDER BY serial, key", parameters))
+    if not rows or not (fleet := db.execute("SELECT id FROM fleet").fetchone()):
+        return []
+    endorsed = {
+        warrant: signer
+        for (statement,) in db.execute("""SELECT statement FROM roll WHERE statement LIKE '{"endorses":%'""")
+        for signer, theirs in json.loads(statement)["endorses"].items()
+        for warrant in theirs
+    }
+    rows = [{**row, "signer": endorsed.get(row["warrant"], fleet[0])} for row in rows]
+    return [row for row in rows if _is_good(table, row)]
+
+
+def _is_good(table: str, row: Row) -> bool:
+    try:
+        return log.is_signed(row["signer"], bytes.fromhex(row["warrant"]), _message(table, row))
+    except (TypeError, ValueError):
+        return False
+
+
+def _message(table: str, row: Mapping[str, Any]) -> bytes:
+    """A list, so that it can never pass for a statement of the roll."""
+    return log.canonical([table, *(row[name] for name in _WARRANTED[table])]).encode()

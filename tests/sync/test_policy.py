@@ -1,0 +1,119 @@
+"""Accounts and settings that the admin's device sets once, for the whole fleet."""
+
+import pytest
+
+from sigedge import InvalidInputError, settings
+from sigedge.audit import chain
+from sigedge.backup import service as backups
+from sigedge.counter import service as counter
+from sigedge.errors import NotAllowedError
+from sigedge.roles import Role
+from sigedge.staff import service as staff
+from sigedge.store import events, log, policy
+from sigedge.sync import service as fleet
+from sigedge.sync.membership import FleetError
+from support.client import PASSWORD
+from support.fleet import ADMIN, agree, bytes_in, readable_on, share_account, share_setting, sync
+
+
+def roles(base):
+    return {each.name: each.role for each in staff.everyone(base)}
+
+
+def test_an_account_works_everywhere_and_its_hash_leaves_with_the_leaver(trio, stick):
+    a, b, c = trio
+    staff.add(b, ADMIN, "keeper", Role.ADMIN, PASSWORD)
+    share_account(a, "Ana", Role.OPERATOR)
+    first = staff.get(a, "ana").password_hash.encode()
+    sync(stick, a, b)
+    assert (first in readable_on(stick, b), first in bytes_in(stick)) == (True, False)
+    assert staff.authenticate(b, "ana", PASSWORD).staff.role == Role.OPERATOR
+    staff.set_role(a, ADMIN, "ana", Role.SUPERVISOR)
+    second = staff.reset_password(a, ADMIN, "ana", "another good one").password_hash.encode()
+    sync(stick, a, b, c)
+    assert staff.authenticate(c, "ana", "another good one").staff.role == Role.SUPERVISOR
+    backups.back_up_locally(b.home, is_sound=True)
+    assert (first in bytes_in(b.home), second in bytes_in(b.home / "backups")) == (False, True)
+
+    assert staff.remove(a, ADMIN, "ana") == []
+    sync(stick, a, b, c)
+    assert [roles(each) for each in trio] == [{}, {"keeper": Role.ADMIN}, {}]
+    assert not any(
+        second in held for held in (readable_on(stick, a), *(bytes_in(each.home) for each in trio))
+    )
+    sync(stick, a, b)
+    assert (agree(*trio), [list(chain.faults(each.store)) for each in trio]) == (True, [[], [], []])
+
+
+def test_a_devices_own_account_stays_and_removing_its_namesake_says_so(trio, stick):
+    a, b, _ = trio
+    for name in "keeper", "ana":
+        staff.add(b, ADMIN, name, Role.ADMIN, PASSWORD)
+    staff.add(a, ADMIN, "Ana", Role.OPERATOR, PASSWORD)
+    staff.share(a, ADMIN, "ana")
+    sync(stick, a, b, a)
+    assert (staff.get(a, "ana").is_the_fleets, roles(b)["ana"]) == (True, Role.ADMIN)
+    assert staff.remove(a, ADMIN, "ana") == [fleet.status(b, ADMIN).devices[0].code]
+
+
+def test_settings_follow_the_admins_device_until_it_leaves_them_to_each(trio, stick):
+    a, b, _ = trio
+    settings.change(b, ADMIN, {"job": "exams", "strictness": "lenient"})
+    share_setting(a, "strictness", "strict")
+    counter.set_approval_limit(a, ADMIN, "250", for_fleet=True)
+    assert sync(stick, a, b).policy == ["approval-above 250.00", "strictness strict"]
+    assert (b.strictness(), settings.job(b), counter.approval_limit(b).amount) == ("strict", "exams", 250)
+    for change in lambda: b.set_strictness("lenient"), lambda: counter.set_approval_limit(b, ADMIN, "9000"):
+        with pytest.raises(InvalidInputError, match="same for the whole fleet"):
+            change()
+    with pytest.raises(InvalidInputError, match="belongs to each device"):
+        share_setting(a, "job", "counter")
+    settings.change(a, ADMIN, {}, for_each_device=["strictness"])
+    sync(stick, a, b)
+    assert b.strictness() == "strict"
+    b.set_strictness("lenient")
+    assert (sync(stick, b).policy, b.strictness(), list(chain.faults(b.store))) == ([], "lenient", [])
+
+
+def test_no_other_member_can_make_change_or_bring_back_either(trio, stick):
+    a, b, c = trio
+    share_setting(a, "strictness", "lenient")
+    share_account(a, "ana", Role.OPERATOR)
+    sync(stick, a, b)
+    for attempt in (
+        lambda: share_account(b, "mole", Role.ADMIN),
+        lambda: share_setting(b, "learning", "off"),
+        lambda: staff.set_role(b, ADMIN, "ana", Role.ADMIN),
+        lambda: staff.reset_password(b, ADMIN, "ana", "another good one"),
+        lambda: staff.remove(b, ADMIN, "ana"),
+    ):
+        with pytest.raises(NotAllowedError, match="on the admin's device"):
+            attempt()
+    share_setting(a, "strictness", "strict")
+    with b.changing() as changes:
+        [ana], [old] = policy.accounts(changes.db), list(changes.db["fleet_settings"].rows)
+        said = {name: ana[name] for name in ("account", "password_hash", "warrant")}
+        changes.record(log.new_key(), events.FleetAccountSet(**said, role="admin", serial=9))
+        changes.record(
+            log.new_key(),
+            events.FleetSettingSet(setting="strictness", value="lenient", serial=9, warrant=old["warrant"]),
+        )
+    sync(stick, a, b, c)
+    assert (roles(c), c.strictness()) == ({"ana": Role.OPERATOR}, "strict")
+
+
+def test_no_device_is_left_without_an_admin(trio, stick):
+    a, b, _ = trio
+    staff.add(a, ADMIN, "office", Role.ADMIN, PASSWORD)
+    staff.add(b, ADMIN, "keeper", Role.ADMIN, PASSWORD)
+    share_account(a, "chief", Role.ADMIN)
+    sync(stick, a, b)
+    staff.remove(b, ADMIN, "keeper")
+    with pytest.raises(FleetError, match="add an admin of this device's own"):
+        fleet.leave(b, ADMIN)
+    sync(stick, b, a)
+    with pytest.raises(InvalidInputError, match="only admin of"):
+        staff.remove(a, ADMIN, "chief")
+    staff.add(b, ADMIN, "keeper", Role.ADMIN, PASSWORD)
+    fleet.leave(b, ADMIN)
+    assert (roles(a)["chief"], roles(b)) == (Role.ADMIN, {"keeper": Role.ADMIN})
