@@ -132,3 +132,34 @@ def test_what_a_device_holds_under_an_erased_id_is_listed_and_erased(on, trio, s
     assert "This ID was erased" in on("a", "disputes")
     on("a", "disputes", "7", "--erase", answers="y\n")
     assert ids(a) == []
+
+
+def test_a_fleet_is_run_from_the_admins_device(on, device, stick, monkeypatch, quick_passphrases):
+    monkeypatch.setenv("SIGEDGE_PASSPHRASE", "correct horse battery")
+    assert "not in a fleet" in on("a", "settings", "strictness", "strict", "--fleet", status=1)
+    on("a", "fleet", "create", "--name", "Office")
+    on("a", "staff", "add", "chief", "--role", "admin", "--fleet")
+    on("a", "settings", "strictness", "strict", "--fleet")
+    on("a", "counter", "approval", "50", "--fleet")
+    for name in "Hall A", "Hall B":
+        on("a", "fleet", "prepare", stick, "--name", name, "--job", "exams")
+    assert "Hall A, Hall B" in on("b", "fleet", "setup", stick, status=1)
+    on("b", "fleet", "setup", stick, "--name", "Hall A")
+    on("c", "fleet", "setup", stick)
+    assert on("c", "staff", "list").split() == ["admin", "chief", "(fleet)"]
+    assert ("strict  (fleet)" in on("c", "settings"), "above 50" in on("c", "counter", "approval")) == (
+        True,
+        True,
+    )
+    assert "on the admin's device" in on("c", "settings", "strictness", "lenient", status=1)
+
+    on("a", "fleet", "hand-over", code_of(device("b")), "--yes")
+    on("a", "sync", stick, "--yes")
+    assert "This is now the admin's device" in on("b", "sync", stick, "--yes")
+    assert "last backup never" in on("b", "fleet", "status")
+    on("c", "sync", stick, "--yes")
+    said = on("c", "fleet", "take-over", "--yes")
+    assert re.search(f"Hall A .{CODE}. is revoked", said)
+    on("c", "sync", stick, "--yes")
+    assert "fleet accept" in on("a", "sync", stick, "--yes", status=1)
+    assert "safe to pull" in on("a", "fleet", "accept", stick, re.findall(CODE, said)[-1])

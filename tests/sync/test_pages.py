@@ -3,8 +3,13 @@ import time
 
 import pytest
 
+from sigedge.jobs import Job
+from sigedge.roles import Role
+from sigedge.staff.service import everyone
 from sigedge.sync import service as fleet
-from support.fleet import ADMIN, PASSPHRASE, admit, code_of, enrol, ids, sync
+from sigedge_web.sync.plugging_in import StickWatcher
+from support.client import Client
+from support.fleet import ADMIN, PASSPHRASE, admit, code_of, enrol, ids, share_account, sync
 from support.writers import picture
 
 
@@ -184,9 +189,109 @@ def test_a_confirmation_does_not_act_on_what_it_did_not_show(staff, base, device
     assert admin.post("/staff/fleet/approve", stick="stick", code="AAAA-AAAA-AAAA").status_code == 409
 
 
-def test_only_an_admin_may(staff):
-    supervisor = staff("supervisor")
-    assert [supervisor.get(path).status_code for path in ("/staff/fleet", "/staff/backup")] == [403, 403]
+def test_only_an_admin_may_do_more_than_sync(staff, base):
+    fleet.create(base, ADMIN)
+    supervisor, paths = (
+        staff("supervisor"),
+        ("/staff/fleet/revoke", "/staff/fleet/take-over", "/staff/backup"),
+    )
+    assert [supervisor.get(path).status_code for path in paths] == [403, 403, 403]
+    page = supervisor.get("/staff/fleet").text
+    assert ("Sync with stick" in page, "Leave the fleet" in page, "set-up" in page) == (True, False, False)
+
+
+def test_an_admin_sets_policy_prepares_a_stick_and_hands_the_authority_over(
+    accounts, one_browser, base, device, stick, quick_passphrases
+):
+    browser = one_browser
+    fleet.create(base, ADMIN, "Office")
+    browser.sign_in("admin1")
+    browser.open("/staff/accounts/one?name=admin1")
+    browser.press("Use it on every device of the fleet")
+    browser.open("/staff/accounts")
+    browser.audit("fleet-accounts")
+    browser.open("/staff/settings")
+    browser.press("Strict")
+    browser.press("Strictness")
+    browser.audit("fleet-settings")
+    browser.press("Save")
+    browser.see("The settings are saved")
+    browser.open("/staff/fleet")
+    browser.press("Prepare a set-up stick")
+    browser.type("The new device's name", "Hall A")
+    browser.type("Passphrase", PASSPHRASE)
+    browser.type("The same again", PASSPHRASE)
+    browser.audit("fleet-prepare")
+    browser.press("Prepare stick")
+    browser.see("safe to pull")
+    fleet.take_setup(hall := device("hall"), ADMIN, fleet.open_setup(stick, "Hall A", PASSPHRASE))
+    sync(stick, hall, base)
+    assert (hall.strictness(), [each.name for each in everyone(hall)]) == ("strict", ["admin1"])
+
+    browser.open(f"/staff/fleet/hand-over?heir={code_of(hall)}")
+    browser.audit("fleet-hand-over")
+    browser.press("Hand it over")
+    browser.see("so that it becomes the admin's device")
+    browser.audit("fleet-next-steps")
+    sync(stick, base, hall, base)
+    browser.press("Replace a lost or stolen authority")
+    browser.see("is revoked")
+    browser.audit("fleet-take-over")
+    browser.press("Replace it")
+    browser.see("This is now the admin's device")
+
+
+def test_an_empty_device_is_set_up_and_then_syncs_as_the_stick_goes_in(
+    app, base, device, stick, sticks, tmp_path, quick_passphrases
+):
+    fleet.create(office := device("office"), ADMIN)
+    share_account(office, "chief", Role.ADMIN)
+    share_account(office, "ana", Role.OPERATOR)
+    fleet.prepare_setup(office, ADMIN, stick, "Hall A", Job.EXAMS, PASSPHRASE)
+    sync(stick, office)
+    client, state = Client(app), app.extensions["sigedge"]
+    assert "Hall A" in client.get("/staff/set-up").text
+    assert "does not open" in client.post("/staff/set-up", setup="stick/Hall A", its_passphrase="no").text
+    client.post("/staff/set-up", setup="stick/Hall A", its_passphrase=PASSPHRASE)
+    assert "This device is set up" in finished(client, "/staff/set-up")
+    assert "Hall A" not in Client(app).get("/staff/set-up").text
+
+    (stranger := tmp_path / "stranger").mkdir()
+    sticks[:], watcher = [stranger], StickWatcher(state)
+    watcher.look()
+    enrol(office, "1", 1, [0])
+    sync(stick, office)
+    sticks.append(stick)
+    watcher.look()
+    (task := state.syncer.task).wait()
+    watcher.look()
+    assert (ids(base), list(stranger.iterdir()), state.syncer.task) == (["1"], [], task)
+    assert "safe to pull" in client.sign_in("ana").text
+
+    code = fleet.take_over(office, ADMIN)
+    sync(stick, office)
+    assert "An admin must accept" in client.get("/staff/fleet").text
+    assert client.post("/staff/fleet/accept", stick="stick", authority=code).status_code == 403
+    client.sign_in("chief")
+    assert code not in client.get("/staff/fleet").text
+    client.post("/staff/fleet/accept", stick="stick", authority=code)
+    assert "The sync is finished" in finished(client, "/staff/fleet/work")
+
+
+def test_a_refused_bundle_is_named_by_its_device_and_the_sync_is_not_called_finished(
+    staff, base, device, stick
+):
+    fleet.create(other := device("other"), ADMIN, "Office")
+    admit(other, [base], stick)
+    before, admin = set(stick.rglob("*.bundle")), staff("admin")
+    sync(stick, other)
+    for file in set(stick.rglob("*.bundle")) - before:
+        file.write_bytes(file.read_bytes()[:-9])
+    admin.post("/staff/fleet/preview", stick="stick")
+    finished(admin, "/staff/fleet/work")
+    admin.confirm("/staff/fleet/sync", page="/staff/fleet/work", stick="stick")
+    page = finished(admin, "/staff/fleet/work")
+    assert (f"What Office ({code_of(other)}) wrote" in page, "is finished" in page) == (True, False)
 
 
 def finished(client, path):
