@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sigedge import exports
 from sigedge.casebase import CaseBase
@@ -41,7 +41,7 @@ from sigedge.spreadsheets.dates import read_date
 from sigedge.spreadsheets.formats import File
 from sigedge.spreadsheets.headings import Column
 from sigedge.store import events, policy
-from sigedge.store.settings import APPROVAL_ABOVE, LARGE_DOUBTS
+from sigedge.store.settings import APPROVAL_ABOVE, LARGE_DOUBTS, Setting
 from sigedge.text import clean_id, clean_note, clean_reason, written_amount
 
 _NOT_CAPTURED = "No paper was captured."
@@ -162,7 +162,7 @@ def set_approval_limit(
     with base.changing(by, Permission.SET_APPROVAL_AMOUNT) as changes:
         require_unchanged(shown, (now := approval_limit(base)).shown)
         figure = now.amount if amount is None else parse_amount(amount)
-        wanted = {
+        wanted: dict[Setting[Any], str] = {
             APPROVAL_ABOVE: str(now.amount if figure == now.amount else figure),
             LARGE_DOUBTS: doubts or now.doubts,
         }

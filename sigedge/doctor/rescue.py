@@ -68,37 +68,37 @@ class RescueAdmins:
 
     def _admins(self) -> dict[str, tuple[str, str]]:
         """From the latest copy that has any, so that a removed account stays out where that is known."""
-        query = "SELECT name_folded, name, password_hash FROM staff WHERE role = 'admin'"
-        own = _in_each_copy(self._home, query)
-        rows = next(filter(None, map(list.__add__, _fleets_admins(self._home), own)), [])
+        rows = next(filter(None, _in_each_copy(self._home, _admins_in)), [])
         return {key: (name, password_hash) for key, name, password_hash in rows}
 
 
-def _fleets_admins(home: Path) -> Iterator[list[tuple[str, ...]]]:
-    """As `_in_each_copy` gives the device's own."""
-    for file in (home / FILE_NAME, *local_backups(home)):
-        rows = []
-        with suppress(OSError, ValueError, TypeError, sqlite3.DatabaseError):
-            if file.stat().st_size:
-                with connect(file) as db:
-                    rows = policy.accounts(db)
-        admins = (row for row in rows if row["role"] == "admin")
-        yield [(row["account_folded"], row["account"], row["password_hash"]) for row in admins]
+def _admins_in(db: Database) -> list[tuple[str, ...]]:
+    """The fleet's, and then the device's own. Either may be readable without the other."""
+    found: list[tuple[str, ...]] = []
+    with suppress(sqlite3.DatabaseError, ValueError, TypeError):
+        shared = (row for row in policy.accounts(db) if row["role"] == "admin")
+        found += [(row["account_folded"], row["account"], row["password_hash"]) for row in shared]
+    with suppress(sqlite3.DatabaseError):
+        found += db.execute(
+            "SELECT name_folded, name, password_hash FROM staff WHERE role = 'admin'"
+        ).fetchall()
+    return found
 
 
-def _in_each_copy(home: Path, query: str) -> Iterator[list[tuple[str, ...]]]:
+def _in_each_copy(
+    home: Path, ask: Callable[[Database], list[tuple[str, ...]]]
+) -> Iterator[list[tuple[str, ...]]]:
     """The answer of the case base, then of each local backup, as far as they can be read."""
     for file in (home / FILE_NAME, *local_backups(home)):
         rows = []
         with suppress(OSError, sqlite3.DatabaseError), local.if_there(file) as db:
-            rows = db.execute(query).fetchall()
+            rows = ask(db)
         yield rows
 
 
 def language_code(home: Path) -> str | None:
-    found = next(
-        filter(None, _in_each_copy(home, "SELECT value FROM settings WHERE name = 'language'")), None
-    )
+    query = "SELECT value FROM settings WHERE name = 'language'"
+    found = next(filter(None, _in_each_copy(home, lambda db: db.execute(query).fetchall())), None)
     return found[0][0] if found else None
 
 

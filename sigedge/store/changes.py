@@ -63,9 +63,9 @@ class Changes:
         self.record(key, events.ListingErased(remark=True))
         erasure.forget(self.db, key)
 
-    def erase_picture(self, key: str, **which: bool) -> None:
+    def erase_picture(self, key: str, *, of_check: bool = False) -> None:
         """Of a learned specimen, or `of_check`."""
-        self.record(key, events.ListingErased(picture=True, **which))
+        self.record(key, events.ListingErased(picture=True, of_check=of_check))
         erasure.forget(self.db, key)
 
     def erase_secret(self, key: str) -> None:

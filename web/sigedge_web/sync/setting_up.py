@@ -71,7 +71,7 @@ def routes() -> Blueprint:
 
 def on_sticks() -> dict[str, str]:
     """The names of the devices that can be set up, by the value that a form sends."""
-    found = {}
+    found: dict[str, str] = {}
     for stick in kiosk().sticks():
         with suppress(StickError):
             found |= {f"{stick.name}/{name}": name for name in service.setups_on(stick)}
