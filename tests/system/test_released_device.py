@@ -47,7 +47,7 @@ from support.writers import picture
 
 pytestmark = pytest.mark.system
 
-_ANY = {int: 1, bool: True, float: 1.0}
+_ANY = {int: 1, bool: True, float: 1.0, list[str]: ["any"]}
 RELEASES = {"0.1.0": "f54cabe"}
 
 
