@@ -41,7 +41,7 @@ def some(names: Sequence[str], most: int = _MOST_NAMED) -> str:
 
 def next_steps(device: "Device") -> Iterator[str]:
     for step in device.next_steps:
-        yield _(_NEXT_STEPS[step])
+        yield _("Sync it.") if step == "sync" and device.is_this else _(_NEXT_STEPS[step])
         if step == "upgrade" and device.predates_policy:
             yield _(
                 "Until then it ignores the fleet's accounts and settings, and sends no pictures of checks."
