@@ -77,7 +77,7 @@ def _admins_in(db: Database) -> list[tuple[str, ...]]:
     found: list[tuple[str, ...]] = []
     with suppress(sqlite3.DatabaseError, ValueError, TypeError):
         shared = (row for row in policy.accounts(db) if row["role"] == "admin")
-        found += [(row["account_folded"], row["account"], row["password_hash"]) for row in shared]
+        found += [(row["staff_name_folded"], row["staff_name"], row["password_hash"]) for row in shared]
     with suppress(sqlite3.DatabaseError):
         found += db.execute(
             "SELECT name_folded, name, password_hash FROM staff WHERE role = 'admin'"

@@ -47,7 +47,9 @@ def find_the_fleets(db: Database, name: str) -> Account | None:
 def _of_the_fleet(rows: list[policy.Row]) -> dict[str, Account]:
     """A role from a later release opens nothing here."""
     return {
-        row["account_folded"]: Account(Staff(row["account"], Role(row["role"])), row["password_hash"], True)
+        row["staff_name_folded"]: Account(
+            Staff(row["staff_name"], Role(row["role"])), row["password_hash"], True
+        )
         for row in rows
         if row["role"] in list(Role)
     }

@@ -835,15 +835,15 @@ class FleetAccountSet(
     words=by_field(
         "change",
         {
-            "role": N_("Changed the role of the fleet's account %(account)s to %(role)s"),
-            "password": N_("Changed the password of the fleet's account %(account)s"),
-            None: N_("Added the account %(account)s for the whole fleet, as %(role)s"),
+            "role": N_("Changed the role of the fleet's account %(staff_name)s to %(role)s"),
+            "password": N_("Changed the password of the fleet's account %(staff_name)s"),
+            None: N_("Added the account %(staff_name)s for the whole fleet, as %(role)s"),
         },
     ),
 ):
     """Each version of an account is a subject of its own, which is erased when the next is made."""
 
-    account: str
+    staff_name: str
     role: str
     password_hash: Personal[str]
     serial: int
@@ -984,7 +984,13 @@ class AuthorityAccepted(
     pass
 
 
-class FleetSettingSet(Payload, kind="fleet.setting", topics=_FLEET):
+def _set_for_fleet(fields: Fields) -> str:
+    if fields["value"] is None:
+        return N_("Left the setting %(setting)s to each device")
+    return N_("Set %(setting)s to %(value)s for the whole fleet")
+
+
+class FleetSettingSet(Payload, kind="fleet.setting", topics=_FLEET, words=_set_for_fleet):
     """The subject is a key of its own."""
 
     setting: str
@@ -994,10 +1000,7 @@ class FleetSettingSet(Payload, kind="fleet.setting", topics=_FLEET):
 
     @classmethod
     def describe(cls, fields: Fields) -> str:
-        name = str(fields["setting"]).replace("_", "-")
-        if fields["value"] is None:
-            return _("Left the setting %(name)s to each device", name=name)
-        return _("Set %(name)s to %(value)s for the whole fleet", name=name, value=fields["value"])
+        return super().describe({**fields, "setting": str(fields["setting"]).replace("_", "-")})
 
 
 # This device

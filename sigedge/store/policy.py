@@ -19,7 +19,7 @@ Row = dict[str, Any]
 
 _WARRANTED = {
     "fleet_settings": ("key", "setting", "value", "serial"),
-    "fleet_accounts": ("key", "account", "role", "password_hash", "serial"),
+    "fleet_accounts": ("key", "staff_name", "role", "password_hash", "serial"),
 }
 
 
@@ -46,11 +46,11 @@ def accounts(db: Database, name_folded: str | None = None) -> list[Row]:
     """All, or those of one name. Where two have a name, the later one counts."""
     if name_folded is None:
         return _warranted(db, "fleet_accounts")
-    return _warranted(db, "fleet_accounts", "WHERE account_folded = ?", name_folded)
+    return _warranted(db, "fleet_accounts", "WHERE staff_name_folded = ?", name_folded)
 
 
 def has_an_admin(db: Database) -> bool:
-    return Role.ADMIN in {row["account_folded"]: row["role"] for row in accounts(db)}.values()
+    return Role.ADMIN in {row["staff_name_folded"]: row["role"] for row in accounts(db)}.values()
 
 
 def warranted_setting(db: Database, key: str, setting: str, value: str | None) -> Row:
@@ -58,8 +58,8 @@ def warranted_setting(db: Database, key: str, setting: str, value: str | None) -
     return _with_warrant(db, "fleet_settings", key, {"setting": setting, "value": value})
 
 
-def warranted_account(db: Database, key: str, account: str, role: str, password_hash: str) -> Row:
-    said = {"account": account, "role": role, "password_hash": password_hash}
+def warranted_account(db: Database, key: str, name: str, role: str, password_hash: str) -> Row:
+    said = {"staff_name": name, "role": role, "password_hash": password_hash}
     return _with_warrant(db, "fleet_accounts", key, said)
 
 

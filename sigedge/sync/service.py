@@ -365,7 +365,7 @@ def preview_take_over(base: CaseBase, by: Staff) -> TakeOver:
         return TakeOver(
             sorted(devices.name_of(db, each) for each in lost),
             sorted(devices.name_of(db, each) for each in fleet.members.keys() - {keys.device, *lost}),
-            sorted({f"{row['account']} ({row['role']})" for row in policy.accounts(db)}),
+            sorted({f"{row['staff_name']} ({row['role']})" for row in policy.accounts(db)}),
         )
 
 

@@ -7,7 +7,7 @@ from support.rig import command, reach, reach_fault
 
 def test_settings_are_shown_and_kept(run):
     wanted = {"job": "exams", "source": "usb", "strictness": "strict", "picture-days": "7", "sound": "on"}
-    wanted |= {"appeal-days": "120", "learning": "off"}
+    wanted |= {"appeal-days": "120", "learning": "off", "auto-sync": "on"}
     for name, value in wanted.items():
         run("settings", name, value)
     assert dict(map(str.split, run("settings").stdout.splitlines())) == {**wanted, "language": "en"}

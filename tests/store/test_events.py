@@ -39,8 +39,8 @@ def test_every_kind_has_words_and_no_id_name_or_note_is_kept_for_ever():
 
 
 def test_every_field_of_a_projected_kind_has_a_column(base):
-    # They steer a sync, an erasure or an export, or explain a removal or a ruling.
-    only_logged = {"apart", "told_apart", "by_supervisor", "person_id", "cause"}
+    # They steer a sync, an erasure or an export, or explain a removal, a change or a ruling.
+    only_logged = {"apart", "told_apart", "by_supervisor", "person_id", "holder", "cause", "change"}
     with base.reading() as db:
         for kind, table in db.execute("SELECT kind, table_name FROM kinds").fetchall():
             assert set(registry.KINDS[kind].fields) - set(db.table(table).columns_dict) <= only_logged, kind

@@ -92,7 +92,7 @@ def test_no_other_member_can_make_change_or_bring_back_either(trio, stick):
     share_setting(a, "strictness", "strict")
     with b.changing() as changes:
         [ana], [old] = policy.accounts(changes.db), list(changes.db["fleet_settings"].rows)
-        said = {name: ana[name] for name in ("account", "password_hash", "warrant")}
+        said = {name: ana[name] for name in ("staff_name", "password_hash", "warrant")}
         changes.record(log.new_key(), events.FleetAccountSet(**said, role="admin", serial=9))
         changes.record(
             log.new_key(),

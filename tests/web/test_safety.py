@@ -13,7 +13,8 @@ OPEN = {
     *("/", "/watch", "/preview.jpg", "/check", "/static/1"),
     *("/staff/display", "/staff/sign-in", "/staff/first-admin", "/staff/sign-out", "/staff/box/claim"),
 }
-GUARDED = {"/staff/backup/empty-device", "/staff/backup/replacing/1"}  # by an empty device, and by a secret
+# By an empty device, or by a secret.
+GUARDED = {"/staff/backup/empty-device", "/staff/set-up", "/staff/backup/replacing/1"}
 
 
 def requests(app):

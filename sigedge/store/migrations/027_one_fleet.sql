@@ -11,14 +11,14 @@ CREATE TABLE fleet_settings (
 );
 CREATE TABLE fleet_accounts (
     key TEXT PRIMARY KEY,
-    account TEXT NOT NULL,
-    account_folded TEXT NOT NULL,
+    staff_name TEXT NOT NULL,
+    staff_name_folded TEXT NOT NULL,
     role TEXT NOT NULL,
     password_hash TEXT NOT NULL,
     serial INTEGER NOT NULL,
     warrant TEXT NOT NULL
 );
-CREATE INDEX fleet_accounts_by_name ON fleet_accounts (account_folded);
+CREATE INDEX fleet_accounts_by_name ON fleet_accounts (staff_name_folded);
 
 -- The authority on its way to another device, encrypted to that one alone.
 INSERT INTO kinds VALUES ('authority.offered', 'add', 'authority_offers', 'key');
