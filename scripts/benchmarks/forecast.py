@@ -24,7 +24,7 @@ from sigedge.imaging.ink import read_ink
 from sigedge.matching import decision, grading
 from sigedge.matching.assessment import Assessment
 from sigedge.matching.case import Case
-from sigedge.matching.grading import CaseTraits, Forecaster, TallyRow
+from sigedge.matching.grading import CUES, CaseTraits, Forecaster, TallyRow
 from sigedge.matching.one_to_one import best_look
 from sigedge.results import Grade, Origin
 from training.pens import Pen, read_trace
@@ -89,13 +89,12 @@ def _kept_or_made(data: Path, seed: int, writers: int, kept: Path | None) -> lis
 
 def _fit(trials: list[HallTrial]) -> Forecaster:
     """A logistic regression. Each set has shifts of its own, as a site would, and they give the spreads."""
-    names = list(trials[0].traits.cues)
     sites = sorted({(bool(each.traits.learned), each.dataset) for each in trials})
     others = [level for level in Strictness if level != Strictness.STANDARD]
     rows, flagged, counts = [], [], []
     for trial, level in product(trials, Strictness):
         site = bool(trial.traits.learned), trial.dataset
-        shared = [*trial.traits.cues.values(), *(level == each for each in others)]
+        shared = [*trial.traits.cues, *(level == each for each in others)]
         rows += [[*(_FREER * np.array(shared)), *(site == each for each in sites)]] * 2
         flagged += [True, False]
         counts += [trial.flags[level], trial.check_ins - trial.flags[level]]
@@ -106,8 +105,8 @@ def _fit(trials: list[HallTrial]) -> Forecaster:
     for has_learned in (False, True):
         own = shifts[[site[0] == has_learned for site in sites]]
         spreads.append(round(float(own.std(ddof=1) * np.sqrt(1 + 1 / len(own))), 2))  # of one more site
-    levels = dict(zip(map(str, others), weights[len(names) :], strict=True))
-    return Forecaster(dict(zip(names, weights, strict=False)), {"standard": 0, **levels}, spreads)
+    levels = dict(zip(map(str, others), weights[len(CUES) :], strict=True))
+    return Forecaster(dict(zip(CUES, weights, strict=False)), {"standard": 0, **levels}, spreads)
 
 
 def _by_grade(model: Forecaster, parts: dict[str, list[HallTrial]]) -> Iterator[list[str]]:

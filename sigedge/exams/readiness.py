@@ -9,7 +9,7 @@ from sqlite_utils import Database
 
 from sigedge.cases import grades
 from sigedge.exams import sittings
-from sigedge.exams.candidates import ExamCandidate, listed, names_differ
+from sigedge.exams.candidates import ExamCandidate, by_seat, ever_listed, names_differ
 from sigedge.exams.register import Register
 from sigedge.matching.grading import ENOUGH_SPECIMENS, FlagRange, forecaster
 from sigedge.people.profiles import due_for_renewal
@@ -79,7 +79,7 @@ class HallReadiness:
 
 
 def readiness_of(db: Database, sitting: str) -> HallReadiness:
-    on_list = listed(db, sitting)
+    on_list = [each for each in ever_listed(db, sitting).values() if not each.withdrawn]
     ids = [each.person_id for each in on_list]
     people = {each.person_id: each for each in records.people_with_ids(db, ids)}
     traits, old = grades.traits_by_id(db, ids), due_for_renewal(db, ids)
@@ -116,10 +116,11 @@ def tally_of(db: Database, register: Register) -> object:
     return forecaster().tally(seats, STRICTNESS.of(db)) if seats else None
 
 
-def _need(unready: UnreadyCandidate) -> tuple[int, float]:
+def _need(unready: UnreadyCandidate) -> tuple[object, ...]:
+    """Seats are slow to put in order, so that is done only where nothing else tells two apart."""
     if unready.problem.is_sure_to_flag or not unready.grading:
-        return _PLACES[unready.problem], 0
-    return len(_PLACES), -unready.grading.chance
+        return _PLACES[unready.problem], by_seat(unready.candidate)
+    return len(_PLACES), -unready.grading.chance, unready.candidate.person_id
 
 
 def _problem(

@@ -12,6 +12,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
+from operator import mul
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,6 +25,7 @@ from sigedge.matching.simplicity import caution
 from sigedge.results import Grade, Grading, Strictness, Weakness
 
 FILE = Path(__file__).with_name("forecast.json")
+CUES = ("constant", "fewness", "coarseness", "simplicity", "learned_share", "agreement", "learned_agreement")
 ENOUGH_SPECIMENS = 3
 FAIR_FROM, POOR_FROM = 0.2, 0.4  # chances
 _TELLING = 0.3  # log odds; a trait that adds less is not worth naming
@@ -69,18 +71,18 @@ class CaseTraits(NamedTuple):
         return _PACKED.pack(*self)
 
     @property
-    def cues(self) -> dict[str, float]:
-        """Learned specimens show how somebody signs on other days, so their agreement is weighed apart."""
+    def cues(self) -> tuple[float, ...]:
+        """As in `CUES`. Learned specimens are from other days, so their agreement is weighed apart."""
         known = (1 - 1 / self.specimens) * self.agreement
-        return {
-            "constant": 1,
-            "fewness": 1 / self.specimens,
-            "coarseness": self.coarseness,
-            "simplicity": self.caution,
-            "agreement": 0 if self.learned else known,
-            "learned_share": self.learned / self.specimens,
-            "learned_agreement": known if self.learned else 0,
-        }
+        agreements = (0, known) if self.learned else (known, 0)
+        return (
+            1,
+            1 / self.specimens,
+            self.coarseness,
+            self.caution,
+            self.learned / self.specimens,
+            *agreements,
+        )
 
 
 class FlagRange(NamedTuple):
@@ -102,13 +104,13 @@ class TallyRow(NamedTuple):
 class Forecaster:
     """Its constants are in log odds of a flag."""
 
-    weights: dict[str, float]  # of `CaseTraits.cues`
+    weights: dict[str, float]  # of the `CUES`
     strictness: dict[str, float]  # what each level adds
     # How much sites differ, with their pens and paper: before a case has learned, and after.
     spreads: list[float]
 
     def log_odds(self, traits: CaseTraits, level: Strictness = Strictness.STANDARD) -> float:
-        return sum(self.weights[name] * cue for name, cue in traits.cues.items()) + self.strictness[level]
+        return sum(map(mul, map(self.weights.__getitem__, CUES), traits.cues)) + self.strictness[level]
 
     def grading(self, traits: CaseTraits) -> Grading:
         chance = (1 + math.tanh(self.log_odds(traits) / 2)) / 2
@@ -160,7 +162,7 @@ class Forecaster:
 
     @property
     def _mark(self) -> str:
-        return f"{zlib.crc32(json.dumps([self.weights, self.strictness]).encode()):08x}"
+        return f"{zlib.crc32(json.dumps([self.weights, self.strictness], sort_keys=True).encode()):08x}"
 
     def _site(self, has_learned: bool, past: Sequence[TallyRow]) -> tuple[float, float]:
         """This site's shift and how unsure that is: the mean and the deviation of its posterior."""
