@@ -26,6 +26,7 @@ from support.writers import picture
 
 ROOT = Path(__file__).parent.parent
 ONLY_PARSED = ("serve", "capture", "demo", "appliance")  # they run until stopped, or need a box
+OTHER_HOMES = {"new device": "new", "each of the others": "new", "empty device": "empty"}  # by the comment
 SITTING = "3f9a1c"  # the docs' stand-in for the key that `exam import` prints
 
 
@@ -201,6 +202,7 @@ def two_devices():
         sign(there, "other.png", start=5)
         run(f"enrol {person_id} other.png", "new")
     run("erase 0045 0046 --yes")
+    run("staff add cara --role operator")
 
 
 SCENES = {
@@ -230,7 +232,7 @@ def test_every_scene_has_a_page_with_commands():
 def test_the_commands_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("SIGEDGE_PASSPHRASE", PASSWORD)
-    sitting, key = SITTING, "KEY"
+    sitting, key, code = SITTING, "KEY", "CODE"
     if set_scene := SCENES.get(page.name):
         sitting = set_scene() or sitting  # a scene may make one
     for command, comment in examples(page):
@@ -238,10 +240,12 @@ def test_the_commands_run(page, tmp_path, monkeypatch):
             parse(command)
             continue
         said = run(
-            command.replace(SITTING, sitting).replace("KEY", key),
-            "new" if "new device" in comment else "home",
+            command.replace(SITTING, sitting).replace("KEY", key).replace("CODE", code),
+            next((home for words, home in OTHER_HOMES.items() if words in comment), "home"),
         )
         if command.startswith("exam import"):
             sitting = re.search(r"^[0-9a-f]{6}\b", said, re.MULTILINE)[0]
+        if command.startswith(("fleet join", "fleet take-over")):
+            code = re.search(r"code is ([\w-]+)", said)[1]
         if command in ("review list", "leads list"):
             key = said.split()[0]
