@@ -294,6 +294,17 @@ def test_a_refused_bundle_is_named_by_its_device_and_the_sync_is_not_called_fini
     assert (f"What Office ({code_of(other)}) wrote" in page, "is finished" in page) == (True, False)
 
 
+def test_a_box_offers_an_admin_the_upgrade_on_the_stick(app, staff, stick):
+    app.jinja_env.globals["is_appliance"] = lambda: True
+    for ending in "", ".minisig":
+        (stick / f"sigedge_70.0_arm64.deb{ending}").touch()
+    offers = [
+        'value="stick/sigedge_70.0_arm64.deb"' in staff(role).get("/staff/fleet").text
+        for role in ("admin", "operator")
+    ]
+    assert offers == [True, False]
+
+
 def finished(client, path):
     while "<progress" in (page := client.get(path).text):
         time.sleep(0.05)

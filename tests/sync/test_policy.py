@@ -6,6 +6,7 @@ from sigedge import InvalidInputError, settings
 from sigedge.audit import chain
 from sigedge.backup import service as backups
 from sigedge.counter import service as counter
+from sigedge.doctor import rescue
 from sigedge.errors import NotAllowedError
 from sigedge.roles import Role
 from sigedge.staff import service as staff
@@ -117,3 +118,10 @@ def test_no_device_is_left_without_an_admin(trio, stick):
     staff.add(b, ADMIN, "keeper", Role.ADMIN, PASSWORD)
     fleet.leave(b, ADMIN)
     assert (roles(a)["chief"], roles(b)) == (Role.ADMIN, {"keeper": Role.ADMIN})
+
+
+def test_the_fleets_admin_can_rescue_a_device(trio, stick):
+    a, b, _ = trio
+    share_account(a, "chief", Role.ADMIN)
+    sync(stick, a, b)
+    assert rescue.RescueAdmins(b.home).authenticate("Chief", PASSWORD).name == "chief"
