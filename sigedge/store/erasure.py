@@ -9,6 +9,10 @@ from sigedge.store import aliases, events, log, projection, records, spellings
 from sigedge.text import folded
 
 KINDS = (events.PersonErased.kind, events.ListingErased.kind)
+# A picture that makes room for another, an old password's hash and a lapsed hash of an ID erase nobody.
+_IS_SOMEBODYS = " AND ".join(
+    f"""NOT instr(detail, '"{each}":true')""" for each in ("picture", "secret", "id_hash")
+)
 
 
 def forget(db: Database, subject: str) -> None:
@@ -52,23 +56,20 @@ def subjects(db: Database) -> set[str]:
 
 
 def latest(db: Database) -> int:
-    """The position of the last erasure in this device's copy of the log, or 0.
-
-    A learned picture that makes room for another is nobody's erasure.
-    """
+    """The position of the last erasure of somebody in this device's copy of the log, or 0."""
     query = f"""
         SELECT max(
             (SELECT coalesce(max(position), 0) FROM events WHERE kind = '{events.PersonErased.kind}'),
             (SELECT coalesce(max(position), 0) FROM events INDEXED BY events_erasing_lists
-                WHERE kind = '{events.ListingErased.kind}' AND NOT instr(detail, '"picture":true'))
+                WHERE kind = '{events.ListingErased.kind}' AND {_IS_SOMEBODYS})
         )
     """
     return int(db.execute(query).fetchone()[0])
 
 
-def is_picture(db: Database, subject: str) -> bool:
-    """Whether an erased subject was only a picture, whose person stays."""
-    query = """SELECT 1 FROM events WHERE subject = ? AND +kind = ? AND instr(detail, '"picture":true')"""
+def is_routine(db: Database, subject: str) -> bool:
+    """Whether a subject was erased as upkeep, and not because somebody was."""
+    query = f"SELECT 1 FROM events WHERE subject = ? AND +kind = ? AND NOT ({_IS_SOMEBODYS})"
     return db.execute(query, [subject, events.ListingErased.kind]).fetchone() is not None
 
 

@@ -52,7 +52,7 @@ def sweep(store: Store) -> None:
         with store.reading() as db:
             erased = erasure.subjects(db)
             fresh = erased - ledger(store.home)
-            is_routine = all(erasure.is_picture(db, each) for each in fresh)
+            is_routine = all(erasure.is_routine(db, each) for each in fresh)
         if is_routine and not _is_unfinished(store.home):  # that is no reason to delete any copy
             if fresh:
                 _sweep_copies(store.home, erased, is_erasure=False)

@@ -2,21 +2,26 @@
 
 import shutil
 
+import pytest
+
 from sigedge.backup import local
 from sigedge.capture.sources.choice import chosen_source
-from sigedge.store import log, sweeping
+from sigedge.store import erasure, events, log, sweeping
 from sigedge.store.database import connect, local_backups
 from support.fleet import bytes_in, enrol, ids
 
 
-def test_a_picture_that_makes_room_for_another_costs_no_copy_and_an_erasure_does(base, home, run):
+@pytest.mark.parametrize("what", ["picture", "secret", "id_hash"])
+def test_upkeep_costs_no_copy_and_an_erasure_does(base, home, run, what):
     enrol(base, "1", 1, [0])
     with local.scratch(home) as under_way:
         (replaced := home / "backups" / "replaced-1.damaged").write_text("evidence")
         with base.changing() as changes:
-            changes.erase_picture(picture := log.new_key())
+            changes.record(key := log.new_key(), events.ListingErased(**{what: True}))
+            erasure.forget(changes.db, key)
+            assert erasure.latest(changes.db) == 0
         run("people")
-        assert (under_way.exists(), replaced.exists(), sweeping.ledger(home)) == (True, True, {picture})
+        assert (under_way.exists(), replaced.exists(), sweeping.ledger(home)) == (True, True, {key})
         base.erase("1")
         assert (under_way.exists(), replaced.exists()) == (False, False)
 
