@@ -19,6 +19,7 @@ from benchmarks import (
     paper,
     review,
     scale,
+    sign_in,
     slips,
 )
 from benchmarks.latency.timing import Plan
@@ -171,6 +172,16 @@ def counter(data: Path, suites: list[str], writers: int) -> Iterable[str]:
 def absence_(data: Path, fonts: list[str], writers: int | None) -> Iterable[str]:
     """How often "absent" in handwriting fonts is recognised, and a signature taken for it."""
     return absence.measure(_everyone(data, 0, writers), fonts)
+
+
+@main.command("sign-in")
+@_data
+@_writers
+@click.option("--pages", type=click.IntRange(1), default=12, show_default=True, help="Of each height of row.")
+@click.option("--seed", type=click.IntRange(0), default=0, show_default=True, help="Draws the sheets.")
+def sign_in_(data: Path, writers: int | None, pages: int, seed: int) -> Iterable[str]:
+    """Attendance from simulated sign-in sheets of many kinds, with nobody enrolled."""
+    return sign_in.measure(_everyone(data, seed, writers), pages, seed)
 
 
 @main.command("methods")

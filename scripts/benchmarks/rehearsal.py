@@ -6,6 +6,7 @@ It runs one sitting for each route, closes it, and compares its spreadsheet with
 import io
 import itertools
 import json
+import re
 import tempfile
 import time
 from collections import Counter
@@ -239,14 +240,11 @@ def _pass_sheets_round(staff: Browser, sitting: str, route: str, seats: list[Sea
     stack = sorted([*photographs, photographs[0]], key=lambda _: rng.random())
     staff.sign_in(STAFF)  # the simulation can outlast a sign-in
     reading = f"{sitting}/reading"
-    if route == "own-sheet":
-        page = staff.post(
-            f"{sitting}/own-sheet", column=str(paper.OWN_COLUMN), heading_rows="1", order="seat"
-        )
-        reading = found(r'id="capture".*?action="(.*?)"', page.decode())
     staff.post(reading, picture=[upload(file, "page.jpg")[0] for file in stack])
     while "Reading…" in found(r'id="progress"(.*?)class="desk"', staff.get(f"{sitting}/reading")):
         time.sleep(1)
+    while draft := re.search(r'href="([^"]*/drafts/\w+)"', staff.get(reading)):
+        staff.post(f"{draft[1]}/save")
 
 
 def _closed_register(staff: Browser, sitting: str) -> dict[str, str]:

@@ -20,9 +20,11 @@ from sigedge.checks.findings import Finding, examine, examine_discreetly
 from sigedge.checks.learning import Learned, Lesson
 from sigedge.checks.records import Check, Ruling
 from sigedge.confirming import Shown, require_unchanged
-from sigedge.errors import InvalidInputError, StaleError, StorageError
+from sigedge.errors import InvalidInputError, StaleError, StorageError, UnreadableImageError
 from sigedge.features.query import Query
+from sigedge.imaging.decoding import ImageSource, read_picture
 from sigedge.imaging.ink import Ink, read_ink
+from sigedge.imaging.printed_numbers import PrintedNumbers
 from sigedge.language import _
 from sigedge.progress import Progress, silently
 from sigedge.reasons import Reason
@@ -84,6 +86,20 @@ def check_unattended(
     if isinstance(outcome, Check):
         learn_from(base, [outcome])
     return outcome
+
+
+def id_on(base: CaseBase, image: ImageSource) -> str:
+    """The one enrolled ID that a slip or card shows, in a barcode, a QR code or print."""
+
+    def enrolled(numbers: set[str]) -> list[str]:
+        with base.reading() as db:
+            return [each.person_id for each in people.people_with_ids(db, map(base.id_meant, numbers))]
+
+    found = PrintedNumbers(read_picture(image)).known(enrolled)
+    if len(found) != 1:
+        seen = "more than one enrolled ID" if found else "no enrolled ID"
+        raise UnreadableImageError(f"{seen} could be read on it: give the ID")
+    return found.pop()
 
 
 def record(

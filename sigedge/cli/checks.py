@@ -57,8 +57,25 @@ def identify(images: tuple[str, ...], method: str, layout: str | None, as_json: 
 @layout_option
 @json_option
 def verify(person_id: str, images: tuple[str, ...], layout: str | None, as_json: bool) -> None:
-    """Say whether each image holds this person's signature."""
+    """Say whether each image holds this person's signature.
+
+    Give - as the ID to have it read from each image's barcode, QR code or print.
+    """
+
+    def by_printed_id(image: str) -> tuple[str, Verification]:
+        from sigedge.checks.service import id_on
+
+        return (printed := id_on(base, image)), base.verify(printed, image, layout=layout)
+
     with open_base() as base:
+        if person_id == "-":
+            for image, (printed, checked) in check_each(images, by_printed_id, as_json):
+                if as_json:
+                    echo_json(image=image, person_id=printed, **asdict(checked))
+                else:
+                    _echo_verification(image, checked)
+                    click.echo(f"  ID: {printed}")
+            return
         base.person(person_id)  # an unknown ID stops the batch before its first line
         for image, checked in check_each(images, partial(base.verify, person_id, layout=layout), as_json):
             if as_json:

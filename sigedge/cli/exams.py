@@ -154,7 +154,9 @@ def print_sheets(sitting: str, output: Path, compact: bool) -> None:
 @sitting_argument
 @click.argument("scans", metavar="SCAN...", nargs=-1, required=True)
 @click.option(
-    "--column", type=click.IntRange(1), help="Of your own ruled sheet: which is signed, from the left."
+    "--column",
+    type=click.IntRange(1),
+    help="Of your own sheet, if the device cannot tell: which is signed, from the left.",
 )
 @click.option(
     "--order",
@@ -165,6 +167,7 @@ def print_sheets(sitting: str, output: Path, compact: bool) -> None:
 )
 @click.option("--heading-rows", type=click.IntRange(0), default=1, show_default=True, help="Of its table.")
 @click.option("--first", metavar="ID", help="Who is on its first row, where the signatures do not show that.")
+@click.option("--dry-run", is_flag=True, help="Show what each page says, and enter nothing.")
 @json_option
 def read_sheets(
     sitting: str,
@@ -173,24 +176,48 @@ def read_sheets(
     order: str,
     heading_rows: int,
     first: str | None,
+    dry_run: bool,
     as_json: bool,
 ) -> None:
-    """Enter the signed sheets in scans or photographs, in any order and any way up."""
+    """Enter the signed sheets in scans or photographs, in any order and any way up.
+
+    Your own ruled sheet is read by its printed IDs. One without IDs needs --column.
+    """
     from sigedge.exams import service
     from sigedge.exams.own_sheets import OwnSheet, RowOrder
+    from sigedge.exams.scanning import PageDraft
 
     rows = RowOrder(order) if order in list(RowOrder) else Path(order)
     own, failed = OwnSheet(column, rows, heading_rows, first) if column else None, False
     with open_base() as base:
         reader = service.sheet_reader(base, at_the_terminal(), sitting, own)
         for scan in scans:
-            for page in reader.read(scan):
-                failed |= page.error is not None
+            for page in reader.examine(scan):
+                if isinstance(page, PageDraft):
+                    page = page.page if dry_run else reader.enter(page)
+                failed |= bool(page.error or page.left_out)
                 (_echo_page_json if as_json else _echo_page)(scan, page)
-        _warn_of(service.missing_sheets(base, sitting))
-        learn_and_tell(base)
+        if not dry_run:
+            _warn_of(service.missing_sheets(base, sitting))
+            learn_and_tell(base)
     if failed:
         raise SystemExit(1)
+
+
+@exam.command("take-back")
+@sitting_argument
+@click.argument("person_id", metavar="ID")
+@click.option("--reason", required=True, help="Why.")
+@prompts.yes_option
+def take_back(sitting: str, person_id: str, reason: str, yes: bool) -> None:
+    """Take back the page of a sheet that has this ID, with all its rows."""
+    from sigedge.exams import service, wording
+
+    with open_base() as base:
+        page = service.page_with(base, sitting, person_id)
+        _confirm([f"This takes back the page of {wording.page_span(page)}."], "Take it back?", yes)
+        service.take_back_page(base, at_the_terminal(), sitting, page.key, reason, page.shown)
+    click.echo(f"Took back {counted(len(page.lines), 'row')}")
 
 
 @exam.command()
@@ -361,7 +388,13 @@ def _warn_of(missing: "MissingSheets | None") -> None:
 def _echo_page_json(scan: str, page: "AttendancePage") -> None:
     rows = [{"seat": who.seat, "person_id": who.person_id, "result": result} for who, result in page.rows]
     echo_json(
-        image=scan, page=page.place, sheet=page.number, repeated=page.is_repeat, rows=rows, error=page.error
+        image=scan,
+        page=page.place,
+        sheet=page.number,
+        repeated=page.is_repeat,
+        rows=rows,
+        error=page.error,
+        left_out=page.left_out,
     )
 
 
@@ -372,6 +405,8 @@ def _echo_page(scan: str, page: "AttendancePage") -> None:
         return complain(f"{place}: {page.error}")
     if page.is_repeat:
         warn(f"{place} has been read before")
+    for note in page.left_out:
+        complain(f"{place}: {note}")
     counts = Counter(result for _, result in page.rows)
     click.echo(f"{place}: {', '.join(f'{count} {result}' for result, count in counts.most_common())}")
     for who, result in page.exceptions:

@@ -60,6 +60,7 @@ class AttendanceEntry:
     device: str
     name_differs: bool  # between the list and the enrolment, when it was made
     rulings: list[RulingMade]  # on its check
+    takes_back: bool = False  # it undoes the entries of a page
 
     @property
     def ruling(self) -> Ruling | None:
@@ -89,6 +90,7 @@ def add_entry(
     minutes_late: int | None = None,
     settles: Sequence[AttendanceEntry | Check] = (),
     reason: str | None = None,
+    takes_back: bool = False,
 ) -> None:
     """A correction names the entries that it `settles`, so that it cannot undo one from another door unseen.
 
@@ -105,6 +107,7 @@ def add_entry(
         name_differs=bool(check and check.decision and names_differ(candidate.name, check.name)),
         check_key=check.key if check else None,
         reason=reason,
+        takes_back=takes_back,
     )
     changes.record(log.new_key(), noted)
 
@@ -145,6 +148,7 @@ def _entry(
         row["device"],
         bool(row["name_differs"]),
         rulings,
+        bool(row["takes_back"]),
     )
 
 
@@ -209,6 +213,12 @@ class RegisterLine:
             elif entry.kind not in (EntryKind.ABSENT, EntryKind.CLEARED) and entry.key not in void:
                 found.append(entry)
         return found
+
+    @property
+    def on_paper(self) -> list[AttendanceEntry]:
+        """From the pages that have not been taken back."""
+        undone = {key for entry in self.entries if entry.takes_back for key in entry.settles}
+        return [entry for entry in self.entries if entry.kind == EntryKind.PAPER and entry.key not in undone]
 
     @cached_property
     def attendance(self) -> Attendance:

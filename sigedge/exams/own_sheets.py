@@ -1,26 +1,39 @@
-"""A site's own ruled sign-in sheet. With no code, its signatures say which page it is, and which way up."""
+"""A site's own ruled sign-in sheet. Its printed IDs say whose each row is.
+
+Where it has none, staff give the order of its rows, and its signatures say which page it is.
+"""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
+from typing import NamedTuple
 
-from sigedge.arrays import Pixels
+import numpy as np
+
+from sigedge.arrays import Floats, Pixels
 from sigedge.casebase import CaseBase
 from sigedge.checks.findings import Finding
 from sigedge.errors import InvalidInputError, NoSignatureError, SheetError
-from sigedge.exams import candidates
+from sigedge.exams import candidates, pairing
 from sigedge.exams.candidates import ExamCandidate
+from sigedge.exams.preview import PagePreview
+from sigedge.forms.sign_in_sheet import SignInSheet, ways_up
+from sigedge.imaging.grid import Grid, RuledPage
 from sigedge.imaging.ink import find_inks
-from sigedge.imaging.tables import Grid, split_rows
+from sigedge.imaging.ocr import OcrError
+from sigedge.imaging.rows import RowWriting, part_rows
 from sigedge.results import Decision
 from sigedge.spreadsheets.formats import File
 from sigedge.spreadsheets.roster import read_ids
 from sigedge.text import folded
 
-MOST_CELLS = 1000
 _AGREEING, _AMPLE = 3, 6  # signatures that settle where a page lies; two do if none dissents
-_NO_TABLE = "No ruled table was found. Show the whole sheet, flat and in focus."
+_NO_TABLE = "No corner marks were found, and no ruled table. Show the whole sheet, flat and in focus."
+_NO_IDS = (
+    "No corner marks were found, and no column of this sitting's IDs. Show the whole sheet, flat and in "
+    "focus. If it has no IDs, say which column is signed."
+)
 _UNPLACED = (
     "The signatures do not show which page this is. Check the column and the order of the rows, "
     "or read this page alone, upright, and give the ID on its first row."
@@ -52,42 +65,69 @@ class OwnSheet:
         if self.column < 1 or self.heading_rows < 0:
             raise InvalidInputError("columns count from 1, and heading rows from 0")
 
-    def in_order(self, known: dict[str, ExamCandidate]) -> list[ExamCandidate]:
-        listed = [each for each in known.values() if not each.withdrawn]
-        match self.order:
-            case RowOrder.SEAT:
-                return sorted(listed, key=candidates.by_seat)
-            case RowOrder.ID:
-                return sorted(listed, key=lambda each: candidates.natural_order(each.person_id))
-            case RowOrder.NAME:
-                return sorted(listed, key=lambda each: (folded(each.name or ""), each.person_id))
-        ids = read_ids(self.order)
-        if unknown := [person_id for person_id in ids if person_id not in known]:
-            raise InvalidInputError(f"{self.order} has the ID {unknown[0]!r}, which this sitting does not")
-        return [known[person_id] for person_id in ids]
+
+def _in_order(order: RowOrder | Path | File, known: dict[str, ExamCandidate]) -> list[ExamCandidate]:
+    listed = [each for each in known.values() if not each.withdrawn]
+    match order:
+        case RowOrder.SEAT:
+            return sorted(listed, key=candidates.by_seat)
+        case RowOrder.ID:
+            return sorted(listed, key=lambda each: candidates.natural_order(each.person_id))
+        case RowOrder.NAME:
+            return sorted(listed, key=lambda each: (folded(each.name or ""), each.person_id))
+    ids = read_ids(order)
+    if unknown := [person_id for person_id in ids if person_id not in known]:
+        raise InvalidInputError(f"{order} has the ID {unknown[0]!r}, which this sitting does not")
+    return [known[person_id] for person_id in ids]
+
+
+class OwnRow(NamedTuple):
+    who: ExamCandidate
+    box: Floats
+    writing: RowWriting
+
+
+@dataclass(frozen=True)
+class OwnPage:
+    rows: list[OwnRow]
+    darkness: Pixels
+    other_cells: list[Floats]
+    left_out: list[str] = field(default_factory=list)  # a sentence for each signed row that is nobody's
+    is_by_ids: bool = False
+
+    def preview(self) -> PagePreview:
+        return PagePreview.of(self.darkness, [row.box for row in self.rows], self.other_cells)
 
 
 class OwnSheetReader:
-    def __init__(self, base: CaseBase, sheet: OwnSheet, known: dict[str, ExamCandidate]) -> None:
-        self._base, self._sheet, self._order = base, sheet, sheet.in_order(known)
+    def __init__(self, base: CaseBase, sheet: OwnSheet | None, known: dict[str, ExamCandidate]) -> None:
+        self._base, self._sheet, self._known = base, sheet, known
+        self._order = _in_order(sheet.order if sheet else RowOrder.SEAT, known)
         self._places = {each.person_id: at for at, each in enumerate(self._order)}
-        if sheet.first_id is not None and sheet.first_id not in self._places:
-            raise InvalidInputError(f"the ID {sheet.first_id!r} is not on the list")
-        self._first_start = self._places.get(sheet.first_id or "")
+        first_id = sheet and sheet.first_id
+        if first_id is not None and first_id not in self._places:
+            raise InvalidInputError(f"the ID {first_id!r} is not on the list")
+        self._first_start = self._places.get(first_id or "")
 
-    def cut(self, picture: Pixels) -> list[tuple[ExamCandidate, list[Pixels]]]:
-        """Each row's candidate and its one box. Raises NoSignatureError, saying what to do."""
+    def cut(self, picture: Pixels) -> OwnPage:
+        """Raises NoSignatureError, saying what to do."""
         given, self._first_start = self._first_start, None
-        grid = Grid.find(picture)
-        if grid is None or grid.shape[0] * grid.shape[1] > MOST_CELLS:
+        if (page := RuledPage.find(picture)) is None or not any(ways_up(page)):
             raise SheetError(_NO_TABLE)
-        for turned in self._ways_up(grid):
-            boxes = self._column(turned)
-            if (start := self._start(boxes)) is not None:
-                return self._paired(start, boxes)
-        if given is None or self._sheet.column > grid.shape[1]:
-            raise SheetError(_UNPLACED)
-        return self._paired(given, self._column(grid))
+        printed = None
+        try:
+            if printed := SignInSheet.find(
+                page, self._known, self._sheet.column - 1 if self._sheet else None
+            ):
+                return self._by_ids(printed)
+            raise SheetError(_NO_IDS)
+        except (SheetError, OcrError) as doubt:
+            if not self._sheet:
+                raise SheetError(str(doubt)) from doubt
+        found = self._by_order(page, self._sheet, given)
+        if printed:
+            _require_agreement(found, printed)
+        return found
 
     def require_in_step(self, findings: list[tuple[ExamCandidate, Finding]]) -> None:
         """A row that the list lacks, or the reverse, would give every row below it to a neighbour."""
@@ -99,23 +139,47 @@ class OwnSheetReader:
         if max(shifts.values(), default=0) >= _AGREEING:
             raise SheetError(_OUT_OF_STEP)
 
-    def _paired(self, start: int, boxes: list[Pixels]) -> list[tuple[ExamCandidate, list[Pixels]]]:
-        return [(self._order[at], [box]) for at, box in enumerate(boxes, start) if 0 <= at < len(self._order)]
+    def _by_ids(self, sheet: SignInSheet) -> OwnPage:
+        orders = [self._order, *(_in_order(order, self._known) for order in RowOrder)]
+        ids = pairing.paired(sheet.rows, [[each.person_id for each in order] for order in orders])
+        writings = part_rows(sheet.page.written, [row.box for row in sheet.rows], sheet.other_cells)
+        rows, left_out = [], []
+        for row, person_id, writing in zip(sheet.rows, ids, writings, strict=True):
+            if person_id:
+                _require_in_sight(sheet.page, row.box, row.number)
+                rows.append(OwnRow(self._known[person_id], row.box, writing))
+            elif writing.is_signed:
+                whose = (
+                    f"the ID {row.printed.text}, which is not"
+                    if row.printed.is_clear
+                    else "no printed ID that is"
+                )
+                left_out.append(f"Row {row.number} was left out. It is signed, but has {whose} on the list.")
+        return OwnPage(rows, sheet.page.darkness, sheet.other_cells, left_out, is_by_ids=True)
 
-    def _ways_up(self, grid: Grid) -> list[Grid]:
-        """Those with cells wider than they are high. The likelier has the wider column to sign in."""
-        ways, column = [], self._sheet.column
-        for _ in range(4):
-            across, down = abs(grid.crossings[-1, -1] - grid.crossings[0, 0]) / grid.shape[::-1]
-            if across > down and column <= grid.shape[1]:
-                ways.append(grid)
-            grid = grid.turned()
-        return sorted(ways, key=lambda way: way.crossings[0, column - 1, 0] - way.crossings[0, column, 0])
+    def _by_order(self, page: RuledPage, sheet: OwnSheet, given: int | None) -> OwnPage:
+        """Of two ways up, the likelier has the wider column to sign in."""
+        column = sheet.column - 1
+        ways = [(way, way.tables()[0]) for way in ways_up(page)]
+        ways = [
+            (way, grid) for way, grid in ways if sheet.heading_rows < grid.shape[0] and column < grid.shape[1]
+        ]
+        for way, grid in sorted(ways, key=lambda each: -np.ptp(each[1].cell(0, column)[:, 0])):
+            boxes, writings = _column(way, grid, sheet)
+            if (start := self._start([each.picture for each in writings])) is not None:
+                return self._from(start, way, grid, boxes, writings)
+        if given is None or not ways or ways[0][0] is not page:
+            raise SheetError(_UNPLACED)
+        return self._from(given, *ways[0], *_column(*ways[0], sheet))
 
-    def _column(self, grid: Grid) -> list[Pixels]:
-        rows, columns = grid.shape
-        wanted = [row * columns + self._sheet.column - 1 for row in range(self._sheet.heading_rows, rows)]
-        return split_rows(grid.darkness, grid.cells, wanted)
+    def _from(
+        self, start: int, page: RuledPage, grid: Grid, boxes: list[Floats], writings: list[RowWriting]
+    ) -> OwnPage:
+        rows = enumerate(zip(boxes, writings, strict=True), start)
+        paired = [OwnRow(self._order[at], *row) for at, row in rows if 0 <= at < len(self._order)]
+        for number, row in enumerate(paired, 1 + max(-start, 0)):
+            _require_in_sight(page, row.box, number)
+        return OwnPage(paired, page.darkness, grid.cells)
 
     def _start(self, boxes: list[Pixels]) -> int | None:
         """Where in the order the first row comes, by the vote of the signatures that are recognised."""
@@ -137,4 +201,28 @@ class OwnSheetReader:
             return None
         return (
             None if found.decision == Decision.NO_MATCH else self._places.get(found.candidates[0].person_id)
+        )
+
+
+def _require_in_sight(page: RuledPage, box: Floats, number: int) -> None:
+    if not page.is_in_sight(box):
+        raise SheetError(f"Row {number} is covered, under glare or out of view. Scan the page again.")
+
+
+def _column(page: RuledPage, grid: Grid, sheet: OwnSheet) -> tuple[list[Floats], list[RowWriting]]:
+    signed = [(row, sheet.column - 1) for row in range(sheet.heading_rows, grid.shape[0])]
+    boxes = [grid.cell(*place) for place in signed]
+    others = [grid.cell(*place) for place in np.ndindex(grid.shape) if place not in signed]
+    return boxes, part_rows(page.written, boxes, others)
+
+
+def _require_agreement(found: OwnPage, printed: SignInSheet) -> None:
+    """Some IDs could not be read, but those that could must be on the rows that the order gives them."""
+    boxes = {row.printed.person_id: row.box for row in printed.rows}
+    agree = [
+        np.array_equal(row.box, boxes[row.who.person_id]) for row in found.rows if row.who.person_id in boxes
+    ]
+    if not (agree and all(agree)):
+        raise SheetError(
+            "The printed IDs are not in the order that was given. Photograph the page again, closer."
         )

@@ -1,6 +1,6 @@
 """Read signed attendance sheets into the register, in any order and any way up."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
 
@@ -8,28 +8,29 @@ from sigedge.arrays import Pixels
 from sigedge.casebase import CaseBase
 from sigedge.checks import service as check_service
 from sigedge.checks.findings import Finding, examine_discreetly, weighed_with
-from sigedge.errors import NoSignatureError, SheetError, UnreadableImageError
+from sigedge.errors import NoSignatureError, UnreadableImageError
 from sigedge.exams import attendance, candidates, door, printing, register, sittings
-from sigedge.exams.attendance import EntryKind
+from sigedge.exams.attendance import AttendanceEntry, EntryKind
 from sigedge.exams.candidates import ExamCandidate
 from sigedge.exams.own_sheets import OwnSheet, OwnSheetReader
+from sigedge.exams.preview import PagePreview
 from sigedge.exams.sittings import Sitting
 from sigedge.features.query import Query
 from sigedge.forms.attendance import ScannedAttendance
 from sigedge.imaging.absent_words import is_written_in, means_absent
 from sigedge.imaging.decoding import ImageSource, read_pages
 from sigedge.imaging.ink import find_inks
+from sigedge.imaging.rows import RowWriting, Written
 from sigedge.matching.one_to_one import is_copy
 from sigedge.reasons import Reason
 from sigedge.results import Decision
 from sigedge.roles import Staff
+from sigedge.store import log
 from sigedge.store.changes import Changes
 
 _NO_SIGNATURE = (Reason.NO_SIGNATURE, Reason.TOO_SHORT)
 _NOT_A_SIGNATURE = "Something is written, but it cannot be read as a signature."
-_NO_MARKS = (
-    "No corner marks were found. Show the whole sheet or, if it is your own, say which column is signed."
-)
+_UNCLEAR = "It is not clear whether this row is signed. Look at the paper."
 
 
 @dataclass
@@ -40,8 +41,18 @@ class RowReading:
     advice: str | None = None  # why what is written cannot be checked
     is_marked_absent: bool = False
 
+    @property
+    def result(self) -> "RowResult":
+        if self.findings:
+            return RowResult(self.findings[-1].decision)
+        if self.advice:
+            return RowResult.RETRY
+        return RowResult.MARKED_ABSENT if self.is_marked_absent else RowResult.UNSIGNED
 
-def read_row(base: CaseBase, person_id: str, boxes: list[Pixels]) -> RowReading:
+
+def read_row(
+    base: CaseBase, person_id: str, boxes: list[Pixels], *, may_be_remark: bool = True
+) -> RowReading:
     """Two signatures are weighed together, if the second is a new signing."""
     reading = RowReading()
     for box in boxes:
@@ -56,12 +67,41 @@ def read_row(base: CaseBase, person_id: str, boxes: list[Pixels]) -> RowReading:
             elif is_written_in(box):
                 reading.advice = _NOT_A_SIGNATURE
             continue
-        if _is_a_remark(finding):
+        if may_be_remark and _is_a_remark(finding):
             reading.is_marked_absent = True
         elif not any(is_copy(Query(finding.ink), Query(first.ink)) for first in reading.findings):
             reading.findings.append(finding)
     if len(reading.findings) == 2:
         reading.findings = _weighed_together(base, *reading.findings)
+    return reading
+
+
+def read_own_row(base: CaseBase, person_id: str, writing: RowWriting) -> RowReading:
+    """Whatever matches somebody's specimens is a signature, however it lies among the rows."""
+    if writing.written == Written.NOTHING:
+        return RowReading()
+    reading = read_row(base, person_id, [writing.picture], may_be_remark=False)
+    if not reading.findings and writing.written == Written.LITTLE:
+        return reading
+    if any(each.decision == Decision.MATCH for each in reading.findings):
+        return reading
+    if writing.written == Written.ABSENCE:
+        return RowReading(is_marked_absent=True)
+    if not reading.findings:
+        return RowReading(
+            advice=_UNCLEAR if writing.written == Written.UNCLEAR else reading.advice or _NOT_A_SIGNATURE
+        )
+    [finding] = reading.findings
+    is_recognised = bool(finding.resembles) or (
+        finding.score is not None and finding.decision == Decision.REVIEW
+    )
+    if writing.written == Written.UNCLEAR and not is_recognised:
+        return RowReading(advice=_UNCLEAR)
+    # Part of a signature can be somewhat like a word, and rows this low often leave only part.
+    if not finding.resembles and means_absent(finding.ink, plainly=True):
+        return RowReading(is_marked_absent=True)
+    if not is_recognised and means_absent(finding.ink):
+        return RowReading(advice=_UNCLEAR)
     return reading
 
 
@@ -102,73 +142,95 @@ class AttendancePage:
     is_repeat: bool = False
     rows: list[tuple[ExamCandidate, RowResult]] = field(default_factory=list)
     error: str | None = None
+    left_out: list[str] = field(default_factory=list)  # a sentence for each signed row that is nobody's
 
     @property
     def exceptions(self) -> list[tuple[ExamCandidate, RowResult]]:
         return [row for row in self.rows if row[1] not in (RowResult.MATCH, RowResult.READ_BEFORE)]
 
 
+@dataclass(frozen=True)
+class PageDraft:
+    """A page that has been read, and not yet entered."""
+
+    place: int  # in its file
+    readings: list[tuple[ExamCandidate, RowReading]]
+    printing: str | None = None  # these two are of the product's own sheets
+    number: int | None = None
+    preview: PagePreview | None = None  # and these of a site's
+    left_out: list[str] = field(default_factory=list)
+    key: str = field(default_factory=log.new_key)
+
+    @property
+    def results(self) -> list[tuple[ExamCandidate, RowResult]]:
+        return [(who, reading.result) for who, reading in self.readings]
+
+    @property
+    def page(self) -> AttendancePage:
+        """As it would be entered in an empty register."""
+        return AttendancePage(self.place, self.number, rows=self.results, left_out=self.left_out)
+
+    def is_unenrolled(self, candidate: ExamCandidate) -> bool:
+        return any(f.score is None for who, each in self.readings if who == candidate for f in each.findings)
+
+
 class AttendanceReader:
-    """Each page is one transaction. Reading one again adds only what was signed or made legible since."""
+    """Each page is one transaction. Reading one again adds only what was signed since, or is clearer now."""
 
     def __init__(self, base: CaseBase, by: Staff, sitting_key: str, own: OwnSheet | None) -> None:
         self._base, self._by = base, by
         with base.reading() as db:
             self.sitting = sittings.to_amend(db, sitting_key, by)
-            self._own = own and OwnSheetReader(base, own, candidates.ever_listed(db, self.sitting.key))
+            self._own = OwnSheetReader(base, own, candidates.ever_listed(db, self.sitting.key))
 
     def read(self, scan: ImageSource) -> Iterator[AttendancePage]:
+        return (self.enter(each) if isinstance(each, PageDraft) else each for each in self.examine(scan))
+
+    def examine(self, scan: ImageSource) -> Iterator[PageDraft | AttendancePage]:
+        """Nothing is entered. A page that is refused comes with its error."""
         place = 0
         try:
             for place, picture in enumerate(read_pages(scan), 1):
                 try:
-                    yield self._read_page(place, picture)
+                    yield self._examine_page(place, picture)
                 except NoSignatureError as advice:
                     yield AttendancePage(place, error=str(advice))
         except UnreadableImageError as error:
             yield AttendancePage(place + 1, error=str(error))
 
-    def _read_page(self, place: int, picture: Pixels) -> AttendancePage:
+    def enter(self, draft: PageDraft) -> AttendancePage:
+        """Anybody erased since it was read is left out."""
+        keys = [who.key for who, _ in draft.readings]
+        with self._base.changing(self._by) as changes:
+            sitting = sittings.to_amend(changes.db, self.sitting.key, self._by)
+            known = candidates.by_keys(changes.db, keys)
+            readings = [(who, each) for who, each in draft.readings if who.key in known]
+            rows = [(who, self._enter_row(changes, sitting, who, each)) for who, each in readings]
+            is_repeat = printing.note_as_read(changes, sitting.key, draft.printing, keys)
+        return AttendancePage(draft.place, draft.number, is_repeat, rows, left_out=draft.left_out)
+
+    def _examine_page(self, place: int, picture: Pixels) -> PageDraft:
         if marked := ScannedAttendance.find(picture):
             with self._base.reading() as db:
                 printed, people = printing.recall(db, marked, self.sitting)
             rows = zip(people, marked.boxes(printed.layout, len(people)), strict=True)
-            readings = self._read_rows((who, boxes) for who, boxes in rows if who)
-            return AttendancePage(place, marked.number, *self._enter_page(printed.key, readings))
-        if not self._own:
-            raise SheetError(_NO_MARKS)
-        readings = self._read_rows(self._own.cut(picture))
-        self._own.require_in_step([(who, each) for who, reading in readings for each in reading.findings])
-        return AttendancePage(place, None, *self._enter_page(None, readings))
+            readings = [(who, read_row(self._base, who.person_id, boxes)) for who, boxes in rows if who]
+            return PageDraft(place, readings, printed.key, marked.number)
+        page = self._own.cut(picture)
+        readings = [(row.who, read_own_row(self._base, row.who.person_id, row.writing)) for row in page.rows]
+        if not page.is_by_ids:
+            self._own.require_in_step([(who, each) for who, reading in readings for each in reading.findings])
+        return PageDraft(place, readings, preview=page.preview(), left_out=page.left_out)
 
-    def _read_rows(
-        self, rows: Iterable[tuple[ExamCandidate, list[Pixels]]]
-    ) -> list[tuple[ExamCandidate, RowReading]]:
-        return [(who, read_row(self._base, who.person_id, boxes)) for who, boxes in rows]
-
-    def _enter_page(
-        self, printed: str | None, readings: list[tuple[ExamCandidate, RowReading]]
-    ) -> tuple[bool, list[tuple[ExamCandidate, RowResult]]]:
-        """Whether it is a repeat, and its rows. Anybody erased while it was being read is left out."""
-        keys = [who.key for who, _ in readings]
-        with self._base.changing(self._by) as changes:
-            sitting = sittings.to_amend(changes.db, self.sitting.key, self._by)
-            known = candidates.by_keys(changes.db, keys)
-            rows = [
-                (who, self._enter(changes, sitting, who, each)) for who, each in readings if who.key in known
-            ]
-            return printing.note_as_read(changes, sitting.key, printed, keys), rows
-
-    def _enter(
+    def _enter_row(
         self, changes: Changes, sitting: Sitting, candidate: ExamCandidate, reading: RowReading
     ) -> RowResult:
-        person_id = candidate.person_id
-        before = [
-            e for e in register.line_of(changes.db, sitting, person_id).entries if e.kind == EntryKind.PAPER
-        ]
-        is_checked = any(entry.is_checked for entry in before)
-        if is_checked or (before and reading.advice and not reading.findings):
+        before = register.line_of(changes.db, sitting, candidate.person_id).on_paper
+        checked = [entry for entry in before if entry.is_checked]
+        if not _is_clearer(reading, checked) or (before and reading.advice and not reading.findings):
             return RowResult.READ_BEFORE
+        for poorer in filter(None, (entry.check for entry in checked)):
+            door.set_aside(self._base, poorer, "A better scan took its place.")
         for finding in reading.findings:
             check = check_service.record(self._base, finding, sitting.key)
             attendance.add_entry(changes, sitting, candidate, EntryKind.PAPER, check)
@@ -177,5 +239,15 @@ class AttendanceReader:
             door.set_aside(self._base, check, "The second box was signed too.")
         if reading.advice:
             attendance.add_entry(changes, sitting, candidate, EntryKind.PAPER, reason=reading.advice)
-            return RowResult.RETRY
-        return RowResult.MARKED_ABSENT if reading.is_marked_absent else RowResult.UNSIGNED
+        return reading.result
+
+
+def _is_clearer(reading: RowReading, checked: list[AttendanceEntry]) -> bool:
+    """Than all that earlier scans gave. A ruling stands, and so does a signature that is somebody else's."""
+    grades = [RowResult.NO_MATCH, RowResult.REVIEW, RowResult.MATCH]
+    return all(
+        check.is_waiting
+        and not (check.resembles or check.reason_code in (Reason.REUSED, Reason.COPY))
+        and reading.result in grades[grades.index(RowResult(check.decision or "match")) + 1 :]
+        for check in filter(None, (entry.check for entry in checked))
+    )

@@ -16,6 +16,7 @@ from sigedge.exams import (
     candidates,
     door,
     newcomers,
+    pages_read,
     period,
     printing,
     register,
@@ -26,6 +27,7 @@ from sigedge.exams.attendance import EntryKind, RegisterLine
 from sigedge.exams.door import Admission, DoorOutcome, DoorPlan
 from sigedge.exams.newcomers import Newcomer
 from sigedge.exams.own_sheets import OwnSheet
+from sigedge.exams.pages_read import EnteredPage
 from sigedge.exams.period import ResultsForm
 from sigedge.exams.printing import MissingSheets
 from sigedge.exams.readiness import HallReadiness, readiness_of, tally_of
@@ -140,6 +142,32 @@ def print_sheets(
 def sheet_reader(base: CaseBase, by: Staff, key: str, own: OwnSheet | None = None) -> AttendanceReader:
     """Refuses at once where the sitting is closed to them, or an own sheet does not fit its list."""
     return AttendanceReader(base, by, key, own)
+
+
+def entered_pages(base: CaseBase, key: str) -> list[EnteredPage]:
+    with base.reading() as db:
+        return pages_read.of(db, register.of(db, key))
+
+
+def page_with(base: CaseBase, key: str, person_id: str) -> EnteredPage:
+    for page in entered_pages(base, key):
+        if any(line.candidate.person_id == base.id_meant(person_id) for line in page.lines):
+            return page
+    raise InvalidInputError(f"{person_id} is on no page that has been read")
+
+
+def take_back_page(
+    base: CaseBase, by: Staff, key: str, page_key: str, reason: str, shown: Shown | None = None
+) -> EnteredPage:
+    """Its rows are then as if it had never been read. `shown` is `EnteredPage.shown`."""
+    reason = clean_reason(reason)
+    with base.changing(by) as changes:
+        found = register.of(changes.db, sittings.to_amend(changes.db, key, by).key)
+        for page in (each for each in pages_read.of(changes.db, found) if page_key in each.readings):
+            require_unchanged(shown, page.shown)
+            pages_read.take_back(base, by, found, page, reason)
+            return page
+    raise StaleError(_("That page has already been taken back."))
 
 
 def missing_sheets(base: CaseBase, key: str) -> MissingSheets | None:

@@ -12,6 +12,7 @@ from sigedge.exams.attendance import (
     EntryKind,
     RegisterLine,
 )
+from sigedge.exams.pages_read import EnteredPage
 from sigedge.exams.printing import MissingSheets
 from sigedge.exams.readiness import HallReadiness, ReadinessProblem, UnreadyCandidate
 from sigedge.exams.register import Register
@@ -35,6 +36,14 @@ READINESS_PROBLEMS = {
     ReadinessProblem.FEW_SPECIMENS: N_("Fewer than three specimens"),
     ReadinessProblem.POOR_SPECIMENS: N_("Poor specimens"),
     ReadinessProblem.OLD_SPECIMENS: N_("Renewal due"),
+}
+_ROW_RESULTS = {
+    "match": N_("Match"),
+    "review": N_("Review"),
+    "no_match": N_("No match"),
+    "retry": N_("Unclear"),
+    "unsigned": N_("Unsigned"),
+    "marked_absent": N_("Absent"),
 }
 ENTRY_KINDS = {
     EntryKind.DOOR: N_("Signed at the door"),
@@ -114,7 +123,22 @@ def remarks(line: RegisterLine, *, with_band: bool = True) -> list[str]:
     return with_stops(found)
 
 
+def row_result(result: str, is_unenrolled: bool) -> str:
+    """For the picture of a page. With no specimens to compare it with, a row is merely signed."""
+    return _("Signed") if is_unenrolled and result == "review" else _(_ROW_RESULTS[result])
+
+
+def page_span(page: EnteredPage) -> str:
+    first, last = (
+        line.candidate.seat or line.candidate.person_id for line in (page.lines[0], page.lines[-1])
+    )
+    words = N_("%(first)s to %(last)s: %(signed)d of %(rows)d signed")
+    return _(words, first=first, last=last, signed=len(page.signed), rows=len(page.lines))
+
+
 def deed(entry: AttendanceEntry) -> str:
+    if entry.takes_back:
+        return _("Page taken back")
     is_taken_back = entry.kind == EntryKind.ABSENT and entry.actor == THE_DEVICE
     return _("Check-in taken back") if is_taken_back else _(ENTRY_KINDS[entry.kind])
 

@@ -10,7 +10,7 @@ from functools import cache
 import cv2
 import numpy as np
 
-from sigedge.arrays import Floats, Pixels
+from sigedge.arrays import Floats, Mask, Pixels
 from sigedge.imaging.ink import INK_LEVEL, Ink
 from sigedge.imaging.marks import Marks
 from sigedge.imaging.quality import SMALLEST_SIDE
@@ -32,7 +32,7 @@ _LETTERS = {
     "T": ["09 69|39 30"],
     "X": ["00 79|09 70"],
 }
-_WORDS = ("absent", "Absent", "ABSENT", "abs", "Abs", "ABS", "Ab", "AB", "A", "X")
+_WORDS = ("absent", "Absent", "ABSENT", "abs", "Abs", "ABS", "ab", "Ab", "AB", "A", "X")
 _HEIGHT, _ZONES, _DIRECTIONS = 32, 5, 4  # pixels of a word as compared; and how a column is described
 _SLANTS = (-0.15, 0, 0.15, 0.3, 0.45)
 _PLAIN, _FARTHEST = 0.19, 0.24  # one minus the mean cosine along the warp
@@ -48,12 +48,16 @@ def is_written_in(box: Pixels) -> bool:
 
 def means_absent(ink: Ink, *, plainly: bool = False) -> bool:
     """`plainly` asks for more, where there is some reason to take it for a signature."""
-    return _distance(ink) < (_PLAIN if plainly else _FARTHEST)
+    return spells_absent(ink.pixels > INK_LEVEL // 2, plainly=plainly)
 
 
-def _distance(ink: Ink) -> float:
+def spells_absent(is_inked: Mask, *, plainly: bool = False) -> bool:
+    return _distance(is_inked) < (_PLAIN if plainly else _FARTHEST)
+
+
+def _distance(is_inked: Mask) -> float:
     """To the nearest pattern, at the slant that suits it best."""
-    strokes = (ink.pixels > INK_LEVEL // 2).view(np.uint8) * np.uint8(255)
+    strokes = is_inked.view(np.uint8) * np.uint8(255)
     seen = [_columns(strokes, slant) for slant in _SLANTS]
     return min(
         _warped(columns, patterns) * (_ONE_LETTER if len(word) == 1 else 1)

@@ -36,6 +36,17 @@ class TracedLine:
     wobble: float  # pixels from a smooth curve
     swell: float  # how much its weight varies, as a share
 
+    @classmethod
+    def along(cls, darkness: Pixels, path: Floats) -> "TracedLine | None":
+        """A rule whose path is known. None where it is too faint to measure."""
+        places = (path + 1j * _ACROSS[:, None] * np.exp(1j * np.angle(path[-1] - path[0]))).astype(
+            np.complex64
+        )
+        seen = cv2.remap(darkness, places.real.copy(), places.imag.copy(), cv2.INTER_LINEAR)
+        weights = seen.sum(axis=0, dtype=float)
+        profile = np.percentile(seen[:, weights <= 1.3 * np.percentile(weights, 35)], 85, axis=1)
+        return cls(path, profile, ridge[1], 0, 0, 0) if (ridge := _ridge(profile)) else None
+
     @property
     def direction(self) -> complex:
         chord = complex(self.path[-1] - self.path[0])

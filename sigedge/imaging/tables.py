@@ -1,22 +1,12 @@
-"""Find the ruled table or the boxes on a page, and give each cell the writing that belongs to it."""
-
-from dataclasses import dataclass
+"""Find the boxes on a page, and give each box or cell the writing that belongs to it."""
 
 import cv2
 import numpy as np
 
 from sigedge.arrays import Floats, Integers, Mask, Pixels
-from sigedge.imaging.cleaning import without_rules
 from sigedge.imaging.marks import pieces, widened
-from sigedge.imaging.page import darkness_of_page
-from sigedge.imaging.ruled_lines import TracedLine, find_rules, points_of
-from sigedge.imaging.tone import grain_of, grey_of, with_colour_of
-
-_SIDE = 2700  # pixels
-_SAME_RULE = 22  # pixels between two traces of one rule, or a double rule
-_CLEAR_EDGE = 40  # pixels; the side of the lowest cell
-_SPANNING = 0.6  # of the table, for a rule to count
-_LEAST_TILT = 1  # degrees
+from sigedge.imaging.ruled_lines import TracedLine, points_of
+from sigedge.imaging.tone import grain_of, grey_of
 
 _NARROWEST = 50  # pixels across a box that could hold a signature
 _OVERSHOOT = 12  # pixels added to each end of a rule, to close corners
@@ -27,102 +17,6 @@ _OWN_LINE = 2.5  # heights of a cell: a stroke as long is where it was meant to 
 _SECOND_LINE = 1.0  # of line in another cell's band, in heights: two signatures have met
 _REACH = 0.3  # heights, from a stray stroke to its signature
 _AROUND = np.ones((3, 3), np.uint8)
-
-
-@dataclass(frozen=True)
-class Grid:
-    darkness: Pixels  # of the page without its rules
-    crossings: Floats  # x and y, for each rule across and each rule down
-
-    @classmethod
-    def find(cls, picture: Pixels) -> "Grid | None":
-        """Level, but perhaps on its side or upside down."""
-        coloured = darkness_of_page(picture, _SIDE)[0]
-        darkness = grey_of(coloured)
-        rules = find_rules(darkness, min(darkness.shape), _CLEAR_EDGE)
-        if not rules:
-            return None
-        written, paths = _levelled(with_colour_of(coloured, without_rules(darkness, rules)), rules)
-        across = [path for path in paths if np.ptp(path.real) > np.ptp(path.imag)]
-        down = [path.imag + 1j * path.real for path in paths if np.ptp(path.real) <= np.ptp(path.imag)]
-        if not across or not down:
-            return None
-        rows, columns = _spanning(across), _spanning(down)
-        crossings = [
-            [_crossing(row, column) for column in _closed(columns, rows)] for row in _closed(rows, columns)
-        ]
-        return cls(written, np.array(crossings)) if min(np.shape(crossings)[:2]) > 1 else None
-
-    @property
-    def shape(self) -> tuple[int, int]:
-        """Rows and columns."""
-        return len(self.crossings) - 1, self.crossings.shape[1] - 1
-
-    @property
-    def cells(self) -> list[Floats]:
-        """Row by row, each as four corners clockwise from the top left."""
-        return [
-            self.crossings[[row, row, row + 1, row + 1], [column, column + 1, column + 1, column]]
-            for row, column in np.ndindex(self.shape)
-        ]
-
-    def turned(self) -> "Grid":
-        """By a quarter, anticlockwise."""
-        x, y = np.moveaxis(np.rot90(self.crossings), 2, 0)
-        return Grid(
-            np.ascontiguousarray(np.rot90(self.darkness)), np.dstack([y, self.darkness.shape[1] - 1 - x])
-        )
-
-
-def _levelled(darkness: Pixels, rules: list[TracedLine]) -> tuple[Pixels, list[Floats]]:
-    tilt = np.angle(sum(len(rule.path) * rule.direction**4 for rule in rules), deg=True) / 4
-    if abs(tilt) < _LEAST_TILT:
-        return darkness, [rule.path for rule in rules]
-    turn, (height, width) = np.exp(-1j * np.radians(tilt)), darkness.shape[:2]
-    corners = np.array([0, width, 1j * height, width + 1j * height]) * turn
-    origin = complex(corners.real.min(), corners.imag.min())
-    view = np.array([[turn.real, -turn.imag, -origin.real], [turn.imag, turn.real, -origin.imag]])
-    size = (int(np.ptp(corners.real)), int(np.ptp(corners.imag)))
-    return cv2.warpAffine(darkness, view, size, flags=cv2.INTER_CUBIC), [
-        r.path * turn - origin for r in rules
-    ]
-
-
-def _spanning(paths: list[Floats]) -> list[Floats]:
-    """Level paths, from the top: the pieces of each rule joined, without those that cross little."""
-    rules: list[Floats] = []
-    for path in sorted(paths, key=len, reverse=True):
-        gaps = [abs(np.polyval(_straight(rule), path.real) - path.imag).mean() for rule in rules]
-        if gaps and min(gaps) < _SAME_RULE:
-            rules[np.argmin(gaps)] = np.r_[rules[np.argmin(gaps)], path]
-        else:
-            rules.append(path)
-    lengths = [len(np.unique(rule.real // 8)) for rule in rules]
-    usual = np.percentile(lengths, 75)
-    long = [rule for rule, length in zip(rules, lengths, strict=True) if length > _SPANNING * usual]
-    return sorted(long, key=lambda rule: rule.imag.mean())
-
-
-def _closed(rules: list[Floats], others: list[Floats]) -> list[Floats]:
-    """As polynomials. Where the other rules run on past the outermost, their ends are the table's edge."""
-    lines = [_straight(rule) for rule in rules]
-    for end, sign, place in ((np.argmin, -1, 0), (np.argmax, 1, -1)):
-        ends = np.array([other[end(other.real)] for other in others])
-        beyond = sign * (ends.real - np.polyval(lines[place], ends.imag))
-        if len(ends) > 1 and np.percentile(beyond, 25) > 3 * _SAME_RULE:
-            edge = lines[place] + [0, sign * np.median(beyond)]
-            lines = [edge, *lines] if place == 0 else [*lines, edge]
-    return lines
-
-
-def _straight(path: Floats) -> Floats:
-    return np.polyfit(path.real[::8], path.imag[::8], 1)
-
-
-def _crossing(row: Floats, column: Floats) -> tuple[float, float]:
-    """Of y = row(x) and x = column(y)."""
-    x = np.polyval(column, row[1]) / (1 - row[0] * column[0])
-    return float(x), float(np.polyval(row, x))
 
 
 def find_boxes(rules: list[TracedLine], shape: tuple[int, ...]) -> list[Integers]:
@@ -161,7 +55,7 @@ def split_boxes(darkness: Pixels, boxes: list[Integers]) -> list[Pixels]:
     places = np.zeros(grey.shape, np.uint8)
     for number, box in enumerate(boxes, 1):
         cv2.fillPoly(places, [box], number)
-    is_inked = _inked(grey)
+    is_inked = inked(grey)
     strokes = pieces(is_inked)
     shares = np.zeros((strokes.max() + 1, len(boxes) + 1))
     np.add.at(shares, (strokes[is_inked], places[is_inked]), 1)
@@ -170,7 +64,7 @@ def split_boxes(darkness: Pixels, boxes: list[Integers]) -> list[Pixels]:
     return [_on_white(darkness, owners == number) for number in range(1, len(boxes) + 1)]
 
 
-def _inked(grey: Pixels) -> Mask:
+def inked(grey: Pixels) -> Mask:
     return cv2.blur(grey, (3, 3)) > max(grain_of(grey), 10)
 
 
@@ -191,13 +85,13 @@ def split_rows(darkness: Pixels, cells: list[Floats], wanted: list[int]) -> list
     to have been written there.
     """
     grey = grey_of(darkness)
-    is_inked = _inked(grey)
-    page = _StrokesInCells(is_inked, cells)
+    is_inked = inked(grey)
+    page = StrokesInCells(is_inked, cells)
     owners = page.owners([number + 1 for number in wanted])
-    return [_picture(darkness, owners, number + 1, cells[number]) for number in wanted]
+    return [cell_picture(darkness, owners, number + 1, cells[number]) for number in wanted]
 
 
-class _StrokesInCells:
+class StrokesInCells:
     """Cells and strokes are numbered from 1. Each table has a row for a stroke and a column for a cell."""
 
     def __init__(self, is_inked: Mask, cells: list[Floats]) -> None:
@@ -275,7 +169,7 @@ def _around(is_chosen: Mask, margin: int) -> tuple[slice, slice]:
     return np.s_[max(top - margin, 0) : top + height + margin, max(left - margin, 0) : left + width + margin]
 
 
-def _picture(darkness: Pixels, owners: Integers, number: int, cell: Floats) -> Pixels:
+def cell_picture(darkness: Pixels, owners: Integers, number: int, cell: Floats) -> Pixels:
     size = np.ptp(cell, axis=0) * (0.6, 1.5)
     (left, top), (right, bottom) = (
         (cell.min(axis=0) - size).clip(0).astype(int),

@@ -561,6 +561,7 @@ class AttendanceNoted(Payload):
     check_key: Personal[str | None]
     reason: Remark[str | None]
     name_differs: Personal[bool] = False  # the list and the enrolment then gave the ID different names
+    takes_back: bool = False
 
 
 class AttendanceEntered(
@@ -607,6 +608,12 @@ class SheetRead(Payload, kind="sheet.read", topics=_EXAMS, words=N_("Read an att
     sitting: str
     printing: str | None
     candidates: list[str]
+
+
+class SheetTakenBack(
+    Payload, kind="sheet.taken_back", topics=_EXAMS, words=N_("Took back a page of an attendance sheet")
+):
+    pass
 
 
 class RegisterExported(

@@ -1,5 +1,9 @@
 import pytest
 
+from sigedge.imaging.decoding import encode_png
+from sigedge.synthetic import Writer
+from support.printing import printed_slip
+
 pytestmark = pytest.mark.usefixtures("two_people")
 
 
@@ -18,6 +22,19 @@ def test_verify_tells_the_owner_from_somebody_else(run_json, signings):
     assert "match" in {line["decision"] for line in own}
     assert other["decision"] != "match"
     assert other["score"] < min(line["score"] for line in own)
+
+
+def test_verify_reads_the_id_from_a_card_and_never_chooses_between_two(run_json, tmp_path):
+    cards = {
+        "print": (["Student 0042"], None),
+        "code": ([], ("Code128", "0042")),
+        "two": ([], ("QRCode", "0042 42")),
+    }
+    for name, shown in cards.items():
+        (tmp_path / name).write_bytes(encode_png(printed_slip(Writer(1).sign(5), *shown)))
+    *read, refused = run_json("verify", "-", *(tmp_path / name for name in cards), status=1)
+    assert [(line["person_id"], line["decision"]) for line in read] == [("0042", "match")] * 2
+    assert "more than one" in refused["error"]
 
 
 @pytest.mark.parametrize("command", [["identify"], ["verify", "0042"]], ids=lambda command: command[0])

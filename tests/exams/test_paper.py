@@ -128,11 +128,11 @@ def test_a_page_in_doubt_enters_nobody(hall):
     assert attendance(hall) == ["absent"] * 4
 
 
-def test_a_sites_own_sheet_is_placed_and_turned_by_its_signatures(hall):
+def test_an_own_sheet_without_ids_is_placed_and_turned_by_its_signatures(hall):
     import_rows(hall, *USUAL, *(row(writer) for writer in range(10, 30)))
     ids = [id_of(writer) for writer in (*range(10, 30), 4, 3, 2, 1)]
     rows = [[signed(4)], [], [signed(2)], [signed(1)]]
-    [page] = paper.signed(paper.own_sheets(ids[20:]), paper.OWN_BOXES, rows, rng())
+    [page] = paper.signed(paper.own_sheets([""] * 4), paper.OWN_BOXES, rows, rng())
     order = File("order.csv", "\n".join(["ID", *ids]).encode())
     [misordered] = service.sheet_reader(hall, OPERATOR, HERE.key, OwnSheet(paper.OWN_COLUMN)).read(scan(page))
     assert "do not show which page" in misordered.error
@@ -146,7 +146,7 @@ def test_a_sites_own_sheet_is_placed_and_turned_by_its_signatures(hall):
 
 
 def test_an_own_sheet_with_one_signature_needs_its_first_id_which_serves_that_page_alone(hall):
-    [page] = paper.signed(paper.own_sheets([id_of(3), id_of(4)]), paper.OWN_BOXES, [[signed(3)]], rng())
+    [page] = paper.signed(paper.own_sheets(["", ""]), paper.OWN_BOXES, [[signed(3)]], rng())
     stack = service.sheet_reader(hall, OPERATOR, HERE.key, OwnSheet(paper.OWN_COLUMN, first_id=id_of(3)))
     [first], [second] = stack.read(scan(page)), stack.read(scan(page))
     assert ([seat for seat, _ in results(first)], second.rows) == (["A3", "A4"], [])

@@ -1,0 +1,141 @@
+"""A site's own sheet, read by its printed IDs."""
+
+from dataclasses import replace
+from functools import cache
+
+import cv2
+import numpy as np
+import pytest
+
+from sigedge.checks import service as check_service
+from sigedge.errors import SheetError, StaleError
+from sigedge.exams import service
+from sigedge.exams.pairing import paired
+from sigedge.forms.sign_in_sheet import PrintedId, SignInRow
+from sigedge.imaging.decoding import encode_png
+from support import sign_in
+from support.hall import HERE, OPERATOR, arrive, attendance, id_of, import_rows, line, row, signed
+
+SITTING = f"/staff/sittings/{HERE.key}"
+ROOMY = replace(sign_in.USUAL, row_height=16, tallest=0.9)
+
+
+def sheet(rows, style=ROOMY):
+    """Each row is its writer's number, and who signed there, "ab" or None."""
+    rng = np.random.default_rng(0)
+    marks = [
+        (id_of(whose), sign_in.absence(rng) if by == "ab" else by and signed(by), by != "ab")
+        for whose, by in rows
+    ]
+    return sign_in.sheet(marks, style, rng, signed(5))
+
+
+def scan(page):
+    return cv2.cvtColor(cv2.convertScaleAbs(page[:1500], alpha=245), cv2.COLOR_RGB2GRAY)
+
+
+@cache
+def usual():
+    return scan(sheet([(2, 2), (1, 1), (3, "ab"), (4, None)]))
+
+
+def read(base, picture):
+    [page] = service.sheet_reader(base, OPERATOR, HERE.key).read(picture)
+    return page
+
+
+def test_a_photograph_is_read_with_no_options_and_nobody_enrolled(hall):
+    writers = range(21, 29)
+    import_rows(hall, *(row(writer) for writer in writers), others="keep")
+    page = sheet(zip(writers, [1, 2, "ab", 3, 4, None, 6, 7], strict=True), sign_in.USUAL)
+    found = read(hall, sign_in.photographed(page, np.random.default_rng(1), 2400))
+    assert [who.person_id for who, _ in found.rows] == list(map(id_of, writers))
+    absent = {who.seat: result for who, result in found.rows if result in ("unsigned", "marked_absent")}
+    assert absent == {"A23": "marked_absent", "A26": "unsigned"}
+
+
+def test_a_signed_row_that_is_not_on_the_list_is_left_out_and_told_of(hall):
+    page = read(hall, scan(sheet([(1, 1), (77, 6), (2, 2)])))
+    assert [who.seat for who, _ in page.rows] == ["A1", "A2"]
+    assert page.left_out == [
+        "Row 2 was left out. It is signed, but has the ID C-0077, which is not on the list."
+    ]
+
+
+def test_two_columns_of_handwriting_without_a_heading_are_not_chosen_between(hall):
+    columns = {"id": 30, "sign": 60, "Other": 60}
+    page = scan(sheet([(n, n) for n in (1, 2, 3, 4)], replace(ROOMY, columns=columns, heading=None)))
+    page[:, 105 * 9 : 165 * 9] = page[:, 45 * 9 : 105 * 9]
+    assert "which column is signed" in read(hall, page).error
+    assert attendance(hall) == ["absent"] * 4
+
+
+def test_a_covered_row_does_not_pass_for_unsigned(hall):
+    page = usual().copy()
+    page[69 * 9 : 89 * 9, 143 * 9 : 180 * 9] = 245
+    assert "Row 2 is covered" in read(hall, page).error
+
+
+def rows_reading(*texts, listed):
+    """A text with a question mark was not read clearly."""
+    printed = (
+        PrintedId(text if text in listed else None, text, "?" not in text, frozenset()) for text in texts
+    )
+    return [SignInRow(at, each, None, None) for at, each in enumerate(printed, 1)]
+
+
+def test_the_neighbours_expose_a_misread_id_and_bear_out_a_smudged_one():
+    ids = [f"2023{number:04}" for number in range(1, 40)]
+    assert paired(rows_reading(*ids[:2], "2023000?", *ids[3:6], listed=ids), [ids]) == ids[:6]
+    for doubtful in ([*ids[:2], ids[7], *ids[3:6]], [ids[0], "2023000?", ids[9]], [*ids[:4], ids[0]]):
+        with pytest.raises(SheetError):
+            paired(rows_reading(*doubtful, listed=ids), [ids])
+
+
+def test_a_page_is_taken_back_and_can_be_read_afresh(hall, exam):
+    arrive(hall, signed(2, 11), 2)
+    read(hall, usual())
+    assert attendance(hall) == ["present", "present", "absent", "absent"]
+    [page] = service.entered_pages(hall, HERE.key)
+    with pytest.raises(StaleError):
+        service.take_back_page(hall, OPERATOR, HERE.key, page.key, "Wrong day", {})
+    assert "Took back 4 rows" in exam("take-back", HERE.key, id_of(3), "--reason", "Wrong day")
+    assert attendance(hall) == ["absent", "present", "absent", "absent"]
+    assert service.entered_pages(hall, HERE.key) == []
+    assert not read(hall, usual()).is_repeat
+    assert attendance(hall) == ["present", "present", "absent", "absent"]
+
+
+def test_a_better_scan_replaces_a_poor_one_but_not_the_reverse(hall):
+    poor = usual().copy()
+    poor[73 * 9 : 85 * 9, 160 * 9 : 182 * 9] = 245
+    read(hall, poor)
+    assert line(hall, 1).attendance == "flagged"
+    read(hall, usual())
+    assert (line(hall, 1).attendance, check_service.calls(hall).waiting) == ("present", 0)
+    assert [result for _, result in read(hall, poor).rows][:2] == ["read_before"] * 2
+
+
+def test_the_kiosk_shows_the_page_before_saving_and_takes_it_back(hall, accounts, one_browser, tmp_path):
+    browser = one_browser
+    browser.sign_in("operator1")
+    browser.open(f"{SITTING}/reading")
+    (file := tmp_path / "sheet.png").write_bytes(encode_png(usual()))
+    browser.press("Use files")
+    browser.upload("[type=file]", file)
+    browser.press("Send")
+    browser.see("1 page is not saved yet")
+    browser.press("Look and save")
+    browser.see("Absent Synthetic writer 3")
+    browser.audit("exams-draft")
+    assert attendance(hall) == ["absent"] * 4
+    browser.press("Save this page")
+    browser.see("The page is saved")
+    assert attendance(hall) == ["present", "present", "absent", "absent"]
+    browser.open(f"{SITTING}/sheets")
+    browser.press("A1 to A4: 2 of 4 signed")
+    browser.type("Why it is taken back", "Wrong day")
+    browser.audit("exams-take-back")
+    browser.press("Take this page back")
+    browser.see("The page is taken back")
+    assert attendance(hall) == ["absent"] * 4
