@@ -17,10 +17,10 @@ from training.trials import Trial
 # standard setting stays well under the promised 5%, and 8% in any set.
 FORGERIES_MATCHED = {
     "lenient": (0.07, 0.07, 0.07),
-    "standard": (0.02, 0.027, 0.042),
-    "strict": (0.007, 0.01, 0.012),
+    "standard": (0.016, 0.018, 0.04),
+    "strict": (0.007, 0.008, 0.012),
 }
-GENUINE_REFUSED = 0.005  # as a mean over the sets
+GENUINE_REFUSED = (0.007, 0.003, 0.003)  # likewise; another pen can make it several times as many
 _NEVER = -99
 
 
@@ -39,7 +39,7 @@ def fit(trials: Sequence[Trial], start: Fitted) -> Fitted:
     )
     outcomes = [Outcomes.of(trials, count, fitted) for count in ANCHORS]
     thresholds = {name: list(map(Outcomes.bar, outcomes, rates)) for name, rates in FORGERIES_MATCHED.items()}
-    thresholds["no_match"] = list(map(min, (each.floor() for each in outcomes), thresholds["lenient"]))
+    thresholds["no_match"] = list(map(min, map(Outcomes.floor, outcomes, GENUINE_REFUSED), thresholds["lenient"]))
     return replace(fitted, thresholds=thresholds)
 
 
@@ -68,8 +68,8 @@ class Outcomes:
         """The lowest threshold that matches no more forgeries than that."""
         return _rounded(self._quantile(self.match_scores, "forged", 1 - share))
 
-    def floor(self) -> float:
-        return _rounded(self._quantile(self.refusal_scores, "genuine", GENUINE_REFUSED))
+    def floor(self, share: float) -> float:
+        return _rounded(self._quantile(self.refusal_scores, "genuine", share))
 
     def _quantile(self, scores: Floats, kind: str, share: float) -> float:
         """Every set counts alike."""
