@@ -20,7 +20,7 @@ FORGERIES_MATCHED = {
     "standard": (0.016, 0.018, 0.04),
     "strict": (0.007, 0.008, 0.012),
 }
-GENUINE_REFUSED = (0.007, 0.003, 0.003)  # likewise; another pen can make it several times as many
+GENUINE_REFUSED = (0.005, 0.003, 0.003)  # likewise; another pen can make it several times as many
 _NEVER = -99
 
 
@@ -39,7 +39,9 @@ def fit(trials: Sequence[Trial], start: Fitted) -> Fitted:
     )
     outcomes = [Outcomes.of(trials, count, fitted) for count in ANCHORS]
     thresholds = {name: list(map(Outcomes.bar, outcomes, rates)) for name, rates in FORGERIES_MATCHED.items()}
-    thresholds["no_match"] = list(map(min, map(Outcomes.floor, outcomes, GENUINE_REFUSED), thresholds["lenient"]))
+    thresholds["no_match"] = list(
+        map(min, map(Outcomes.floor, outcomes, GENUINE_REFUSED), thresholds["lenient"])
+    )
     return replace(fitted, thresholds=thresholds)
 
 
