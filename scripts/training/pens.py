@@ -78,10 +78,11 @@ def read_trace(file: Path) -> Floats:
 
 def centre_line(strokes: Pixels) -> Pixels:
     """The thinning of Zhang and Suen (1984), with each neighbourhood looked up in a table."""
-    line, count = strokes.astype(np.uint8), -1
+    line: Pixels = strokes.astype(np.uint8)
+    count = -1
     while count != (count := cv2.countNonZero(line)):
         for kept in _KEPT:
-            line &= cv2.LUT(cv2.filter2D(line, -1, _NEIGHBOUR_BITS), kept)
+            line = cv2.bitwise_and(line, cv2.LUT(cv2.filter2D(line, -1, _NEIGHBOUR_BITS), kept))
     return line
 
 

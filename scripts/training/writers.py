@@ -64,7 +64,7 @@ def _rendered(grey: Pixels, trace: Floats | None, rng: np.random.Generator) -> l
     zoom = Canvas.of(scanned).scale * _WORKING_SPREAD / SPREAD
     manner = cv2.INTER_AREA if zoom < 1 else cv2.INTER_CUBIC
     ink = np.pad(cv2.resize(scanned.pixels, None, fx=zoom, fy=zoom, interpolation=manner), 10)
-    plain = ~cv2.convertScaleAbs(ink, alpha=170 / INK_LEVEL)
+    plain = cv2.bitwise_not(cv2.convertScaleAbs(ink, alpha=170 / INK_LEVEL))
     small = wear.shrunk(plain, np.exp(rng.uniform(np.log(0.18), np.log(0.5))), rng)
     if trace is not None:
         worn = Pen.random(rng).follow(trace, rng)
