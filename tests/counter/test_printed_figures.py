@@ -66,7 +66,7 @@ def test_papers_that_name_each_others_rows_are_put_right(base):
 
 def test_one_legible_reference_stops_both_until_they_are_swapped(base):
     papers = [
-        cheque(code=("Code128", "000732")),
+        cheque(code=("QRCode", "000732")),
         cheque(number=11),
         cheque(code=("QRCode", "733"), number=12),
     ]
