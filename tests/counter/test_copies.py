@@ -37,7 +37,7 @@ def test_capturing_a_slip_again_is_no_copy(base):
 
 @pytest.mark.parametrize("is_purged", [False, True])
 def test_a_passed_cheques_signature_is_known_when_trimmed_onto_a_new_cheque(base, days_later, is_purged):
-    lifted = trimmed(signature(A, 10))
+    lifted = trimmed(signature(A, 10), share=0.05)
     with base.changing() as changes:  # or the cheque's signature would become a specimen
         changes.set_setting(LEARNING, "off")
     passed = service.pass_slip(base, CLERK, check(base, "100", A).slip.key)
