@@ -1,16 +1,22 @@
 import json
 import os
+import sqlite3
+import threading
 import time
 from contextlib import ExitStack
+from functools import cache
 from pathlib import Path
+from unittest import mock
 
 import pytest
 from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
+from sqlite_utils import Database
 
 import sigedge
 from sigedge import encryption
 from sigedge.cli import main
+from sigedge.store import database
 from sigedge.sync import service as fleet
 from sigedge.synthetic import Writer
 from support.fleet import ADMIN, admit
@@ -45,6 +51,27 @@ def real_data():
     if not (folder := os.environ.get("SIGEDGE_DATA")):
         pytest.skip("SIGEDGE_DATA does not name a folder of real signatures")
     return Path(folder).resolve(strict=True)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def migrated_once():
+    """A new case base is copied from one that has been migrated, since most tests make one."""
+    migrate, lock = database.migrate, threading.Lock()
+
+    @cache
+    def template(migrations):
+        migrate(db := Database(sqlite3.connect(":memory:", check_same_thread=False, isolation_level=None)), 0)
+        return db
+
+    def copy_or_migrate(db, found):
+        if found:
+            migrate(db, found)
+        else:
+            with lock:
+                template(tuple(database.MIGRATIONS)).conn.backup(db.conn)
+
+    with mock.patch.object(database, "migrate", copy_or_migrate):
+        yield
 
 
 @pytest.fixture

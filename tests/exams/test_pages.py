@@ -208,7 +208,7 @@ def test_a_sitting_from_the_list_to_its_reports(base, accounts, browser, tmp_pat
     browser.see("Not enrolled")
     browser.audit("exams-readiness")
     browser.press("Sheets")
-    browser.press("We use our own")
+    browser.press("Our own sheet has no IDs")
     browser.audit("exams-sheets")
     browser.press("Read signed sheets")
     browser.see("Show one whole page")
