@@ -5,7 +5,6 @@ import json
 
 import cv2
 import numpy as np
-import segno
 
 from sigedge.arrays import Floats, Mask, Pixels
 from sigedge.imaging.alignment import flattened, scaling
@@ -86,6 +85,8 @@ class SheetCanvas(PdfCanvas):
         """The corner marks, and a code of these fields."""
         for number, corner in enumerate(MARKS):
             self.squares(corner_mark(number) == 0, corner, MARK_SIDE)
+        import segno  # slow to load, and most commands print nothing
+
         # Not OpenCV's encoder: the larger codes that 4.11 makes cannot be read.
         symbol = segno.make_qr(code(fields), error="M", boost_error=False)
         self.squares(np.array(symbol.matrix, bool), place, side)

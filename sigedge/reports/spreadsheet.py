@@ -8,9 +8,10 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date, datetime, time
 from decimal import Decimal
+from typing import TYPE_CHECKING
 
-from xlsxwriter import Workbook
-from xlsxwriter.worksheet import Worksheet
+if TYPE_CHECKING:
+    from xlsxwriter.worksheet import Worksheet
 
 ROWS_IN_A_SHEET = 1_048_576
 _EXACT_DIGITS = 15  # a spreadsheet rounds longer numbers
@@ -56,6 +57,8 @@ def _csv_cell(value: object) -> object:
 
 class _Book:
     def __init__(self, file: io.BytesIO) -> None:
+        from xlsxwriter import Workbook  # slow to load, and most commands write no workbook
+
         self._book = Workbook(file, {"in_memory": True, "use_zip64": True})
         self._titles: set[str] = set()
         # Formatted as text, a cell also stays so when somebody edits it.
@@ -86,7 +89,7 @@ class _Book:
     def close(self) -> None:
         self._book.close()
 
-    def _write(self, sheet: Worksheet, row: int, column: int, value: object) -> int:
+    def _write(self, sheet: "Worksheet", row: int, column: int, value: object) -> int:
         """Returns how many characters wide the cell is."""
         if isinstance(value, datetime) and value.tzinfo:
             value = value.astimezone().replace(tzinfo=None)

@@ -14,15 +14,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from openpyxl.cell.cell import ERROR_CODES
-from openpyxl.utils.cell import get_column_letter
-
 from sigedge.errors import InvalidInputError
 from sigedge.language import N_
 from sigedge.spreadsheets.formats import File, Table, read_tables
 from sigedge.spreadsheets.headings import NAME, Column, Places, listed
 from sigedge.spreadsheets.questions import COLUMN, NO_COLUMN, TAB, Answers, Question
-from sigedge.spreadsheets.workbooks import UNCALCULATED, Row
+from sigedge.spreadsheets.workbooks import ERROR_CODES, UNCALCULATED, Row, column_letter
 
 _ROUNDED_NUMBER = re.compile(r"\d([.,]\d+)?E\+\d\d")
 _AS_DECIMAL = re.compile(r"\d+\.00?")
@@ -226,7 +223,7 @@ class _Picker:
         picks = dict(self.answers.remembered.get(digest, {}))
         for part, answer in self._given.items():
             if (places := _picked(cells, answer)) is not None:
-                pick = get_column_letter(places[0] + 1) if places else NO_COLUMN
+                pick = column_letter(places[0] + 1) if places else NO_COLUMN
                 picks = {heading: old for heading, old in picks.items() if old != pick or not places}
                 picks[part.heading] = pick
             elif answer == TAB and table.tab and part in self.captions:
@@ -262,7 +259,7 @@ def _picked(header: list[str], answer: str, *, by_heading: bool = True) -> list[
     if answer == NO_COLUMN:
         return []
     headed = [at for at, cell in enumerate(header) if by_heading and cell.casefold() == answer.casefold()]
-    lettered = [at for at in range(len(header)) if get_column_letter(at + 1) == answer.upper()]
+    lettered = [at for at in range(len(header)) if column_letter(at + 1) == answer.upper()]
     return headed if len(headed) == 1 else lettered or None
 
 
@@ -271,7 +268,7 @@ def _choices(table: Table) -> dict[int, tuple[str, str]]:
     header, choices = table.header.cells, {}
     for at, heading in enumerate(header):
         examples = list(dict.fromkeys(cell[:30] for row in table.rows[:20] if (cell := row.cell(at))))
-        answer = heading if heading and _picked(header, heading) == [at] else get_column_letter(at + 1)
+        answer = heading if heading and _picked(header, heading) == [at] else column_letter(at + 1)
         if heading or examples:
             choices[at] = (
                 answer,
@@ -283,7 +280,7 @@ def _choices(table: Table) -> dict[int, tuple[str, str]]:
 def _unheaded(table: Table) -> dict[int, str]:
     """Not the first, in which many programs number the rows."""
     return {
-        at: f"column {get_column_letter(at + 1)}"
+        at: f"column {column_letter(at + 1)}"
         for at, heading in enumerate(table.header.cells)
         if at and not heading and any(at < len(row.cells) and row.cells[at] for row in table.rows)
     }
@@ -304,7 +301,7 @@ def _doubt_of_half_a_name(table: Table, header: Header) -> str | None:
         _WORD.search(row.cell(beside)) for row in table.rows
     ):
         return (
-            f"column {get_column_letter(beside + 1)} has no heading, and could hold a part of the name: "
+            f"column {column_letter(beside + 1)} has no heading, and could hold a part of the name: "
             "choose the name's columns, or give it a heading"
         )
     return None

@@ -13,9 +13,7 @@ from typing import IO, Any, NamedTuple, TypeAlias
 from xml.etree import ElementTree
 from xml.parsers import expat
 
-import openpyxl
 import xlrd
-from openpyxl.utils.cell import coordinate_to_tuple, range_boundaries
 
 from sigedge.errors import InvalidInputError
 
@@ -23,6 +21,7 @@ MOST_UNPACKED_BYTES = 200_000_000
 MOST_COLUMNS = 100
 MOST_MERGED = 500_000  # in a sheet
 UNCALCULATED = "#UNCALCULATED"  # the text of a formula whose value the file does not hold
+ERROR_CODES = ("#NULL!", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#N/A")
 _LAST_ROW = 2**20  # of a worksheet
 _EXACT_DIGITS = 15  # a spreadsheet rounds longer numbers
 _UNMERGED: Mapping[int, int] = MappingProxyType({})
@@ -67,6 +66,12 @@ def sheets_of(suffix: str, content: bytes) -> Iterator[Sheet]:
     elif content.startswith(b"PK"):
         suffix = ".ods" if "content.xml" in _unpacked(content).namelist() else ".xlsx"
     return _READERS[suffix](content)
+
+
+def column_letter(number: int) -> str:
+    from openpyxl.utils.cell import get_column_letter  # slow to load, and most commands read no list
+
+    return get_column_letter(number)
 
 
 def _rows(sheet: str, texts: Iterable[tuple[int, list[str]]], merged: list[_Merged]) -> Iterator[Row]:
@@ -118,6 +123,8 @@ def _unpacked(content: bytes) -> zipfile.ZipFile:
 
 
 def _xlsx(content: bytes) -> Iterator[Sheet]:
+    import openpyxl
+
     with (
         _unpacked(content),
         warnings.catch_warnings(action="ignore"),  # openpyxl warns of styles and extensions it drops
@@ -142,6 +149,8 @@ def _xlsx_texts(sheet: Any, uncalculated: set[tuple[int, int]]) -> Iterator[tupl
 
 def _xlsx_markup(sheet: Any) -> tuple[list[_Merged], set[tuple[int, int]]]:
     """The merged cells, and the formulas with no value. Read as a stream, openpyxl tells of neither."""
+    from openpyxl.utils.cell import coordinate_to_tuple, range_boundaries
+
     merged, uncalculated, cell = list[_Merged](), set[str](), dict[str, str]()
 
     def note(tag: str, attributes: dict[str, str]) -> None:
