@@ -50,7 +50,11 @@ class Clerks:
         """With no file, the paper under the camera is checked. Raises OSError where that is not done."""
         files, began = upload(file, "picture.png") if file else [], time.monotonic()
         page = browser.post("/staff/check", person_id=person_id, picture=files).decode()
-        key, shown = found(r"/staff/review/([0-9a-f]{32})", page), frozenset(re.findall(r"OWN-\d", page))
+        own = "/signature.png" if "/signature.png" in page else ""  # a case may first link to its original
+        key, shown = (
+            found(rf"/staff/review/([0-9a-f]{{32}}){own}", page),
+            frozenset(re.findall(r"OWN-\d", page)),
+        )
         self.receipts.append(Receipt(key, clerk, shown, line_length, began, time.monotonic() - began))
 
     @contextmanager

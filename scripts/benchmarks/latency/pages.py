@@ -68,7 +68,7 @@ class Crawler(ExitStack):
     def post(self, path: str, *pictures: object, **fields: object) -> str:
         """Returns the address that it leads to."""
         answer = self._client.post(path, *pictures, **{**self._page.hidden_for(path), **fields})
-        if answer.status_code >= 400:
+        if answer.status_code >= 400 and not answer.history:  # a search may lead to "too many people"
             raise SystemExit(f"POST {path} answered {answer.status}")
         self._page, self.address = Page(answer.request.path, answer.text), answer.request.path
         if answer.history:
