@@ -21,6 +21,14 @@ ERASED = "[erased]"
 _REFERENCE = re.compile(r"\[text ([0-9a-f]{32}): upgrade this device to read it\]")
 _SHORTEST_PART, _SHORTEST_IN_LOWER_CASE, _SHORTEST_NUMBER = 3, 5, 4
 _LONGEST_ENDING, _SHORTEST_WITH_ENDING = 2, 6  # Mark is in "Market", so a short name needs the rest beside it
+# It starts from the copies, because a standard reason is signed into very many events.
+_COPY_OF_SIGNED = """
+    SELECT copy.words FROM remarks AS copy INDEXED BY remarks_copied
+    CROSS JOIN events AS first INDEXED BY events_by_subject ON first.subject = copy.about
+    WHERE copy.key != copy.original AND substr(first.hash, 1, 32) = copy.original
+    AND (SELECT words FROM signed_remarks WHERE event = first.position) = ?
+    ORDER BY copy.rank DESC, copy.device LIMIT 1
+"""
 
 Stored = TypeVar("Stored", str, str | None, object)
 
@@ -41,10 +49,10 @@ def text(db: Database, stored: Stored) -> Stored | str:
     """What was typed, given a `Remark` or a `Note` as an event or a table holds it."""
     if not (stored and isinstance(stored, str)):
         return stored
-    query = "SELECT words FROM remarks WHERE original IN ({}) ORDER BY rank DESC, device LIMIT 1"
+    query = "SELECT words FROM remarks WHERE original = ? ORDER BY rank DESC, device LIMIT 1"
     if found := _REFERENCE.fullmatch(stored):
-        return str((db.execute(query.format("?"), [found[1]]).fetchone() or [ERASED])[0])
-    copy = db.execute(query.format("SELECT key FROM signed_remarks WHERE words = ?"), [stored]).fetchone()
+        return str((db.execute(query, [found[1]]).fetchone() or [ERASED])[0])
+    copy = db.execute(_COPY_OF_SIGNED, [stored]).fetchone()
     return str(copy[0]) if copy else stored
 
 
