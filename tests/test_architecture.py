@@ -12,7 +12,8 @@ import pytest
 ROOT = Path(__file__).parents[1]
 SOURCE = sorted(path for folder in ("sigedge", "web") for path in (ROOT / folder).rglob("*.py"))
 FRONT_ENDS = [path for path in SOURCE if path.is_relative_to(ROOT / "web") or path.parent.name == "cli"]
-WITH_A_SERVICE = {path.parent.name for path in SOURCE if path.name == "service.py"}
+SPLIT_SERVICES = [path.parent for path in SOURCE if path.match("sigedge/*/service/__init__.py")]
+WITH_A_SERVICE = {path.parent.name for path in SOURCE + SPLIT_SERVICES if path.stem == "service"}
 
 TRANSACTIONS = {"changing", "reading", "writing", "store"}
 CHANGES = {"enrol", "retain", "confirm", "retire", "rename", "set_note", "suspend", "erase", "set_strictness"}
@@ -62,6 +63,18 @@ def test_the_front_ends_take_a_packages_functions_only_from_its_service_and_its_
                 ):
                     strays.append(f"{place} {name}")
     assert strays == []
+
+
+@pytest.mark.parametrize("folder", SPLIT_SERVICES, ids=lambda folder: folder.parent.name)
+def test_a_service_in_several_modules_offers_all_their_public_names(folder):
+    """So a helper that two of them share lives outside the service, where no front end can call it."""
+    defined = {
+        node.name
+        for path in folder.glob("*.py")
+        for node in ast.parse(path.read_text()).body
+        if isinstance(node, ast.FunctionDef | ast.ClassDef) and not node.name.startswith("_")
+    }
+    assert defined - set(importlib.import_module(f"sigedge.{folder.parent.name}.service").__all__) == set()
 
 
 def test_no_two_classes_share_a_name():

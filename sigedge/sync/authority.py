@@ -12,7 +12,7 @@ from sqlite_utils import Database
 
 from sigedge.store import events, identity, log, policy
 from sigedge.store.changes import Changes
-from sigedge.sync import membership, merging
+from sigedge.sync import erasures, membership, merging, standing
 from sigedge.sync.membership import DeviceKeys, Fleet
 
 
@@ -35,6 +35,15 @@ def take_any_offer(changes: Changes, keys: DeviceKeys, fleet: Fleet) -> Fleet:
             _withdraw_offers(changes)
             break
     return fleet
+
+
+def revoke(changes: Changes, device: str, last: int) -> None:
+    key, fleet = standing.as_admin(changes)
+    found = log.of_chain(changes.db, device, last - 1, last)
+    last_hash = next((entry.event.hash() for _position, entry in found), None)
+    merging.adopt(changes, fleet.revoking(key, device, last, last_hash))
+    changes.record(device, events.DeviceRevoked(last=last))
+    erasures.suspend_misplaced(changes)
 
 
 def was_held_by(db: Database, fleet: Fleet, device: str) -> bool:

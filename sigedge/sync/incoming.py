@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -108,6 +108,26 @@ class StickContents:
             self.refused[path] = error
         except OSError as error:  # as a file that was being written when the stick was pulled may be
             self.refused[path] = DamagedFileError(f"it cannot be read ({error.strerror})")
+
+
+def fleets_on(stick: Stick) -> list[Fleet]:
+    found: dict[str, Fleet] = {}
+    with stick.failures_explained():
+        for path in stick.files(bundles.SUFFIX):
+            with suppress(RefusedFileError, OSError):
+                bundle = Bundle.at(path)
+                so_far = found.get(bundle.fleet, Fleet(bundle.fleet, {}))
+                found[bundle.fleet] = so_far.joined(bundle.statements)
+    return list(found.values())
+
+
+def replacements_on(stick: Stick, known: Fleet) -> list[Fleet]:
+    """Those that claim to be this fleet under a new authority. Anybody can write such a claim."""
+    found = []
+    for fleet in fleets_on(stick):
+        with suppress(ValueError, TypeError, RecursionError):  # a stranger's statements may be anything
+            found += [fleet] if known.id in fleet.replaced and fleet.id != known.id else []
+    return found
 
 
 def is_held(db: Database, chain: str, counter: int, digest: str | None) -> bool:

@@ -12,7 +12,7 @@ import pyrage
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from sqlite_utils import Database
 
-from sigedge.errors import SigedgeError
+from sigedge.errors import InvalidInputError, SigedgeError
 from sigedge.store import events, identity
 from sigedge.store.log import canonical, is_signed
 
@@ -132,6 +132,12 @@ class Fleet:
         """That of a device which may since have been restored, even more than once."""
         later = [each for each in self.members if device in self.admissions[each]["was"]]
         return max(later, key=lambda each: len(self.admissions[each]["was"]), default=device)
+
+    def device_with(self, code: str) -> str:
+        for device in self.admissions:
+            if code_of(device) == tidied_code(code):
+                return device
+        raise InvalidInputError(f"no device of this fleet has the code {code!r}: see 'sigedge fleet status'")
 
     def sets_aside(self, device: str, counter: int) -> bool:
         limit = self.limits.get(device)
