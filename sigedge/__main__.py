@@ -1,5 +1,17 @@
-"""`python -m sigedge` is the `sigedge` command."""
+"""Where the `sigedge` command starts, and `python -m sigedge` too."""
 
-from sigedge.cli import main
+import atexit
+import gc
 
-main(prog_name="sigedge")
+
+def run() -> None:
+    # Loading modules makes many objects and no garbage, yet collecting took a sixth of a short command.
+    gc.set_threshold(10_000)
+    atexit.register(gc.freeze)
+    from sigedge.cli import main
+
+    main(prog_name="sigedge")
+
+
+if __name__ == "__main__":
+    run()

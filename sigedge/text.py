@@ -1,8 +1,11 @@
-"""What an ID, a name and a note may be. Each function returns the clean value or raises."""
+"""What an ID, a name and a note may be, and how text is compared, sorted and written."""
 
 import unicodedata
+from collections.abc import Callable
 from datetime import datetime
 from decimal import Decimal
+from functools import cache
+from typing import Any
 
 from sigedge.errors import InvalidInputError
 
@@ -107,6 +110,18 @@ def written_size(count: int) -> str:
 def written_minute(moment: datetime) -> str:
     """In local time."""
     return f"{moment.astimezone():%Y-%m-%d %H:%M}"
+
+
+def natural_order(text: str) -> Any:
+    """A sort key by which A9 comes before A10, in either letter case."""
+    return _natural_key()(text)
+
+
+@cache
+def _natural_key() -> Callable[[str], Any]:
+    from natsort import natsort_keygen, ns  # slow to load
+
+    return natsort_keygen(alg=ns.IGNORECASE)
 
 
 def _clean(text: str, what: str, longest: int) -> str:

@@ -11,8 +11,6 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from natsort import natsorted, ns
-
 from sigedge import folders
 from sigedge.arrays import Pixels
 from sigedge.casebase import CaseBase
@@ -30,7 +28,7 @@ from sigedge.spreadsheets.formats import File
 from sigedge.spreadsheets.headings import Column
 from sigedge.spreadsheets.tables import Record, is_total, read_records
 from sigedge.store import log
-from sigedge.text import written_amount
+from sigedge.text import natural_order, written_amount
 
 Scan = tuple[str, Path | bytes]  # a file of one or more pages, or a folder of them, after its name
 
@@ -216,7 +214,7 @@ def _files_of(scan: Scan) -> list[Scan]:
     if not (isinstance(scan[1], Path) and scan[1].is_dir()):
         return [scan]
     files = filter(folders.is_picture, folders.entries(scan[1]))
-    return [(file.name, file) for file in natsorted(files, key=lambda file: file.name, alg=ns.IGNORECASE)]
+    return [(file.name, file) for file in sorted(files, key=lambda file: natural_order(file.name))]
 
 
 def _counted(scan: Scan) -> int:

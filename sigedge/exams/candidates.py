@@ -5,16 +5,13 @@ import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from natsort import natsort_keygen, ns
 from sqlite_utils import Database
 
 from sigedge.exams import sittings
 from sigedge.exams.sittings import Sitting
 from sigedge.store import events, log
 from sigedge.store.changes import Changes
-from sigedge.text import folded_words
-
-natural_order = natsort_keygen(alg=ns.IGNORECASE)  # A9 comes before A10
+from sigedge.text import folded_words, natural_order
 
 
 @dataclass(frozen=True)

@@ -26,7 +26,7 @@ from sigedge.imaging.rows import RowWriting, part_rows
 from sigedge.results import Decision
 from sigedge.spreadsheets.formats import File
 from sigedge.spreadsheets.roster import read_ids
-from sigedge.text import folded
+from sigedge.text import folded, natural_order
 
 _AGREEING, _AMPLE = 3, 6  # signatures that settle where a page lies; two do if none dissents
 _NO_TABLE = "No corner marks were found, and no ruled table. Show the whole sheet, flat and in focus."
@@ -72,7 +72,7 @@ def _in_order(order: RowOrder | Path | File, known: dict[str, ExamCandidate]) ->
         case RowOrder.SEAT:
             return sorted(listed, key=candidates.by_seat)
         case RowOrder.ID:
-            return sorted(listed, key=lambda each: candidates.natural_order(each.person_id))
+            return sorted(listed, key=lambda each: natural_order(each.person_id))
         case RowOrder.NAME:
             return sorted(listed, key=lambda each: (folded(each.name or ""), each.person_id))
     ids = read_ids(order)

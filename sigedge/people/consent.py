@@ -5,8 +5,6 @@ from datetime import datetime
 from enum import StrEnum
 from typing import TYPE_CHECKING
 
-from sigedge.store import events
-
 if TYPE_CHECKING:  # the command line lists the means in its help, which must not wait for the store
     from sqlite_utils import Database
 
@@ -26,6 +24,8 @@ class Consent:
 
 
 def record_consent(changes: "Changes", person: str, means: Means) -> None:
+    from sigedge.store import events
+
     changes.record(person, events.ConsentRecorded(means=means))
 
 

@@ -5,8 +5,6 @@ from bisect import bisect_right
 from dataclasses import dataclass
 from functools import cache
 
-from fontTools.unicodedata import script, script_name
-
 from sigedge.errors import SigedgeError
 
 # Noto Sans Arabic draws lam and alef as one glyph, which PDF readers give back with its letters swapped.
@@ -24,12 +22,16 @@ class Font:
 
 
 def font_for(letter: str, bold: bool) -> Font | None:
+    from fontTools.unicodedata import script  # slow to load
+
     return next((font for font in _fonts(script(letter), bold) if font.has(letter)), None)
 
 
 @cache
 def _fonts(script_code: str, bold: bool) -> list[Font]:
     """The script's own Noto font first, and then each font that adds letters."""
+    from fontTools.unicodedata import script_name
+
     family = _FAMILIES.get(script_code, f"Noto Sans {script_name(script_code)}")
     pattern = f"{family},Noto Sans:weight={200 if bold else 80}:color=false"
     command = ["fc-match", "--sort", "--format=%{file}\t%{index}\t%{charset}\n", pattern]

@@ -13,8 +13,6 @@ from typing import IO, Any, NamedTuple, TypeAlias
 from xml.etree import ElementTree
 from xml.parsers import expat
 
-import xlrd
-
 from sigedge.errors import InvalidInputError
 
 MOST_UNPACKED_BYTES = 200_000_000
@@ -187,6 +185,8 @@ def _xlsx_markup(sheet: Any) -> tuple[list[_Merged], set[tuple[int, int]]]:
 
 
 def _xls(content: bytes) -> Iterator[Sheet]:
+    import xlrd
+
     options = {"formatting_info": True, "on_demand": True, "ragged_rows": True, "logfile": io.StringIO()}
     with xlrd.open_workbook(file_contents=content, **options) as book:
         for sheet in book:
@@ -203,6 +203,8 @@ def _xls(content: bytes) -> Iterator[Sheet]:
 
 
 def _xls_text(book: Any, cell: Any) -> str:
+    import xlrd
+
     match cell.ctype:
         case xlrd.XL_CELL_DATE:
             moment = xlrd.xldate_as_datetime(cell.value, book.datemode)

@@ -4,8 +4,6 @@ import secrets
 import unicodedata
 from functools import cache
 
-from werkzeug.security import check_password_hash, generate_password_hash
-
 from sigedge.errors import InvalidInputError
 from sigedge.text import folded
 
@@ -21,11 +19,13 @@ def hashed(password: str, name: str) -> str:
         raise InvalidInputError(f"a password needs {SHORTEST} to {LONGEST} characters")
     if _is_obvious(folded(password), folded(name)):
         raise InvalidInputError("that password would be among the first to be guessed")
-    return generate_password_hash(password, METHOD)
+    return _hash(password)
 
 
 def is_right(password: str, password_hash: str | None) -> bool:
     """It takes as long where there is no account, and so no hash."""
+    from werkzeug.security import check_password_hash
+
     return check_password_hash(password_hash or _decoy(), _normal(password))
 
 
@@ -41,4 +41,10 @@ def _normal(password: str) -> str:
 
 @cache
 def _decoy() -> str:
-    return generate_password_hash(secrets.token_hex(), METHOD)
+    return _hash(secrets.token_hex())
+
+
+def _hash(password: str) -> str:
+    from werkzeug.security import generate_password_hash  # slow to load, and most commands take no password
+
+    return generate_password_hash(password, METHOD)

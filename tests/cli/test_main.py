@@ -38,6 +38,15 @@ def test_help_loads_no_heavy_library():
     assert not loaded & {"PIL", "cryptography", "cv2", "flask", "numpy", "openpyxl", "sqlite_utils"}
 
 
+@pytest.mark.parametrize("words", [["people"], ["exam", "list"], ["clock"]])
+def test_a_command_that_only_lists_loads_no_library_for_other_work(words, home):
+    command = [sys.executable, "-X", "importtime", "-m", "sigedge", "--home", str(home), *words]
+    result = subprocess.run(command, capture_output=True, text=True, check=True)
+    loaded = {line.split("|")[-1].strip() for line in result.stderr.splitlines()}
+    assert "sqlite_utils" in loaded
+    assert not loaded & {"fontTools", "fpdf", "natsort", "openpyxl", "segno", "werkzeug", "xlrd", "zxingcpp"}
+
+
 def test_the_option_outranks_the_environment(base, home, tmp_path):
     base.set_strictness("strict")
     runner = CliRunner(env={"SIGEDGE_HOME": str(home)})

@@ -4,7 +4,6 @@ import re
 import time
 from collections.abc import Sequence
 from contextlib import closing, suppress
-from http.client import HTTPConnection, HTTPException
 from pathlib import Path
 from typing import TypeAlias
 
@@ -104,6 +103,8 @@ def first_scanner() -> str | None:
 
 def _driverless_scanner() -> str | None:
     """ipp-usb notes the loopback port of each device that it has served, so nothing need be searched for."""
+    from http.client import HTTPConnection, HTTPException  # slow to load
+
     for state in sorted(IPP_USB_STATE.glob("*.state")):
         with suppress(OSError, HTTPException):
             if port := re.search(
