@@ -101,6 +101,13 @@ def _small_part(archive: zipfile.ZipFile, name: str) -> bytes:
         return part.read(_LONGEST_SMALL_PART)
 
 
+def stamp_of(file: Path) -> tuple[int, int] | None:
+    """It changes when the file does."""
+    with suppress(OSError):
+        return (status := file.stat()).st_size, status.st_mtime_ns
+    return None
+
+
 def mark_of(file: Path) -> bytes:
     """The comment of the zip, which the first release left empty."""
     with zipfile.ZipFile(file) as archive:

@@ -1,33 +1,29 @@
-"""Back the device up, mend it from a backup, and put a backup in the case base's place.
+"""Put a backup in the case base's place, and look after the copies that this replaces.
 
-What replaces a case base takes the home folder, because the case base may be too damaged to open.
+These take the home folder, because the case base may be too damaged to open.
 """
 
-import hashlib
 import itertools
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing, suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import datetime
 from pathlib import Path
 
 from sqlite_utils import Database
 
-from sigedge import exports
-from sigedge.audit import chain, entries
 from sigedge.backup import archive, local, salvage
 from sigedge.backup.local import LocalCopy
-from sigedge.backup.salvage import DamagedCopy, Salvaged
+from sigedge.backup.salvage import Salvaged
+from sigedge.backup.service.mending_pictures import mend
 from sigedge.casebase import CaseBase
-from sigedge.cases import rebuilding
 from sigedge.confirming import Shown, fingerprint, require_unchanged
 from sigedge.errors import InvalidInputError, NotAllowedError, StorageError
 from sigedge.language import N_, _
 from sigedge.progress import Progress, silently
 from sigedge.roles import Permission, Role, Staff
 from sigedge.staff import service as staff_service
-from sigedge.store import clock, events, identity, mending, records
+from sigedge.store import events, identity, records
 from sigedge.store.database import (
     FILE_NAME,
     connect,
@@ -38,29 +34,10 @@ from sigedge.store.database import (
     migrate,
     replaced_copies,
 )
-from sigedge.store.mending import DamagedPicture
 from sigedge.sync import devices, membership
 from sigedge.text import written_minute
 
 _PEOPLE = N_("number of people")
-
-
-@dataclass(frozen=True)
-class WrittenBackup:
-    file: Path
-    fault: str | None  # of the records that it holds
-    stamp: tuple[int, int]
-
-    @property
-    def is_still_there(self) -> bool:
-        """It is not once its stick is pulled, even if another is put in under the same name."""
-        return _stamp(self.file) == self.stamp
-
-
-@dataclass(frozen=True)
-class Mending:
-    mended: int
-    left: list[str]  # whose pictures are still damaged
 
 
 @dataclass
@@ -114,171 +91,6 @@ class Replacement:
             yield _("A picture is damaged: %(whose)s.", whose=whose)
 
 
-# Making a backup
-
-
-def back_up(base: CaseBase, by: Staff, to: exports.Destination, passphrase: str) -> WrittenBackup:
-    """While the device runs. A file that is there is replaced only by one that is at least as good."""
-    by.require(Permission.BACK_UP)
-    home = base.home
-    if isinstance(to, exports.ToBrowser):
-        raise InvalidInputError(N_("Plug in a USB stick."))
-    if to.path.resolve().is_relative_to(home.resolve()):
-        raise InvalidInputError(f"keep a backup outside the home folder {home}, such as on a stick")
-    fault = _fault(base, by)
-    if isinstance(to, exports.ToFile) and to.path.exists():
-        _require_replaceable(base, to.path, passphrase, fault)
-    with failures_explained(home), local.scratch(home) as staged:
-        with base.reading() as db:
-            mark = next(_marks(db), b"")
-        writer = archive.ArchiveWriter(staged, passphrase, mark)
-        local.copy(home / FILE_NAME, staged)
-        local.require_sound(staged, f"the case base in {home}")
-        made = events.BackupMade(left_device=exports.leaves_device(base, to))
-        name = f"sigedge-{clock.now().astimezone():%F}.backup"
-        document = exports.Document(name, writer.write, [("backup", made)], verify=writer.verify)
-        file = exports.deliver(base, by, to, document)[0].path
-    return WrittenBackup(file, fault, _stamp(file) or (0, 0))
-
-
-def _fault(base: CaseBase, by: Staff) -> str | None:
-    if left := mend(base, by).left:
-        return f"a picture is damaged: {left[0]}"
-    return next(chain.record_faults(base.store), None)
-
-
-def _require_replaceable(base: CaseBase, file: Path, passphrase: str, fault: str | None) -> None:
-    if file.is_dir():
-        raise InvalidInputError(f"{file} is a folder: name a file in it, such as {file / 'sigedge.backup'}")
-    if not archive.is_backup(file):
-        raise InvalidInputError(f"{file} exists and is not a backup: choose another name")
-    if fault:
-        raise InvalidInputError(
-            f"{file} was left alone, because the records have a fault ({fault}): "
-            "see 'sigedge doctor', or choose another name"
-        )
-    if not (mark := archive.mark_of(file)):
-        try:
-            with failures_explained(base.home), local.scratch(base.home) as staged:
-                archive.decrypt(file, passphrase, staged)
-                with connect(staged) as db:
-                    mark = next(_marks(db), b"")
-        except archive.SpoiledBackupError:
-            return
-        except InvalidInputError as error:
-            raise InvalidInputError(f"{file} was left alone, because {error}: choose another name") from error
-    with base.reading() as db:
-        if mark and mark not in _marks(db):
-            raise InvalidInputError(f"{file} holds records that this case base lacks: choose another name")
-
-
-def _marks(db: Database) -> Iterator[bytes]:
-    """What a backup of this device would bear after each entry, the latest first. They reveal nothing.
-
-    A sync brings another device's entries but not its accounts or keys, so its first identity counts too.
-    """
-    device = db.execute("SELECT device FROM identities ORDER BY number").fetchone()
-    for (entry,) in db.execute("SELECT hash FROM events ORDER BY position DESC"):
-        yield hashlib.sha256(f"backup of {device and device[0]} after {entry}".encode()).hexdigest().encode()
-
-
-def _stamp(file: Path) -> tuple[int, int] | None:
-    with suppress(OSError):
-        return (status := file.stat()).st_size, status.st_mtime_ns
-    return None
-
-
-def last_taken_away(base: CaseBase) -> datetime | None:
-    """When a backup file last left this device. The first release did not record where one went."""
-    query = """
-        SELECT time FROM events WHERE kind = ? AND +device IN (SELECT device FROM identities)
-        AND NOT instr(detail, '"left_device":false') ORDER BY position DESC
-    """
-    with base.reading() as db:
-        row = db.execute(query, [events.BackupMade.kind]).fetchone()
-    return datetime.fromisoformat(row[0]) if row else None
-
-
-def back_up_locally(home: Path, *, is_sound: bool) -> Path | None:
-    """Records with a fault are backed up only while no backup is without one, and the oldest then stays."""
-    if is_sound:
-        return local.take(home)
-    for backup in local_backups(home):
-        with failures_explained(home), local.scratch(home) as staged:
-            if local.stage(backup, staged):
-                return None
-    return local.take(home, sparing=local_backups(home)[-1:])
-
-
-def back_up_for_upgrade(home: Path) -> Path:
-    """The records have not been verified, so no other backup goes."""
-    return local.take(home, sparing=local_backups(home))
-
-
-def undo_upgrade(home: Path, backup: Path) -> None:
-    local.recover(home, backup)
-
-
-# Mending pictures
-
-
-def mend(
-    base: CaseBase, by: Staff, files: Sequence[Path] = (), passphrase: Callable[[], str] = str
-) -> Mending:
-    """From the copies in the home folder, and then from files: backups, or the scans that were enrolled."""
-    by.require(Permission.BACK_UP)
-    damaged = list(mending.damaged(base.store))
-    count, home = len(damaged), base.home
-
-    def put_back(picture: DamagedPicture, content: bytes | None) -> None:
-        if content and hashlib.sha256(content).hexdigest() == picture.digest:
-            with base.changing(by) as changes:
-                mending.put_back(changes, picture.position, content)
-            damaged.remove(picture)
-
-    def from_database(file: Path) -> None:
-        with closing(DamagedCopy(file)) as copy:
-            for picture in list(damaged):
-                put_back(picture, copy.picture_of(picture.device, picture.counter))
-
-    for file in (*local_backups(home), *replaced_copies(home)) if damaged else ():
-        if not file.samefile(home / FILE_NAME):  # as a power cut in a recovery can leave one
-            from_database(file)
-    for file in files:
-        if damaged and archive.is_backup(file):
-            with failures_explained(home), local.scratch(home) as staged:
-                archive.decrypt(file, passphrase(), staged)
-                from_database(staged)
-        elif damaged:
-            with file.open("rb") as opened:
-                digest = hashlib.file_digest(opened, "sha256").hexdigest()
-            for picture in [each for each in damaged if each.digest == digest]:
-                put_back(picture, file.read_bytes())
-    with base.changing(by) as changes:
-        mending.ask_the_fleet(changes.db, [picture.position for picture in damaged])
-    if len(damaged) < count:
-        rebuilding.finish_if_interrupted(base.store, silently)
-    return Mending(count - len(damaged), owners(base, [picture.position for picture in damaged]))
-
-
-def owners(base: CaseBase, positions: Sequence[int]) -> list[str]:
-    """Whose pictures those entries hold, less the specimens that staff have retired or erased."""
-    with base.reading() as db:
-        found = entries.at(db, [each for each in positions if not mending.is_retired(db, each)])
-    return [
-        ", ".join(
-            filter(
-                None, (each.person_id, each.name, each.words, written_minute(each.time) if each.time else "")
-            )
-        )
-        for each in found
-        if not each.erased
-    ]
-
-
-# Putting a backup in the case base's place
-
-
 def is_in_use(home: Path) -> bool:
     """Whether restoring would replace anything."""
     return local.is_in_use(home)
@@ -290,7 +102,7 @@ def restore_facts(home: Path, files: Iterable[Path]) -> Shown:
     with suppress(sqlite3.DatabaseError), local.if_there(home / FILE_NAME) as db:
         people = str(records.head_count(db))
     return {_PEOPLE: people} | {
-        f"file {file.name!a} in {file.parent.name!a}": fingerprint(_stamp(file)) for file in files
+        f"file {file.name!a} in {file.parent.name!a}": fingerprint(archive.stamp_of(file)) for file in files
     }
 
 
@@ -420,9 +232,6 @@ def _finished(home: Path, by: Staff, done: Replacement, progress: Progress) -> R
                     "then revoke the old identity: see 'sigedge fleet status'."
                 )
     return done
-
-
-# The copies in the home folder
 
 
 def backups_here(home: Path) -> list[LocalCopy]:

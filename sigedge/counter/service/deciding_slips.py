@@ -1,179 +1,41 @@
-"""What staff can do at the counter. The device advises, so no slip is passed but by `pass_slip`."""
+"""Check slips and decide them, one by one or in a stack.
 
-from collections.abc import Collection, Mapping, Sequence
+The device advises, so only staff pass a slip. `shown` is `SlipView.shown`, unless a function says otherwise.
+"""
+
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal
 from pathlib import Path
-from typing import Any, NamedTuple
 
-from sigedge import exports
 from sigedge.casebase import CaseBase
 from sigedge.checks import pictures
 from sigedge.checks import service as check_service
 from sigedge.confirming import Shown, require_unchanged
 from sigedge.counter import (
-    accounts,
-    mandate_rows,
-    mandates,
     printed_figures,
     recording,
-    report,
     slips,
     stacks,
     wording,
 )
-from sigedge.counter.accounts import BankAccount, MandateHistory, today
 from sigedge.counter.assessment import SlipFlag, SlipState
 from sigedge.counter.figures import DecimalMark, SlipFigures, clean_account, clean_reference, parse_amount
-from sigedge.counter.mandates import Mandate, Period
 from sigedge.counter.printed_figures import StackRows
-from sigedge.counter.report import SlipTotal
+from sigedge.counter.service.keeping_accounts import account
 from sigedge.counter.signatures import ExaminedSlip, as_paper, examine
 from sigedge.counter.slips import Slip, SlipView, StackPlace
 from sigedge.counter.stacks import Scan, SlipStack, StackView
 from sigedge.errors import InvalidInputError, NotAllowedError, StaleError
 from sigedge.imaging.decoding import ImageSource, read_picture
-from sigedge.language import N_, _
+from sigedge.language import N_
 from sigedge.progress import Progress, silently
 from sigedge.roles import Permission, Staff
-from sigedge.spreadsheets.dates import read_date
 from sigedge.spreadsheets.formats import File
-from sigedge.spreadsheets.headings import Column
-from sigedge.store import events, policy
-from sigedge.store.settings import APPROVAL_ABOVE, LARGE_DOUBTS, Setting
 from sigedge.text import clean_id, clean_note, clean_reason, written_amount
 
 _NOT_CAPTURED = "No paper was captured."
-
-
-# Accounts
-
-
-def account(base: CaseBase, number: str) -> BankAccount:
-    with base.reading() as db:
-        return accounts.get(db, clean_account(number))
-
-
-def account_of_version(base: CaseBase, key: str) -> BankAccount:
-    """By the key of any version of its mandate, which gives nothing away in an address."""
-    with base.reading() as db:
-        return accounts.of_version(db, key)
-
-
-def find_accounts(base: CaseBase, words: str = "", most: int = -1, skipping: int = 0) -> list[BankAccount]:
-    """Those whose number begins so, or that have ever had a signatory with this ID or name."""
-    with base.reading() as db:
-        return accounts.find(db, words, most, skipping)
-
-
-def rows_of_mandate(mandate: Mandate) -> list[dict[Column, str]]:
-    """As a spreadsheet would have them."""
-    return list(mandate_rows.rows_of(mandate))
-
-
-def mandate_of_rows(rows: Mapping[int, Mapping[Column, str]]) -> Mandate:
-    """The rows come by their numbers."""
-    granted = []
-    for number, row in rows.items():
-        try:
-            granted += mandate_rows.grants_in(row)
-        except InvalidInputError as error:
-            raise InvalidInputError(f"row {number}: {error}") from error
-    if not granted:
-        raise InvalidInputError(_("A mandate needs at least one row."))
-    return mandates.draft(granted)
-
-
-def open_account(base: CaseBase, by: Staff, number: str, mandate: Mandate) -> BankAccount:
-    with base.changing(by, Permission.SET_MANDATE) as changes:
-        if MandateHistory.of(changes.db, clean_account(number)).current:
-            raise InvalidInputError(f"there is already an account {clean_account(number)}")
-        return set_mandate(base, by, number, mandate)
-
-
-def set_mandate(
-    base: CaseBase, by: Staff, number: str, mandate: Mandate, shown: Shown | None = None
-) -> BankAccount:
-    """`shown` is `BankAccount.shown`."""
-    with base.changing(by, Permission.SET_MANDATE) as changes:
-        mandate.require_sound()
-        if shown is not None:
-            require_unchanged(shown, account(base, number).shown)
-        history = MandateHistory.of(changes.db, clean_account(number))
-        mandate = mandate.respelt(lambda each: each if each in history.suspended else base.id_meant(each))
-        if not history.holds(mandate):
-            history.add(changes, mandate)
-        return account(base, number)
-
-
-def close_account(base: CaseBase, by: Staff, number: str, shown: Shown | None = None) -> BankAccount:
-    """No slip can be passed until a mandate is set again."""
-    return set_mandate(base, by, account(base, number).number, Mandate(), shown)
-
-
-def suspend_signatory(
-    base: CaseBase, by: Staff, number: str, person_id: str, suspended: bool = True
-) -> BankAccount:
-    """On this account alone. It outlasts any import or correction."""
-    with base.changing(by, Permission.SUSPEND_SIGNATORY) as changes:
-        history, person_id = account(base, number).history, clean_id(person_id)
-        person_id = person_id if person_id in history.keys_by_id else base.id_meant(person_id)
-        if person_id not in history.keys_by_id:
-            raise InvalidInputError(f"{person_id} is not a signatory of account {history.number}")
-        history.suspend(changes, person_id, suspended)
-        return account(base, number)
-
-
-# This device's settings for the counter
-
-
-class ApprovalLimit(NamedTuple):
-    amount: Decimal  # above it, a second member of staff approves, and a match must be a strict one
-    doubts: str  # who may pass anything less above it: "supervisor" or "clerk"
-    is_the_fleets: bool = False
-
-    @property
-    def shown(self) -> Shown:
-        return {
-            N_("amount"): written_amount(self.amount),
-            N_("role that passes a doubt"): self.doubts,
-            N_("reach"): "fleet" if self.is_the_fleets else "device",
-        }
-
-
-def approval_limit(base: CaseBase) -> ApprovalLimit:
-    with base.reading() as db:
-        return ApprovalLimit(
-            APPROVAL_ABOVE.of(db), LARGE_DOUBTS.of(db), APPROVAL_ABOVE.name in policy.settings(db)
-        )
-
-
-def set_approval_limit(
-    base: CaseBase,
-    by: Staff,
-    amount: str | None,
-    doubts: str | None = None,
-    shown: Shown | None = None,
-    *,
-    for_fleet: bool | None = None,
-) -> None:
-    """None leaves a setting as it is. On the admin's device, `for_fleet` says if all devices have both."""
-    with base.changing(by, Permission.SET_APPROVAL_AMOUNT) as changes:
-        require_unchanged(shown, (now := approval_limit(base)).shown)
-        figure = now.amount if amount is None else parse_amount(amount)
-        wanted: dict[Setting[Any], str] = {
-            APPROVAL_ABOVE: str(now.amount if figure == now.amount else figure),
-            LARGE_DOUBTS: doubts or now.doubts,
-        }
-        for setting, value in wanted.items():
-            if for_fleet is not None:
-                changes.set_for_fleet(setting, value if for_fleet else None)
-            if value != setting.text(changes.db):
-                changes.set_setting(setting, value)
-
-
-# Slips. `shown` is `SlipView.shown`.
 
 
 def slip(base: CaseBase, key: str) -> SlipView:
@@ -363,9 +225,6 @@ def _undecided(base: CaseBase, key: str, shown: Shown | None) -> SlipView:
     return view
 
 
-# Stacks
-
-
 def begin_stack(
     listing: Path | File, mark: DecimalMark | None = None, layout: str | None = None, has_backs: bool = False
 ) -> SlipStack:
@@ -445,41 +304,3 @@ def pass_stack(base: CaseBase, by: Staff, key: str, shown: Shown | None = None) 
             _pass(base, by, seen.slip.key, (), "", seen.shown)
             passed += 1
     return passed
-
-
-# The end of the day
-
-
-def chosen_period(base: CaseBase, first: str | None = None, last: str | None = None) -> Period:
-    """From typed dates. With no last it ends today, and with no first it is one day."""
-    with base.reading() as db:
-        ends = read_date(last) if last else today(db)
-    return Period(read_date(first) if first else ends, ends)
-
-
-def period_totals(base: CaseBase, period: Period) -> dict[SlipState, SlipTotal]:
-    with base.reading() as db:
-        return report.totals_of(db, period)
-
-
-def period_slips(
-    base: CaseBase, period: Period, most: int = -1, skipping: int = 0, *, undecided_only: bool = False
-) -> list[SlipView]:
-    """While the period lasts, an undecided slip says where it stands now."""
-    with base.reading() as db:
-        until = period.ends if period.ends < today(db) else None
-        found = slips.of_period(db, period, undecided_only, most, skipping)
-        return [slips.view_of(db, each, until) for each in found]
-
-
-def export_report(
-    base: CaseBase, by: Staff, period: Period, form: str, to: exports.Destination
-) -> exports.Delivery:
-    """`form` is one of `report.FORMATS`."""
-    with base.reading() as db:  # one view, so that the totals are those of the slips
-        content, days = report.FORMATS[form](db, period), wording.days(period)
-    name, entry = (
-        f"end-of-day-{days.replace(' ', '-')}.{form}",
-        (days, events.CounterReportExported(format=form)),
-    )
-    return exports.deliver(base, by, to, exports.Document(name, content, [entry]))[0]
