@@ -1,6 +1,8 @@
 """Before the day: how many of a hall will be flagged, and who most needs seeing to."""
 
+import json
 import re
+import string
 from collections import Counter
 from dataclasses import dataclass
 from enum import StrEnum
@@ -20,6 +22,7 @@ from sigedge.store.settings import STRICTNESS
 from sigedge.text import folded, folded_words
 
 _SITTINGS_RECALLED = 10
+_SLIGHT = f"0 {string.punctuation}".encode() + bytes(range(128, 256))  # all that `_loosely` might drop
 _NOT_THE_INK = (Reason.SUSPENDED, Reason.DISPUTED)
 
 
@@ -145,14 +148,30 @@ def _problem(
 
 def _near_misses(db: Database, unknown: list[ExamCandidate]) -> dict[str, tuple[str, str | None]]:
     """By the listed ID: who is enrolled under much the same ID or, failing that, under the same name."""
-    everybody = db.execute("SELECT person_id, name FROM people").fetchall() if unknown else []
-    by_id = {_loosely(row[0]): row for row in everybody}
-    by_name = {folded(row[1]): row for row in everybody if row[1]}
+    near = _roughly_like(db, unknown) if unknown else []
+    by_id = {_loosely(row[0]): row for row in near}
+    by_name = {folded(row[1]): row for row in near if row[1]}
     return {
         each.person_id: row
         for each in unknown
         if (row := by_id.get(_loosely(each.person_id)) or by_name.get(folded(each.name or "")))
     }
+
+
+def _roughly_like(db: Database, listed: list[ExamCandidate]) -> list[tuple[str, str | None]]:
+    """IDs and names. Everybody's ID is sifted as one text, since one at a time takes a second at 100,000."""
+    ids = (
+        db.execute("SELECT group_concat(person_id_folded, char(10)) FROM people").fetchone()[0] or ""
+    ).encode()
+    wanted = {folded(each.person_id).encode().translate(None, _SLIGHT) for each in listed}
+    pairs = zip(ids.split(b"\n"), ids.translate(None, _SLIGHT).split(b"\n"), strict=True)
+    alike = [whole.decode() for whole, sifted in pairs if sifted in wanted]
+    query = """
+        SELECT person_id, name FROM people WHERE person_id_folded IN (SELECT value FROM json_each(?))
+        OR name_folded IN (SELECT value FROM json_each(?))
+    """
+    names = [folded(each.name) for each in listed if each.name]
+    return list(db.execute(query, [json.dumps(alike), json.dumps(names)]))
 
 
 def _loosely(person_id: str) -> str:

@@ -173,3 +173,20 @@ def test_the_page_leads_to_enrolling_and_to_sheets_for_those_whom_signing_helps(
         browser.press(control)
         browser.see(words)
         browser.audit(f"exams-forecast-{control.split()[0].lower()}")
+
+
+@pytest.mark.parametrize(
+    ("enrolled", "listed", "is_meant"),
+    [
+        ("AB-0012", "ab12", True),
+        ("Ж–07", "ж 7", True),
+        ("2031/٠٤٢", "2031-042", True),
+        ("AB-1200", "ab12", False),
+        ("Ж7", "Д7", False),
+    ],
+)
+def test_a_listed_id_that_is_spelt_otherwise_is_traced_to_its_holder(base, enrolled, listed, is_meant):
+    base.enrol(enrolled, signed(6, 0))
+    import_rows(base, row(6).replace(id_of(6), listed))
+    [unready] = service.readiness(base, HERE.key).unready
+    assert unready.enrolled_as == ((enrolled, None) if is_meant else None)
