@@ -17,33 +17,33 @@ class Reason(StrEnum):
         return reason
 
     # match
-    AGREES = "agrees", N_("It agrees with the specimens.")
+    AGREES = "agrees", N_("It matches the specimens.")
 
     # review
     NOT_CLOSE_ENOUGH = (
         "not_close_enough",
-        N_("It resembles the specimens, but not closely enough to be sure."),
+        N_("It looks like the specimens, but not closely enough to be sure."),
     )
     LARGE_AMOUNT = (
         "large_amount",
-        N_("It agrees with the specimens, but not closely enough for so large an amount."),
+        N_("It matches the specimens, but not closely enough for such a large amount."),
     )
-    SEVERAL_PEOPLE = "several_people", N_("It resembles more than one person's specimens.")
+    SEVERAL_PEOPLE = "several_people", N_("It looks like the specimens of more than one person.")
     SEVERAL_SIGNATORIES = (
         "several_signatories",
-        N_("It agrees with the specimens of more than one signatory, and can count for only one."),
+        N_("It matches the specimens of more than one signatory, and can count for only one."),
     )
-    COPY = "copy", N_("It looks like a copy of a stored specimen, and nobody signs twice alike.")
-    REUSED = "reused", N_("It is the very same picture as a signature that was checked before.")
-    HELD_SPECIMEN = "held_specimen", N_("It resembles a specimen that staff have yet to confirm.")
+    COPY = "copy", N_("It looks like a copy of a stored specimen. Nobody signs exactly the same way twice.")
+    REUSED = "reused", N_("It is exactly the same picture as a signature that was checked before.")
+    HELD_SPECIMEN = "held_specimen", N_("It looks like a specimen that staff have not confirmed yet.")
     NO_SPECIMEN = "no_specimen", N_("This person has no usable specimen.")
     NOTE = "note", N_("It is not like the specimens, but this person's note asks for a review.")
-    DISPUTED = "disputed", N_("Two devices disagree about this ID, and an admin has yet to settle it.")
-    SUSPENDED = "suspended", N_("It agrees with the specimens, but this person is suspended.")
+    DISPUTED = "disputed", N_("Two devices disagree about this ID. An admin must decide which is right.")
+    SUSPENDED = "suspended", N_("It matches the specimens, but this person is suspended.")
     COMPARISON_ONLY = "comparison_only", N_("Ranked for comparison. Only the default method decides.")
     LOCKED_OUT = (
         "locked_out",
-        N_("It agrees with the specimens, but only after repeated failures that staff have yet to see."),
+        N_("It matches the specimens, but it came after several failed checks that staff have not seen."),
     )
 
     # no_match
@@ -55,13 +55,13 @@ class Reason(StrEnum):
     # retry
     NO_SIGNATURE = (
         "no_signature",
-        public("No signature was found. Sign in dark ink and show the whole signature."),
+        public("No signature was found. Use a dark pen, and show the whole signature."),
     )
-    TOO_SHORT = "too_short", public("The mark is too short to be a signature. Sign in full.")
+    TOO_SHORT = "too_short", public("The mark is too short to be a signature. Write the full signature.")
     TOO_SMALL = "too_small", public("The signature is too small in the picture. Bring it closer.")
     TOO_DARK = "too_dark", public("The picture is too dark. Add light, or move out of the shadow.")
     BLURRED = "blurred", public("The picture is blurred. Hold the paper still and flat.")
-    GLARE = "glare", public("Glare hides part of the signature. Tilt the paper or move the lamp.")
+    GLARE = "glare", public("Bright light hides part of the signature. Tilt the paper or move the lamp.")
     CUT_OFF = "cut_off", public("The signature is cut off. Move it to the middle of the picture.")
     SEVERAL_SIGNATURES = "several_signatures", public("There is more than one signature. Show one at a time.")
     ANOTHER_FORM = (
@@ -71,17 +71,20 @@ class Reason(StrEnum):
     UNREADABLE_SHEET = "unreadable_sheet", N_("The sheet cannot be read.")
 
     # no signature was checked
-    OTHER_MEANS = "other_means", N_("Checked by other means.")
+    OTHER_MEANS = "other_means", N_("Checked without a signature.")
 
     # `retain` gives these, `copy`, and the reasons of `retry`
-    KEPT_MATCHED = "kept_matched", N_("It was kept, because it matches far beyond doubt.")
-    KEPT_VOUCHED = "kept_vouched", N_("It was kept, because staff vouched for the signer.")
+    KEPT_MATCHED = "kept_matched", N_("It was kept, because it is a very close match.")
+    KEPT_VOUCHED = "kept_vouched", N_("It was kept, because staff confirmed who signed.")
     NOT_BEYOND_DOUBT = (
         "not_beyond_doubt",
-        N_("It does not match far beyond doubt, and nobody vouched for the signer."),
+        N_("It is not a very close match, and nobody confirmed who signed."),
     )
-    LIKE_ANOTHER = "like_another", N_("It could pass for somebody else's signature.")
+    LIKE_ANOTHER = "like_another", N_("It looks too much like somebody else's signature.")
     ONE_A_DAY = "one_a_day", N_("This person already has a specimen from that day.")
-    NOTHING_NEW = "nothing_new", N_("The case is full, and this signature would add nothing to it.")
+    NOTHING_NEW = (
+        "nothing_new",
+        N_("This person has enough specimens, and this signature would add nothing new."),
+    )
     NOT_IN_STANDING = "not_in_standing", N_("This person is suspended, or their ID is disputed.")
     LEARNING_OFF = "learning_off", N_("Learning is turned off on this device.")

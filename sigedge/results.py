@@ -114,7 +114,7 @@ class Person:
     held: int
     note: Annotated[str | None, Detail(N_("Note"), LONGEST_NOTE, N_("Staff see it at each review."))]
     always_review: Annotated[
-        bool, Detail(N_("Review in place of “no match”"), hint=N_("As after an injury."))
+        bool, Detail(N_("Send “no match” to review"), hint=N_("For example, after a hand injury."))
     ]
     suspended: bool
     disputed: bool  # two devices enrolled this ID, or one erased it, and an admin has yet to settle that
@@ -170,8 +170,8 @@ class Grade(StrEnum):
     @property
     def meaning(self) -> str:
         words = {
-            "good": N_("Their own signature should seldom be flagged."),
-            "fair": N_("Their own signature will be flagged now and then."),
+            "good": N_("Their own signature will rarely be flagged."),
+            "fair": N_("Their own signature will sometimes be flagged."),
             "poor": N_("Their own signature will often be flagged."),
         }
         return _(words[self])
@@ -189,7 +189,7 @@ class Weakness(StrEnum):
     def words(self) -> str:
         words = {
             "few": N_("too few specimens"),
-            "small": N_("a small or coarse picture"),
+            "small": N_("a small or unclear picture"),
             "simple": N_("a simple signature"),
             "unalike": N_("specimens that differ from each other"),
         }

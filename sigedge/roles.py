@@ -6,6 +6,7 @@ from enum import Enum, StrEnum
 from typing import Self
 
 from sigedge.errors import NotAllowedError
+from sigedge.language import N_, _
 
 # The name of an account cannot hold brackets, so this can be read in one way only.
 _APPROVED = re.compile(r"(.*) \(approved by (.*)\)")
@@ -18,73 +19,72 @@ class Role(StrEnum):
     SUPERVISOR = "supervisor"
     ADMIN = "admin"
 
-    @property
-    def with_article(self) -> str:
-        return f"{'a' if self == Role.SUPERVISOR else 'an'} {self}"
-
 
 class Permission(Enum):
     """Each with the least role that has it. Services enforce these, and pages hide what would be refused."""
 
     # Checks
-    CHANGE_RULING = Role.SUPERVISOR, "changing a ruling"
-    OVERRIDE_NO_MATCH = Role.SUPERVISOR, "accepting a signature that is not like the specimens"
+    CHANGE_RULING = Role.SUPERVISOR, N_("changing a decision")
+    OVERRIDE_NO_MATCH = Role.SUPERVISOR, N_("accepting a signature that is not like the specimens")
 
     # People
-    ADD_SPECIMENS = Role.SUPERVISOR, "adding to somebody who is enrolled"
-    ENROL_FROM_SHEETS = Role.SUPERVISOR, "enrolling from a stack of sheets"
-    ENROL_SIGNATORY = Role.SUPERVISOR, "enrolling somebody who is on a mandate"
-    EDIT_PERSON = Role.SUPERVISOR, "changing a person's record"
-    CHANGE_SPECIMENS = Role.SUPERVISOR, "confirming or retiring a specimen"
-    CONFIRM_PROPOSALS = Role.SUPERVISOR, "confirming a proposed specimen"
-    EXPORT_PERSON = Role.ADMIN, "exporting all that is held on a person"
-    ERASE = Role.ADMIN, "erasing a person"
-    CHANGE_LAYOUTS = Role.ADMIN, "changing the layout of a form"
+    ADD_SPECIMENS = Role.SUPERVISOR, N_("adding specimens to an enrolled person")
+    ENROL_FROM_SHEETS = Role.SUPERVISOR, N_("enrolling from a stack of sheets")
+    ENROL_SIGNATORY = Role.SUPERVISOR, N_("enrolling somebody who is on a mandate")
+    EDIT_PERSON = Role.SUPERVISOR, N_("changing a person's record")
+    CHANGE_SPECIMENS = Role.SUPERVISOR, N_("changing which specimens are used")
+    CONFIRM_PROPOSALS = Role.SUPERVISOR, N_("confirming a proposed specimen")
+    EXPORT_PERSON = Role.ADMIN, N_("exporting all data about a person")
+    ERASE = Role.ADMIN, N_("erasing a person")
+    CHANGE_LAYOUTS = Role.ADMIN, N_("changing the layout of a form")
 
     # Leads
-    FOLLOW_LEADS = Role.SUPERVISOR, "following leads"
-    MERGE_DUPLICATES = Role.ADMIN, "merging two IDs, or parting them again"
+    FOLLOW_LEADS = Role.SUPERVISOR, N_("looking into leads")
+    MERGE_DUPLICATES = Role.ADMIN, N_("merging two IDs, or separating them again")
 
     # Imports
-    IMPORT_PEOPLE = Role.ADMIN, "importing people"
-    IMPORT_CANDIDATES = Role.SUPERVISOR, "importing a candidate list"
-    IMPORT_MANDATES = Role.SUPERVISOR, "importing mandates"
+    IMPORT_PEOPLE = Role.ADMIN, N_("importing people")
+    IMPORT_CANDIDATES = Role.SUPERVISOR, N_("importing a candidate list")
+    IMPORT_MANDATES = Role.SUPERVISOR, N_("importing mandates")
 
     # Exams
-    CHANGE_CLOSED_REGISTER = Role.SUPERVISOR, "changing a closed register"
-    SEAT_REFUSED = Role.SUPERVISOR, "marking somebody present whose signature was refused"
-    REMOVE_SITTING = Role.SUPERVISOR, "removing a sitting"
-    EXPORT_EVIDENCE = Role.SUPERVISOR, "exporting evidence"
-    EXPORT_EXAM_RESULTS = Role.SUPERVISOR, "exporting the registers of a period"
+    CHANGE_CLOSED_REGISTER = Role.SUPERVISOR, N_("changing a closed register")
+    SEAT_REFUSED = Role.SUPERVISOR, N_("marking somebody present whose signature was refused")
+    REMOVE_SITTING = Role.SUPERVISOR, N_("removing a sitting")
+    EXPORT_EVIDENCE = Role.SUPERVISOR, N_("exporting evidence")
+    EXPORT_EXAM_RESULTS = Role.SUPERVISOR, N_("exporting the registers of a period")
 
     # The counter
-    SET_MANDATE = Role.SUPERVISOR, "setting a mandate"
-    SUSPEND_SIGNATORY = Role.SUPERVISOR, "suspending or reinstating a signatory"
-    COUNT_BY_OTHER_MEANS = Role.SUPERVISOR, "counting a signatory without a matching signature"
-    OVERRIDE_FLAG = Role.SUPERVISOR, "overriding a flag"
-    PASS_LARGE_DOUBT = Role.SUPERVISOR, "passing this amount on a signature that is not a strict match"
-    VOID_SLIP = Role.SUPERVISOR, "voiding a slip"
-    SET_APPROVAL_AMOUNT = Role.ADMIN, "setting the amount that takes a second approval"
+    SET_MANDATE = Role.SUPERVISOR, N_("setting a mandate")
+    SUSPEND_SIGNATORY = Role.SUPERVISOR, N_("suspending a signatory, or ending a suspension")
+    COUNT_BY_OTHER_MEANS = Role.SUPERVISOR, N_("counting a signatory without a matching signature")
+    OVERRIDE_FLAG = Role.SUPERVISOR, N_("overriding a flag")
+    PASS_LARGE_DOUBT = (
+        Role.SUPERVISOR,
+        N_("passing this amount on a signature that is not a very close match"),
+    )
+    VOID_SLIP = Role.SUPERVISOR, N_("voiding a slip")
+    SET_APPROVAL_AMOUNT = Role.ADMIN, N_("setting the amount that needs a second approval")
 
     # Staff and settings
-    MANAGE_STAFF = Role.ADMIN, "managing staff accounts"
-    CHANGE_SETTINGS = Role.ADMIN, "changing a setting"
+    MANAGE_STAFF = Role.ADMIN, N_("managing staff accounts")
+    CHANGE_SETTINGS = Role.ADMIN, N_("changing a setting")
 
     # The audit trail and the doctor
-    READ_AUDIT = Role.SUPERVISOR, "reading the audit trail"
-    EXPORT_AUDIT = Role.SUPERVISOR, "exporting the audit trail"
-    EXPORT_EVALUATION = Role.SUPERVISOR, "exporting an evaluation"
-    RUN_DOCTOR = Role.SUPERVISOR, "making a full check of the device"
-    EXPORT_SUPPORT_FILE = Role.SUPERVISOR, "saving the support file"
-    CHANGE_SOUND_CLOCK = Role.SUPERVISOR, "changing a clock that is not in doubt"
+    READ_AUDIT = Role.SUPERVISOR, N_("reading the audit trail")
+    EXPORT_AUDIT = Role.SUPERVISOR, N_("exporting the audit trail")
+    EXPORT_EVALUATION = Role.SUPERVISOR, N_("exporting an evaluation")
+    RUN_DOCTOR = Role.SUPERVISOR, N_("making a full check of the device")
+    EXPORT_SUPPORT_FILE = Role.SUPERVISOR, N_("saving the support file")
+    CHANGE_SOUND_CLOCK = Role.SUPERVISOR, N_("changing a clock that seems right")
 
     # Backups, the fleet and the box
-    SYNC = Role.OPERATOR, "syncing with a stick"
-    MANAGE_FLEET = Role.ADMIN, "changing who is in the fleet"
-    SETTLE_DISPUTE = Role.ADMIN, "settling a disputed ID"
-    BACK_UP = Role.ADMIN, "making a backup"
-    MANAGE_BOX = Role.ADMIN, "upgrading, restarting or changing the box"
-    RESTORE = Role.ADMIN, "replacing or repairing the records"
+    SYNC = Role.OPERATOR, N_("syncing with a stick")
+    MANAGE_FLEET = Role.ADMIN, N_("changing who is in the fleet")
+    SETTLE_DISPUTE = Role.ADMIN, N_("deciding on a disputed ID")
+    BACK_UP = Role.ADMIN, N_("making a backup")
+    MANAGE_BOX = Role.ADMIN, N_("upgrading, restarting or changing the box")
+    RESTORE = Role.ADMIN, N_("replacing or repairing the records")
 
     def __init__(self, role: Role, deed: str) -> None:
         self.role, self.deed = role, deed
@@ -112,7 +112,12 @@ class Staff:
 
     def require(self, permission: Permission) -> None:
         if not self.may(permission):
-            raise NotAllowedError(f"{permission.deed} takes {permission.role.with_article}")
+            deed = _(permission.deed)
+            raise NotAllowedError(
+                _("%(action)s needs an admin", action=deed)
+                if permission.role == Role.ADMIN
+                else _("%(action)s needs a supervisor", action=deed)
+            )
 
 
 def names_in(actor: str) -> tuple[str, ...]:

@@ -93,6 +93,6 @@ def _set_source(home: Path, changes: Changes, source: str) -> None:
     clean_note(source)  # refuses undecodable bytes and absurd lengths
     kind, _, place = source.partition(":")
     if kind in ("folder", "replay") and place and not Path(place).is_absolute():
-        raise InvalidInputError("give the whole path, from /: the daemon may run in another folder")
+        raise InvalidInputError("give the whole path, from /: the camera program may run in another folder")
     changes.record(SOURCE.name, events.SettingChanged(value=source))
     choose_source(home, source)

@@ -55,7 +55,7 @@ class Task(Generic[Result]):
             self.error = error.with_traceback(None)  # its frames may hold an upload's pictures
         except Exception:
             logging.getLogger(__name__).exception("%s failed", self.name)
-            self.error = SigedgeError(N_("that could not be finished, and can be tried again"))
+            self.error = SigedgeError(N_("that did not finish: please try again"))
 
     def _progress(self, items: Sequence[Item], label: str, /) -> Iterator[Item]:
         self.step, self.done, self.total = label, 0, len(items)
@@ -80,7 +80,7 @@ class Runner(Generic[Result]):
         """While another task runs, this one is refused or, with `queue`, waits its turn."""
         with self._starting:
             if self.task and self.task.is_running and not queue:
-                raise InvalidInputError(_("Wait for the work that is under way."))
+                raise InvalidInputError(_("Other work is still running. Wait until it has finished."))
             self.task = task = Task(name, self._pool, base, work)
         task.wait(PATIENCE_SECONDS)
         return task

@@ -24,7 +24,7 @@ class Topic(StrEnum):
 
 LABELS = {
     Topic.CHECKS: N_("Checks"),
-    Topic.RULINGS: N_("Rulings by staff"),
+    Topic.RULINGS: N_("Decisions by staff"),
     Topic.OVERRIDES: N_("Accepted without a match"),
     Topic.ENROLMENT: N_("Enrolment and edits"),
     Topic.VIEWINGS: N_("Viewing of specimens"),

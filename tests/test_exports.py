@@ -69,6 +69,6 @@ def test_a_pulled_stick_leaves_no_entry_and_the_older_file(base, stick, monkeypa
 
     (file := stick / "out.pdf").write_bytes(b"older")
     monkeypatch.setattr(files, step, pulled)
-    with pytest.raises(InvalidInputError, match="the stick was pulled out"):
+    with pytest.raises(InvalidInputError, match="the stick was removed"):
         exports.deliver(base, BY, ToFile(file, never_asked), Document("", b"newer", ENTRY))
     assert ([each.read_bytes() for each in stick.iterdir()], actors(base)) == ([b"older"], [])

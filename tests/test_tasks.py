@@ -22,7 +22,7 @@ def test_one_runs_at_a_time_and_stops_between_items(base, runner):
 
     first = runner.start("first", base, work)
     begun.wait()
-    with pytest.raises(InvalidInputError, match="under way"):
+    with pytest.raises(InvalidInputError, match="still running"):
         runner.start("second", base, work)
     queued = runner.start("third", base, lambda own, progress: own.head_count(), queue=True)
     first.stop()
@@ -35,5 +35,5 @@ def test_one_runs_at_a_time_and_stops_between_items(base, runner):
 def test_an_unexpected_failure_is_logged_and_not_shown(base, runner, caplog):
     task = runner.start("dividing", base, lambda own, progress: 1 / 0)
     task.wait()
-    assert "can be tried again" in str(task.error)
+    assert "please try again" in str(task.error)
     assert "ZeroDivisionError" in caplog.text

@@ -151,7 +151,7 @@ def record_change(base: "CaseBase", by: Staff, what: str, version: str | None = 
 
 def _typed_twice(new: str, again: str) -> str:
     if new != again:
-        raise InvalidInputError("the two passphrases differ")
+        raise InvalidInputError("the two passphrases are not the same")
     return new
 
 

@@ -84,7 +84,7 @@ def _entry(
         fields = {**json.loads(row["detail"]), **json.loads(row["content"] or "{}")}
         words = registry.describe(kind, device(subject) if known.subject_is == "device" else subject, fields)
     except (ValueError, TypeError, ArithmeticError):
-        time, fields, words = None, {}, _("This entry is damaged: run the doctor")
+        time, fields, words = None, {}, _("This entry is damaged. Make a full check, on the Status page")
     person_id, name = (row["person_id"], row["name"]) if row["person_id"] else _listed(db, subject, fields)
     own = subject if known.subject_is == "record" else None
     key = next((fields[name] for name in _POINTERS if _is_key(fields.get(name))), own)

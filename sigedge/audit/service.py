@@ -59,7 +59,7 @@ def export_spreadsheet(
     if len(positions) > MOST_ENTRIES:
         raise InvalidInputError(f"a spreadsheet takes at most {MOST_ENTRIES:,} entries: choose fewer days")
     if not positions:
-        raise InvalidInputError("no entry fits that search, so there is nothing to export")
+        raise InvalidInputError("that search found nothing, so there is nothing to export")
     content = workbook({"Audit trail": _rows(base, positions[::-1])})
     document = exports.Document(f"audit-{date.today()}.xlsx", content, [_exported(wanted, len(positions))])
     return exports.deliver(base, by, to, document)[0]

@@ -86,7 +86,7 @@ def take(home: Path, sparing: Collection[Path] | None = None) -> Path:
     """Once it has read back whole, the others go but for those spared: by default, the latest intact one."""
     with failures_explained(home), scratch(home) as staged:
         copy(home / FILE_NAME, staged)
-        require_sound(staged, f"the case base in {home}")
+        require_sound(staged, f"the database in {home}")
         _require_on_the_disk(staged)
         if sparing is None:
             sparing = list(itertools.islice(filter(is_intact, local_backups(home)), 1))
@@ -285,7 +285,7 @@ def _put_aside(live: Path, kept: Path) -> Path:
     """With its journal, if that could not be emptied into it."""
     with suppress(sqlite3.DatabaseError), if_there(live) as db:
         if db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
-            raise StorageError("another program is reading the case base: try again when it has finished")
+            raise StorageError("another program is reading the database: try again when it has finished")
     live.touch(mode=0o600)
     os.link(live, kept)
     with suppress(FileNotFoundError):

@@ -252,7 +252,7 @@ class Acquisition:
             if self._stop.wait(max(0.0, begun + self._frame_seconds - time.monotonic())):
                 return
             if self._is_outdated():
-                raise CaptureError(public("Changing to another source."))
+                raise CaptureError(public("Changing to another camera or scanner."))
 
     def _step(self, trigger: Trigger, begun: float) -> None:
         with self._changed:
@@ -279,7 +279,7 @@ class Acquisition:
 
     def _working_trigger(self) -> Trigger:
         if self._stop.is_set():
-            raise CaptureError(public("The capture service has stopped."))
+            raise CaptureError(public("The camera program has stopped."))
         if self._fault or self._trigger is None:
             raise CaptureError(self._fault)
         if self.seconds_overdue() > 0:

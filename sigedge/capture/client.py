@@ -62,9 +62,9 @@ class CaptureClient:
                 protocol.send(connection, request)
                 answer, picture = protocol.receive(connection)
         except TimeoutError as error:
-            raise CaptureError(public("The capture service is not responding.")) from error
+            raise CaptureError(public("The camera program is not responding.")) from error
         except OSError as error:
-            raise CaptureError(public("The capture service is not running.")) from error
+            raise CaptureError(public("The camera program is not running.")) from error
         if "error" in answer:
             raise CaptureError(answer["error"])
         return answer, picture

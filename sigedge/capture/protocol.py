@@ -13,7 +13,7 @@ import numpy as np
 from sigedge.capture.source import Picture
 from sigedge.language import public
 
-OTHER_VERSION = public("The capture service is of another version. Restart it.")
+OTHER_VERSION = public("The camera program needs a restart.")
 _LONGEST_LINE = 4096
 _MOST_BYTES = 256 * 2**20  # above any picture that a source hands on
 

@@ -64,7 +64,7 @@ def set_statuses(changes: Changes, person: str, wanted: Mapping[str, Status]) ->
     trusted = [each.key for each in records.specimens(changes.db, person) if each.origin != Origin.MATCHED]
     if {(statuses | changed)[key] for key in trusted} == {Status.RETIRED}:
         raise InvalidInputError(
-            "a person's last specimen cannot be retired: enrol another first, or erase them"
+            "this is the person's last specimen in use: add another first, or erase the person"
         )
     for specimen, status in changed.items():
         changes.set_status(person, specimen, status)
@@ -128,5 +128,7 @@ def _remarks_on_images(offers: Offers, statuses: Mapping[int, Status]) -> Iterat
         elif position not in statuses:
             yield Caution.of(Concern.REPEATED, f"{label} repeats a specimen, and was not added.")
         elif statuses[position] == Status.HELD:
-            words = f"{label} disagrees with the other specimens, and is held until staff confirm it."
+            words = (
+                f"{label} looks different from the other specimens, and is on hold until staff confirm it."
+            )
             yield Caution.of(Concern.HELD, words)

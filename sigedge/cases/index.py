@@ -151,5 +151,5 @@ def _vectors(stored: bytes) -> Floats:
 def _statistics(db: Database) -> cache.Statistics:
     statistics = cache.statistics(db)
     if statistics is None or statistics.version != extraction.VERSION:
-        raise StorageError("another version of sigedge has taken over the case base: restart this program")
+        raise StorageError("another version of sigedge has taken over the database: restart this program")
     return statistics

@@ -249,12 +249,12 @@ def rule_on_many(
         for check in [records.get(changes.db, key) for key in keys]:
             who = check.person_id or check.key
             if check.ruling:
-                said = _("Nothing was done, because %(actor)s has already ruled on %(who)s.")
+                said = _("Nothing was done, because %(actor)s has already decided on %(who)s.")
                 raise StaleError(said % {"actor": check.ruled_by, "who": who})
             if shown is not None and shown.get(check.key) != check.person_id:
-                raise StaleError(_("Nothing was done, because %(who)s was not among those shown.", who=who))
+                raise StaleError(_("Nothing was done, because %(who)s was not on the page.", who=who))
             if not check.is_routine:
-                said = _("Nothing was done, because the check of %(who)s needs a ruling of its own.", who=who)
+                said = _("Nothing was done, because the check of %(who)s needs its own decision.", who=who)
                 raise InvalidInputError(said)
         ruled = [record_ruling(base, by, key, ruling, reason, None, on_proof) for key in keys]
     learn_from(base, ruled)
@@ -270,7 +270,7 @@ def check_again(base: CaseBase, by: Staff, key: str, person_id: str) -> Check:
     finding = examine(base, ink(base, key), person_id)
     with base.changing(by):
         if (check := get(base, key)).context or not check.is_waiting:
-            raise InvalidInputError("that check is settled, or belongs to a sitting or a slip")
+            raise InvalidInputError("that check is already decided, or belongs to a sitting or a slip")
         rule(base, by, key, Ruling.TRY_AGAIN, "Checked again, against an ID.")
         made = record(base, finding)
     learn_from(base, [made])
@@ -324,7 +324,7 @@ def _proposed(base: CaseBase, by: Staff, keys: Iterable[str], shown: Shown | Non
         waiting = {each.check.key: each for each in learning.proposals(db)}
     for key in keys:
         if key not in waiting or (shown is not None and shown.get(key) != waiting[key].check.person_id):
-            raise StaleError(_("Nothing was done, because one of those is no longer proposed."))
+            raise StaleError(_("Nothing was done, because one of those is no longer waiting."))
     return [waiting[key] for key in keys]
 
 

@@ -67,7 +67,7 @@ def audit(
         else:
             found = service.find(base, at_the_terminal(), wanted, last or _USUAL_NUMBER)
             if not found:
-                click.echo("No entry fits.", err=True)
+                click.echo("Nothing was found.", err=True)
             elif not last and len(found) == _USUAL_NUMBER:
                 click.echo(f"These are the latest {_USUAL_NUMBER}: --last gives more.", err=True)
             for entry in reversed(found):

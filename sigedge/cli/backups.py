@@ -32,7 +32,7 @@ def backup(file: Path) -> None:
     click.echo(f"Backed up {people} to {click.format_filename(written.file)}. It is on the disk.")
     if written.fault:
         raise click.ClickException(
-            f"keep your earlier backups, because this one holds a fault: {written.fault}"
+            f"keep your earlier backups, because this one has a fault: {written.fault}"
         )
 
 
@@ -47,7 +47,7 @@ def restore(file: Path, yes: bool) -> None:
     file.stat()  # a mistyped name is said before any question
     if not yes and service.is_in_use(home):
         shown = service.restore_facts(home, [file])
-        yes = click.confirm(f"There is already a case base in {home}. Replace it?", abort=True, err=True)
+        yes = click.confirm(f"There is already a database in {home}. Replace it?", abort=True, err=True)
     words = passphrase("Passphrase of the backup")
     _report(
         "Restored",

@@ -89,7 +89,9 @@ def approval(amount: str | None, doubts: str | None, fleet: bool | None) -> None
             service.set_approval_limit(base, at_the_terminal(), amount, doubts, for_fleet=fleet)
         limit = service.approval_limit(base)
     click.echo(f"A second member of staff approves above {written_amount(limit.amount)}")
-    click.echo(f"Above it, a signature that is not a strict match takes a {limit.doubts}")
+    click.echo(
+        f"Above this amount, who must approve a signature that is not a very close match? a {limit.doubts}"
+    )
 
 
 @counter.command()

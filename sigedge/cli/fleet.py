@@ -46,7 +46,7 @@ def join(stick: Path, name: str | None) -> None:
     with open_base() as base:
         code = service.join(base, at_the_terminal(), stick, name)
     click.echo(f"This device's code is {code}. Write it down.")
-    click.echo("It is safe to pull the stick. Take it to the admin's device, for 'sigedge fleet approve'.")
+    click.echo("It is safe to remove the stick. Take it to the admin's device, for 'sigedge fleet approve'.")
 
 
 @fleet.command()

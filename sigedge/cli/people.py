@@ -67,7 +67,7 @@ def enrol(
     for warning in done.enrolment.warnings:
         warn(warning)
     if done.was_erased:
-        warn("These very pictures were erased with this ID before, and are now enrolled again.")
+        warn("These same pictures were erased with this ID before, and are now enrolled again.")
     added = counted(done.enrolment.added, "specimen")
     click.echo(f"{named(person.person_id, person.name)}: {added} added, {person.specimens} in all")
     if done.grading and done.grading.grade != Grade.GOOD:

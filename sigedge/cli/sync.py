@@ -66,7 +66,7 @@ def sync_and_tell(base: "CaseBase", stick: Path, shown: "Shown | None" = None) -
         raise
     _tell(receipt, "Took in", "Erased")
     click.echo(f"Wrote {_entries(receipt)}.")
-    click.echo("It is safe to pull the stick.")
+    click.echo("It is safe to remove the stick.")
     learn_and_tell(base)
     if receipt.refused or receipt.unsent:
         raise SystemExit(1)

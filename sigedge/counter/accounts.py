@@ -181,9 +181,9 @@ class BankAccount:
 
     def warnings(self) -> Iterator[str]:
         if self.rivals:
-            yield "two devices set different mandates: save or import the right one to settle it"
+            yield "two devices set different mandates: save or import the right one"
         if self.history.is_outdated:
-            yield "a new mandate in a file could not be read: save or import the right one to settle it"
+            yield "a new mandate in a file could not be read: save or import the right one"
         yield from cautions(self.mandate, self.day)
         for term in (term for term in self.mandate.terms if self.day in term.period):
             if (able := sum(not self.ineligibility(each) for each in term.signatories)) < term.needed:
@@ -225,7 +225,7 @@ def find(db: Database, words: str, most: int, skipping: int) -> list[BankAccount
 def cautions(mandate: Mandate, day: date) -> Iterator[str]:
     """What is allowed, but may not be what was meant."""
     if mandate.terms and not any(day in term.period for term in mandate.terms):
-        yield f"no rule is in force on {day}"
+        yield f"no rule is valid on {day}"
     elif mandate.terms:
         yield from (f"no band covers amounts {gap}" for gap in mandate.gaps(day))
     for term in mandate.terms:

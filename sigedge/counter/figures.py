@@ -55,7 +55,7 @@ class SlipFigures:
     def of(cls, account: str, amount: str, reference: str, mark: DecimalMark | None = None) -> Self:
         figures = cls(clean_account(account), parse_amount(amount, mark), clean_reference(reference))
         if not figures.amount:
-            raise InvalidInputError("the amount cannot be nothing")
+            raise InvalidInputError("the amount must be more than zero")
         return figures
 
 
@@ -72,7 +72,7 @@ def parse_amount(text: str, mark: DecimalMark | None = None) -> Decimal:
         either = " or ".join(map(written_amount, readings[::-1]))
         raise AmbiguousAmountError(f"{text!r} could be {either}: say which", readings[::-1])
     if not readings:
-        raise InvalidInputError(f"{text[:_LONGEST]!r} is not an amount: write it in figures, such as 1250.50")
+        raise InvalidInputError(f"{text[:_LONGEST]!r} is not an amount: write it in numbers, such as 1250.50")
     if (amount := readings.pop()) > LARGEST:
         raise InvalidInputError(f"{text!r} is too large: an amount has at most 15 figures before the point")
     if amount != amount.quantize(STEP):

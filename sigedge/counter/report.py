@@ -24,7 +24,16 @@ _SHEET = (
     *("Captured by", "Decided by", "Approved by", "Decided", "Place in batch", "Device"),
     *("Overrides", "Voided by", "Voided"),
 )
-_OVERRIDES = ("Account", "Reference", "Amount", "Signatory", "The device's advice", "Ruling", "By", "Reason")
+_OVERRIDES = (
+    "Account",
+    "Reference",
+    "Amount",
+    "Signatory",
+    "The device's advice",
+    "Decision",
+    "By",
+    "Reason",
+)
 _OVERRIDE_WIDTHS = (2.6, 2.1, 2.3, 2.3, 5, 2, 3.2, 4)
 _REJECTED_AFTERWARDS = "Passed earlier, rejected since"
 _TOTALLED = (SlipState.PASSED, SlipState.REFUSED, SlipState.VOIDED, SlipState.UNDECIDED, SlipState.REPLACED)
@@ -61,7 +70,9 @@ def as_pdf(db: Database, period: Period) -> bytes:
         }
     )
     rejected = _rejected_afterwards(db, period)
-    _section(report, "Exceptions", _COLUMNS, [_printed(each) for each in views if each.is_exception], _WIDTHS)
+    _section(
+        report, "Need attention", _COLUMNS, [_printed(each) for each in views if each.is_exception], _WIDTHS
+    )
     if rejected:
         _section(report, _REJECTED_AFTERWARDS, _COLUMNS, list(map(_printed, rejected)), _WIDTHS)
     overrides = [

@@ -149,8 +149,8 @@ class SlipStack:
         if pages == 2 * len(self._listed):
             advice = "if both sides were scanned, say so"
         raise InvalidInputError(
-            f"the list calls for {self.pages_wanted} pages but the stack has {pages},"
-            f" so nothing was recorded: {advice}"
+            f"the list has {self.pages_wanted} pages but the stack has {pages}, so nothing was recorded: "
+            f"{advice}"
         )
 
     def _placed(self, at: int, key: str) -> PlacedPage:

@@ -24,13 +24,15 @@ STATES = {
     SlipState.UNDECIDED: N_("Undecided"),
 }
 FLAGS = {
-    SlipFlag.COPY: N_("The very same signature picture is on a slip with another reference."),
+    SlipFlag.COPY: N_("Exactly the same signature picture is on a slip with another reference."),
     SlipFlag.ALREADY_PASSED: N_("This reference has already been passed on this account."),
     SlipFlag.REFUSED_BEFORE: N_("This reference has been refused on this account before."),
     SlipFlag.REJECTED: N_("Staff have rejected a signature under this reference."),
     SlipFlag.MANY_TRIES: N_("This reference has been captured more than three times."),
-    SlipFlag.MISPLACED: N_("By the printed references, this paper may belong to another row of the stack."),
-    SlipFlag.CLOCK: N_("The clock is in doubt, so the mandate's dates could not be checked."),
+    SlipFlag.MISPLACED: N_(
+        "The printed reference suggests that this paper belongs to another row of the list."
+    ),
+    SlipFlag.CLOCK: N_("The clock may be wrong, so the mandate's dates could not be checked."),
     SlipFlag.RIVAL_MANDATE: N_("Two devices set different mandates for this account."),
     SlipFlag.OUTDATED_MANDATE: N_(
         "A new mandate for this account could not be read, so this may be an old one."
@@ -50,14 +52,14 @@ INELIGIBLE = {
     Ineligibility.DISPUTED: N_("ID disputed"),
     Ineligibility.SUSPENDED: N_("suspended"),
     Ineligibility.EXPIRED: N_("expired"),
-    Ineligibility.NOT_YET: N_("not yet in force"),
+    Ineligibility.NOT_YET: N_("not valid yet"),
 }
 _ADVICE = {
     Decision.MATCH: N_("The device said match."),
     Decision.REVIEW: N_("The device said review."),
     Decision.NO_MATCH: N_("The device said no match."),
 }
-FAILED_BEFORE = N_("Another capture under this reference had a signature that did not match.")
+FAILED_BEFORE = N_("An earlier picture of this reference had a signature that did not match.")
 _MET = {
     SlipState.CLEAR: N_("It can be passed."),
     SlipState.FLAGGED: N_("The mandate is met, but only a supervisor's override can pass it."),
@@ -85,11 +87,11 @@ def summary(view: SlipView) -> str:
     if view.state == SlipState.UNDECIDED:
         return _("Carried over to the next day.")
     if assessment.state == SlipState.NEEDS_APPROVAL and assessment.needs_supervisor:
-        return _("For this amount, a signature that is not a strict match takes a supervisor's approval.")
+        return _("For this amount, a supervisor must approve a signature that is not a very close match.")
     if assessment.state == SlipState.NEEDS_APPROVAL and assessment.is_override:
-        return _("The mandate is met by an override, which takes a second approval.")
+        return _("The mandate is met by an override. A second member of staff must approve it.")
     if assessment.state == SlipState.NEEDS_APPROVAL:
-        return _("The mandate is met, but this amount takes a second approval.")
+        return _("The mandate is met. A second member of staff must approve this amount.")
     return _(_MET[assessment.state]) if assessment.state in _MET else shortfall(view)
 
 
@@ -123,9 +125,11 @@ def shortfall(view: SlipView) -> str:
     ]
     missing = count.missing - (waiting := sum(line.is_waiting for line in count.lines))
     if len(unsigned) < missing:
-        return _("It takes %(needed)d, and too few of the signatories can sign today.", needed=count.needed)
+        return _(
+            "Signatures needed: %(needed)d. Too few of the signatories can sign today.", needed=count.needed
+        )
     words = _("Missing: %(ids)s.") if len(unsigned) == missing else _("Missing: any %(missing)d of %(ids)s.")
-    also = f" {_('What is signed needs review too.')}" if waiting else ""
+    also = f" {_('The signatures that are there also need review.')}" if waiting else ""
     return words % {"missing": missing, "ids": ", ".join(unsigned)} + also
 
 
@@ -147,7 +151,7 @@ def overrides(view: SlipView) -> list[WordedRuling]:
             f"{_(_ADVICE[check.decision])} {_(check.reason)}"
             if check.decision
             else _("No signature was checked."),
-            _("Vouched for") if not (check.decision or at) else made.ruling.words,
+            _("Confirmed") if not (check.decision or at) else made.ruling.words,
             made.actor,
             made.reason,
         )
@@ -176,7 +180,7 @@ def remarks(view: SlipView) -> list[str]:
         other_place(slip),
         *(f"Since it was passed: {FLAGS[flag]}" for flag in view.flags_since),
         *(f"Same picture: {each.reference} on {each.account}, {each.day}." for each in view.copies),
-        "The clock was in doubt when it was captured." if slip.clock_in_doubt else None,
+        "The clock may have been wrong when it was captured." if slip.clock_in_doubt else None,
         f"Note: {slip.outcome.note}" if slip.outcome and slip.outcome.note else None,
         f"Voided because: {void.reason}" if void and void.reason else None,
     ]

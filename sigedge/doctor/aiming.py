@@ -17,7 +17,7 @@ def findings(aim: CameraAim) -> list[Diagnosis]:
         advice = N_("Move the card to the middle of the view, or raise the camera.")
         return [_finding(N_("The card's frame is cut off, or too near the edge of the view."), advice)]
     faults = [
-        (aim.dpi < _LEAST_DPI, N_("The picture is too coarse."), N_("Lower the camera.")),
+        (aim.dpi < _LEAST_DPI, N_("The picture has too little detail."), N_("Lower the camera.")),
         (aim.slant > _MOST_SLANT, N_("The camera is tilted."), N_("Point it straight down.")),
         (
             aim.sharpness < _LEAST_SHARPNESS,
@@ -32,7 +32,7 @@ def findings(aim: CameraAim) -> list[Diagnosis]:
         ),
         (
             aim.pencil < _LEAST_PENCIL,
-            N_("Pencil would be washed out."),
+            N_("The picture is too bright to show pencil."),
             N_("Dim the lamps, or use a lighter mat."),
         ),
     ]

@@ -30,7 +30,7 @@ _READY = {
 }
 _LONGEST_UNCOVERED = timedelta(days=3)
 MOST_DETAILS = 20
-_GO_BACK = N_("Go back to the local backup, on the Status page or with 'sigedge recover'.")
+_GO_BACK = N_("Go back to the local backup, on the Status page.")
 
 
 def diagnoses(home: Path, topics: Collection[DevicePart]) -> Iterator[Diagnosis]:
@@ -71,12 +71,15 @@ def camera(capture: CaptureClient) -> Diagnosis:
     """Having none is no fault: signatures can come from files."""
     status = capture.look()
     if status.kind and status.dropped:
-        words = N_("Scans dropped since the start, because no page was waiting: %(count)d.")
-        advice = N_("Open the page that is to take a scan before you feed the paper.")
+        words = N_("Scans lost since the start, because no screen was waiting for them: %(count)d.")
+        advice = N_("Open the right screen first. Then feed the paper.")
         return Diagnosis(DevicePart.CAMERA, Severity.WARNING, words, advice, values={"count": status.dropped})
     if status.kind:
         return Diagnosis(DevicePart.CAMERA, Severity.OK, _READY[status.kind])
-    advice = N_("Check the cable and the source in Settings, and that 'sigedge capture' is running.")
+    advice = N_(
+        "Check the cable, and the camera or scanner that is chosen in Settings. Then restart the camera, "
+        "on the Status page."
+    )
     return Diagnosis(DevicePart.CAMERA, Severity.WARNING, status.fault or "", advice)
 
 
@@ -103,9 +106,9 @@ def clock(store: Store) -> Diagnosis:
     now = f"{store_clock.now().astimezone():%Y-%m-%d %H:%M %Z}"
     with store.reading() as db:
         doubt, is_awaited = store_clock.doubt(db), pictures.await_the_clock(db)
-    advice = N_("Set or confirm it on the Status page, or with 'sigedge clock --confirm'.")
+    advice = N_("Set or confirm the clock, on the Status page.")
     if doubt:
-        summary = N_("It says %(now)s, which is in doubt: %(why)s.")
+        summary = N_("It says %(now)s, which may be wrong: %(why)s.")
         return Diagnosis(
             DevicePart.CLOCK, Severity.WARNING, summary, advice, values={"now": now, "why": _(doubt)}
         )
@@ -118,7 +121,7 @@ def clock(store: Store) -> Diagnosis:
 
 
 def backup(store: Store) -> Diagnosis:
-    advice = N_("An admin can press Make a copy on the Status page, or run 'sigedge maintain'.")
+    advice = N_("An admin can press Back up now, on the Status page.")
     if not (backups := local.readable(store.home)):
         return Diagnosis(DevicePart.BACKUP, Severity.WARNING, N_("There is no local backup."), advice)
     latest = backups[0]
@@ -129,25 +132,25 @@ def backup(store: Store) -> Diagnosis:
     with store.reading() as db:  # another device's clock may be wrong
         first_lacking = db.execute(f"{query} ORDER BY position LIMIT 1", [latest.entries]).fetchone()
     if first_lacking and first_lacking[0] < overdue:
-        summary = N_("The local backup holds nothing after %(until)s.")
+        summary = N_("The local backup has nothing after %(until)s.")
         return Diagnosis(DevicePart.BACKUP, Severity.WARNING, summary, advice, values=values)
     return Diagnosis(
-        DevicePart.BACKUP, Severity.OK, N_("The local backup reaches to %(until)s."), values=values
+        DevicePart.BACKUP, Severity.OK, N_("The local backup has everything up to %(until)s."), values=values
     )
 
 
 def database(store: Store) -> Diagnosis:
     if details := _first(integrity.faults(store)):
         return Diagnosis(
-            DevicePart.DATABASE, Severity.FAULT, N_("The case base is damaged."), _GO_BACK, details
+            DevicePart.DATABASE, Severity.FAULT, N_("The records are damaged."), _GO_BACK, details
         )
     if damaged := cache.damaged(store):
         summary = N_("People whose stored measurements are damaged: %(count)s.")
-        advice = N_("Press Make a copy on the Status page, or run 'sigedge maintain', to measure them again.")
+        advice = N_("Press Back up now, on the Status page. That also repairs them.")
         return Diagnosis(DevicePart.DATABASE, Severity.FAULT, summary, advice, values={"count": len(damaged)})
     with store.reading() as db:
         people = records.head_count(db)
-    summary = N_("Every page is sound. People: %(people)s. Size: %(size)s.")
+    summary = N_("No damage was found. People: %(people)s. Size: %(size)s.")
     values = {"people": f"{people:,}", "size": written_size(case_base_bytes(store.home))}
     return Diagnosis(DevicePart.DATABASE, Severity.OK, summary, values=values)
 
@@ -155,10 +158,10 @@ def database(store: Store) -> Diagnosis:
 def audit(store: Store) -> Diagnosis:
     if details := _first(chain.record_faults(store)):
         advice = N_(
-            "Tell whoever answers for these records. Then go back to the local backup, on the Status page or "
-            "with 'sigedge recover', which keeps these records as evidence."
+            "Tell the person who is responsible for these records. Then go back to the local backup, on "
+            "the Status page. The present records are kept as evidence."
         )
-        summary = N_("The records are not as sigedge wrote them.")
+        summary = N_("The records are damaged, or were changed outside this program.")
         return Diagnosis(DevicePart.AUDIT, Severity.FAULT, summary, advice, details)
     return signed_pictures(store)
 
@@ -169,10 +172,10 @@ def signed_pictures(store: Store) -> Diagnosis:
     with store.reading() as db:
         in_use = [picture for picture in damaged if not mending.is_retired(db, picture.position)]
     if damaged:
-        summary = N_("Damaged pictures: %(count)s. The other records verify.")
+        summary = N_("Damaged pictures: %(count)s. The other records are fine.")
         advice = N_(
-            "Mend them with 'sigedge mend', from a backup or the scan that was enrolled, or under Backup. "
-            "Failing that, retire the specimen and enrol another."
+            "Repair them on the Backup page, from a backup or the original scan. If that fails, stop using "
+            "the specimen and add another."
         )
         level, details = (
             Severity.FAULT if in_use else Severity.WARNING,
@@ -184,23 +187,26 @@ def signed_pictures(store: Store) -> Diagnosis:
         )
     with store.reading() as db:
         [entries] = db.execute("SELECT coalesce(sum(counter), 0) FROM chains").fetchone()
-    summary = N_("The chain verifies. Entries: %(entries)s.")
+    summary = N_("Nothing has been changed or removed. Entries: %(entries)s.")
     return Diagnosis(DevicePart.AUDIT, Severity.OK, summary, values={"entries": f"{entries:,}"})
 
 
 def _unusable(topic: DevicePart, error: StorageError) -> Diagnosis:
     if isinstance(error, DamagedError):
-        summary, advice = N_("The case base is damaged, or has gone."), _GO_BACK
+        summary, advice = N_("The records are damaged or missing."), _GO_BACK
     elif isinstance(error, DiskFullError):
-        summary, advice = N_("The case base cannot be read on a full disk."), N_("Make room on the disk.")
+        summary, advice = (
+            N_("The records cannot be read, because the disk is full."),
+            N_("Make room on the disk."),
+        )
     else:
-        summary, advice = N_("The case base cannot be used."), N_("Put the cause right, and try again.")
+        summary, advice = N_("The records cannot be used."), N_("Fix the cause, and try again.")
     return Diagnosis(topic, Severity.FAULT, summary, advice, (str(error),))
 
 
 def _not_begun() -> Diagnosis:
-    advice = N_("Enrol somebody, or check that --home names the right folder.")
-    return Diagnosis(DevicePart.DATABASE, Severity.WARNING, N_("There is no case base here yet."), advice)
+    advice = N_("Enrol somebody, or check that this is the right home folder.")
+    return Diagnosis(DevicePart.DATABASE, Severity.WARNING, N_("There are no records here yet."), advice)
 
 
 def _first(faults: Iterable[str]) -> tuple[str, ...]:

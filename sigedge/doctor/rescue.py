@@ -62,7 +62,7 @@ class RescueAdmins:
                 raise NotAllowedError("that is not an admin's name and password")
             return known_as
         if not is_appliance():
-            raise NotAllowedError("no admin's account can be read, so this takes the command line")
+            raise NotAllowedError("no admin's account can be read, so this cannot be done here")
         check_passphrase(password)
         return name or "admin"
 

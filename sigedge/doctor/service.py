@@ -305,7 +305,7 @@ def take_out_of_use(base: CaseBase, by: Staff, shown: Shown | None = None) -> No
     """The ways back are on the screen that damage brings up."""
     by.require(Permission.RESTORE)
     require_unchanged(shown, _facts_of(last_report(base.home)))
-    raise DamagedError("an admin has taken the case base out of use, to go back to a backup")
+    raise DamagedError("an admin has taken the database out of use, to go back to a backup")
 
 
 def keep_reserve(home: Path) -> None:
@@ -328,17 +328,17 @@ def ways_back(home: Path, sticks: Sequence[Path], *, is_full: bool) -> dict[str,
         ways |= {f"stick:{name}": _("Restore %(file)s", file=name) for name in rescue.backups_on(sticks)}
         for copy in backups.replaced_here(home):
             if copy.until:
-                words = _("Go back to the replaced case base of %(time)s", time=written_minute(copy.until))
+                words = _("Go back to the replaced database of %(time)s", time=written_minute(copy.until))
                 ways[f"local:{copy.file.name}"] = words
         if not readable and backups.is_in_use(home):
             ways["rebuild"] = _("Rebuild the records from what can still be read")
         if not readable:
-            ways["empty"] = _("Give up every record, and start empty")
+            ways["empty"] = _("Delete every record, and start empty")
     if is_full or examination.disk(home).level != Severity.OK:
         if spare := rescue.spare_files(home):
             freed = written_size(sum(file.stat().st_size for file in spare))
             ways["room"] = _(
-                "Make room: delete the reserve, older backups and replaced case bases (%(size)s)", size=freed
+                "Make room: delete the reserve, older backups and replaced databases (%(size)s)", size=freed
             )
         elif is_full and local.latest(home):
             ways["all-room"] = _("Make room: delete the only local backup")
@@ -359,7 +359,7 @@ def take_way_back(
     """`shown` is `ways_back`. A case base that is left with no admin gets this one's name and password."""
     by.require(Permission.RESTORE)
     if way not in (ways := ways_back(home, sticks, is_full=is_full)):
-        raise InvalidInputError(_("Choose one of the ways back."))
+        raise InvalidInputError(_("Choose what to do."))
     label = N_("way back")
     require_unchanged(shown and {label: shown.get(way, "")}, {label: ways[way]})
     kind, _colon, name = way.partition(":")

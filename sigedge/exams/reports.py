@@ -152,7 +152,7 @@ def _evidence(base: CaseBase, db: Database, found: Register) -> Document:
     ]
     report = PdfReport(_("Flagged and rejected cases"), str(found.sitting))
     report.text(
-        _("A flag is a doubt, not a finding: most flagged signatures are genuine. Keep these pages private.")
+        _("A flag does not prove anything. Most flagged signatures are genuine. Keep these pages private.")
     )
     _print_lines(report, found, found.cases)
     for line in found.cases:

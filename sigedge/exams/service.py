@@ -167,7 +167,7 @@ def take_back_page(
             require_unchanged(shown, page.shown)
             pages_read.take_back(base, by, found, page, reason)
             return page
-    raise StaleError(_("That page has already been taken back."))
+    raise StaleError(_("That page has already been undone."))
 
 
 def missing_sheets(base: CaseBase, key: str) -> MissingSheets | None:
@@ -219,7 +219,7 @@ def correct(
         person_id, check = line.candidate.person_id, None
         if kind not in line.corrections:
             is_in_doubt = any(flag.takes_a_ruling for flag in line.flags)
-            advice = ": rule on the signature in the review queue" if is_in_doubt else " already"
+            advice = ": decide on the signature under Review" if is_in_doubt else " already"
             raise InvalidInputError(f"{person_id} is {line.attendance}{advice}")
         if kind == EntryKind.PRESENT:
             if line.has_refusal:

@@ -64,9 +64,9 @@ _MOST_SEATS = 8
 _FLAGS = {
     AttendanceFlag.OTHER_PERSON: N_("The signature matches somebody else: %(others)s."),
     AttendanceFlag.REJECTED: N_("Staff rejected a signature for this seat."),
-    AttendanceFlag.SIGNATURE: N_("The signature is in doubt."),
+    AttendanceFlag.SIGNATURE: N_("The signature needs review."),
     AttendanceFlag.NO_SPECIMENS: N_("There is no specimen to compare with."),
-    AttendanceFlag.UNREADABLE: N_("The row is written in, but cannot be read."),
+    AttendanceFlag.UNREADABLE: N_("Something is written in the row, but it cannot be read."),
     AttendanceFlag.SECOND_CHECK_IN: N_("Checked in more than once."),
     AttendanceFlag.MANY_TRIES: N_("Several signatures failed first."),
     AttendanceFlag.OTHER_NAME: N_("This ID is enrolled as %(name)s."),
@@ -138,9 +138,9 @@ def page_span(page: EnteredPage) -> str:
 
 def deed(entry: AttendanceEntry) -> str:
     if entry.takes_back:
-        return _("Page taken back")
+        return _("Page undone")
     is_taken_back = entry.kind == EntryKind.ABSENT and entry.actor == THE_DEVICE
-    return _("Check-in taken back") if is_taken_back else _(ENTRY_KINDS[entry.kind])
+    return _("Check-in undone") if is_taken_back else _(ENTRY_KINDS[entry.kind])
 
 
 def account(entry: AttendanceEntry) -> str:
@@ -163,7 +163,7 @@ def changes(register: Register) -> list[RegisterChange]:
         entries.append((_("At %(elsewhere)s.", elsewhere=there) + " ", entry))
     for place, entry in entries:
         steps: list[tuple[AttendanceEntry | RulingMade, str, str]] = [(entry, deed(entry), _grounds(entry))]
-        for made, what, details in steps + [(each, _("Ruling"), _ruled(each)) for each in entry.rulings]:
+        for made, what, details in steps + [(each, _("Decision"), _ruled(each)) for each in entry.rulings]:
             if not first.saw(made.rank, made.device):
                 time = moment(made.time, made.clock_in_doubt)
                 found.append(
@@ -224,22 +224,24 @@ def flags_expected(hall: HallReadiness) -> str:
 def range_of_flags(hall: HallReadiness) -> str:
     fewest, _expected, most = hall.flags
     words = (
-        N_("From %(fewest)d to %(most)d is likely, going by the sittings closed so far.")
+        N_("From %(fewest)d to %(most)d is likely, based on earlier sittings.")
         if hall.is_from_experience
-        else N_("From %(fewest)d to %(most)d is likely. That narrows once a sitting has been closed.")
+        else N_(
+            "From %(fewest)d to %(most)d is likely. The estimate improves after the first sitting is closed."
+        )
     )
     return _(words, fewest=fewest, most=most) if fewest < most else ""
 
 
 def what_is_lacking(hall: HallReadiness) -> str:
     unusable = ngettext(
-        "%(num)d candidate will be flagged for certain: see to them before the day, or check their card.",
-        "%(num)d candidates will be flagged for certain: see to them before the day, or check their cards.",
+        "%(num)d candidate will certainly be flagged: fix this before the exam, or check their card.",
+        "%(num)d candidates will certainly be flagged: fix this before the exam, or check their cards.",
         hall.sure,
     )
     scant = ngettext(
-        "%(num)d would gain from signing again.",
-        "%(num)d would gain from signing again.",
+        "%(num)d should give more specimens.",
+        "%(num)d should give more specimens.",
         weak := len(hall.unready) - hall.sure,
     )
     said = " ".join(words for words, count in ((unusable, hall.sure), (scant, weak)) if count)
@@ -280,4 +282,4 @@ def _as_ranges(numbers: list[int]) -> str:
 
 
 def moment(time: datetime, is_in_doubt: bool = False) -> str:
-    return f"{time.astimezone():%Y-%m-%d %H:%M}" + (f" ({_('clock in doubt')})" if is_in_doubt else "")
+    return f"{time.astimezone():%Y-%m-%d %H:%M}" + (f" ({_('time may be wrong')})" if is_in_doubt else "")

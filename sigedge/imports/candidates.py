@@ -47,10 +47,10 @@ _NAMES_A_ROOM = re.compile(
     r"\b(room|rm|hall|lab|gym|gymnasium|theatre|theater|auditorium)(\b|\d)", re.IGNORECASE
 )
 _FOR_ALL = {
-    _PAPER: Question("paper", N_("Paper, for rows that name none")),
-    _ROOM: Question("room", N_("Room, for rows that name none")),
-    _DATE: Question("date", N_("Date, such as 2027-03-25, for rows that give none")),
-    _TIME: Question("time", N_("Time, such as 09:30, for rows that give none")),
+    _PAPER: Question("paper", N_("Exam paper, for rows without one")),
+    _ROOM: Question("room", N_("Room, for rows without one")),
+    _DATE: Question("date", N_("Date, such as 2027-03-25, for rows without one")),
+    _TIME: Question("time", N_("Time, such as 09:30, for rows without one")),
 }
 _OTHERS = Question(
     "others",

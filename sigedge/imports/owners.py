@@ -188,11 +188,13 @@ def _surprises(pictures: dict[str, list[FolderItem]], roster: Roster) -> Iterato
     yield from roster.left_out
     for person_id in roster.names:
         if person_id not in pictures:
-            yield Remark(person_id, N_("on the roster, but without pictures"), roster.rows.get(person_id))
+            yield Remark(
+                person_id, N_("on the list of names, but without pictures"), roster.rows.get(person_id)
+            )
     for person_id, (first, *_) in pictures.items():
         if roster.names and person_id not in roster.names:
-            yield Remark(person_id, N_("not on the roster, so without a name"))
+            yield Remark(person_id, N_("not on the list of names, so without a name"))
         elif not roster.names and _NUMBERED.fullmatch(person_id) and PurePath(first.name).stem == person_id:
             yield Remark(
-                person_id, N_("taken as a whole ID, since no roster says that the number counts pictures")
+                person_id, N_("the whole file name is used as the ID, because there is no list of names")
             )

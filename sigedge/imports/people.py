@@ -40,8 +40,8 @@ MOST_KEPT_BYTES = 4_000_000_000  # of measurements, and at most a quarter of the
 _SAID_BY_FILE = (Concern.UNUSABLE, Concern.REPEATED, Concern.HELD)
 _ERASED = Question(
     "erased",
-    N_("People who were erased, and whose very pictures are here again"),
-    {"leave": N_("Leave them out"), "enrol": N_("Enrol them afresh")},
+    N_("People who were erased, and whose same pictures are here again"),
+    {"leave": N_("Leave them out"), "enrol": N_("Enrol them again")},
     "leave",
     is_decision=True,
 )
@@ -78,10 +78,10 @@ class PeopleImport(Import):
     permission = Permission.IMPORT_PEOPLE
     figures: ClassVar = {
         "new": N_("New people"),
-        "added_to": N_("People added to"),
+        "added_to": N_("People with more specimens"),
         "added": N_("New specimens"),
-        "held": N_("Of those, held"),
-        "repeated": N_("Pictures already in"),
+        "held": N_("Specimens on hold"),
+        "repeated": N_("Pictures imported before"),
     }
 
     def __init__(
@@ -139,7 +139,7 @@ class PeopleImport(Import):
         facts = [
             f"{verb} {_people(counts['new'])} and {_specimens(counts['added'])}",
             counts["added_to"] and f"adding to {_people(counts['added_to'])} already enrolled",
-            counts["held"] and f"{counts['held']} held until confirmed with 'sigedge specimens'",
+            counts["held"] and f"{counts['held']} on hold until staff confirm them",
             counts["repeated"]
             and ngettext("%(num)d picture", "%(num)d pictures", counts["repeated"]) + " already enrolled",
             errors and ngettext("%(num)d error", "%(num)d errors", errors),
@@ -218,16 +218,20 @@ class PeopleImport(Import):
             self.report.grades[enrolled.grading.grade] += 1
         for position, status in enrolment.statuses.items():
             if status == Status.HELD:
-                words = N_("it disagrees with the other specimens, and is held until staff confirm it")
+                words = N_(
+                    "it looks different from the other specimens, and is on hold until staff confirm it"
+                )
                 self._remark(owner, words, offers.labels[position])
         for warning in enrolment:
             if warning.concern not in _SAID_BY_FILE:
                 self._remark(owner, str(warning))
         if before and enrolment.added and not (before.name and owner.name):
-            self._remark(owner, N_("already enrolled, and added to with no name to check the ID by"))
+            self._remark(
+                owner, N_("already enrolled, and there is no name to confirm that this is the same person")
+            )
         if enrolled.was_erased:
             self.answers.ask(_ERASED)
-            self._remark(owner, N_("erased before with these very pictures, and enrolled afresh"))
+            self._remark(owner, N_("erased before with these same pictures, and now enrolled again"))
 
     def _remark(self, owner: Owner, words: str, about: str = "", *, is_error: bool = False) -> None:
         self.report.remarks.append(Remark(about or owner.person_id, words, owner.row, is_error))

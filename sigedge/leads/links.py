@@ -20,7 +20,7 @@ class LeadKind(StrEnum):
     def words(self) -> str:
         words = {
             "several_ids": N_("One signature under several IDs"),
-            "two_hands": N_("Two hands under one ID"),
+            "two_hands": N_("Different handwriting under one ID"),
             "duplicate": N_("Perhaps enrolled twice"),
         }
         return _(words[self])

@@ -50,7 +50,7 @@ def leads(base: CaseBase, by: Staff) -> list[Lead]:
 def get(base: CaseBase, by: Staff, key: str) -> Lead:
     if found := next((lead for lead in leads(base, by) if lead.key == key), None):
         return found
-    raise InvalidInputError(_("There is no such lead. It may have been settled, or have gained an ID."))
+    raise InvalidInputError(_("There is no such lead. It may have been dealt with, or it may have changed."))
 
 
 def exhibits(base: CaseBase, by: Staff, lead: Lead) -> list[Exhibit]:

@@ -21,8 +21,8 @@ _ADVICE = {
         "or this person may have changed their signature."
     ),
     "duplicate": N_(
-        "These specimens look like one person's. They may be enrolled twice, a scan may be misfiled, "
-        "or two people may sign alike."
+        "These specimens look like one person's. They may be enrolled twice, a scan may be under the wrong "
+        "ID, or two people may sign alike."
     ),
 }
 
@@ -33,7 +33,7 @@ def advice(lead: "Lead") -> str:
 
 def source(exhibit: "Exhibit") -> str:
     if isinstance(found := exhibit.source, Specimen):
-        return _("Held specimen") if found.status == Status.HELD else _("Specimen")
+        return _("Specimen on hold") if found.status == Status.HELD else _("Specimen")
     if found.ruling:
         return _("Check, %(ruling)s", ruling=found.ruling.words.lower())
     return _("Check, matched") if found.decision == Decision.MATCH else _("Check, waiting")
@@ -58,9 +58,12 @@ def merge(planned: "DuplicateMerge") -> Iterator[str]:
 def parting(planned: "Parting") -> Iterator[str]:
     ids = {"main": planned.merge.person_id, "duplicate": planned.merge.former_id}
     yield _("%(duplicate)s is enrolled again, with the specimens and checks that it had.", **ids)
-    yield _("Look over both records afterwards: a name, note or suspension from the merge stays on them.")
+    yield _("Check both records afterwards: a name, note or suspension from the merge stays on them.")
     if planned.moved_specimens:
-        said = N_("The specimens added since the merge (%(count)d) are retired. Add them to %(main)s again.")
+        said = N_(
+            "The specimens added since the merge (%(count)d) will no longer be used. Add them to %(main)s "
+            "again."
+        )
         yield _(said, count=len(planned.moved_specimens), **ids)
     if planned.moved_checks:
         said = N_("The checks made since the merge (%(count)d) will be shown under %(duplicate)s.")

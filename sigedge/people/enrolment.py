@@ -77,7 +77,7 @@ def require_same_name(person_id: str, known_as: str | None, name: str | None) ->
 
 
 def similar_ids(db: Database, person_id: str) -> list[Caution]:
-    words = N_("The ID %(other)s is enrolled too, and is easily taken for %(id)s. Is this somebody else?")
+    words = N_("The ID %(other)s is enrolled too, and looks very like %(id)s. Is this somebody else?")
     return [
         Caution.of(Concern.SIMILAR_ID, _(words, other=other, id=person_id))
         for other in spellings.easily_confused(db, person_id)
@@ -176,7 +176,9 @@ class Draft:
         wanted = len(self.offers) + len(offers)
         self._settle(self.offers | {next(self._numbers): offer for offer in offers})
         if len(self.offers) < wanted:
-            advice.append(_("A signature that repeats another was left out. Each must be signed afresh."))
+            advice.append(
+                _("A signature that repeats another was left out. Ask for a new signature each time.")
+            )
         if (surplus := len(self.offers) - MOST) > 0:
             disagreeing = self.disagreeing
             self.remove(*sorted(self.offers, key=lambda number: (number in disagreeing, number))[-surplus:])

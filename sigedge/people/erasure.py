@@ -75,7 +75,7 @@ class ErasurePlan:
     def shown(self) -> Shown:
         return {
             N_("number of people"): str(len(self.footprints)),
-            N_("name, last sighting or record of one of them"): fingerprint(self.footprints),
+            N_("name, last visit or record of one of them"): fingerprint(self.footprints),
         }
 
 
@@ -99,7 +99,7 @@ def cutoff(db: Database, days: int) -> datetime:
     if not 1 <= days <= _MOST_DAYS:
         raise InvalidInputError(f"the number of days is from 1 to {_MOST_DAYS}, not {days}")
     if doubt := clock.doubt(db):
-        raise InvalidInputError(f"{doubt}, so nobody can say who is unseen: confirm the clock first")
+        raise InvalidInputError(f"{doubt}, so the days cannot be counted: check the clock first")
     return clock.now() - timedelta(days=days)
 
 
@@ -117,7 +117,7 @@ def ids_unseen_since(db: Database, time: datetime) -> list[str]:
 def why_kept(db: Database, person_id: str) -> str | None:
     """Why somebody who has not been seen is expected all the same."""
     if records.is_guarded(db, person_id):
-        return N_("a mandate lists them, so erase them by their ID if that is meant")
+        return N_("they are on a mandate: to erase them anyway, use their ID")
     today = clock.now().astimezone().date().isoformat()
     query = "SELECT 1 FROM appointments WHERE person_id = ? AND start >= ?"
     if any(db.execute(query, [each, today]).fetchone() for each in spellings.spellings_of(db, person_id)):

@@ -78,7 +78,7 @@ def enrol(
             by.require(Permission.EDIT_PERSON)
         was_erased = offers is not None and enrolment.was_erased(db, person_id, offers)
         if was_erased and not even_if_erased:
-            raise ErasedError(N_("these very pictures were erased with this ID, so nothing is enrolled"))
+            raise ErasedError(N_("these same pictures were erased with this ID, so nothing is enrolled"))
 
         act = base.appraise if dry_run else base.enrol
         done = act(person_id, offers, None if key else name) if offers else Enrolment({}, {})
@@ -143,7 +143,7 @@ def save_draft(
     require_unchanged(shown, draft.shown)
     if len(draft.offers) < draft.fewest:
         raise InvalidInputError(
-            _("Take a signature first.") if draft.key else _("An enrolment takes at least three signatures.")
+            _("Capture a signature first.") if draft.key else _("At least three signatures are needed.")
         )
     return enrol(
         base,
@@ -469,7 +469,7 @@ def plan_erasing_listed(
         try:
             held = footprint(base, person_id)
         except UnknownPersonError:
-            plan.left_out[person_id] = N_("nothing is held under this ID")
+            plan.left_out[person_id] = N_("nothing is stored under this ID")
             continue
         if other := next((each for each in held.names if enrolment.is_other_name(each, name)), None):
             plan.left_out[person_id] = _("it belongs to %(other)s, not to %(name)s", other=other, name=name)

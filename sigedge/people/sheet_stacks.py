@@ -100,7 +100,7 @@ class EnrolmentStack:
         if not self.is_being_fed:
             raise InvalidInputError(_("Those sheets have been enrolled. Close them before you feed more."))
         if len(self._sheets) >= MOST_SHEETS:
-            words = N_("A stack takes %(most)d sheets. Enrol these, and then feed the rest.")
+            words = N_("A stack can have at most %(most)d sheets. Enrol these, and then feed the rest.")
             raise InvalidInputError(_(words, most=MOST_SHEETS))
 
     def add(self, sheet: FedSheet) -> None:

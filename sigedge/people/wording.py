@@ -25,7 +25,7 @@ class OtherName(StrEnum):
 
 FILTERS = {
     "": N_("Everybody"),
-    PeopleFilter.HELD: N_("Specimens held"),
+    PeopleFilter.HELD: N_("Specimens on hold"),
     PeopleFilter.RENEWAL_DUE: N_("Renewal due"),
     PeopleFilter.SUSPENDED: N_("Suspended"),
     PeopleFilter.DISPUTED: N_("ID disputed"),
@@ -35,6 +35,6 @@ MEANS = {Means.IN_PERSON: N_("Agreed in person"), Means.IN_WRITING: N_("Agreed i
 ORIGINS = {
     Origin.ENROLLED: N_("Enrolled"),
     Origin.FIRST_SITTING: N_("Signed at their first sitting"),
-    Origin.VOUCHED: N_("Learned: staff vouched for the signer"),
-    Origin.MATCHED: N_("Learned: a match beyond doubt"),
+    Origin.VOUCHED: N_("Learned: staff confirmed who signed"),
+    Origin.MATCHED: N_("Learned: a very close match"),
 }

@@ -41,7 +41,7 @@ _CODE_PAGES = {
     "mac-roman": "Old Mac",
     "cp850": "MS-DOS",
 }
-_ENCODING = N_("Which of these spells the names rightly?")
+_ENCODING = N_("Which of these shows the names correctly?")
 _EXAMPLES = 3
 _LETTER_OR_FIGURE = re.compile(r"[^\W_]")
 
@@ -178,8 +178,8 @@ def _in_workbook(suffix: str, content: bytes, tabs: dict[str, None], find: _Find
         raise
     except Exception as error:  # the readers pass on whatever zipfile, zlib or the XML parser raises
         raise InvalidInputError(
-            f"the file is damaged, has a password, or is not an {suffix[1:]} workbook: "
-            "open it in a spreadsheet, and save it afresh"
+            f"the file is damaged, has a password, or is not an {suffix[1:]} workbook: open it in a "
+            "spreadsheet, and save it again"
         ) from error
     for table in tables:  # a column can be picked even if it has no heading
         width = max((len(row.cells) for row in table.rows), default=0)

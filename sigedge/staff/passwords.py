@@ -18,7 +18,7 @@ def hashed(password: str, name: str) -> str:
     if not SHORTEST <= len(password) <= LONGEST:
         raise InvalidInputError(f"a password needs {SHORTEST} to {LONGEST} characters")
     if _is_obvious(folded(password), folded(name)):
-        raise InvalidInputError("that password would be among the first to be guessed")
+        raise InvalidInputError("that password is too easy to guess")
     return _hash(password)
 
 

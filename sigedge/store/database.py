@@ -22,7 +22,7 @@ FILE_NAME = "casebase.sqlite"
 LEDGER = "erased"  # made with the case base, so it also shows that there has been one
 BACKUPS = "backups"
 MIGRATIONS = sorted(files(__package__).joinpath("migrations").iterdir(), key=lambda script: script.name)
-WAY_BACK = "use 'sigedge recover' or 'sigedge restore'"
+WAY_BACK = "go back to a local backup, or restore a backup file"
 UNDECODABLE = "Could not decode"  # how Python's sqlite3 begins to complain of text that is not UTF-8
 _BUSY_SECONDS = 30
 
@@ -98,7 +98,7 @@ class Store:
             status = (self.home / FILE_NAME).stat()
             if status.st_size or not has_had_one:
                 return status.st_ino
-        raise DamagedError(f"the case base in {self.home} has gone: {WAY_BACK}")
+        raise DamagedError(f"the database in {self.home} has gone: {WAY_BACK}")
 
     def _migrate(self) -> None:
         with self.sole_writer():
@@ -106,7 +106,7 @@ class Store:
             migrate(self._db, self._format())
 
     def _format(self) -> int:
-        return format_of(self._db, f"the case base in {self.home}")
+        return format_of(self._db, f"the database in {self.home}")
 
     @contextmanager
     def sole_writer(self) -> Iterator[None]:
@@ -209,14 +209,14 @@ def failures_explained(home: Path) -> Iterator[None]:
     try:
         yield
     except FileExistsError as error:
-        raise StorageError(f"cannot use the case base in {home}: it is not a folder") from error
+        raise StorageError(f"cannot use the database in {home}: it is not a folder") from error
     except OSError as error:
         kind = DiskFullError if error.errno == errno.ENOSPC else StorageError
-        raise kind(f"cannot use the case base in {home}: {error.strerror}") from error
+        raise kind(f"cannot use the database in {home}: {error.strerror}") from error
     except sqlite3.DatabaseError as error:
         if str(error).startswith(UNDECODABLE):  # it goes on to quote the text, which may be a name
-            raise DamagedError(f"the case base in {home} holds damaged text; {WAY_BACK}") from None
-        cause = f"cannot use the case base in {home}: {error}"
+            raise DamagedError(f"the database in {home} holds damaged text; {WAY_BACK}") from None
+        cause = f"cannot use the database in {home}: {error}"
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
         if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
             raise DamagedError(f"{cause}; {WAY_BACK}") from error

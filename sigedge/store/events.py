@@ -28,7 +28,7 @@ class PersonAdded(Payload, kind="person.added", topics=_ENROLMENT, words=N_("Enr
 
 def _edited(fields: Fields) -> str:
     if "suspended" in fields:
-        return N_("Suspended") if fields["suspended"] else N_("Lifted the suspension")
+        return N_("Suspended") if fields["suspended"] else N_("Ended the suspension")
     if "name" in fields:
         return N_("Changed the name to %(name)s") if fields["name"] else N_("Removed the name")
     if fields.get("always_review"):
@@ -71,7 +71,7 @@ class PersonExported(
     Payload,
     kind="person.exported",
     topics=[Topic.VIEWINGS, Topic.EXPORTS],
-    words=N_("Exported all that is held on this person"),
+    words=N_("Exported all data about this person"),
 ):
     pass
 
@@ -88,9 +88,9 @@ class PersonErased(
 
 def _erased(fields: Fields) -> str:
     if fields.get("id_hash"):
-        return N_("Erased the hash of an erased ID")
+        return N_("Erased the last trace of an erased ID")
     if fields.get("secret"):
-        return N_("Erased a password's hash, or a key, that is no longer needed")
+        return N_("Erased an old password or key that is no longer needed")
     if fields.get("of_check"):
         return N_("Erased the fleet's copy of a check's picture")
     if fields.get("picture"):
@@ -106,7 +106,12 @@ class ListingErased(Erased, kind="listing.erased", topics=_ERASURES, words=_eras
     id_hash: bool = False  # the subject is that of an `IdErased`
 
 
-class IdErased(Payload, kind="id.erased", topics=(), words=N_("Kept a hash of an erased ID, for the fleet")):
+class IdErased(
+    Payload,
+    kind="id.erased",
+    topics=(),
+    words=N_("Kept a coded note of an erased ID, so that other devices erase it too"),
+):
     """The subject is a key of its own, which is the `erasure` of the next two."""
 
     tag: Personal[str]
@@ -151,7 +156,7 @@ class SpecimenAdded(
         "status",
         {
             "active": N_("Added a specimen"),
-            "held": N_("Added a specimen, which is held because it looks like another hand"),
+            "held": N_("Added a specimen, which is on hold because the handwriting looks different"),
             "retired": N_("Added a specimen, which is not compared"),
         },
     ),
@@ -187,8 +192,8 @@ class SignatureLearned(
     words=by_field(
         "origin",
         {
-            "matched": N_("Learned a specimen from a match that was far beyond doubt"),
-            "vouched": N_("Learned a specimen, because staff vouched for the signer"),
+            "matched": N_("Learned a specimen from a very close match"),
+            "vouched": N_("Learned a specimen, because staff confirmed who signed"),
             None: N_("Learned a specimen"),
         },
     ),
@@ -211,7 +216,7 @@ class SignatureWithdrawn(
         "cause",
         {
             "displaced": N_("Withdrew a learned specimen, to make room"),
-            "discredited": N_("Withdrew a learned specimen, because its check was turned down"),
+            "discredited": N_("Withdrew a learned specimen, because its check was rejected"),
             "unsupported": N_("Withdrew a learned specimen, because what it had matched is out of use"),
             None: N_("Withdrew a learned specimen"),
         },
@@ -228,9 +233,9 @@ class SpecimenStatusChanged(
     words=by_field(
         "status",
         {
-            "active": N_("Put a specimen to use"),
-            "held": N_("Held a specimen"),
-            "retired": N_("Retired a specimen"),
+            "active": N_("Started using a specimen"),
+            "held": N_("Put a specimen on hold"),
+            "retired": N_("Stopped using a specimen"),
         },
     ),
 ):
@@ -324,14 +329,14 @@ _ADVICE = {
 _ACCEPTED = {
     "match": N_("Accepted a signature that matched"),
     "review": N_("Accepted a signature after review"),
-    "no_match": N_("Overrode no match, and accepted the signature"),
-    None: N_("Accepted a check by other means"),
+    "no_match": N_("Accepted a signature that did not match"),
+    None: N_("Accepted a check without a signature"),
 }
 
 
 def _advised(fields: Fields) -> str:
     decision = fields.get("decision")
-    return _ADVICE[fields["claimed"], decision] if decision else N_("Checked by other means")
+    return _ADVICE[fields["claimed"], decision] if decision else N_("Checked without a signature")
 
 
 def _ruled(fields: Fields) -> str:
@@ -436,7 +441,7 @@ class LeadDismissed(
         "lead",
         {
             "several_ids": N_("Dismissed a lead of one signature under several IDs"),
-            "two_hands": N_("Dismissed a lead of two hands under this ID"),
+            "two_hands": N_("Dismissed a lead of different handwriting under this ID"),
             "duplicate": N_("Dismissed a lead of being enrolled twice"),
             None: N_("Dismissed a lead"),
         },
@@ -611,7 +616,7 @@ class SheetRead(Payload, kind="sheet.read", topics=_EXAMS, words=N_("Read an att
 
 
 class SheetTakenBack(
-    Payload, kind="sheet.taken_back", topics=_EXAMS, words=N_("Took back a page of an attendance sheet")
+    Payload, kind="sheet.taken_back", topics=_EXAMS, words=N_("Undid a page of an attendance sheet")
 ):
     pass
 
@@ -700,7 +705,7 @@ class SignatoryReinstated(
     Payload,
     kind="signatory.reinstated",
     topics=_COUNTER,
-    words=N_("Reinstated a signatory"),
+    words=N_("Ended a signatory's suspension"),
     subject_is="record",
 ):
     suspended: bool
@@ -708,7 +713,7 @@ class SignatoryReinstated(
 
 def _slip_checked(fields: Fields) -> str:
     if fields.get("corrects"):
-        return N_("Corrected a slip's figures: it is for %(amount)s")
+        return N_("Corrected a slip's details: it is for %(amount)s")
     return N_("Checked a slip for %(amount)s")
 
 
@@ -776,7 +781,7 @@ class SlipReplaced(
 
 
 class SlipVoided(
-    Payload, kind="slip.voided", topics=_COUNTER, words=N_("Voided a slip's pass"), subject_is="record"
+    Payload, kind="slip.voided", topics=_COUNTER, words=N_("Voided a passed slip"), subject_is="record"
 ):
     passed_on: str  # a device
     day: str
@@ -887,7 +892,7 @@ class SignedOut(
     words=by_field(
         "cause",
         {
-            "idle": N_("Was signed out when idle"),
+            "idle": N_("Was signed out after no activity"),
             "account changed": N_("Was signed out because the account had changed"),
             None: N_("Signed out"),
         },
@@ -1054,7 +1059,7 @@ class EvaluationExported(
     Payload,
     kind="evaluation.exported",
     topics=_EXPORTS,
-    words=N_("Exported an evaluation of the case base. People whose specimens it shows: %(count)s"),
+    words=N_("Exported an evaluation of the records. People whose specimens it shows: %(count)s"),
 ):
     count: int
 
@@ -1087,7 +1092,7 @@ class SupportFileExported(
     pass
 
 
-class PictureMended(Payload, kind="picture.mended", words=N_("Mended a damaged picture from a good copy")):
+class PictureMended(Payload, kind="picture.mended", words=N_("Repaired a damaged picture from a good copy")):
     pass
 
 
@@ -1111,7 +1116,7 @@ class BackupRecovered(Payload, kind="backup.recovered", words=_recovered):
 
 
 class ReplacedDeleted(
-    Payload, kind="replaced.deleted", words=N_("Deleted case bases that had been replaced: %(count)s")
+    Payload, kind="replaced.deleted", words=N_("Deleted databases that had been replaced: %(count)s")
 ):
     count: int
 
@@ -1119,7 +1124,7 @@ class ReplacedDeleted(
 class BackupForgone(
     Payload,
     kind="backup.forgone",
-    words=N_("Started an empty case base, because the old one was damaged and had no backup"),
+    words=N_("Started an empty database, because the old one was damaged and had no backup"),
 ):
     pass
 

@@ -45,13 +45,16 @@ def key_of(db: Database, person_id: str) -> str:
 
 def undisputed_key_of(db: Database, person_id: str) -> str:
     if len(keys_of(db, person_id)) > 1:
-        raise InvalidInputError(f"two devices enrolled the ID {person_id!r}: an admin must settle that first")
+        raise InvalidInputError(
+            f"two devices enrolled the ID {person_id!r}: an admin must decide which is right"
+        )
     key = key_of(db, person_id)
     if db.execute(
         "SELECT 1 FROM erased_id_disputes WHERE person_id = ? COLLATE NOCASE", [person_id]
     ).fetchone():
         raise InvalidInputError(
-            f"one device erased the ID {person_id!r} while another used it: an admin must settle that first"
+            f"one device erased the ID {person_id!r} while another used it: an admin must decide which is "
+            "right"
         )
     return key
 

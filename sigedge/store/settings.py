@@ -91,8 +91,8 @@ APPEAL_DAYS = Setting(
     "appeal_days",
     "90",
     int,
-    N_("Set the days that pictures are kept after a ruling to %(value)s"),
-    _up_to(3650, "after a ruling, pictures are kept for", "days"),
+    N_("Set the days that pictures are kept after a decision to %(value)s"),
+    _up_to(3650, "after a decision, pictures are kept for", "days"),
     is_policy=True,
 )
 SOUND = Setting(
@@ -144,9 +144,9 @@ LARGE_DOUBTS = Setting(
     "large_doubts",
     "supervisor",
     str,
-    N_("Set who may pass a doubt on a large slip to a %(value)s"),
+    N_("Set who may approve a doubtful signature on a large slip: %(value)s"),
     _one_of("who passes a doubt", lambda: ("supervisor", "clerk")),
     is_policy=True,
 )
 EXAM_DOOR = Setting("exam_door", "", str.split, N_("Chose the sittings that this door checks in"))
-LIST_COLUMNS = Setting("list_columns", "{}", json.loads, N_("Chose which columns of a list hold what"))
+LIST_COLUMNS = Setting("list_columns", "{}", json.loads, N_("Chose what each column of a list means"))

@@ -63,8 +63,8 @@ def sweep(store: Store) -> None:
         _write_ledger(store.home, erased, _UNFINISHED)
         if not store.scrub(wait=True):
             raise StorageError(
-                "erased, but a copy stays in the journal while another program reads the case base: "
-                "the next command after that removes it"
+                "erased, but a copy stays in the journal while another program reads the database: the "
+                "next command after that removes it"
             )
         if not are_swept:
             raise UnsweptError(

@@ -40,7 +40,7 @@ def test_an_admin_trusts_a_key_from_a_stick(running_root_helper, volume, passphr
 
 def test_a_mistyped_passphrase_changes_nothing(running_root_helper, volume, passphrase, staff):
     fields = {"passphrase": passphrase, "new": "the next passphrase", "again": "the nxet passphrase"}
-    assert "differ" in staff("admin").post("/staff/box/passphrase", **fields).text
+    assert "not the same" in staff("admin").post("/staff/box/passphrase", **fields).text
     luks.check(volume, passphrase)
 
 
@@ -99,7 +99,7 @@ def test_the_gate_explains_a_refusal_and_makes_way_for_the_kiosk(
     one_browser.type("Passphrase", "five unrelated words")
     one_browser.type("Passphrase again", "five unrelated worms")
     one_browser.press("Set up")
-    one_browser.see("The two passphrases differ.")
+    one_browser.see("The two passphrases are not the same.")
     one_browser.audit("set-up")
     app.wsgi_app = kiosk
     one_browser.see("This box has no admin yet.")
@@ -189,7 +189,7 @@ def test_a_supervisor_is_refused_before_root_is_asked(base):
         (service.start_upgrade,),
         (service.shut_down, "switch_off"),
     ]:
-        with pytest.raises(NotAllowedError, match="takes an admin"):
+        with pytest.raises(NotAllowedError, match="needs an admin"):
             deed(base, by, *arguments)
 
 

@@ -39,11 +39,11 @@ def test_entries_say_who_did_what_to_whom_the_latest_first(found):
     assert [(line.actor, line.words, line.person_id, line.reason) for line in found()[:9]] == [
         ("operator1", "Set the strictness to strict", None, None),
         ("operator1", "Erased this person", None, None),
-        ("operator1", "Kept a hash of an erased ID, for the fleet", None, None),
+        ("operator1", "Kept a coded note of an erased ID, so that other devices erase it too", None, None),
         ("operator1", "Changed the note", "ID-001", None),
-        ("supervisor1", "Checked by other means", "ID-404", "Student card"),
+        ("supervisor1", "Checked without a signature", "ID-404", "Student card"),
         ("supervisor1", "Typed a reason or a note", None, None),
-        ("supervisor1", "Overrode no match, and accepted the signature", "ID-002", "Passport seen"),
+        ("supervisor1", "Accepted a signature that did not match", "ID-002", "Passport seen"),
         ("supervisor1", "Typed a reason or a note", None, None),
         ("operator1", "Checked a signature against the ID given: no match", "ID-002", None),
     ]
@@ -155,7 +155,7 @@ def test_unknown_and_damaged_entries_can_be_read(found, base, tamper):
         changes.record("operator2", Undeclared("staff.added"))
     tamper("UPDATE events SET detail = '{' WHERE position = 1")
     assert said(found())[:2] == ["Staff added", "Visa stamp checked"]
-    assert said(found())[-1] == "This entry is damaged: run the doctor"
+    assert said(found())[-1] == "This entry is damaged. Make a full check, on the Status page"
 
 
 def test_an_export_keeps_text_as_text_and_is_itself_an_entry(found, base):
@@ -192,7 +192,7 @@ def test_the_command(worked, run, tmp_path):
     ]
     assert [entry["position"] for entry in entries] == list(range(1, 24))
     assert len(run("audit", "--last", 3).stdout.splitlines()) == 3
-    assert run("audit", "--until", "2020-01-01").stderr == "No entry fits.\n"
+    assert run("audit", "--until", "2020-01-01").stderr == "Nothing was found.\n"
     run("audit", "--export", tmp_path / "trail.csv", status=2)
     run("audit", "--export", tmp_path / "trail.xlsx")
     assert openpyxl.load_workbook(tmp_path / "trail.xlsx").active.max_row == 25

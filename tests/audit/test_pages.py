@@ -23,7 +23,7 @@ def test_a_search_keeps_the_person_out_of_the_address_and_exports_what_it_found(
     assert "writer" not in page.request.url
     file = supervisor.post("/staff/audit/export", **page.request.args)
     assert openpyxl.load_workbook(io.BytesIO(file.data)).active.max_row == 5
-    assert "has expired" in staff("admin").get("/staff/audit", **page.request.args).text
+    assert "is too old" in staff("admin").get("/staff/audit", **page.request.args).text
 
 
 def test_pages_keep_the_search(staff, base):

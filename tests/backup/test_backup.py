@@ -142,7 +142,7 @@ def test_a_lost_case_base_is_never_begun_afresh_and_the_local_backup_brings_it_b
         enrol(base, "2", 2)
     local.take(home)
     harm(home / FILE_NAME)
-    with pytest.raises(DamagedError, match="sigedge recover"):
+    with pytest.raises(DamagedError, match="go back to a local backup"):
         sigedge.CaseBase(home)
     with pytest.raises(sigedge.StorageError):
         local.take(home)

@@ -25,7 +25,7 @@ def test_the_daily_round_mends_a_picture_from_a_local_backup(base, run, spoil):
     assert "0042, Synthetic writer 0042" in run("doctor", status=1).stdout
     assert "mended 1" in run("maintain").stdout
     assert list(chain.faults(base.store)) == []
-    assert "Mended a damaged picture" in run("audit").stdout
+    assert "Repaired a damaged picture" in run("audit").stdout
 
 
 def test_a_backup_file_or_the_scan_mends_it_and_nothing_else_does(base, run, spoil, file, tmp_path):
@@ -82,7 +82,7 @@ def test_a_file_is_replaced_only_by_a_later_backup_of_the_same_records(base, run
     run("backup", file)
     enrol(other := device("other"), "3", 3, [0])
     back_up(other, theirs := file.with_name("theirs"), PASSPHRASE)
-    assert "holds records that this case base lacks" in run("backup", theirs, status=1).stderr
+    assert "holds records that this device does not have" in run("backup", theirs, status=1).stderr
     base.erase("2")
     run("backup", file)
     run("restore", file, "--yes")
@@ -93,7 +93,7 @@ def test_another_devices_file_is_left_alone_even_after_a_sync_with_it(trio, stic
     here, other, _ = trio
     back_up(other, file, PASSPHRASE)
     sync(stick, other, here)
-    with pytest.raises(InvalidInputError, match="holds records that this case base lacks"):
+    with pytest.raises(InvalidInputError, match="holds records that this device does not have"):
         back_up(here, file, PASSPHRASE)
 
 

@@ -38,7 +38,7 @@ def test_a_backup_is_called_written_only_while_its_stick_is_in(staff, stick):
     page = finished(
         admin, admin.post("/staff/backup", stick="stick", passphrase=PASSPHRASE, again=PASSPHRASE)
     )
-    assert "safe to pull" in page
+    assert "safe to remove" in page
     stick.rename(stick.with_name("pulled"))
     stick.mkdir()
     assert "is written" not in admin.get("/staff/backup").text
@@ -48,9 +48,9 @@ def test_the_status_says_when_a_backup_last_left_the_device(staff, run, file):
     admin = staff("admin")
     run("maintain")
     run("backup", file)
-    assert "None has ever left this device" in admin.get("/staff/status").text
+    assert "There is none yet" in admin.get("/staff/status").text
     finished(admin, admin.post("/staff/backup", stick="stick", passphrase=PASSPHRASE, again=PASSPHRASE))
-    assert "One last left this device" in admin.get("/staff/status").text
+    assert re.search(r"Backup on a stick</h3>\s*<div>\s*<p>Last made", admin.get("/staff/status").text)
 
 
 def test_an_empty_device_is_restored_with_no_account(theirs, base, one_browser):
@@ -80,7 +80,7 @@ def test_a_restore_says_what_it_did_to_an_admin_whose_account_went_and_can_be_un
     enrol(base, "OURS", 2, [0])
     admin = staff("admin")
     answer = admin.confirm("/staff/backup/restore", page="/staff/backup", replace="on", **theirs)
-    assert re.search("is restored.*only the replaced case base has", finished(admin, answer), re.DOTALL)
+    assert re.search("is restored.*only the replaced database has", finished(admin, answer), re.DOTALL)
     assert admin.get("/staff/backup/replacing/guess").request.path == "/staff/sign-in"
     admin.sign_in("admin2")
     shown = json.dumps(service.replaced_facts(base.home))
@@ -99,12 +99,12 @@ def test_an_admin_mends_a_picture_and_deletes_a_replaced_case_base(accounts, bas
     one_browser.open("/staff/status")
     one_browser.see("0042, Synthetic writer 0042")
     one_browser.audit("backup-status")
-    one_browser.press("Mend…")
+    one_browser.press("Repair…")
     one_browser.choose("File", "stick/scan.png")
     one_browser.audit("backup-mend")
-    one_browser.press("Mend them")
-    one_browser.see("Pictures mended: 1. Still damaged: 0.")
-    one_browser.press("They cannot be brought back.")
+    one_browser.press("Repair them")
+    one_browser.see("Pictures repaired: 1. Still damaged: 0.")
+    one_browser.press("I know that they cannot be brought back.")
     one_browser.audit("backup-replaced")
     one_browser.press("Delete them")
     one_browser.see("were deleted: 1")

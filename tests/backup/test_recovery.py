@@ -42,7 +42,7 @@ def test_all_that_can_be_read_is_carried_over(worked, run, damage, harm):
     if harm:
         damage(harm)
     said = run("recover", "--yes")
-    assert ("Recovered 3 people" in said.stdout, "carried over" in said.stdout) == (True, True)
+    assert ("Recovered 3 people" in said.stdout, "that were kept" in said.stdout) == (True, True)
     assert "Warning" not in said.stderr
     assert_nothing_is_undone(worked)
 
@@ -62,7 +62,7 @@ def test_an_older_backup_is_used_when_the_latest_is_damaged(worked, run, damage)
     latest = local.take(worked)
     flip_a_bit(latest, b"LATER")
     damage("gone")
-    assert f"{latest.name} is damaged, and was passed over" in run("recover", "--yes").stderr
+    assert f"{latest.name} is damaged, and was not used" in run("recover", "--yes").stderr
     with sigedge.CaseBase(worked) as base:
         assert [each.name for each in staff_service.everyone(base)] == ["admin1", "operator1"]
 

@@ -36,7 +36,7 @@ def test_the_client_outlives_a_killed_daemon_and_finds_the_next(home, paper):
             assert rival.communicate()[1] == f"Error: a capture daemon is already running for {home}\n"
         assert settle(client) == CaptureState.WAITING
         first.kill()
-    assert client.watch().fault == "The capture service is not running."
+    assert client.watch().fault == "The camera program is not running."
     with pytest.raises(CaptureError, match="not running"):
         client.capture()
     with command("--home", home, "capture", f"--source=replay:{paper}") as second:

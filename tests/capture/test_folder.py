@@ -80,5 +80,7 @@ def test_dropped_scans_are_shown_at_the_camera_and_on_the_status_page(home, inbo
         reach(client, CaptureState.WAITING)
         (inbox / "unawaited.png").write_bytes(FIRST)
         until(lambda: client.look().dropped)
-        assert operator.post("/staff/camera/watch").json["advice"].endswith("no page was waiting: 1.")
-        assert "no page was waiting: 1." in operator.get("/staff/status").text
+        assert (
+            operator.post("/staff/camera/watch").json["advice"].endswith("no screen was waiting for them: 1.")
+        )
+        assert "no screen was waiting for them: 1." in operator.get("/staff/status").text

@@ -75,11 +75,11 @@ def test_many_are_ruled_on_together_or_not_at_all(base, doubts):
         return service.rule_on_many(base, OPERATOR, keys, Ruling.ACCEPTED, "Like the specimens", shown)
 
     service.rule(base, ADMIN, third, Ruling.REJECTED, "No card")
-    with pytest.raises(StaleError, match="admin1 has already ruled on 2"):
+    with pytest.raises(StaleError, match="admin1 has already decided on 2"):
         accept(first, third)
-    with pytest.raises(StaleError, match="not among those shown"):
+    with pytest.raises(StaleError, match="not on the page"):
         accept(first, later)
-    with pytest.raises(sigedge.InvalidInputError, match="a ruling of its own"):
+    with pytest.raises(sigedge.InvalidInputError, match="its own decision"):
         accept(first, moderate, shown=None)
     with pytest.raises(sigedge.InvalidInputError, match="at least one"):
         accept()
@@ -87,7 +87,7 @@ def test_many_are_ruled_on_together_or_not_at_all(base, doubts):
     assert [each.ruled_by for each in accept(first, second, first)] == ["operator1"] * 2
     base.suspend("2")
     assert (keys_of(service.waiting(base)), service.routine(base)) == ([moderate, later], [])
-    with pytest.raises(sigedge.InvalidInputError, match="a ruling of its own"):
+    with pytest.raises(sigedge.InvalidInputError, match="its own decision"):
         accept(later, shown=None)
 
 

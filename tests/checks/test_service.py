@@ -44,7 +44,7 @@ def test_overriding_no_match_takes_a_supervisor_and_a_reason(enrolled):
         service.rule(enrolled, SUPERVISOR, key, Ruling.ACCEPTED, " ")
     check = service.rule(enrolled, SUPERVISOR, key, Ruling.ACCEPTED, "Passport seen")
     assert (check.is_override, check.ruled_by, service.calls(enrolled).waiting) == (True, "supervisor1", 0)
-    with pytest.raises(sigedge.NotAllowedError, match="changing a ruling"):
+    with pytest.raises(sigedge.NotAllowedError, match="changing a decision"):
         service.rule(enrolled, OPERATOR, key, Ruling.REJECTED, "On second thoughts")
 
 

@@ -47,6 +47,6 @@ def test_the_worst_are_listed_first_and_mild_ones_ruled_on_together(base, review
     assert listed == ["serious", "mild", "mild"]
     lines = [line.split() for line in review("list", "--band", "mild").stdout.splitlines()]
     assert [(words[0], words[3]) for words in lines] == [(mild[1], "mild"), (mild[0], "mild")]
-    assert "a ruling of its own" in review("rule", *mild, key, "accept", "--reason", "Card seen").stderr
+    assert "its own decision" in review("rule", *mild, key, "accept", "--reason", "Card seen").stderr
     assert review("rule", *mild, "accept", "--reason", "Card seen").stdout.count("Accepted: 1") == 2
     assert [check.key for check in service.waiting(base)] == [key]

@@ -34,7 +34,7 @@ def _import_and_correct(browser, folder):
     browser.press("Import these")
     browser.see("The import is finished")
     browser.press("Close")
-    browser.see("Needs a look")
+    browser.see("Needs attention")
     browser.press("400")
     browser.see("No band covers amounts over 900.00")
     browser.audit("counter-account")
@@ -57,8 +57,8 @@ def _pass_a_slip(browser, camera):
     browser.press("Check")
     browser.see("Needs approval")
     browser.audit("counter-slip")
-    browser.type("Their name", "operator1")
-    browser.type("Their password", PASSWORD)
+    browser.type("Colleague's name", "operator1")
+    browser.type("Colleague's password", PASSWORD)
     browser.press("Pass")
     browser.see("17 is passed for 1,500.00.")
 
@@ -93,7 +93,7 @@ def test_an_amount_is_corrected_on_the_number_pad_and_only_a_pass_is_green(base,
     browser.open(f"/staff/counter/slips/{key}")
     browser.ask("document.querySelector('.standing:not(.good)')")
     browser.ask("localStorage.removeItem('has-keys') || true")  # signing in used a real keyboard
-    browser.press("Correct the figures")
+    browser.press("Correct the details")
     browser.press("Amount")
     browser.ask(
         "document.querySelector('.keyboard.pad:not([hidden])') && (document.activeElement.select(), true)"
@@ -122,7 +122,7 @@ def test_an_extra_page_is_removed_from_a_feed_that_was_left(accounts, camera, on
         camera.lay(photograph(slip(person_id), number))
         browser.see(f"{number} of 1 pages taken")
     browser.open("/staff/counter/batches")
-    browser.press("Go on feeding")
+    browser.press("Continue feeding")
     browser.audit("counter-feed")
     browser.press("Remove page 1")
     browser.see("1 of 1 pages taken")

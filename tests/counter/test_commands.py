@@ -127,7 +127,7 @@ def test_backs_are_passed_over_and_a_page_column_gives_the_order(run, tmp_path):
     ("signers", "amount", "command", "typed", "cause"),
     [
         ([A], "600", "pass 200 R1", {}, "mandate is not met"),
-        ([A, B], "2000", "pass 200 R1", {}, "takes the approval of a second member of staff"),
+        ([A, B], "2000", "pass 200 R1", {}, "needs the approval of a second member of staff"),
         (
             [A],
             "600",
@@ -152,7 +152,7 @@ def test_a_report_that_could_not_be_written_leaves_no_entry(run, base):
 
 def test_a_slip_is_corrected_and_voided_and_the_days_go_to_csv(run, base, tmp_path):
     check(base, "100", A, amount="4")
-    assert "no slip stands as passed" in run("void 100 R1 Mistyped", 1)
+    assert "no slip is passed" in run("void 100 R1 Mistyped", 1)
     assert run("correct 100 R1 --amount 45 --json")[0]["amount"] == "45.00"
     run("pass 100 R1")
     again = check(base, "100", A, amount="450")

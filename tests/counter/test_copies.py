@@ -19,7 +19,7 @@ def test_the_same_picture_under_another_reference_flags_both_slips(base):
     copy = service.check_slip(base, CLERK, SlipFigures.of("200", "100", "R10"), photograph)
     assert [each.key for each in copy.copies] == [first.slip.key]
     assert (copy.state, now(base, first).state) == ("waiting", "flagged")
-    assert "very same picture" in check_service.waiting(base)[0].reason
+    assert "exactly the same picture" in check_service.waiting(base)[0].reason
     accept_all(base)
     assert (now(base, copy).state, now(base, copy).assessment.flags) == ("flagged", (SlipFlag.COPY,))
 

@@ -137,7 +137,7 @@ def test_above_the_limit_a_match_must_be_strict_and_two_clerks_cannot_pass_a_dou
     large = check(base, "100", A, amount="250,000", reference="R2", number=11)
     assert (large.state, large.checks[0].reason_code) == ("waiting", "large_amount")
     check_service.rule(base, CLERK, large.checks[0].key, Ruling.ACCEPTED, "Looks right")
-    with pytest.raises(NotAllowedError, match="takes a supervisor"):
+    with pytest.raises(NotAllowedError, match="needs a supervisor"):
         service.pass_slip(base, CLERK.approved_by(COLLEAGUE), large.slip.key)
     assert service.pass_slip(base, CLERK.approved_by(SUPERVISOR), large.slip.key).state == "passed"
 
@@ -155,5 +155,5 @@ def test_two_clerks_pass_a_large_doubt_on_a_supervisors_or_the_admins_word(
 def test_a_match_made_under_a_higher_limit_is_not_taken_for_a_strict_one(base):
     small = check(base, "100", A, amount="900")
     service.set_approval_limit(base, ADMIN, "500")
-    with pytest.raises(NotAllowedError, match="not a strict match"):
+    with pytest.raises(NotAllowedError, match="not a very close match"):
         service.pass_slip(base, CLERK.approved_by(COLLEAGUE), small.slip.key)

@@ -78,7 +78,7 @@ def test_a_correction_washes_out_neither_a_rejection_nor_an_earlier_pass(base):
 def test_a_correction_that_cannot_be_right_is_refused(base):
     one, other = check(base, "100", A), check(base, "200", B)
     for figures, cause in (
-        (("100", "100", "R1"), "the figures that it has"),
+        (("100", "100", "R1"), "nothing was changed"),
         (("200", "100", "r-01"), "another undecided slip"),
         (("999", "100", "R1"), "no account 999"),
     ):
@@ -148,7 +148,7 @@ def test_two_papers_that_changed_places_are_seen_and_swapped(base, staff, second
     clerk, page = staff(), f"{SLIPS}/{checked.slips[0].slip.key}"
     seen = [clerk.get(f"{SLIPS}/{each.slip.key}/paper.jpg").data for each in checked.slips]
     assert "no other slip 1" in clerk.confirm(f"{page}/swap", page=page, number="1").text
-    assert "the other&#39;s row" in clerk.confirm(f"{page}/swap", page=page, number="2").text
+    assert "papers are swapped" in clerk.confirm(f"{page}/swap", page=page, number="2").text
     mended = service.checked_stack(base, checked.key).slips
     assert [(each.slip.amount, each.assessment.flags) for each in mended] == [(10, ()), (400, ())]
     assert [service.paper_picture(base, each.slip.key) for each in mended] == seen[::-1]

@@ -22,8 +22,8 @@ def clerk(accounts, one_browser):
 
 
 def call_over(browser, name):
-    browser.type("Their name", name)
-    browser.type("Their password", PASSWORD)
+    browser.type("[name=second_name]", name)
+    browser.type("[name=second_password]", PASSWORD)
 
 
 def test_a_large_doubt_takes_a_supervisor_and_the_slip_names_everybody(base, clerk, nothing_is_strict):
@@ -32,11 +32,11 @@ def test_a_large_doubt_takes_a_supervisor_and_the_slip_names_everybody(base, cle
     clerk.open(f"{COUNTER}/slips/{key}")
     for control in ("Review", "Accept", "Known to staff"):
         clerk.press(control)
-    clerk.see("Approved by a supervisor")
+    clerk.see("A supervisor must approve this")
     clerk.audit("counter-large-doubt")
     call_over(clerk, "operator2")
     clerk.press("Pass")
-    clerk.see("Passing this amount on a signature that is not a strict match takes a supervisor.")
+    clerk.see("Passing this amount on a signature that is not a very close match needs a supervisor.")
     call_over(clerk, "supervisor1")
     clerk.press("Pass")
     clerk.see("is passed for 250,000.00")
@@ -53,12 +53,12 @@ def test_a_large_doubt_takes_a_supervisor_and_the_slip_names_everybody(base, cle
 def test_who_is_missing_is_named_and_so_is_whoever_vouches_for_them(base, clerk):
     clerk.open(f"{COUNTER}/slips/{check(base, '200', A, amount='600').slip.key}")
     clerk.see(f"Missing: Synthetic writer B ({B}).")
-    clerk.press("Checked by other means")
+    clerk.press("Checked without a signature")
     clerk.press("Synthetic writer B")
-    clerk.type("How you made sure", "Telephoned")
+    clerk.type("How did you check that they agreed?", "Telephoned")
     call_over(clerk, "supervisor1")
-    clerk.press("Count them")
-    clerk.see("Vouched for by operator1 (approved by supervisor1): Telephoned")
+    clerk.press("Count as signed")
+    clerk.see("Confirmed by operator1 (approved by supervisor1): Telephoned")
     clerk.audit("counter-vouched")
 
 
@@ -85,17 +85,17 @@ def test_a_stacks_rows_are_swapped_corrected_and_captured_again_without_being_de
     clerk.ask("document.querySelector('tbody').innerText.includes('101')")
     clerk.audit("counter-unknown-account")
     clerk.press("23")
-    clerk.press("Correct the figures")
+    clerk.press("Correct the details")
     clerk.type("Account", "100")
     clerk.press("Save the correction")
     clerk.see("Mandate met")
     clerk.open(page)
     clerk.press("Open slip 1")
-    clerk.press("It has changed places")
-    clerk.type("With the slip at place", "2")
+    clerk.press("It is in the wrong place")
+    clerk.type("Swap with the slip at place", "2")
     clerk.audit("counter-swap")
     clerk.press("Swap the two papers")
-    clerk.see("Each of the two papers now has the other's row.")
+    clerk.see("The two papers are swapped.")
     clerk.press("Open slip 1")
     clerk.see("Corrected from 22, for 20.00.")
     check(base, "100", A, amount="10", reference="21")
@@ -130,7 +130,7 @@ def test_yesterdays_open_slip_is_carried_over_and_passing_it_leaves_yesterday_al
     service.pass_slip(base, CLERK, check(base, "200", B, amount="30", reference="PAID").slip.key)
     (clerk := one_browser).sign_in("operator1")
     clerk.open(f"{COUNTER}/day")
-    clerk.press("Only the undecided")
+    clerk.press("Undecided only")
     clerk.ask("!document.body.innerText.includes('PAID')")
     clerk.audit("counter-undecided")
     clerk.press("OPEN")

@@ -209,7 +209,7 @@ def test_the_demos_papers_are_signed_for_the_account_that_is_typed(app, base):
     )
     assert [(each.person_id, each.decision) for each in twice.checks] == [("0002", "match")] * 2
     assert copy.assessment.flags == ("copy",)
-    assert summary(copy) == "Missing: 0003. What is signed needs review too."
+    assert summary(copy) == "Missing: 0003. The signatures that are there also need review."
 
 
 def test_a_slip_that_a_colleague_has_changed_is_neither_refused_nor_vouched_for_unseen(base, staff):

@@ -58,7 +58,7 @@ def test_a_good_stand_passes_and_is_told_what_it_sees(height, words):
         ({"tilt": 10}, "tilted"),
         ({"blur": 2.5}, "blurred"),
         ({"light": 0.35}, "dark"),
-        ({"light": 1.3}, "washed out"),
+        ({"light": 1.3}, "too bright"),
         ({"shade": 0.6}, "uneven"),
         ({"width": 1500}, "coarse"),
     ],

@@ -54,7 +54,7 @@ def test_a_sound_device_without_a_camera_passes(worked, run):
 
 
 def test_it_begins_no_case_base(home, doctor):
-    assert doctor()["database"]["summary"] == "There is no case base here yet."
+    assert doctor()["database"]["summary"] == "There are no records here yet."
     assert not home.exists()
 
 
@@ -62,7 +62,7 @@ def test_tampering_is_a_fault_with_a_one_line_cause(worked, tamper, run):
     tamper("UPDATE events SET actor = 'other'")
     result = run("doctor", "--only", "audit", status=1)
     assert "entry 1 of device" in result.stdout
-    assert result.stderr == "Error: The records are not as sigedge wrote them.\n"
+    assert result.stderr == "Error: The records are damaged, or were changed outside this program.\n"
 
 
 @pytest.mark.parametrize(
@@ -72,7 +72,7 @@ def test_a_damaged_or_missing_case_base_is_explained(worked, doctor, damage, har
     damage(harm)
     found = doctor(status=1)["database"]
     assert found["level"] == "fault"
-    assert "sigedge recover" in found["advice"]
+    assert "Go back to the local backup" in found["advice"]
     assert (worked / "casebase.sqlite").exists() == (harm != "gone")
 
 

@@ -29,20 +29,22 @@ def slow_clock(monkeypatch):
 def test_operators_see_the_status_but_start_nothing(staff):
     operator = staff("operator")
     page = operator.get("/staff/status").text
-    assert "The capture service is not running." in page
+    assert "The camera program is not running." in page
     assert "Check now" not in page
     shown = json.dumps({"last confirmation of the clock": ""})
     for deed in ("check", "back-up", "support-file", "go-back", "clock/confirm"):
-        assert "takes a" in operator.post(f"/staff/status/{deed}", shown=shown).text
+        assert "needs a" in operator.post(f"/staff/status/{deed}", shown=shown).text
 
 
 def test_an_admin_checks_and_backs_up_with_no_shell(staff, home):
     admin = staff("admin")
     assert "Checking and backing up" in admin.post("/staff/status/back-up").text
-    assert "Wait for the work" in admin.post("/staff/status/check").text
+    assert "Other work is still running" in admin.post("/staff/status/check").text
     until(lambda: "Checking" not in admin.get("/staff/status").text, 120)
     page = admin.get("/staff/status").text
-    assert all(words in page for words in ("The local backup reaches", "The chain verifies", "Passed."))
+    assert all(
+        words in page for words in ("The local backup has everything", "Nothing has been changed", "Passed.")
+    )
     findings = json.loads(admin.post("/staff/status/support-file").data)["findings"]
     assert {finding["topic"] for finding in findings} == set(DevicePart)
 
@@ -69,11 +71,11 @@ def test_a_test_capture_without_a_signature_says_so_and_records_nothing(staff, c
 
 def test_whoever_is_there_can_set_a_doubtful_clock(accounts, slow_clock, staff):
     operator, right = staff("operator"), datetime.now() + timedelta(minutes=5)
-    assert "The clock is in doubt" in operator.get("/staff").text
+    assert "The clock may be wrong" in operator.get("/staff").text
     typed = {part: getattr(right, part) for part in ("year", "month", "day", "hour", "minute")}
     assert "no such date" in operator.confirm("/staff/status/clock", **typed | {"month": 13}).text
     assert "The clock is set." in operator.confirm("/staff/status/clock", **typed).text
-    assert "The clock is in doubt" not in operator.get("/staff").text
+    assert "The clock may be wrong" not in operator.get("/staff").text
     now_shown = staff("supervisor").shown("/staff/status/clock")
     assert operator.post("/staff/status/clock", shown=now_shown, **typed).status_code == 403
     assert "Set the clock, which had said" in staff("supervisor").get("/staff/audit").text
@@ -100,13 +102,13 @@ def test_the_support_file_is_an_entry_unless_the_case_base_cannot_take_one(run, 
 def test_a_walk_through_the_clock_the_status_and_the_trail(accounts, camera, slow_clock, browser):
     browser.sign_in("supervisor1")
     browser.press("Check the clock")
-    browser.see("no picture is purged")
+    browser.see("old pictures are not deleted")
     browser.audit("clock")
     browser.press("That is right")
     browser.see("The camera is working.")
     browser.audit("status")
     browser.press("Test capture")
-    browser.see("Scribble")
+    browser.see("Write a made-up")
     browser.audit("test-capture")
     camera.lay(slip(5))
     browser.see("A signature was found")

@@ -93,7 +93,7 @@ def test_damage_gives_a_screen_and_an_admin_the_way_back(screen, home, harm):
     is_readable = harm in ("header", "schema")
     assert people_in(home) == [("ID-002", "Lost" if is_readable else "Synthetic writer 2")]
     assert ("may be missing" in said) != is_readable
-    assert "passed over" not in said
+    assert "was not used" not in said
     screen.sign_in()
     assert "Went back to a local backup" in screen.see("/staff/audit")
 
@@ -151,14 +151,14 @@ def test_with_no_backup_a_box_starts_empty_only_on_its_passphrase(screen, home, 
 
     shutil.rmtree(home / "backups")
     assert "sigedge restore FILE" in screen.see()
-    assert "takes the command line" in screen.repair("empty")
+    assert "cannot be done here" in screen.repair("empty")
     monkeypatch.setenv("SIGEDGE_KEEPER", "none")
     monkeypatch.setattr(rescue, "check_passphrase", check_passphrase)
     assert "Wrong passphrase" in screen.repair("empty")
     screen.repair("empty", "admin2", "the box's passphrase")
     assert people_in(home) == []
     screen.sign_in("admin2", "the box's passphrase")
-    assert "Started an empty case base" in screen.see("/staff/audit")
+    assert "Started an empty database" in screen.see("/staff/audit")
 
 
 def test_records_that_are_rebuilt_without_their_accounts_get_the_rescuers(staffed, tamper):
@@ -226,7 +226,7 @@ def test_a_walk_back_to_the_backup(browser):
     browser.type("Password", PASSWORD)
     browser.audit("rescue-admin")
     browser.press("Go ahead")
-    browser.see("Later entries that were carried over")
+    browser.see("Later entries that were kept")
     browser.audit("rescue-done")
-    browser.press("Carry on")
+    browser.press("Continue")
     browser.ask("document.querySelector('.viewfinder')")

@@ -115,6 +115,6 @@ def test_a_report_without_pictures_is_plain_on_a_stick_and_shows_nobody(run, mis
 def test_a_report_that_was_not_written_leaves_no_entry(run, base, misfiled, stick, monkeypatch):
     monkeypatch.setenv("SIGEDGE_PASSPHRASE", "short")
     assert run("evaluate", "--method", "cbr", "--html", stick / "report.html").exit_code != 0
-    with pytest.raises(NotAllowedError, match="takes a supervisor"):
+    with pytest.raises(NotAllowedError, match="needs a supervisor"):
         service.export_report(base, Staff("op", Role.OPERATOR), [], ToFile(stick / "a", str), pictures=False)
     assert (list(stick.iterdir()), evaluations(run)) == ([], [])

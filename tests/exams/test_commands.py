@@ -15,7 +15,7 @@ def test_a_sitting_from_the_list_to_the_signed_off_record(exam, tmp_path):
     assert exam("list") == ""
     exam("import", "list.csv")
     exam("remove", NEXT_DOOR.short_key)
-    assert all(words in exam("readiness", key) for words in ("A9", "1 candidate will be flagged"))
+    assert all(words in exam("readiness", key) for words in ("A9", "1 candidate will certainly be flagged"))
 
     exam("door", key)
     assert [(each["candidates"], each["state"]) for each in exam("list", "--json")] == [(5, "checking in")]

@@ -172,7 +172,7 @@ def test_signing_again_for_ones_own_seat_takes_a_classmates_check_in_back(hall, 
     arrive(hall, signed(2), claiming=1)
     assert arrive(hall, signed(2, 11), then_claiming).seat == "A2"
     assert (attendance(hall)[:2], check_service.calls(hall).waiting) == (["absent", "present"], 0)
-    assert wording.remarks(line(hall, 1))[0].startswith("Check-in taken back by the device")
+    assert wording.remarks(line(hall, 1))[0].startswith("Check-in undone by the device")
     assert arrive(hall, signed(1)).outcome == "seated"
 
 

@@ -44,7 +44,7 @@ def test_the_command_and_the_screen_keep_the_same_limits(hall, exam, visitor, ca
     monkeypatch.setattr(lockout, "FAILURES_ON_THE_DEVICE", 2)
     for writer in (8, 9):
         service.check_in(hall, signed(writer))
-    assert "Give your ID" in visitor.post("/check").text
+    assert "Type your ID" in visitor.post("/check").text
     assert exam("check-in", "slip.png") == "give_id\n"
     monkeypatch.setattr(lockout, "MOST_UNATTENDED", 2)
     assert lockout.CALL_STAFF in visitor.post("/check").text
@@ -162,7 +162,7 @@ def test_two_tabs_keep_their_own_search_and_their_own_sheet(hall, staff):
 
 def test_stopping_one_paper_leaves_the_others_at_that_door(hall, staff, exam):
     service.start_check_in(hall, OPERATOR, [NEXT_DOOR.key], keep_others=True)
-    assert f"Check-in goes on for {NEXT_DOOR}" in staff().post(f"{SITTING}/door/stop").text
+    assert f"Check-in continues for {NEXT_DOOR}" in staff().post(f"{SITTING}/door/stop").text
     assert service.checking_in(hall) == [NEXT_DOOR]
     assert "Warning" not in exam("door", HERE.key, "--add")
     assert exam("door", HERE.key, "--stop") == f"Checking in {NEXT_DOOR}\n"

@@ -136,9 +136,9 @@ def test_check_in_is_neither_stopped_unseen_nor_started_early_at_one_tap(hall, s
     supervisor.see("is not today")
     supervisor.audit("exams-door")
     assert service.checking_in(hall) == [HERE]
-    supervisor.press("Check in this as well")
+    supervisor.press("Check in both")
     supervisor.press("Stop check-in")
-    supervisor.see(f"Check-in goes on for {HERE}")
+    supervisor.see(f"Check-in continues for {HERE}")
     supervisor.open(f"/staff/sittings/{later.key}/closing")
     supervisor.press("Close the sitting")
     supervisor.ask("document.activeElement.matches('[name=early]:invalid')")
@@ -171,7 +171,7 @@ def test_signing_again_for_ones_own_seat_frees_the_classmates(hall, accounts, ca
     one_browser.sign_in("operator1")
     one_browser.open(f"{SITTING}?show=absent")
     seats(one_browser, "A1", "A3", "A4")
-    one_browser.see("Check-in taken back by the device")
+    one_browser.see("Check-in undone by the device")
 
 
 def test_a_refused_page_is_named_without_scrolling(supervisor, tmp_path):
@@ -180,6 +180,6 @@ def test_a_refused_page_is_named_without_scrolling(supervisor, tmp_path):
     supervisor.press("Use files")
     supervisor.upload("[type=file]", tmp_path / "torn.png")
     supervisor.press("Send")
-    supervisor.see("1 page was refused")
+    supervisor.see("1 page could not be used")
     supervisor.ask("document.querySelector('#progress').getBoundingClientRect().bottom < innerHeight")
     supervisor.audit("exams-refused")

@@ -113,7 +113,7 @@ def test_every_refused_page_is_named_above_the_viewfinder(hall, staff):
         return operator.get(reading).text.partition('class="desk"')[0]
 
     until(lambda: "Reading…" not in above())
-    assert all(words in above() for words in ("2 pages were refused", "first.png", "second.png"))
+    assert all(words in above() for words in ("2 pages could not be used", "first.png", "second.png"))
 
 
 def test_the_register_stays_live_under_the_focus_and_enter_corrects_nothing(hall, accounts, one_browser):

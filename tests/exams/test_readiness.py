@@ -143,7 +143,7 @@ def test_an_import_previews_the_grades_that_it_then_gives(base, tmp_path, staff)
         each.grading.words for each in report.newcomers
     ]
     page = staff().get(f"/staff/people/{people.find(base, '11').key}").text
-    assert all(words in page for words in ("Poor", "a small or coarse picture", "will often be flagged"))
+    assert all(words in page for words in ("Poor", "a small or unclear picture", "will often be flagged"))
 
 
 def test_the_commands_forecast_and_print_sheets(hall, exam, home, tmp_path):

@@ -59,7 +59,7 @@ def rule(base, writer, ruling, by=OPERATOR, place=-1):
 def test_the_register_follows_rulings(hall):
     arrive(hall, imitated(1), 1)
     [check] = check_service.waiting(hall)
-    with pytest.raises(InvalidInputError, match="review queue"):
+    with pytest.raises(InvalidInputError, match="under Review"):
         correct(hall, 1, EntryKind.CLEARED)
     check_service.rule(hall, OPERATOR, check.key, Ruling.REJECTED, "Not the person on the card")
     assert (line(hall, 1).attendance, line(hall, 1).flags) == ("rejected", ["rejected"])
@@ -78,7 +78,7 @@ def test_an_operator_cannot_get_round_a_no_match_by_marking_present(hall, is_set
         check_service.rule(hall, OPERATOR, check.key, Ruling.TRY_AGAIN, "Poor picture")
     else:
         correct(hall, 1, EntryKind.ABSENT)
-    with pytest.raises(NotAllowedError, match="takes a supervisor"):
+    with pytest.raises(NotAllowedError, match="needs a supervisor"):
         correct(hall, 1, EntryKind.PRESENT)
     assert correct(hall, 1, EntryKind.PRESENT, SUPERVISOR).attendance == "present"
 
@@ -123,7 +123,7 @@ def test_after_closing_a_change_takes_a_supervisor_and_is_listed_apart(hall):
     assert "with 0 present, 1 flagged and 3 absent" in dict(book["Summary"])["Closed"]
     assert [cells[1:] for cells in book["Changes after closing"]] == [
         (id_of(2), "Marked present", "supervisor1", "=Script handed in"),
-        (id_of(1), "Ruling", "supervisor1", "Accepted by supervisor1: Passport"),
+        (id_of(1), "Decision", "supervisor1", "Accepted by supervisor1: Passport"),
     ]
     [page] = pypdfium2.PdfDocument(report(hall, "pdf"))
     assert f"A3 {id_of(3)} Synthetic writer 3 Absent" in text_of(page)
@@ -191,9 +191,9 @@ def test_a_reopened_register_keeps_its_first_closing_and_all_since(hall, exam, t
     assert {name: (tmp_path / name).read_bytes() for name in signed_off} == signed_off
     book = sheets(hall)
     assert [(cells[2], cells[4]) for cells in book["Changes after closing"]] == [
-        ("Ruling", "Rejected by supervisor1: Card seen"),
+        ("Decision", "Rejected by supervisor1: Card seen"),
         ("Reopened", None),
-        ("Ruling", "Accepted by supervisor1: Card seen"),
+        ("Decision", "Accepted by supervisor1: Card seen"),
         ("Marked present", "Seen in the seat"),
         ("Closed again", "2 present, 0 flagged and 2 absent"),
     ]
@@ -228,7 +228,7 @@ def test_each_flagged_case_has_a_page_of_evidence(hall):
     with pytest.raises(NotAllowedError):
         report(hall, "evidence", OPERATOR)
     _, doubted, other = pypdfium2.PdfDocument(report(hall, "evidence", SUPERVISOR))
-    assert "The signature is in doubt" in text_of(doubted)
+    assert "The signature needs review" in text_of(doubted)
     assert f"matches somebody else: {id_of(6)}" in text_of(other)
     pictures = [len(list(page.get_objects([pypdfium2.raw.FPDF_PAGEOBJ_IMAGE]))) for page in (doubted, other)]
     assert pictures == [1 + 3, 1 + 3 + 3]

@@ -134,8 +134,8 @@ def test_the_kiosk_shows_the_page_before_saving_and_takes_it_back(hall, accounts
     assert attendance(hall) == ["present", "present", "absent", "absent"]
     browser.open(f"{SITTING}/sheets")
     browser.press("A1 to A4: 2 of 4 signed")
-    browser.type("Why it is taken back", "Wrong day")
+    browser.type("Why do you want to undo this page?", "Wrong day")
     browser.audit("exams-take-back")
-    browser.press("Take this page back")
-    browser.see("The page is taken back")
+    browser.press("Undo this page")
+    browser.see("The page is undone")
     assert attendance(hall) == ["absent"] * 4

@@ -79,7 +79,7 @@ def test_a_file_has_an_entry_only_if_it_is_written_and_shows_no_signature(comman
         before = exported(base)
         with monkeypatch.context() as patch:
             patch.setattr(files, "put_in_place", pulled)
-            assert "pulled out" in command(f"{name} {arguments}", status=1).stderr, name
+            assert "was removed" in command(f"{name} {arguments}", status=1).stderr, name
         assert (list(stick.iterdir()), exported(base)) == ([], before), name
 
         if name == "exam close":

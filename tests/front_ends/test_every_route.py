@@ -85,7 +85,7 @@ def test_a_file_has_an_entry_only_if_it_is_written_and_shows_no_signature(
             form, before = replace(form, fields=form.fields | words | {"stick": stick.name}), entries(base)
             with monkeypatch.context() as patch:
                 patch.setattr(files, "put_in_place", pulled)
-                assert "pulled out" in admin.send(form).text, endpoint
+                assert "was removed" in admin.send(form).text, endpoint
             assert (list(stick.iterdir()), entries(base)) == ([], before), endpoint
             admin.send(form)
             [file] = stick.iterdir()

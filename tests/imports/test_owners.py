@@ -42,7 +42,7 @@ def test_litter_is_ignored_and_other_files_are_mentioned(plan):
 def test_numbered_files_are_never_pooled_without_a_roster(plan):
     planned = plan("EMP_1.png", "EMP_2.png")
     assert list(owners(planned)) == ["EMP_1", "EMP_2"]
-    assert "whole ID" in planned.remarks[0].words
+    assert "whole file name" in planned.remarks[0].words
 
 
 def test_a_name_in_another_letter_case_is_the_rosters_id(plan):
@@ -82,9 +82,9 @@ def test_a_picture_whose_owner_is_in_doubt_is_left_out(plan, file, cause):
 def test_the_roster_and_the_folder_are_compared_both_ways(plan):
     planned = plan("1.png", "unlisted.png", listed="123")
     assert remarks(planned, errors=False) == [
-        "2 (row 3): on the roster, but without pictures",
-        "3 (row 4): on the roster, but without pictures",
-        "unlisted: not on the roster, so without a name",
+        "2 (row 3): on the list of names, but without pictures",
+        "3 (row 4): on the list of names, but without pictures",
+        "unlisted: not on the list of names, so without a name",
     ]
     assert list(owners(planned)) == ["1", "unlisted"]
 

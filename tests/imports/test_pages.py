@@ -80,7 +80,7 @@ def test_a_folder_on_a_stick_is_previewed_imported_and_safe_to_run_again(base, a
 
     admin.press("close")
     admin.choose(pictures_on_stick="RED/scans/")
-    assert figures(admin.press("go-ahead")) == {"Pictures already in": 3, "Left out": 1}
+    assert figures(admin.press("go-ahead")) == {"Pictures imported before": 3, "Left out": 1}
 
 
 def test_an_uploaded_zip_or_folder_gives_the_same_and_leaves_nothing_on_disk(admin, scans, home, tmp_path):
@@ -117,7 +117,7 @@ def test_checks_go_on_during_an_import_which_can_be_stopped_and_run_again(base, 
         is_reached.wait(PATIENCE)
         assert base.identify(Writer(2).sign(5)).candidates[0].person_id == "0042"
         refusal = admin.post("close").text
-        assert ("under way" in refusal, 'max="3" value="1"' in refusal) == (True, True)
+        assert ("is running" in refusal, 'max="3" value="1"' in refusal) == (True, True)
         assert (
             "Another import is open" in admin.client.post(admin.address, pictures_on_stick="RED/scans/").text
         )
@@ -128,7 +128,7 @@ def test_checks_go_on_during_an_import_which_can_be_stopped_and_run_again(base, 
     assert figures(admin.press("go-ahead")) == {
         "New people": 1,
         "New specimens": 1,
-        "Pictures already in": 3,
+        "Pictures imported before": 3,
         "Left out": 1,
     }
 

@@ -90,7 +90,7 @@ def test_a_preview_says_which_would_be_held(base, files, put, work):
     misfiled = put("misfiled.png", Writer(8).sign(0))
     report = previewed(base, work())
     assert report.counts["held"] == 1
-    assert str(report.remarks[0]).startswith(f"{misfiled} (row 2): it disagrees")
+    assert str(report.remarks[0]).startswith(f"{misfiled} (row 2): it looks different")
 
 
 def test_a_turned_picture_is_not_imported_twice(base, files, put, work):
@@ -152,7 +152,7 @@ def test_somebody_who_is_erased_is_not_enrolled_again_unasked(base, files, work)
     again = work()
     assert "were erased" in imported(base, again).errors[0].words
     assert (base.people(), "erased" in again.answers.asked) == ([], True)
-    assert "enrolled afresh" in imported(base, work(), erased="enrol").warnings[0].words
+    assert "enrolled again" in imported(base, work(), erased="enrol").warnings[0].words
     assert base.head_count() == 1
 
 

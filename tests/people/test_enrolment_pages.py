@@ -86,7 +86,7 @@ def test_the_warnings_come_before_anything_is_stored(base, staff):
     draft, _ = begun(operator, *map(OWNER.sign, range(50, 53)), Writer(8).sign(0))
     page = operator.get(f"{draft}/consent").text
     assert "looks like that of <bdi>&lt;first&gt;</bdi>" in page
-    assert "1 signature disagrees" in page
+    assert "1 signature looks different" in page
     along = np.linspace(-2.6, 2.6, 200)
     points = np.column_stack([250 + 60 * along - 130 * np.sin(along), 150 - 80 * np.cos(along)])
     draft, _ = begun(
@@ -101,10 +101,10 @@ def test_a_draft_is_one_sign_ins_and_ends_with_it(staff):
     picture = f"{draft}/signatures/1.png"
     assert operator.get(picture).mimetype == "image/png"
     assert operator.post(f"{draft}/sheet").data.startswith(b"%PDF")
-    assert "No enrolment is under way" in staff("supervisor").get(picture).text
+    assert "No enrolment is open" in staff("supervisor").get(picture).text
     operator.post("/staff/sign-out")
     operator.sign_in("operator1")
-    assert "No enrolment is under way" in operator.get(picture).text
+    assert "No enrolment is open" in operator.get(picture).text
 
 
 def test_adding_to_somebody_takes_a_supervisors_password(base, key, staff, actors):
@@ -115,7 +115,7 @@ def test_adding_to_somebody_takes_a_supervisors_password(base, key, staff, actor
     assert "Not saved yet" not in operator.get("/staff/enrol").text
     signatures = operator.confirm(adding, second_name="supervisor1", second_password=PASSWORD).request.path
     consent = signatures.replace("signatures", "consent")
-    assert "Take a signature first" in operator.confirm(consent, consent="in_writing").text
+    assert "Capture a signature first" in operator.confirm(consent, consent="in_writing").text
     assert consent in operator.post(signatures, OWNER.sign(5)).text  # one is enough
     operator.confirm(consent, consent="in_writing")
     assert (base.person("ID-7301").specimens, actors("addition.made")) == (

@@ -88,7 +88,7 @@ def a_year_on(base, enrol, monkeypatch):
     load(base, "900,4,any one")
     later = clock.now() + timedelta(days=400)
     monkeypatch.setattr(clock, "now", lambda: later)
-    with pytest.raises(InvalidInputError, match="confirm the clock"):
+    with pytest.raises(InvalidInputError, match="check the clock"):
         service.plan_erasing_unseen(base, 365)
     with base.changing() as changes:
         changes.record("clock", events.ClockConfirmed())
@@ -97,7 +97,7 @@ def a_year_on(base, enrol, monkeypatch):
 
 def test_the_unseen_are_erased_but_not_a_signatory(base, a_year_on, run):
     assert "Erased 0 people" in run("erase", "--unseen-for", 401).stdout
-    assert "a mandate lists them" in run("erase", "--unseen-for", 365, "--yes").stderr
+    assert "they are on a mandate" in run("erase", "--unseen-for", 365, "--yes").stderr
     assert ids(base) == ["3", "4"]
 
 

@@ -44,7 +44,7 @@ def test_two_people_whose_ids_differ_only_in_case_stay_two(base):
 
 def test_a_newcomer_takes_the_spelling_of_their_mandate_and_its_guard(base, staff):
     load(base, "900,ab12,any one")
-    assert "takes a supervisor" in staff().post("/staff/enrol", person_id="AB12").text
+    assert "needs a supervisor" in staff().post("/staff/enrol", person_id="AB12").text
     assert service.enrol(base, ADMIN, "AB12", OWNER.sign(0)).person_id == "ab12"
 
 
@@ -52,7 +52,7 @@ def test_no_spelling_slips_past_the_guard_where_the_lists_disagree(base, staff):
     load(base, "900,ab12,any one")
     with base.changing() as changes:  # as another device may have listed them
         changes.record(log.new_key(), events.SignatoryListed(mandate=log.new_key(), person_id="AB12"))
-    assert "takes a supervisor" in staff().post("/staff/enrol", person_id="Ab12").text
+    assert "needs a supervisor" in staff().post("/staff/enrol", person_id="Ab12").text
 
 
 def test_the_audit_trail_and_a_sheet_know_an_id_in_another_case(base, run, tmp_path):

@@ -90,8 +90,8 @@ def test_a_disputed_id_is_shown_as_such_and_left_alone(base, key, staff):
     assert admin.get(PEOPLE).text.count("ID disputed</span>") == 2
     assert "Two devices enrolled" in admin.get(f"{PEOPLE}/{key}").text
     assert "Both records" in admin.get(f"{PEOPLE}/{key}/privacy").text
-    assert "must settle" in admin.confirm(f"{PEOPLE}/{key}/export", page=f"{PEOPLE}/{key}/privacy").text
-    assert "must settle" in admin.confirm(f"/staff/enrol/adding/{key}").text
+    assert "must decide" in admin.confirm(f"{PEOPLE}/{key}/export", page=f"{PEOPLE}/{key}/privacy").text
+    assert "must decide" in admin.confirm(f"/staff/enrol/adding/{key}").text
 
 
 def test_an_export_is_downloaded_but_takes_a_passphrase_for_a_stick(key, staff, sticks, tmp_path, actors):

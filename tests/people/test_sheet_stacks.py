@@ -70,7 +70,7 @@ def test_each_bad_page_is_left_out_with_its_cause(base, key):
 
 def test_a_full_stack_takes_no_more(base, monkeypatch):
     monkeypatch.setattr(sheet_stacks, "MOST_SHEETS", 1)
-    with pytest.raises(InvalidInputError, match="A stack takes 1 sheets"):
+    with pytest.raises(InvalidInputError, match="A stack can have at most 1 sheets"):
         fed(base, b"one", b"two")
 
 

@@ -38,7 +38,7 @@ def test_an_admin_walks_a_stick_round(on, device, stick):
     )
     assert ids(device("b")) == ["7"]
     said = on("b", "sync", stick, "--yes")
-    assert all(words in said for words in ("Took in 1 further record", "sigedge disputes", "safe to pull"))
+    assert all(words in said for words in ("Took in 1 further record", "sigedge disputes", "safe to remove"))
 
     assert len(re.findall("enrolled on (Office|Hall)", on("b", "disputes"))) == 2
     on("b", "disputes", "7", "--two", "2", "8")
@@ -162,4 +162,4 @@ def test_a_fleet_is_run_from_the_admins_device(on, device, stick, monkeypatch, q
     assert re.search(f"Hall A .{CODE}. is revoked", said)
     on("c", "sync", stick, "--yes")
     assert "fleet accept" in on("a", "sync", stick, "--yes", status=1)
-    assert "safe to pull" in on("a", "fleet", "accept", stick, re.findall(CODE, said)[-1])
+    assert "safe to remove" in on("a", "fleet", "accept", stick, re.findall(CODE, said)[-1])

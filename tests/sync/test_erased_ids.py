@@ -34,7 +34,7 @@ def test_the_record_gives_no_match_anywhere_until_the_admin_keeps_it(revived, st
     a, b, c = revived
     assert [decision(base, ID, 2) for base in revived] == ["review"] * 3
     assert a.identify(picture(2, 10)).reason_code == "disputed"
-    with pytest.raises(InvalidInputError, match="admin must settle"):
+    with pytest.raises(InvalidInputError, match="admin must decide"):
         b.suspend(ID, False)
     fleet.settle_erased_id(a, ADMIN, ID, keep=True)
     sync(stick, c, b, a, b, c, a)

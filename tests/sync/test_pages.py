@@ -43,7 +43,7 @@ def test_an_admin_starts_a_fleet_syncs_settles_an_id_and_backs_up(
     browser.audit("fleet-waiting")
     browser.press("Sync with stick")
     browser.press("Sync now")
-    browser.see("It is safe to pull the stick")
+    browser.see("It is safe to remove the stick")
     welcome = fleet.approval(other, ADMIN, stick)
     assert welcome.code in answer
     fleet.trust(other, ADMIN, welcome)
@@ -69,7 +69,7 @@ def test_an_admin_starts_a_fleet_syncs_settles_an_id_and_backs_up(
 
     browser.open("/staff/backup")
     browser.type("Passphrase", PASSPHRASE)
-    browser.type("The same again", PASSPHRASE)
+    browser.type("Type it again", PASSPHRASE)
     browser.press("Back up to stick")
     browser.see("is written")
     browser.audit("backup")
@@ -89,7 +89,7 @@ def test_a_new_device_trusts_a_fleet_only_once_its_code_is_confirmed(staff, base
     admin.post("/staff/fleet/preview", stick="stick", code=answer)
     finished(admin, "/staff/fleet/work")
     admin.confirm("/staff/fleet/sync", page="/staff/fleet/work", stick="stick")
-    assert ("safe to pull" in finished(admin, "/staff/fleet/work"), ids(base)) == (True, ["1"])
+    assert ("safe to remove" in finished(admin, "/staff/fleet/work"), ids(base)) == (True, ["1"])
 
 
 def test_a_revoked_devices_entries_can_be_looked_at(staff, base, device, stick):
@@ -110,7 +110,10 @@ def test_a_revoked_devices_entries_can_be_looked_at(staff, base, device, stick):
 def test_a_device_is_restored_from_a_stick(staff, base, stick, quick_passphrases):
     admin = staff("admin")
     enrol(base, "1", 1)
-    assert "differ" in admin.post("/staff/backup", stick="stick", passphrase=PASSPHRASE, again="other").text
+    assert (
+        "not the same"
+        in admin.post("/staff/backup", stick="stick", passphrase=PASSPHRASE, again="other").text
+    )
     admin.post("/staff/backup", stick="stick", passphrase=PASSPHRASE, again=PASSPHRASE)
     finished(admin, "/staff/backup")
     enrol(base, "2", 2)
@@ -220,10 +223,10 @@ def test_an_admin_sets_policy_prepares_a_stick_and_hands_the_authority_over(
     browser.press("Prepare a set-up stick")
     browser.type("The new device's name", "Hall A")
     browser.type("Passphrase", PASSPHRASE)
-    browser.type("The same again", PASSPHRASE)
+    browser.type("Type it again", PASSPHRASE)
     browser.audit("fleet-prepare")
     browser.press("Prepare stick")
-    browser.see("safe to pull")
+    browser.see("safe to remove")
     fleet.take_setup(hall := device("hall"), ADMIN, fleet.open_setup(stick, "Hall A", PASSPHRASE))
     sync(stick, hall, base)
     assert (hall.strictness(), [each.name for each in everyone(hall)]) == ("strict", ["admin1"])
@@ -266,7 +269,7 @@ def test_an_empty_device_is_set_up_and_then_syncs_as_the_stick_goes_in(
     (task := state.syncer.task).wait()
     watcher.look()
     assert (ids(base), list(stranger.iterdir()), state.syncer.task) == (["1"], [], task)
-    assert "safe to pull" in client.sign_in("ana").text
+    assert "safe to remove" in client.sign_in("ana").text
 
     code = fleet.take_over(office, ADMIN)
     sync(stick, office)

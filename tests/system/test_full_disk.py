@@ -75,8 +75,8 @@ def the_screen_alone_gets_an_admin_back_to_work(site):
         assert DAMAGED not in _repair(screen, "local:1.sqlite")
         assert SIGNED_IN in _sign_in(screen)
     said = subprocess.run(site.command_line("doctor"), capture_output=True, text=True).stdout
-    assert "Every page is sound. People: 1." in said
-    assert "The chain verifies" in said
+    assert "No damage was found. People: 1." in said
+    assert "Nothing has been changed" in said
 
 
 def no_command_loses_a_backup_for_want_of_room(site):

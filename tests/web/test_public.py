@@ -134,8 +134,8 @@ def test_the_sound_is_optional(base, slips, present):
 
 
 def test_a_missing_daemon_is_explained(visitor):
-    assert visitor.post("/watch").json["advice"] == "The capture service is not running."
-    assert "The capture service is not running." in visitor.post("/check").text
+    assert visitor.post("/watch").json["advice"] == "The camera program is not running."
+    assert "The camera program is not running." in visitor.post("/check").text
     assert visitor.get("/preview.jpg").status_code == 503
 
 

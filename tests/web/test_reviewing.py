@@ -48,8 +48,8 @@ def test_overriding_no_match_takes_a_reason_and_a_supervisor(base, slips, waitin
     def accept(reason="Photo ID seen", **second):
         return operator.confirm(f"/staff/review/{key}", ruling="accepted", reason=reason, **second).text
 
-    assert "takes a supervisor." in accept()
-    assert "takes a supervisor." not in accept(second_name="supervisor1", second_password="a wrong one")
+    assert "needs a supervisor." in accept()
+    assert "needs a supervisor." not in accept(second_name="supervisor1", second_password="a wrong one")
     assert "somebody else" in accept(second_name="operator1", second_password=PASSWORD)
     assert "A reason is needed." in accept(" ", second_name="supervisor1", second_password=PASSWORD)
     assert check_service.get(base, key).is_waiting
@@ -167,7 +167,7 @@ def test_staff_zoom_in_and_rule_on_a_grid(base, signer, accounts, browser):
     browser.see("Moderate doubt")
     browser.audit("bands")
     browser.press("Synthetic")
-    browser.see("It could be either")
+    browser.see("It may or may not be")
     browser.audit("doubt")
     browser.press("Matched")
     scales = "[...zoom.querySelectorAll('img')].map((it) => it.getBoundingClientRect().width / it.width)"

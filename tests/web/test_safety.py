@@ -70,7 +70,7 @@ def test_every_post_needs_its_token(app, staff):
     client = staff("admin")
     for method, path, _ in requests(app):
         if method == "POST":
-            assert "had expired" in client.http.post(path, follow_redirects=True).text, path
+            assert "open for too long" in client.http.post(path, follow_redirects=True).text, path
 
 
 @pytest.mark.parametrize(("method", "path"), [("GET", "/"), ("POST", "/staff/sign-in"), ("GET", "/staff")])

@@ -72,7 +72,7 @@ def test_the_staffs_display_never_turns_public(base, home, accounts, visitor):
     visitor.sign_in("operator1")
     assert "Staff sign-in" in visitor.post("/staff/sign-out").text
     visitor.http.application = create_app(base, CaptureClient(home))
-    assert "had expired" in visitor.sign_in("operator1").text
+    assert "open for too long" in visitor.sign_in("operator1").text
     assert "Staff sign-in" in visitor.get("/").text
 
 

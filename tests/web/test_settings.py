@@ -19,7 +19,7 @@ def test_settings_are_saved_whole_or_not_at_all_and_only_changes_are_logged(base
 def test_an_admin_changes_a_role_and_a_password_but_cannot_remove_the_last_admin(base, staff):
     admin, page = staff("admin"), "/staff/accounts/one?name=operator1"
     admin.confirm(page, role="supervisor")
-    assert "differ" in admin.post(page, password="another passphrase", password_again="a third").text
+    assert "not the same" in admin.post(page, password="another passphrase", password_again="a third").text
     admin.post(page, password="another passphrase", password_again="another passphrase")
     assert authenticate(base, "operator1", "another passphrase").staff.role == "supervisor"
     assert "only admin" in admin.confirm("/staff/accounts/one?name=admin1", sure="on").text

@@ -19,7 +19,7 @@ def test_the_public_are_checked_and_staff_rule_on_a_doubt(base, signer, slips, a
     browser.audit("match")
     browser.keys(Keys.ESCAPE)
 
-    browser.press("Give my ID first")
+    browser.press("Type my ID first")
     if browser.hand == "touch":
         for key in ("ABC", "I", "D"):
             browser.press(key)
@@ -44,8 +44,8 @@ def test_the_public_are_checked_and_staff_rule_on_a_doubt(base, signer, slips, a
     browser.see("left hand")
     browser.audit("case")
     browser.press("Accept")
-    browser.type("Their name", "supervisor1")
-    browser.type("Their password", PASSWORD)
+    browser.type("Supervisor's name", "supervisor1")
+    browser.type("Supervisor's password", PASSWORD)
     browser.audit("override")
     browser.press("Photo ID seen")
     browser.see("Nothing is waiting")
@@ -60,13 +60,13 @@ def test_staff_check_a_signature_and_somebody_who_cannot_sign(signer, slips, acc
     camera.lay(slips.own)
     browser.see("Synthetic <b>writer</b> 1")
     browser.audit("staff-check")
-    browser.press("They cannot sign")
-    browser.see("How did you make sure?")
+    browser.press("This person cannot sign")
+    browser.see("How did you check who this is?")
     browser.type("ID", "ID-7301")
     browser.press("Known to staff")
     browser.audit("other-means")
     browser.press("Record the check")
-    browser.see("Other means")
+    browser.see("No signature")
 
 
 def test_an_admin_sets_up_a_device_and_its_staff(base, browser):
@@ -74,7 +74,7 @@ def test_an_admin_sets_up_a_device_and_its_staff(base, browser):
     browser.press("Set up this device")
     browser.type("Name", "admin1")
     browser.type("Password", PASSWORD)
-    browser.type("The same again", PASSWORD)
+    browser.type("Type it again", PASSWORD)
     browser.audit("first-admin")
     browser.press("Create and sign in")
     browser.see("Signed in as admin1")
@@ -84,7 +84,7 @@ def test_an_admin_sets_up_a_device_and_its_staff(base, browser):
     browser.type("Name", "supervisor1")
     browser.press("Supervisor")
     browser.type("Password", PASSWORD)
-    browser.type("The same again", PASSWORD)
+    browser.type("Type it again", PASSWORD)
     browser.press("Add")
     browser.see("supervisor1 can sign in now.")
     browser.audit("accounts")
@@ -97,7 +97,7 @@ def test_an_admin_sets_up_a_device_and_its_staff(base, browser):
     browser.open("/staff/settings")
     browser.press("Strict")
     browser.type("Days to keep", "7")
-    browser.choose("Source", "USB camera")
+    browser.choose("Camera or scanner", "USB camera")
     browser.audit("settings")
     browser.press("Save")
     browser.see("The settings are saved.")

@@ -91,5 +91,5 @@ def _person(asked: MultiDict[str, str]) -> str:
     if not (token := asked.get("who")):
         return ""
     if token not in scratch().get("audit", {}):
-        raise InvalidInputError(_("That search has expired. Make it again."))
+        raise InvalidInputError(_("That search is too old. Search again."))
     return str(scratch()["audit"][token])

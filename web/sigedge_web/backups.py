@@ -55,7 +55,7 @@ def routes() -> Blueprint:
             by, to = signed_in(), files.destination()
             passphrase = clean_passphrase(request.form["passphrase"])
             if passphrase != request.form["again"]:
-                raise InvalidInputError(_("The two passphrases differ."))
+                raise InvalidInputError(_("The two passphrases are not the same."))
             runner.start(
                 "backup", case_base(), lambda base, progress: service.back_up(base, by, to, passphrase)
             )
@@ -102,9 +102,9 @@ def routes() -> Blueprint:
     def delete_replaced() -> ResponseReturnValue:
         with problems.shown():
             if "for_good" not in request.form:
-                raise InvalidInputError(_("Agree to delete them for good."))
+                raise InvalidInputError(_("Tick the box to delete them permanently."))
             count = service.delete_replaced(case_base(), signed_in(), shown())
-            flash(_("Replaced case bases that were deleted: %(count)s.", count=count), "done")
+            flash(_("Replaced databases that were deleted: %(count)s.", count=count), "done")
             return redirect(url_for(".form"), 303)
         return form()
 

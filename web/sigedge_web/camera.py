@@ -37,7 +37,7 @@ def routes() -> Blueprint:
         kiosk().has_staffs_paper = (status.kind, status.state) == (Kind.CAMERA, CaptureState.ARRIVED)
         shown = described(status)
         if count := status.newly_dropped:
-            dropped = _("Scans dropped while no page was waiting: %(count)d.", count=count)
+            dropped = _("Scans lost because no screen was waiting for them: %(count)d.", count=count)
             shown["advice"] = f"{shown['advice']} {dropped}"
         return shown
 

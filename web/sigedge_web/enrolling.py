@@ -123,13 +123,15 @@ def _drafts() -> dict[str, Draft]:
     drafts: dict[str, Draft] = scratch().setdefault("enrolments", {})
     for token, draft in list(drafts.items()):
         if draft.outlives_an_erasure() and drafts.pop(token, None) is not None:
-            flash(_("An enrolment that was not saved has been discarded, because of an erasure."), "doubt")
+            flash(
+                _("An enrolment that was not saved has been discarded, because somebody was erased."), "doubt"
+            )
     return drafts
 
 
 def _draft(token: str) -> Draft:
     if not (draft := _drafts().get(token)):
-        raise InvalidInputError(_("No enrolment is under way."))
+        raise InvalidInputError(_("No enrolment is open."))
     return draft
 
 
@@ -141,7 +143,7 @@ def _begun(draft: Draft) -> ResponseReturnValue:
     if len(drafts) > _MOST_DRAFTS:
         del drafts[next(iter(empty.values()), token)]
     if token not in drafts:
-        raise InvalidInputError(_("Save or discard some of the enrolments that are under way."))
+        raise InvalidInputError(_("Too many enrolments are open. Save or discard some of them."))
     return _to_signatures(token)
 
 

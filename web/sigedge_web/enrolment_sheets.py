@@ -65,7 +65,7 @@ class _OpenStack:
             if not self.stack:
                 raise InvalidInputError(_("That stack of sheets is closed, so nothing was done."))
             if self.running:
-                raise InvalidInputError(_("Wait for the work that is under way."))
+                raise InvalidInputError(_("Other work is still running. Wait until it has finished."))
             require_unchanged(shown(), self.stack.shown)
             yield self.stack
 

@@ -210,7 +210,7 @@ def _flow(kind: str, address: str, needed: Permission, chosen: Callable[[], Impo
     def close() -> ResponseReturnValue:
         with problems.shown(), opened.as_shown() as step:
             if step.is_import and step.task.is_running:
-                raise InvalidInputError(_("The import is under way."))
+                raise InvalidInputError(_("The import is running."))
             opened.close()
             return _to(then if step.is_import else ".choose")
         return _to(".follow")

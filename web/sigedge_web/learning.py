@@ -39,7 +39,13 @@ def routes() -> Blueprint:
                 kept = service.confirm_proposals(case_base(), signed_in(), keys, shown())
                 flash(_("Kept as specimens: %(kept)d of %(count)d.", kept=kept, count=len(keys)), "done")
                 if kept < len(keys):
-                    flash(_("The others add nothing: a case takes one signature a day, and no copy."), "info")
+                    flash(
+                        _(
+                            "The others were not kept. A person gets one new specimen a day at most, "
+                            "and never a copy."
+                        ),
+                        "info",
+                    )
             else:
                 service.decline_proposals(case_base(), signed_in(), keys, shown())
                 flash(_("Declined: %(count)d.", count=len(keys)), "done")

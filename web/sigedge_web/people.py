@@ -155,7 +155,7 @@ def _specimens(people: Blueprint) -> None:
             service.set_status(
                 case_base(), signed_in(), key, request.form["specimen"], Status.ACTIVE, shown()
             )
-            flash(_("The specimen is confirmed, and is compared from now on."), "done")
+            flash(_("The specimen is confirmed, and is used from now on."), "done")
         return _to("specimens", key=key)
 
     @people.post("/<key>/specimens/retire")
@@ -165,7 +165,7 @@ def _specimens(people: Blueprint) -> None:
             service.set_status(
                 case_base(), signed_in(), key, request.form["specimen"], Status.RETIRED, shown()
             )
-            flash(_("The specimen is retired, and is no longer compared."), "done")
+            flash(_("The specimen is no longer used."), "done")
         return _to("specimens", key=key)
 
     @people.post("/<key>/specimens/undo")
@@ -173,7 +173,7 @@ def _specimens(people: Blueprint) -> None:
     def undo(key: str) -> ResponseReturnValue:
         with problems.shown():
             service.undo_addition(case_base(), signed_in(), key, request.form["addition"], shown())
-            flash(_("The addition is undone: its specimens are retired."), "done")
+            flash(_("It is undone. Those specimens are no longer used."), "done")
         return _to("specimens", key=key)
 
 

@@ -94,11 +94,13 @@ def _bad_request(error: HTTPException) -> ResponseReturnValue:
 
 def _explanation(error: HTTPException) -> str:
     if isinstance(error, CSRFError):
-        return _(public("This page had expired, so nothing was done."))
+        return _(public("This page was open for too long, so nothing was done."))
     if isinstance(error, RequestEntityTooLarge) and g.get("visit"):
         megabytes = (request.max_content_length or 0) // 10**6
         return _(public("An upload can be at most %(size)d MB, in at most 1,000 files."), size=megabytes)
-    return _(public("There is no such page.")) if error.code == 404 else _(public("That could not be done."))
+    return (
+        _(public("This page does not exist.")) if error.code == 404 else _(public("That could not be done."))
+    )
 
 
 def _not_signed_in(error: Unauthorized) -> ResponseReturnValue:

@@ -70,7 +70,7 @@ def routes() -> Blueprint:
                 case_base(), acting_staff(), key, ruling, reason, shown(), on_proof="on_proof" in request.form
             )
             if not _then():  # the page that sent them shows the ruling itself
-                flash(_("The ruling is on the record."), "done")
+                flash(_("Your decision is saved."), "done")
             return redirect(_then() or url_for(".queue"), 303)
         return case(key)
 

@@ -45,20 +45,24 @@ class SettingsForm(PageForm):
     learning = RadioField(
         N_("Learn from checks"),
         choices=lambda: translated(_OFF_OR_ON),
-        description=N_("Sure matches, and signatures that staff vouch for, become specimens."),
+        description=N_(
+            "Very close matches become specimens. So do signatures where staff confirmed who signed."
+        ),
     )
     picture_days = StringField(
         N_("Days to keep the pictures of checks"),
         name="picture-days",
         filters=[stripped],
-        description=N_("Specimens stay. Nothing is deleted while the clock is in doubt."),
+        description=N_("Specimens stay. Nothing is deleted while the clock may be wrong."),
         render_kw={"type": "number", "min": 1, "max": 3650, "required": True},
     )
     appeal_days = StringField(
         N_("Days for an appeal"),
         name="appeal-days",
         filters=[stripped],
-        description=N_("A doubt's picture stays until staff rule on it, and for this long after."),
+        description=N_(
+            "A picture under review is kept until staff decide, and for this many days after that."
+        ),
         render_kw={"type": "number", "min": 1, "max": 3650, "required": True},
     )
     auto_sync = RadioField(
@@ -66,7 +70,7 @@ class SettingsForm(PageForm):
         name="auto-sync",
         choices=lambda: translated(_OFF_OR_ON),
     )
-    source = SelectField(N_("Source"), choices=_sources)
+    source = SelectField(N_("Camera or scanner"), choices=_sources)
     place = StringField(
         N_("Device or folder"),
         filters=[stripped],

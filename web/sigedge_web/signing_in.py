@@ -51,5 +51,5 @@ def routes() -> Blueprint:
 def new_password() -> str:
     """What the macro `new_password` sent."""
     if request.form["password"] != request.form["password_again"]:
-        raise InvalidInputError(_("The two passwords differ."))
+        raise InvalidInputError(_("The two passwords are not the same."))
     return request.form["password"]

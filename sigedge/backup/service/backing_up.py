@@ -53,7 +53,7 @@ def back_up(base: CaseBase, by: Staff, to: exports.Destination, passphrase: str)
             mark = next(_marks(db), b"")
         writer = archive.ArchiveWriter(staged, passphrase, mark)
         local.copy(home / FILE_NAME, staged)
-        local.require_sound(staged, f"the case base in {home}")
+        local.require_sound(staged, f"the database in {home}")
         made = events.BackupMade(left_device=exports.leaves_device(base, to))
         name = f"sigedge-{clock.now().astimezone():%F}.backup"
         document = exports.Document(name, writer.write, [("backup", made)], verify=writer.verify)
@@ -74,8 +74,8 @@ def _require_replaceable(base: CaseBase, file: Path, passphrase: str, fault: str
         raise InvalidInputError(f"{file} exists and is not a backup: choose another name")
     if fault:
         raise InvalidInputError(
-            f"{file} was left alone, because the records have a fault ({fault}): "
-            "see 'sigedge doctor', or choose another name"
+            f"{file} was left alone, because the records have a fault ({fault}): make a full check, or "
+            "choose another name"
         )
     if not (mark := archive.mark_of(file)):
         try:
@@ -89,7 +89,9 @@ def _require_replaceable(base: CaseBase, file: Path, passphrase: str, fault: str
             raise InvalidInputError(f"{file} was left alone, because {error}: choose another name") from error
     with base.reading() as db:
         if mark and mark not in _marks(db):
-            raise InvalidInputError(f"{file} holds records that this case base lacks: choose another name")
+            raise InvalidInputError(
+                f"{file} holds records that this device does not have: choose another name"
+            )
 
 
 def _marks(db: Database) -> Iterator[bytes]:

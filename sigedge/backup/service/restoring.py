@@ -54,10 +54,10 @@ class Replacement:
 
     def notes(self) -> Iterator[str]:
         if self.salvaged and self.salvaged.carried:
-            yield _("Later entries that were carried over: %(count)s.", count=self.salvaged.carried)
+            yield _("Later entries that were kept: %(count)s.", count=self.salvaged.carried)
         if self.kept:
             yield _(
-                "The case base that was replaced is kept as %(name)s, until an admin deletes it.",
+                "The database that was replaced is kept as %(name)s, until an admin deletes it.",
                 name=self.kept.name,
             )
         if self.fleet_advice:
@@ -65,10 +65,10 @@ class Replacement:
 
     def warnings(self) -> Iterator[str]:
         for name in self.passed_over:
-            yield _("The local backup %(name)s is damaged, and was passed over.", name=name)
+            yield _("The local backup %(name)s is damaged, and was not used.", name=name)
         if self.left_behind and self.kept:
             yield _(
-                "Entries that only the replaced case base has: %(count)s. They may be payments, suspensions "
+                "Entries that only the replaced database has: %(count)s. They may be payments, suspensions "
                 "or changes of staff. To have them back, go back to %(name)s.",
                 count=self.left_behind,
                 name=self.kept.name,
@@ -122,7 +122,7 @@ def restore(
 
     def require_agreed() -> None:
         if not replace and is_in_use(home):
-            raise InvalidInputError(f"there is already a case base in {home}, and it was left alone")
+            raise InvalidInputError(f"there is already a database in {home}, and it was left alone")
         require_unchanged(shown, restore_facts(home, [file]))
 
     return _restore(home, by, file, passphrase, require_agreed, progress, carrying_over)
@@ -185,8 +185,8 @@ def recover(
     replaced = [file for file in replaced_copies(home) if file.name == name]
     choices = replaced or list(itertools.dropwhile(lambda file: name and file.name != name, backups))
     if name and not choices:
-        raise InvalidInputError(f"there is no copy called {name!r}: see 'sigedge copies'")
-    nothing = StorageError(f"there is no local backup in {home}: use 'sigedge restore' with a backup file")
+        raise InvalidInputError(f"there is no copy called {name!r}")
+    nothing = StorageError(f"there is no local backup in {home}: restore a backup file")
     if not backups and not replaced and not is_in_use(home):
         raise nothing
 
@@ -209,7 +209,7 @@ def recover(
                     return install(staged, backup)
             done.passed_over.append(backup.name)
         if replaced:
-            raise InvalidInputError(f"{name} is damaged, so the case base was left alone")
+            raise InvalidInputError(f"{name} is damaged, so the database was left alone")
         with local.scratch(home) as staged:
             with connect(staged) as db:
                 migrate(db, 0)
@@ -222,14 +222,13 @@ def _finished(home: Path, by: Staff, done: Replacement, progress: Progress) -> R
         with base.reading() as db:
             if devices.needs_approval(db):
                 done.fleet_advice = N_(
-                    "This device has a new identity. "
-                    "Before it syncs, join again under Fleet or with 'sigedge fleet join'."
+                    "This device has a new identity. Before it syncs, join the fleet again, on the Fleet "
+                    "page."
                 )
             elif (known := membership.fleet_of(db)) and identity.peek(db) not in known.members:
                 done.fleet_advice = N_(
-                    "This is the admin's device, under a new identity. "
-                    "Take a stick round the fleet and back, for all that has changed since, "
-                    "then revoke the old identity: see 'sigedge fleet status'."
+                    "This is the admin's device, under a new identity. Sync each other device, and then "
+                    "this one again. Then revoke the old identity, on the Fleet page."
                 )
     return done
 

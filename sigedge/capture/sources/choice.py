@@ -36,7 +36,7 @@ def opener(setting: str, scan_options: Sequence[str] = ()) -> Opener:
             return partial(WatchedFolder, Path(place).expanduser())
         case "replay" if place:
             return partial(Replay, Path(place).expanduser())
-    raise InvalidInputError(f"there is no source {setting!r}: `sigedge capture --help` lists them")
+    raise InvalidInputError(f"there is no source {setting!r}: choose one that Settings lists")
 
 
 def _whatever_is_plugged_in(scan_options: Sequence[str]) -> Source:

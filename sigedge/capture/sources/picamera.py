@@ -97,7 +97,9 @@ def _libraries() -> tuple[Any, Any]:
     try:
         return importlib.import_module("picamera2").Picamera2, importlib.import_module("libcamera").controls
     except (ImportError, ValueError) as error:  # ValueError: it was built against another numpy
-        raise CaptureError(public("The Pi camera's library, picamera2, is missing or broken.")) from error
+        raise CaptureError(
+            public("The software for the Pi camera (picamera2) is missing or broken.")
+        ) from error
 
 
 def _acquire(camera_class: Any) -> Any:

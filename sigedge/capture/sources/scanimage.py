@@ -27,7 +27,7 @@ _NO_PAPER = (5, 7)  # some back ends call the end of a stack the end of the file
 _BUSY, _INVALID, _DENIED = 3, 4, 11
 _FAULTS = {
     _BUSY: public("The scanner is in use by another program."),
-    _INVALID: public("The scanner has been unplugged, or refuses its settings."),
+    _INVALID: public("The scanner is unplugged, or cannot use these settings."),
     6: public("The scanner is jammed. Clear the paper path."),
     8: public("The scanner's cover is open. Close it."),
     _DENIED: public("This user is not allowed to use the scanner."),
@@ -114,9 +114,7 @@ def _start(*arguments: str) -> subprocess.Popen[bytes]:
             ["scanimage", *arguments], 0, stdin=pipe, stdout=pipe, stderr=pipe, env=settings
         )
     except FileNotFoundError as error:
-        raise CaptureError(
-            public("The scanner's program, scanimage (sane-utils), is not installed.")
-        ) from error
+        raise CaptureError(public("The software for the scanner (sane-utils) is not installed.")) from error
 
 
 def _require_success(status: int, remarks: bytes) -> None:

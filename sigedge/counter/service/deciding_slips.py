@@ -63,7 +63,7 @@ def passed_slip(base: CaseBase, number: str, reference: str, amount: str | None 
     if not passed:
         which = "" if amount is None else " for that amount"
         raise InvalidInputError(
-            f"no slip stands as passed{which} under the reference {reference} on account {number}"
+            f"no slip is passed{which} under the reference {reference} on account {number}"
         )
     if len(amounts := sorted({each.amount for each in passed})) > 1:
         sums = " and ".join(map(written_amount, amounts))
@@ -126,7 +126,7 @@ def correct_slip(
     """A new slip with the same signatures replaces it. What staff accepted for the old figures lapses."""
     view = _undecided(base, key, shown)
     if view.account and figures == SlipFigures(view.account.number, view.slip.amount, view.slip.reference):
-        raise InvalidInputError("those are the figures that it has")
+        raise InvalidInputError("nothing was changed")
     account(base, figures.account)
     examined = _in_place_of(base, view.slip, recording.examined_again(base, view, figures))
     with base.changing(by):
@@ -176,7 +176,7 @@ def _pass(
             raise NotAllowedError(f"it has the flag '{unseen[0]}'. {wording.FLAGS[unseen[0]]}")
         if by.approver is None and assessment.state != SlipState.CLEAR:
             cause = "an override" if assessment.is_override else "this amount"
-            raise NotAllowedError(f"{cause} takes the approval of a second member of staff")
+            raise NotAllowedError(f"{cause} needs the approval of a second member of staff")
         if assessment.flags:
             by.require(Permission.OVERRIDE_FLAG)
         if assessment.needs_supervisor:
@@ -197,7 +197,7 @@ def void_slip(base: CaseBase, by: Staff, key: str, reason: str, shown: Shown | N
     with base.changing(by, Permission.VOID_SLIP) as changes:
         require_unchanged(shown, (view := slip(base, key)).shown)
         if view.state != SlipState.PASSED:
-            raise InvalidInputError("only a slip that stands as passed can be voided")
+            raise InvalidInputError("only a passed slip can be voided")
         recording.void(changes, view, clean_reason(reason))
         return slip(base, key)
 

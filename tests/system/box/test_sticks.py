@@ -106,7 +106,7 @@ def test_a_stick_pulled_in_mid_write_gets_no_half_file_and_no_entry(stick, base,
         document = exports.Document("support.json", content, [("support file", events.SupportFileExported())])
         exports.deliver(base, Staff("admin1", Role.ADMIN), exports.ToFolder(stick.folder, str), document)
 
-    with pytest.raises(sigedge.InvalidInputError, match="the stick was pulled out"):
+    with pytest.raises(sigedge.InvalidInputError, match="the stick was removed"):
         deliver(interrupted)
     assert stick.names() == [], "it was written to the bare folder"
     stick.plug_in()

@@ -59,7 +59,7 @@ def routes() -> Blueprint:
         number, suspending = service.account_of_version(case_base(), key).number, "lift" not in request.form
         with problems.shown():
             service.suspend_signatory(case_base(), signed_in(), number, request.form["person_id"], suspending)
-            flash(_("Suspended on this account.") if suspending else _("The suspension is lifted."), "done")
+            flash(_("Suspended on this account.") if suspending else _("The suspension has ended."), "done")
         return redirect(url_for(".account", key=key), 303)
 
     @accounts.route("/new", methods=["GET", "POST"])

@@ -73,7 +73,7 @@ def routes() -> Blueprint:
     def correct(key: str) -> ResponseReturnValue:
         with problems.shown():
             corrected = service.correct_slip(case_base(), signed_in(), key, _typed_figures(), shown())
-            flash(_("The figures are corrected."), "done")
+            flash(_("The details are corrected."), "done")
             return redirect(url_for(".slip", key=corrected.slip.key), 303)
         return slip(key)
 
@@ -83,7 +83,7 @@ def routes() -> Blueprint:
             swapped = service.swap_slips(
                 case_base(), signed_in(), key, request.form.get("number", 0, int), shown()
             )
-            flash(_("Each of the two papers now has the other's row."), "done")
+            flash(_("The two papers are swapped."), "done")
             return redirect(url_for("counter.stacks.stack", key=swapped.slip.batch), 303)
         return slip(key)
 
@@ -154,7 +154,7 @@ def _checked() -> SlipView:
         figures = service.figures_on(case_base(), picture, account, amount, reference)
         view = service.check_slip(case_base(), signed_in(), figures, picture, fields.layout())
     if not (account.strip() and reference.strip()):
-        flash(_("See that the account and the reference are those on the paper."), "info")
+        flash(_("Check the account and the reference against the paper."), "info")
     return view
 
 

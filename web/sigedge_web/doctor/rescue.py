@@ -73,7 +73,7 @@ class RescueSwitch:
         """For one repair at a time. The kiosk comes back if the block ends well."""
         with self._lock:
             if not self.trouble:
-                raise StorageError("somebody else has put it right already")
+                raise StorageError("somebody else has already fixed it")
             self.close()
             yield
             self.try_again()

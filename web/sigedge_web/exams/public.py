@@ -28,7 +28,7 @@ def _check(base: CaseBase, picture: Signature, person_id: str | None) -> Outcome
 
 def _outcome(admission: Admission, given_id: str | None) -> Outcome:
     seat = _("Seat %(seat)s", seat=admission.seat) if admission.seat else _("Any free seat")
-    late = _("You are late: see the invigilator first.") if admission.minutes_late else ""
+    late = _("You are late. See the invigilator first.") if admission.minutes_late else ""
     place, shown_id = admission.sitting, given_id or ""
     match admission.outcome:
         case DoorOutcome.SEATED if place:
@@ -40,13 +40,15 @@ def _outcome(admission: Admission, given_id: str | None) -> Outcome:
             return Outcome("staff", seat, advice, _("Checked in"), shown_id)
         case DoorOutcome.ALREADY_IN:
             return Outcome(
-                "staff", seat, _("Tell the invigilator as you go in."), _("Checked in already"), shown_id
+                "staff", seat, _("Tell the invigilator as you go in."), _("Already checked in"), shown_id
             )
         case DoorOutcome.ELSEWHERE if place:
             advice = f"{place.paper}, {place.start:%H:%M}. {seat}."
-            return Outcome("staff", place.room, advice, _("Your exam is not this one"), shown_id)
+            return Outcome(
+                "staff", place.room, advice, _("Your exam is in another room or at another time"), shown_id
+            )
         case DoorOutcome.GIVE_ID:
-            return Outcome("retry", _("Give your ID"), _("Then show your signature."), then="ask_for_id")
+            return Outcome("retry", _("Type your ID"), _("Then show your signature."), then="ask_for_id")
     return Outcome(
         "staff", _("Not on the list"), _("Check your ID, or see the invigilator."), person_id=shown_id
     )

@@ -167,7 +167,7 @@ def add_routes(exams: Blueprint) -> None:
             reason = request.form.get("reason", "")
             page = service.take_back_page(case_base(), signed_in(), key, page_key, reason, shown())
             _feed(key).forget([line.candidate.person_id for line in page.lines])
-            flash(_("The page is taken back. It can be read again."), "done")
+            flash(_("The page is undone. You can scan it again."), "done")
             return redirect(url_for(".sheets", key=key), 303)
         return sheets(key)
 

@@ -77,7 +77,7 @@ def add_sitting_routes(exams: Blueprint) -> None:
     def stop_check_in(key: str) -> ResponseReturnValue:
         service.stop_check_in(case_base(), signed_in(), [key])
         if going_on := service.checking_in(case_base()):
-            flash(_("Check-in goes on for %(papers)s.", papers="; ".join(map(str, going_on))), "info")
+            flash(_("Check-in continues for %(papers)s.", papers="; ".join(map(str, going_on))), "info")
         return _to(".register", key)
 
     @exams.post("/<key>/remove")
@@ -220,7 +220,7 @@ def _learn() -> None:
     """A hall's signatures take a minute or two, which nobody need wait for."""
     task = kiosk().learner.start("learning", case_base(), check_service.learn, queue=True)
     if task.is_running:
-        flash(_("The device is learning from these signatures. You need not wait for it."), "info")
+        flash(_("The device is learning from these signatures. You do not need to wait."), "info")
     elif task.result and (said := check_wording.what_was_learned(task.result)):
         flash(said, "done")
 
@@ -229,7 +229,7 @@ def _day(name: str) -> date | None:
     try:
         return date.fromisoformat(typed) if (typed := request.values.get(name, "").strip()) else None
     except ValueError as error:
-        raise InvalidInputError(_("Give a day as 2027-03-25.")) from error
+        raise InvalidInputError(_("Write the date like this: 2027-03-25.")) from error
 
 
 def _view() -> dict[str, str]:

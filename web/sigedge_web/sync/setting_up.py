@@ -32,7 +32,7 @@ def routes() -> Blueprint:
             raise BadRequest
         with problems.shown():
             if form["passphrase"] != form["again"]:
-                raise InvalidInputError(_("The two passphrases differ."))
+                raise InvalidInputError(_("The two passphrases are not the same."))
             stick = named_stick(form["stick"])
             service.prepare_setup(
                 case_base(), signed_in(), stick, form["new_name"], Job(form["job"]), form["passphrase"]
