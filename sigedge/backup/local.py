@@ -38,6 +38,7 @@ from sigedge.store.database import (
 from sigedge.store.locks import between_syncs
 from sigedge.store.registry import Payload
 from sigedge.store.settings import SOURCE
+from sigedge.sync import authority
 
 CLEARED_AWAY = "an erasure or the daily upkeep cleared the unfinished copy away: try again"
 
@@ -207,6 +208,9 @@ def install(
             if not continues:
                 identity.give_up(db)
             with db.atomic():
+                if is_sound and is_another:
+                    with connect(live) as replaced:
+                        authority.carry_over(Changes(db, actor), replaced)
                 Changes(db, actor).record("backup", event)
                 Changes(db, actor).announce_erasures(erasure.subjects(db))
             source, is_worth_keeping = logged_settings(db).get(SOURCE.name), is_in_use(home)

@@ -95,7 +95,9 @@ def purge(changes: Changes) -> int:
     db.execute("UPDATE pictures SET time = ?1 WHERE time > ?1", [now])  # the clock was ahead
     clock.note_running(db)
     query = f"DELETE FROM pictures WHERE {_IS_DUE} RETURNING check_key"
-    if purged := [check for (check,) in db.execute(query, _limits(db, surely=True))]:
+    limits = _limits(db, surely=True)
+    shared_pictures.erase_set_aside(changes, limits["oldest"])
+    if purged := [check for (check,) in db.execute(query, limits)]:
         shared_pictures.erase_of_checks(changes, purged)
         changes.record(PICTURE_DAYS.name, events.PicturesPurged(count=len(purged)))
     return len(purged)

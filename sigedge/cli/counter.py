@@ -9,6 +9,7 @@ from sigedge.cli.home import at_the_terminal, open_base
 from sigedge.cli.output import counted, echo_json, json_option, named, show_progress
 from sigedge.cli.prompts import export_passphrase, fleet_or_local_option, passphrase
 from sigedge.cli.review import learn_and_tell
+from sigedge.cli.sync import warn_of_older_devices
 from sigedge.errors import NoSignatureError
 from sigedge.text import written_amount
 
@@ -87,6 +88,8 @@ def approval(amount: str | None, doubts: str | None, fleet: bool | None) -> None
     with open_base() as base:
         if amount is not None or doubts or fleet is not None:
             service.set_approval_limit(base, at_the_terminal(), amount, doubts, for_fleet=fleet)
+        if fleet:
+            warn_of_older_devices(base)
         limit = service.approval_limit(base)
     click.echo(f"A second member of staff approves above {written_amount(limit.amount)}")
     click.echo(

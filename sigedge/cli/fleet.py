@@ -221,7 +221,7 @@ def status(as_json: bool) -> None:
         else:
             click.echo(_described(device))
     if now.authority_code and not as_json:
-        click.echo(f"The new authority's code is {now.authority_code}.")
+        click.echo(f"The authority's code is {now.authority_code}.")
     if not devices and not as_json:
         click.echo(
             "This device is in no fleet: see 'sigedge fleet create' and 'sigedge fleet join'.", err=True

@@ -4,6 +4,7 @@ import click
 
 from sigedge.cli.home import at_the_terminal, open_base
 from sigedge.cli.prompts import fleet_or_local_option
+from sigedge.cli.sync import warn_of_older_devices
 
 _NAMES = [
     "job",
@@ -49,6 +50,8 @@ def settings(name: str | None, value: str | None, fleet: bool | None) -> None:
                 for_fleet=[name] if fleet else [],
                 for_each_device=[name] if fleet is False else [],
             )
+        if fleet:
+            warn_of_older_devices(base)
         values, shared = current(base), set_by_the_fleet(base)
     lines = (f"{each:<14}{values[each]}{'  (fleet)' * (each in shared)}" for each in _NAMES)
     click.echo(values[name] if name else "\n".join(lines))

@@ -5,6 +5,7 @@ import click
 from sigedge.cli.home import at_the_terminal, open_base
 from sigedge.cli.output import echo_json, json_option, warn
 from sigedge.cli.prompts import passphrase
+from sigedge.cli.sync import warn_of_older_devices
 from sigedge.roles import Role
 
 _TRAVELS = " The other devices follow at their next sync."
@@ -28,6 +29,8 @@ def add(name: str, role: str, fleet: bool) -> None:
     with open_base() as base:
         password = passphrase("Password", twice=True)
         added = service.add(base, at_the_terminal(), name, Role(role), password, for_fleet=fleet)
+        if fleet:
+            warn_of_older_devices(base)
     click.echo(f"Added {added.name} as {added.role}.{_TRAVELS * fleet}")
 
 
@@ -39,6 +42,7 @@ def share(name: str) -> None:
 
     with open_base() as base:
         service.share(base, at_the_terminal(), name)
+        warn_of_older_devices(base)
     click.echo(f"{name} is now an account of the fleet.{_TRAVELS}")
 
 
@@ -64,11 +68,10 @@ def remove(name: str) -> None:
     from sigedge.staff import service
 
     with open_base() as base:
-        is_the_fleets = service.get(base, name).is_the_fleets
-        elsewhere = service.remove(base, at_the_terminal(), name)
-    click.echo(f"Removed {name}.{_TRAVELS * is_the_fleets}")
-    for device in elsewhere:
-        warn(f"{device} has an account of its own called {name}: remove that one there")
+        removal = service.remove(base, at_the_terminal(), name)
+    click.echo(f"Removed {name}.{_TRAVELS * removal.was_the_fleets}")
+    for warning in removal.warnings():
+        warn(warning)
 
 
 @staff.command()
@@ -79,5 +82,9 @@ def reset(name: str) -> None:
 
     with open_base() as base:
         name = service.get(base, name).staff.name
-        service.reset_password(base, at_the_terminal(), name, passphrase("New password", twice=True))
-    click.echo(f"{name} has a new password.")
+        account = service.reset_password(
+            base, at_the_terminal(), name, passphrase("New password", twice=True)
+        )
+        if account.is_the_fleets:
+            warn_of_older_devices(base)
+    click.echo(f"{name} has a new password.{_TRAVELS * account.is_the_fleets}")

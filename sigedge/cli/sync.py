@@ -56,6 +56,13 @@ def sync(stick: Path, yes: bool) -> None:
         sync_and_tell(base, stick, shown)
 
 
+def warn_of_older_devices(base: "CaseBase") -> None:
+    from sigedge.sync import service
+
+    if warning := service.policy_warning(base):
+        warn(warning)
+
+
 def sync_and_tell(base: "CaseBase", stick: Path, shown: "Shown | None" = None) -> None:
     from sigedge.sync import service
 
@@ -186,6 +193,8 @@ def _tell(report: "SyncReport", took: str, erased: str) -> None:
         click.echo(f"The admin's device has set {', '.join(report.policy)}.")
     if report.has_become_admins:
         click.echo("This is now the admin's device. Back it up, and take the stick back to the former one.")
+    if report.new_admins_device:
+        click.echo(f"{report.new_admins_device} is now the admin's device, in place of this one.")
     if report.upgrade:
         click.echo(f"The stick holds an upgrade to {report.upgrade}: see 'sigedge appliance upgrade'.")
     if report.mended:

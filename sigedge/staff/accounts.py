@@ -11,7 +11,7 @@ from sigedge.confirming import Shown
 from sigedge.errors import InvalidInputError
 from sigedge.language import N_
 from sigedge.roles import Role, Staff
-from sigedge.store import events, log, policy
+from sigedge.store import events, policy
 from sigedge.store.changes import Changes
 from sigedge.text import clean_name, folded
 
@@ -106,26 +106,14 @@ def set_password(changes: Changes, account: Account) -> None:
 def delete(changes: Changes, account: Account) -> None:
     name = account.staff.name
     if account.is_the_fleets:
-        policy.require_authority(changes.db)
-        changes.record(name, events.FleetAccountRemoved())
-        _erase(changes, policy.accounts(changes.db, key(name)))
+        changes.remove_fleet_account(name)
     else:
         changes.db.execute("DELETE FROM staff WHERE name_folded = ?", [key(name)])
         changes.record(name, events.StaffRemoved())
 
 
 def _share(changes: Changes, account: Account, change: str | None) -> None:
-    staff, subject = account.staff, log.new_key()
-    earlier = policy.accounts(changes.db, key(staff.name))
-    said = policy.warranted_account(changes.db, subject, staff.name, staff.role, account.password_hash)
-    changes.record(subject, events.FleetAccountSet(**said, change=change))
-    _erase(changes, earlier)
-
-
-def _erase(changes: Changes, versions: list[policy.Row]) -> None:
-    """So that the hash leaves every device, stick and local backup, as an erased person does."""
-    for version in versions:
-        changes.erase_secret(version["key"])
+    changes.set_fleet_account(account.staff.name, account.staff.role, account.password_hash, change)
 
 
 def has_an_admin(db: Database) -> bool:

@@ -2,23 +2,49 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from sigedge.casebase import CaseBase
 from sigedge.cases import erasing
 from sigedge.checks import lockout
 from sigedge.confirming import Shown, require_unchanged
 from sigedge.errors import InvalidInputError, NotAllowedError
+from sigedge.language import _
 from sigedge.roles import Permission, Role, Staff
 from sigedge.staff import accounts, guessing, passwords
 from sigedge.staff.accounts import Account
 from sigedge.store import events, policy
 from sigedge.store.changes import Changes
-from sigedge.sync import own_accounts
+from sigedge.sync import devices, own_accounts
 from sigedge.sync import service as sync
 from sigedge.sync.wording import some
 
 _FAILURES_LOGGED = 20  # in a row: the public must not be able to fill the log
+
+
+@dataclass(frozen=True)
+class AccountRemoval:
+    name: str
+    was_the_fleets: bool
+    the_fleets_stays: bool
+    namesakes: list[str]  # the other devices that are known to have an account of their own under the name
+    ignoring: list[str]  # those whose release knows nothing of the fleet's accounts
+
+    def warnings(self) -> Iterator[str]:
+        if self.the_fleets_stays:
+            yield _(
+                "%(name)s can still sign in here with the fleet's account. Remove it on the admin's device.",
+                name=self.name,
+            )
+        for device in self.namesakes:
+            yield _("%(device)s has an account of its own with that name. Remove it there.", device=device)
+        if self.ignoring:
+            yield _(
+                "The removal does not reach %(devices)s, where an older release uses only its own accounts. "
+                "Look for this person among those.",
+                devices=some(self.ignoring),
+            )
+
 
 # Looking
 
@@ -90,15 +116,23 @@ def share(base: CaseBase, by: Staff, name: str, shown: Shown | None = None) -> N
         accounts.insert(changes, replace(account, is_the_fleets=True))
 
 
-def remove(base: CaseBase, by: Staff, name: str, shown: Shown | None = None) -> list[str]:
-    """Returns the other devices that are known to have an account of their own under that name."""
+def remove(base: CaseBase, by: Staff, name: str, shown: Shown | None = None) -> AccountRemoval:
+    """On the admin's device, both its own account of that name and the fleet's go."""
     by.require(Permission.MANAGE_STAFF)
     with _changing_accounts(base, by) as changes:
-        account = accounts.get(changes.db, name)
+        db, account = changes.db, accounts.get(changes.db, name)
         require_unchanged(shown, account.shown)
         accounts.delete(changes, account)
-        guessing.forgive(changes.db, accounts.key(name))
-        return own_accounts.devices_with(changes.db, account.staff.name) if account.is_the_fleets else []
+        if (beneath := accounts.find(db, name)) and policy.authority(db):
+            accounts.delete(changes, account := beneath)
+        guessing.forgive(db, accounts.key(name))
+        return AccountRemoval(
+            account.staff.name,
+            account.is_the_fleets,
+            accounts.find(db, name) is not None,
+            devices.names_of(db, own_accounts.devices_with(db, account.staff.name)),
+            devices.ignoring_policy(db) if account.is_the_fleets else [],
+        )
 
 
 def set_role(base: CaseBase, by: Staff, name: str, role: Role, shown: Shown | None = None) -> None:
@@ -118,6 +152,16 @@ def reset_password(base: CaseBase, by: Staff, name: str, password: str) -> Accou
 def change_own_password(base: CaseBase, by: Staff, present: str, password: str) -> Account:
     authenticate(base, by.name, present)
     return _set_password(base, by, by.name, password)
+
+
+def keep_admin(base: CaseBase, account: Account) -> bool:
+    """After a restore, if it left no admin. A backup's password is erased once it has been changed."""
+    with base.changing(account.staff) as changes:
+        if accounts.has_an_admin(changes.db) or accounts.find(changes.db, account.staff.name):
+            return False
+        is_the_fleets = account.is_the_fleets and policy.authority(changes.db) is not None
+        accounts.insert(changes, replace(account, is_the_fleets=is_the_fleets))
+        return True
 
 
 # Signing in
@@ -182,7 +226,7 @@ def _changing_accounts(base: CaseBase, by: Staff) -> Iterator[Changes]:
         if (
             in_the_fleet
             and not policy.has_an_admin(db)
-            and (names := own_accounts.devices_without_an_admin(db))
+            and (names := devices.names_of(db, own_accounts.devices_without_an_admin(db)))
         ):
             raise InvalidInputError(
                 f"that is the only admin of {some(names)}: add another for the fleet first"

@@ -13,6 +13,7 @@ from sigedge.results import Status
 from sigedge.store import aliases, erasure, events, log, policy, projection, records, remarks, spellings
 from sigedge.store.registry import Field, Payload
 from sigedge.store.settings import Setting
+from sigedge.text import folded
 
 
 @dataclass(frozen=True)
@@ -127,6 +128,23 @@ class Changes:
             self.record(key, events.FleetSettingSet(**said))
         if value is not None and value != setting.text(self.db):
             self.set_setting(setting, value)
+
+    def set_fleet_account(self, name: str, role: str, password_hash: str, change: str | None) -> None:
+        """The hash that it had leaves every device, stick and local backup, as an erased person does."""
+        key, earlier = log.new_key(), policy.accounts(self.db, folded(name))
+        said = policy.warranted_account(self.db, key, name, role, password_hash)
+        self.record(key, events.FleetAccountSet(**said, change=change))
+        for version in earlier:
+            self.erase_secret(version["key"])
+
+    def remove_fleet_account(self, name: str) -> None:
+        policy.require_authority(self.db)
+        self.record(name, events.FleetAccountRemoved())
+        self.erase_removed_accounts()
+
+    def erase_removed_accounts(self) -> None:
+        for version in policy.removed_versions(self.db):
+            self.erase_secret(version)
 
     def _is_kept_apart(self, subject: str, field: Field, typed: str) -> bool:
         """Devices that have yet to be upgraded need a person's note, so it stays in its event if it can."""

@@ -849,6 +849,7 @@ class FleetAccountSet(
         {
             "role": N_("Changed the role of the fleet's account %(staff_name)s to %(role)s"),
             "password": N_("Changed the password of the fleet's account %(staff_name)s"),
+            "authority": N_("Signed the fleet's account %(staff_name)s again, under the new authority"),
             None: N_("Added the account %(staff_name)s for the whole fleet, as %(role)s"),
         },
     ),
@@ -861,6 +862,7 @@ class FleetAccountSet(
     serial: int
     warrant: Personal[str]
     change: str | None = None
+    removals: int = 0
 
 
 class FleetAccountRemoved(
@@ -975,6 +977,7 @@ class AuthorityOffered(
 
     heir: str
     sealed: Personal[str]
+    serial: int
 
 
 class AuthorityTaken(Payload, kind="authority.taken", topics=_FLEET, words=N_("Became the admin's device")):

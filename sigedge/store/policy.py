@@ -2,25 +2,37 @@
 
 Any member can write an event, so each of these carries a warrant: the authority's signature of all that it
 says. One without a good warrant is kept and relayed, but counts for nothing.
+
+Two devices hold the authority during a hand-over, and a restored one lags behind the fleet. So an account
+says how many removals of its name were known, and a removal also ends the versions made in ignorance of it.
 """
 
 import json
+from collections import Counter
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from sqlite_utils import Database
 
 from sigedge.errors import NotAllowedError
 from sigedge.roles import Role
-from sigedge.store import log
+from sigedge.store import events, log
+from sigedge.text import folded
 
 Row = dict[str, Any]
 
 _WARRANTED = {
     "fleet_settings": ("key", "setting", "value", "serial"),
-    "fleet_accounts": ("key", "staff_name", "role", "password_hash", "serial"),
+    "fleet_accounts": ("key", "staff_name", "role", "password_hash", "removals", "serial"),
 }
+
+
+class FleetRemoval(NamedTuple):
+    name: str
+    device: str
+    counter: int
+    rank: int
 
 
 def authority(db: Database) -> Ed25519PrivateKey | None:
@@ -42,11 +54,35 @@ def settings(db: Database) -> dict[str, str]:
     return {name: value for name, value in latest.items() if value is not None}
 
 
+def setting_names(db: Database) -> dict[str, str]:
+    """By the key of each event that counts, the earliest first."""
+    return {row["key"]: row["setting"] for row in _warranted(db, "fleet_settings")}
+
+
 def accounts(db: Database, name_folded: str | None = None) -> list[Row]:
     """All, or those of one name. Where two have a name, the later one counts."""
-    if name_folded is None:
-        return _warranted(db, "fleet_accounts")
-    return _warranted(db, "fleet_accounts", "WHERE staff_name_folded = ?", name_folded)
+    only = () if name_folded is None else ("WHERE staff_name_folded = ?", name_folded)
+    rows = _warranted(db, "fleet_accounts", *only)
+    counts = _removal_counts(db) if rows else {}
+    return [row for row in rows if row["removals"] >= counts.get(row["staff_name_folded"], 0)]
+
+
+def removed_versions(db: Database) -> list[str]:
+    """The keys of those that a removal has ended, and that are yet to be erased."""
+    return sorted(
+        {row["key"] for row in _warranted(db, "fleet_accounts")} - {row["key"] for row in accounts(db)}
+    )
+
+
+def leavers(db: Database) -> dict[str, FleetRemoval]:
+    """The last removal of each name that has no account now, by the folded name."""
+    removed = {folded(each.name): each for each in _removals(db)}
+    present = {row["staff_name_folded"] for row in accounts(db)} if removed else set()
+    return {name: removal for name, removal in removed.items() if name not in present}
+
+
+def is_set(db: Database) -> bool:
+    return bool(settings(db) or accounts(db))
 
 
 def has_an_admin(db: Database) -> bool:
@@ -59,8 +95,8 @@ def warranted_setting(db: Database, key: str, setting: str, value: str | None) -
 
 
 def warranted_account(db: Database, key: str, name: str, role: str, password_hash: str) -> Row:
-    said = {"staff_name": name, "role": role, "password_hash": password_hash}
-    return _with_warrant(db, "fleet_accounts", key, said)
+    said: Row = {"staff_name": name, "role": role, "password_hash": password_hash}
+    return _with_warrant(db, "fleet_accounts", key, said | {"removals": _removal_counts(db)[folded(name)]})
 
 
 def warrants(db: Database) -> dict[str, list[str]]:
@@ -70,6 +106,15 @@ def warrants(db: Database) -> dict[str, list[str]]:
         for row in _warranted(db, table):
             found.setdefault(row["signer"], []).append(row["warrant"])
     return found
+
+
+def _removals(db: Database) -> list[FleetRemoval]:
+    query = "SELECT subject, device, counter, rank FROM accepted_events WHERE kind = ? ORDER BY rank"
+    return [FleetRemoval(*row) for row in db.execute(query, [events.FleetAccountRemoved.kind])]
+
+
+def _removal_counts(db: Database) -> Counter[str]:
+    return Counter(folded(each.name) for each in _removals(db))
 
 
 def _with_warrant(db: Database, table: str, key: str, said: Row) -> Row:

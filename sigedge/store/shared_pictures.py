@@ -24,6 +24,12 @@ _TO_SHARE = """
     WHERE check_key = ?
 """
 _IS_OF_THE_ERASED = "EXISTS (SELECT 1 FROM json_each(writers) CROSS JOIN erased ON subject = value)"
+# A revoked device's have no row, but their files are kept in case its entries are accepted after all.
+_SET_ASIDE = f"""
+    SELECT subject AS key, time, json_extract(content, '$.writers') AS writers
+    FROM chains CROSS JOIN events USING (device) CROSS JOIN personal ON event = position
+    WHERE events.counter > accepted_until AND +kind = '{events.CheckPictured.kind}'
+"""
 _ARRIVED = f"""
     SELECT event, check_key, pen_width, line_length, writers FROM shared_pictures AS shared
     WHERE NOT EXISTS (SELECT 1 FROM pictures WHERE check_key = shared.check_key) AND NOT {_IS_OF_THE_ERASED}
@@ -77,8 +83,15 @@ def erase_of_checks(changes: Changes, checks: Iterable[str]) -> None:
 
 
 def erase_of_the_erased(changes: Changes) -> None:
-    query = f"SELECT key FROM shared_pictures WHERE {_IS_OF_THE_ERASED}"
-    for (key,) in changes.db.execute(query).fetchall():
+    for source in "shared_pictures", f"({_SET_ASIDE})":
+        query = f"SELECT held.key FROM {source} AS held WHERE {_IS_OF_THE_ERASED}"
+        for (key,) in changes.db.execute(query).fetchall():
+            changes.erase_picture(key, of_check=True)
+
+
+def erase_set_aside(changes: Changes, before: str) -> None:
+    """No ruling will ever come for them."""
+    for (key,) in changes.db.execute(f"SELECT key FROM ({_SET_ASIDE}) WHERE time < ?", [before]).fetchall():
         changes.erase_picture(key, of_check=True)
 
 

@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from enum import StrEnum
@@ -9,7 +10,7 @@ from enum import StrEnum
 from sqlite_utils import Database
 
 from sigedge.store import aliases, clock, events, identity, log, policy, records, registry
-from sigedge.sync import erasures, membership, upgrades
+from sigedge.sync import erasures, membership, own_accounts, upgrades
 from sigedge.sync.membership import Fleet, code_of
 from sigedge.sync.wording import named
 from sigedge.topics import Topic
@@ -39,6 +40,8 @@ class NextStep(StrEnum):
     ACCEPT_AUTHORITY = "accept_authority"
     TAKE_AUTHORITY = "take_authority"
     REVOKE = "revoke"
+    TELL_OF_LEAVERS = "tell_of_leavers"
+    REMOVE_LEAVERS = "remove_leavers"
     MEND = "mend"
     SYNC = "sync"
     UPGRADE = "upgrade"
@@ -65,6 +68,8 @@ class Device:
     last_backup: datetime | None = None  # that left it
     faults: list[str] | None = None  # the doctor's topics. None until its daily round has said.
     warnings: list[str] = field(default_factory=list)
+    unheard_leavers: list[str] = field(default_factory=list)  # whose removal it is not known to have had
+    own_leavers: list[str] = field(default_factory=list)  # who still have an account of its own
     next_steps: list[NextStep] = field(default_factory=list)
 
 
@@ -125,9 +130,10 @@ class _News:
         self._health = {
             row[0]: row[1:] for row in db.execute("SELECT subject, faults, warnings FROM device_health")
         }
+        self._leavers, self._own_leavers = policy.leavers(db).values(), own_accounts.of_leavers(db, fleet)
+        self._holdings = membership.known_heads(db)
         self._heirs = {heir for (heir,) in db.execute("SELECT heir FROM authority_offers")}
-        query = "SELECT subject FROM events WHERE kind = ? AND json_extract(detail, '$.by_stick')"
-        self.by_stick = {device for (device,) in db.execute(query, [events.DeviceApproved.kind])}
+        self.by_stick = membership.admitted_by_stick(db)
         query = """
             SELECT device, time FROM accepted_events WHERE kind = ?
             AND NOT instr(detail, '"left_device":false') ORDER BY rank
@@ -152,8 +158,18 @@ class _News:
             last_backup=_time(self._backups.get(device)),
             faults=faults,
             warnings=warnings,
+            unheard_leavers=self._unheard_leavers(device) if version and not known.is_this else [],
+            own_leavers=self._own_leavers.get(device, []),
         )
         return replace(known, next_steps=self._next_steps(known, device, version))
+
+    def _unheard_leavers(self, device: str) -> list[str]:
+        holds = self._holdings.get(device, {})
+        return [
+            each.name
+            for each in self._leavers
+            if each.device != device and holds.get(each.device, 0) < each.counter
+        ]
 
     def _next_steps(self, known: Device, device: str, version: str | None) -> list[NextStep]:
         if known.standing != DeviceState.MEMBER:
@@ -166,6 +182,8 @@ class _News:
         due = {
             NextStep.ACCEPT_AUTHORITY: self._fleet.replaced and device not in self._following,
             NextStep.TAKE_AUTHORITY: device in self._heirs,
+            NextStep.TELL_OF_LEAVERS: known.unheard_leavers,
+            NextStep.REMOVE_LEAVERS: known.own_leavers,
             NextStep.MEND: known.faults,
             NextStep.SYNC: known.lacking or _is_older(heard, LONGEST_UNHEARD),
             NextStep.UPGRADE: known.version and upgrades.order(version or "") < self._newest,
@@ -195,6 +213,27 @@ def name_of(db: Database, device: str) -> str:
     return f"{row[0]} ({code_of(device)})" if row else code_of(device)
 
 
+def names_of(db: Database, devices: Iterable[str]) -> list[str]:
+    return sorted(name_of(db, each) for each in devices)
+
+
+def ignoring_policy(db: Database) -> list[str]:
+    """The names of the members that last synced on a release without the fleet's accounts and settings."""
+    unversioned = {device for (device,) in db.execute("SELECT subject FROM holdings WHERE version IS NULL")}
+    return names_of(db, unversioned & others_in_use(db))
+
+
+def some_may_ignore_policy(db: Database) -> bool:
+    """A member that has yet to sync may run any release, unless a set-up stick brought it in."""
+    versioned = {device for (device,) in db.execute("SELECT subject FROM holdings WHERE version NOT NULL")}
+    return bool(others_in_use(db) - versioned - membership.admitted_by_stick(db))
+
+
+def others_in_use(db: Database) -> set[str]:
+    fleet = membership.fleet_of(db)
+    return fleet.members.keys() - fleet.successors.keys() - {identity.peek(db)} if fleet else set()
+
+
 def own_name(db: Database) -> str | None:
     """The latest that this device has had, under any identity."""
     query = "SELECT name FROM identities JOIN device_names ON subject = device ORDER BY number DESC"
@@ -208,7 +247,7 @@ def may_lack_events_of(db: Database, fleet: Fleet, device: str) -> bool:
     held = membership.heads(db).get(device, 0)
     if any(heads.get(device, 0) > held for heads in known.values()):
         return True
-    others = fleet.members.keys() - fleet.successors.keys() - {this}
+    others = others_in_use(db)
     return fleet.successors.get(device) == this and any(this not in known.get(each, {}) for each in others)
 
 

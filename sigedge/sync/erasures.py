@@ -73,6 +73,7 @@ def forget_leftovers(changes: Changes) -> None:
         changes.erase_picture(picture)
     for remark in remarks.left_behind(changes.db):
         changes.erase_remark(remark)
+    changes.erase_removed_accounts()
     shared_pictures.erase_of_the_erased(changes)
 
 

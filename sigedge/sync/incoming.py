@@ -32,6 +32,10 @@ _HEADINGS = {
     events.FleetAccountRemoved.kind: "accounts",
     events.FleetSettingSet.kind: "settings",
 }
+_RIVAL = (
+    "the fleet's authority was replaced on two devices, and it follows the other: "
+    "the devices of one side must leave the fleet, and join the other side"
+)
 
 
 @dataclass
@@ -57,7 +61,9 @@ class StickContents:
                     continue
                 if bundle.fleet != fleet.id:
                     contents.has_other_fleets = True
-                    raise RefusedFileError("it belongs to another fleet")
+                    raise RefusedFileError(
+                        _RIVAL if _is_rival(bundle, fleet) else "it belongs to another fleet"
+                    )
                 contents.fleet = contents.fleet.joined(bundle.statements)
                 found.append(replace(bundle, statements={}))
         # A device's former identities come first, since they say what it had heard.
@@ -110,6 +116,10 @@ class StickContents:
             self.refused[path] = DamagedFileError(f"it cannot be read ({error.strerror})")
 
 
+def _is_rival(bundle: Bundle, known: Fleet) -> bool:
+    return any(f'"replaces":"{each}"' in said for each in known.replaced for said in bundle.statements)
+
+
 def fleets_on(stick: Stick) -> list[Fleet]:
     found: dict[str, Fleet] = {}
     with stick.failures_explained():
@@ -160,6 +170,7 @@ class SyncReport:
     refused_from: dict[str, str] = field(default_factory=dict)  # the devices that wrote those, where known
     policy: list[str] = field(default_factory=list)  # the settings that the fleet has changed here
     has_become_admins: bool = False
+    new_admins_device: str | None = None  # to which this one has given the authority up
     upgrade: str | None = None  # a later version, whose package is on the stick
     waiting: int = 0  # bundles that are closed to this device, or follow changes that it lacks
     merged: int = 0

@@ -73,8 +73,8 @@ class Fleet:
     ) -> "Fleet":
         return self._stating(authority, revoke=device, last=last, hash=last_hash, serial=len(self.signatures))
 
-    def kept_by(self, authority: Ed25519PrivateKey, device: str) -> "Fleet":
-        return self._stating(authority, keeper=device, serial=len(self.signatures))
+    def kept_by(self, authority: Ed25519PrivateKey, device: str, serial: int) -> "Fleet":
+        return self._stating(authority, keeper=device, serial=serial)
 
     def restated(self, authority: Ed25519PrivateKey, warrants: Mapping[str, list[str]]) -> "Fleet":
         """Under a new authority, which endorses these warrants of earlier ones."""
@@ -86,8 +86,11 @@ class Fleet:
     @cached_property
     def keeper(self) -> str | None:
         """The device that last took the authority. None while it is with the one that started the fleet."""
-        taken = [(each["serial"], each["keeper"]) for each in self._statements if "keeper" in each]
-        return str(max(taken)[1]) if taken else None
+        return self._last_keeping[1] or None
+
+    @cached_property
+    def keeper_serial(self) -> int:
+        return self._last_keeping[0]
 
     @cached_property
     def replaced(self) -> set[str]:
@@ -142,6 +145,11 @@ class Fleet:
     def sets_aside(self, device: str, counter: int) -> bool:
         limit = self.limits.get(device)
         return limit is not None and counter > limit
+
+    @cached_property
+    def _last_keeping(self) -> tuple[int, str]:
+        taken = ((each["serial"], each["keeper"]) for each in self._statements if "keeper" in each)
+        return max(taken, default=(0, ""))
 
     @cached_property
     def _statements(self) -> list[dict[str, Any]]:
@@ -212,6 +220,11 @@ def admins_device(db: Database, fleet: Fleet) -> str | None:
     query = "SELECT device FROM events WHERE subject = ? AND +kind = ?"
     [first] = db.execute(query, [fleet.id, events.FleetCreated.kind]).fetchone() or [None]
     return (keeper := fleet.keeper or first) and fleet.latest_identity(keeper)
+
+
+def admitted_by_stick(db: Database) -> set[str]:
+    query = "SELECT subject FROM events WHERE kind = ? AND json_extract(detail, '$.by_stick')"
+    return {device for (device,) in db.execute(query, [events.DeviceApproved.kind])}
 
 
 def heads(db: Database) -> dict[str, int]:

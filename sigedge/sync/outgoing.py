@@ -12,10 +12,10 @@ from sqlite_utils import Database
 from sigedge.files import UNFINISHED
 from sigedge.language import N_
 from sigedge.progress import Progress
-from sigedge.store import erasure, log, mending, projection, signatures
+from sigedge.store import erasure, log, mending, policy, projection, signatures
 from sigedge.store.database import Store
 from sigedge.store.log import Entry
-from sigedge.sync import bundles, membership, pictures, setups, sticks
+from sigedge.sync import bundles, devices, membership, pictures, setups, sticks
 from sigedge.sync.bundles import Bundle, BundledEvent
 from sigedge.sync.incoming import StickContents, is_held
 from sigedge.sync.membership import DeviceKeys, Fleet, code_of
@@ -30,6 +30,7 @@ _SUMS_TO_A_VERIFICATION = 50  # signatures that can be summed in the time that o
 class WritePlan:
     stale: list[Path]
     runs: list[tuple[str, range]]  # a chain, and counters of it that the stick lacks
+    has_note: bool  # for a member that may not understand the fleet's accounts and settings
 
     @property
     def events(self) -> int:
@@ -84,7 +85,7 @@ def plan(db: Database, stick: Stick, contents: StickContents, device: str) -> Wr
         if chain in fleet.limits and counter <= common[chain]
         if not any(each.holds(chain, counter) for each in kept)
     ]
-    return WritePlan(stale, runs)
+    return WritePlan(stale, runs, policy.is_set(db) and devices.some_may_ignore_policy(db))
 
 
 def find_damaged_pictures(store: Store, planned: WritePlan, progress: Progress) -> None:
@@ -104,6 +105,7 @@ def carry_out(
 
     Deleting comes first, so that an erasure reaches even a full stick.
     """
+    stick.shred([path for path in planned.stale if path.suffix.lower() == setups.SUFFIX])
     stick.delete(planned.stale)
     written, faults = 0, dict[str, str]()
     unchanged = _chains_with_unchanged_signatures(store, planned)
@@ -117,6 +119,7 @@ def carry_out(
                 counters, written = counters[len(items) :], written + len(items)
             if fault:
                 faults[chain] = f"event {counters[0]} of {code_of(chain)} is damaged on this device: {fault}"
+    stick.note_for_older_release(planned.has_note)
     return written, list(faults.values())
 
 

@@ -1,40 +1,64 @@
-"""What the audit trail tells of the other devices' own staff accounts, which the fleet cannot change."""
+"""What the audit trail tells of each device's own staff accounts, which the fleet cannot change."""
 
 import json
 from collections import defaultdict
+from typing import NamedTuple
 
 from sqlite_utils import Database
 
 from sigedge.roles import Role
-from sigedge.store import events, identity
-from sigedge.sync import devices, membership
+from sigedge.store import events, identity, policy
+from sigedge.sync import membership
+from sigedge.sync.membership import Fleet
 from sigedge.text import folded
 
 _KINDS = (events.StaffAdded.kind, events.RoleChanged.kind, events.StaffRemoved.kind)
 
 
+class OwnAccount(NamedTuple):
+    role: str
+    added: int  # the rank of that event
+
+
 def devices_with(db: Database, name: str) -> list[str]:
-    return sorted(devices.name_of(db, each) for each, roles in _roles(db).items() if roles.get(folded(name)))
+    """Other than this one."""
+    return [device for device, accounts in _of_the_others(db).items() if folded(name) in accounts]
 
 
 def devices_without_an_admin(db: Database) -> list[str]:
-    """Among those where staff sign in."""
-    found = _roles(db).items()
-    return sorted(devices.name_of(db, each) for each, roles in found if Role.ADMIN not in roles.values())
+    """Among the others where staff sign in."""
+    found = _of_the_others(db).items()
+    return [device for device, accounts in found if Role.ADMIN not in (a.role for a in accounts.values())]
 
 
-def _roles(db: Database) -> dict[str, dict[str, str | None]]:
-    """By member and name. A box from a set-up stick begins with none."""
+def of_leavers(db: Database, fleet: Fleet) -> dict[str, list[str]]:
+    """By device. One that was added after the fleet's was removed is meant to be there."""
+    leavers = policy.leavers(db)
+    return {
+        device: [
+            removal.name
+            for name, removal in leavers.items()
+            if name in accounts and accounts[name].added < removal.rank
+        ]
+        for device, accounts in (_of_all(db, fleet) if leavers else {}).items()
+    }
+
+
+def _of_the_others(db: Database) -> dict[str, dict[str, OwnAccount]]:
     if not (fleet := membership.fleet_of(db)):
         return {}
-    found = defaultdict[str, dict[str, str | None]](dict)
-    query = "SELECT subject FROM accepted_events WHERE kind = ? AND json_extract(detail, '$.by_stick')"
-    found.update(
-        {fleet.latest_identity(each): {} for (each,) in db.execute(query, [events.DeviceApproved.kind])}
-    )
-    query = "SELECT device, subject, detail FROM accepted_events WHERE kind IN (?, ?, ?) ORDER BY rank"
-    for device, name, detail in db.execute(query, _KINDS):
-        found[fleet.latest_identity(device)][folded(name)] = json.loads(detail).get("role")
-    return {
-        each: roles for each, roles in found.items() if each in fleet.members and each != identity.peek(db)
-    }
+    others = fleet.members.keys() - {identity.peek(db)}
+    return {device: accounts for device, accounts in _of_all(db, fleet).items() if device in others}
+
+
+def _of_all(db: Database, fleet: Fleet) -> dict[str, dict[str, OwnAccount]]:
+    """By device and name. A box from a set-up stick begins with none."""
+    found = defaultdict[str, dict[str, OwnAccount]](dict)
+    found.update({fleet.latest_identity(each): {} for each in membership.admitted_by_stick(db)})
+    query = "SELECT device, subject, detail, rank FROM accepted_events WHERE kind IN (?, ?, ?) ORDER BY rank"
+    for device, name, detail, rank in db.execute(query, _KINDS):
+        accounts = found[fleet.latest_identity(device)]
+        earlier = accounts.pop(folded(name), None)
+        if role := json.loads(detail).get("role"):
+            accounts[folded(name)] = OwnAccount(role, earlier.added if earlier else rank)
+    return found

@@ -14,7 +14,8 @@ from sqlite_utils import Database
 
 from sigedge import encryption
 from sigedge.jobs import Job
-from sigedge.store import identity
+from sigedge.store import events, identity
+from sigedge.store.changes import Changes
 from sigedge.store.log import canonical
 from sigedge.sync import sticks
 from sigedge.sync.membership import DeviceKeys, Fleet, JoinRequest, code_of
@@ -91,6 +92,9 @@ def has_records(db: Database) -> bool:
     return any(db.execute(f"SELECT 1 FROM {table} LIMIT 1").fetchone() for table in tables)
 
 
-def become(db: Database, setup: Setup) -> None:
-    device = identity.take(db, setup.signing)
-    db.execute("INSERT INTO stick_keys VALUES (?, ?)", [device, str(setup.secret)])
+def become(changes: Changes, setup: Setup) -> None:
+    """Its own accounts are logged again, since the fleet never sees the log of its former identity."""
+    device = identity.take(changes.db, setup.signing)
+    changes.db.execute("INSERT INTO stick_keys VALUES (?, ?)", [device, str(setup.secret)])
+    for name, role in changes.db.execute("SELECT name, role FROM staff").fetchall():
+        changes.record(name, events.StaffAdded(role=role))

@@ -22,8 +22,15 @@ FOLDER = "sigedge"
 _CAUSES = {errno.ENOSPC: "it is full", errno.EROFS: "it is read-only", errno.ENODEV: "it was pulled out"}
 FORMAT = 2  # the latest. A file is written in the earliest that can hold it.
 _LONGEST_LINE = 4 * 2**20
+_MOST_SHREDDED = 2**20  # bytes. An age file begins with its key.
 _DAMAGED = "it is altered or truncated"
 REQUEST_SUFFIX = ".request"
+# Release 0.1.0 takes this for a bundle that is too new. It names the file, says to upgrade, and goes on.
+_NOTE = "The list of the fleet's staff accounts and settings.bundle"
+_NOTE_TEXT = b"""sigedge bundle 2
+Some device of this fleet runs a release that cannot read the fleet's staff accounts and settings.
+Until it is upgraded it uses only its own, so remove leavers on it too. It syncs all else as usual.
+"""
 _COUNTS = range(2**62)  # every device adds to the highest rank, which must stay within SQLite's integers
 
 
@@ -56,10 +63,11 @@ class Stick:
             raise OSError(errno.ENODEV, "No such device")
 
     def files(self, suffix: str) -> list[Path]:
-        """Without the ._ files that macOS leaves beside them."""
+        """Without the ._ files that macOS leaves beside them, or the note for an older release."""
         if not self._folder.exists():
             return []
         ours = (path for path in self._folder.iterdir() if path.suffix.lower() == suffix)
+        ours = (path for path in ours if path.name.lower() != _NOTE.lower())
         return sorted(path for path in ours if not path.name.startswith(".") and path.is_file())
 
     def write(self, name: str, *parts: bytes) -> None:
@@ -78,6 +86,22 @@ class Stick:
             path.unlink(missing_ok=True)
         if paths:
             flush(self._folder)
+
+    def note_for_older_release(self, is_wanted: bool) -> None:
+        path = self._folder / _NOTE
+        if is_wanted and not path.exists():
+            self.write(_NOTE, _NOTE_TEXT)
+        elif not is_wanted and path.exists():
+            self.delete([path])
+
+    def shred(self, paths: list[Path]) -> None:
+        """Overwrite them first, since FAT leaves a deleted file for anybody to undelete."""
+        for path in (each for each in paths if not each.is_symlink()):
+            with path.open("r+b") as file:
+                file.write(bytes(min(path.stat().st_size, _MOST_SHREDDED)))
+                file.flush()
+                os.fsync(file.fileno())
+        self.delete(paths)
 
     @contextmanager
     def failures_explained(self) -> Iterator[None]:

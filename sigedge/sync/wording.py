@@ -21,6 +21,10 @@ _NEXT_STEPS = {
     "accept_authority": N_("Sync it, and type the new authority's code there."),
     "take_authority": N_("Sync it, so that it becomes the admin's device. Then bring the stick back."),
     "revoke": N_("It goes on under a new identity. Revoke this one, unless another device still uses it."),
+    "tell_of_leavers": N_(
+        "Sync it, and bring the stick back. Until then, %(names)s may still sign in there."
+    ),
+    "remove_leavers": N_("Remove its own account of %(names)s, whose account for the fleet was removed."),
     "mend": N_("Open Status on it, and do what that says."),
     "sync": N_("Take a stick round to it and back."),
     "upgrade": N_("Upgrade it."),
@@ -41,11 +45,20 @@ def some(names: Sequence[str], most: int = _MOST_NAMED) -> str:
 
 def next_steps(device: "Device") -> Iterator[str]:
     for step in device.next_steps:
-        yield _("Sync it.") if step == "sync" and device.is_this else _(_NEXT_STEPS[step])
+        names = some(device.own_leavers if step == "remove_leavers" else device.unheard_leavers)
+        yield _("Sync it.") if step == "sync" and device.is_this else _(_NEXT_STEPS[step], names=names)
         if step == "upgrade" and device.predates_policy:
             yield _(
                 "Until then it ignores the fleet's accounts and settings, and sends no pictures of checks."
             )
+
+
+def ignoring_policy(names: Sequence[str]) -> str:
+    return _(
+        "The fleet's accounts and settings do not count on %(devices)s, until an older release is upgraded. "
+        "Make each change there too.",
+        devices=some(names),
+    )
 
 
 def health(device: "Device") -> str:
@@ -73,7 +86,7 @@ def refusals(report: "SyncReport") -> Iterator[str]:
 def revocation(plan: "Revocation") -> Iterator[str]:
     yield from limit_change(plan.change)
     if plan.had_authority:
-        yield _("It has been the admin's device. If a stranger may have it, replace the authority too.")
+        yield _("It may hold the fleet's authority. If a stranger may have it, replace the authority too.")
 
 
 def limit_change(change: "LimitChange") -> Iterator[str]:

@@ -7,6 +7,7 @@ from sigedge.jobs import Job
 from sigedge.roles import Role
 from sigedge.staff.service import everyone
 from sigedge.sync import service as fleet
+from sigedge.sync import upgrades
 from sigedge_web.sync.plugging_in import StickWatcher
 from support.client import Client
 from support.fleet import ADMIN, PASSPHRASE, admit, code_of, enrol, ids, share_account, sync
@@ -295,6 +296,28 @@ def test_a_refused_bundle_is_named_by_its_device_and_the_sync_is_not_called_fini
     admin.confirm("/staff/fleet/sync", page="/staff/fleet/work", stick="stick")
     page = finished(admin, "/staff/fleet/work")
     assert (f"What Office ({code_of(other)}) wrote" in page, "is finished" in page) == (True, False)
+
+
+def test_the_admin_is_told_of_a_device_that_ignores_accounts_and_settings(
+    staff, base, device, stick, run, monkeypatch
+):
+    fleet.create(base, ADMIN)
+    admit(base, [old := device("old")], stick)
+    with monkeypatch.context() as patch:
+        patch.setattr(upgrades, "running_version", lambda: None)  # as the first release
+        sync(stick, old)
+    share_account(base, "ana", Role.OPERATOR)
+    admin, warning = staff("admin"), f"do not count on {code_of(old)}"
+    assert (sync(stick, base).is_whole, len(list(stick.glob("sigedge/The list*")))) == (True, 1)
+    for page in "/staff/accounts", "/staff/accounts/one?name=ana", "/staff/settings":
+        assert warning in admin.get(page).text
+    assert warning in run("settings", "strictness", "strict", "--fleet").stderr
+    assert f"does not reach {code_of(old)}" in run("staff", "remove", "ana").stderr
+    sync(stick, old, base)
+    assert (warning in admin.get("/staff/accounts").text, list(stick.glob("sigedge/The list*"))) == (
+        False,
+        [],
+    )
 
 
 def test_a_box_offers_an_admin_the_upgrade_on_the_stick(app, staff, stick):

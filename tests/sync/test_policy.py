@@ -12,9 +12,10 @@ from sigedge.roles import Role
 from sigedge.staff import service as staff
 from sigedge.store import events, log, policy
 from sigedge.sync import service as fleet
+from sigedge.sync import wording
 from sigedge.sync.membership import FleetError
 from support.client import PASSWORD
-from support.fleet import ADMIN, agree, bytes_in, readable_on, share_account, share_setting, sync
+from support.fleet import ADMIN, agree, bytes_in, code_of, readable_on, share_account, share_setting, sync
 
 
 def roles(base):
@@ -36,7 +37,7 @@ def test_an_account_works_everywhere_and_its_hash_leaves_with_the_leaver(trio, s
     backups.back_up_locally(b.home, is_sound=True)
     assert (first in bytes_in(b.home), second in bytes_in(b.home / "backups")) == (False, True)
 
-    assert staff.remove(a, ADMIN, "ana") == []
+    assert staff.remove(a, ADMIN, "ana").namesakes == []
     sync(stick, a, b, c)
     assert [roles(each) for each in trio] == [{}, {"keeper": Role.ADMIN}, {}]
     assert not any(
@@ -54,7 +55,7 @@ def test_a_devices_own_account_stays_and_removing_its_namesake_says_so(trio, sti
     staff.share(a, ADMIN, "ana")
     sync(stick, a, b, a)
     assert (staff.get(a, "ana").is_the_fleets, roles(b)["ana"]) == (True, Role.ADMIN)
-    assert staff.remove(a, ADMIN, "ana") == [fleet.status(b, ADMIN).devices[0].code]
+    assert staff.remove(a, ADMIN, "ana").namesakes == [fleet.status(b, ADMIN).devices[0].code]
 
 
 def test_settings_follow_the_admins_device_until_it_leaves_them_to_each(trio, stick):
@@ -125,3 +126,51 @@ def test_the_fleets_admin_can_rescue_a_device(trio, stick):
     share_account(a, "chief", Role.ADMIN)
     sync(stick, a, b)
     assert rescue.RescueAdmins(b.home).authenticate("Chief", PASSWORD).name == "chief"
+
+
+@pytest.mark.parametrize("remover", [0, 1])
+def test_a_removal_wins_over_a_change_made_apart_and_the_name_can_be_used_again(trio, stick, remover):
+    a, b, c = trio
+    share_account(a, "ana", Role.OPERATOR)
+    fleet.hand_over(a, ADMIN, code_of(b))
+    sync(stick, a, b)
+    staff.remove(trio[remover], ADMIN, "ana")
+    late = staff.reset_password(trio[1 - remover], ADMIN, "ana", "another good one").password_hash.encode()
+    sync(stick, a, b, c, a)
+    assert [(roles(each), late in bytes_in(each.home)) for each in trio] == [({}, False)] * 3
+    share_account(b, "Ana", Role.SUPERVISOR)
+    sync(stick, b, c)
+    assert roles(c) == {"Ana": Role.SUPERVISOR}
+
+
+def test_a_leaver_with_both_kinds_of_account_loses_both_or_the_admin_is_told(trio, stick):
+    a, b, c = trio
+    for each in b, c:
+        staff.add(each, ADMIN, "ana", Role.OPERATOR, PASSWORD)
+    share_account(a, "ana", Role.OPERATOR)
+    fleet.hand_over(a, ADMIN, code_of(b))
+    sync(stick, a, b, c)
+    assert "can still sign in" in " ".join(staff.remove(c, ADMIN, "ana").warnings())
+    staff.remove(b, ADMIN, "ana")
+    sync(stick, b, c)
+    assert (roles(b), roles(c)) == ({}, {})
+
+
+def test_the_fleet_page_names_where_a_leaver_can_still_sign_in(trio, stick):
+    def advice():
+        listed = fleet.status(a, ADMIN).devices
+        said = {each.code: " ".join(wording.next_steps(each)) for each in listed}
+        return [("ana" in said[code_of(each)], "its own account" in said[code_of(each)]) for each in (b, c)]
+
+    a, b, c = trio
+    for name, role in ("keeper", Role.ADMIN), ("ana", Role.OPERATOR):
+        staff.add(b, ADMIN, name, role, PASSWORD)
+    share_account(a, "ana", Role.OPERATOR)
+    sync(stick, a, b, c, a)
+    staff.remove(a, ADMIN, "ana")
+    assert advice() == [(True, True), (True, False)]
+    sync(stick, a, b, c, a)
+    assert advice() == [(True, True), (False, False)]
+    staff.remove(b, ADMIN, "ana")
+    sync(stick, b, a)
+    assert advice() == [(False, False)] * 2

@@ -18,7 +18,18 @@ from sigedge.sync import wording
 from sigedge.sync.membership import FleetError
 from sigedge.sync.sticks import Stick
 from support.client import PASSWORD
-from support.fleet import ADMIN, PASSPHRASE, agree, code_of, enrol, flip_a_bit, ids, share_account, sync
+from support.fleet import (
+    ADMIN,
+    PASSPHRASE,
+    agree,
+    code_of,
+    enrol,
+    flip_a_bit,
+    ids,
+    readable_on,
+    share_account,
+    sync,
+)
 from support.writers import picture
 
 
@@ -106,3 +117,42 @@ def test_the_office_sees_a_fault_a_silence_and_whose_bundle_was_refused(trio, st
     later = clock.now() + timedelta(days=8)
     monkeypatch.setattr(clock, "now", lambda: later)
     assert steps(a)[code_of(c)] == ["sync"]
+
+
+def test_a_lost_one_is_revoked_before_its_device_gets_another(office, device, stick, tmp_path):
+    (second := tmp_path / "second").mkdir()
+    [lost] = [each.code for each in fleet.status(office, ADMIN).devices if each.name == "Hall A"]
+    with pytest.raises(InvalidInputError, match=f"revoke {lost}"):
+        fleet.prepare_setup(office, ADMIN, second, "hall a", Job.EXAMS, PASSPHRASE)
+    fleet.revoke(office, ADMIN, lost)
+    fleet.take_setup(finder := device("finder"), ADMIN, fleet.open_setup(stick, "Hall A", PASSPHRASE))
+    enrol(finder, "9", 9, [0])
+    fleet.prepare_setup(office, ADMIN, second, "Hall A", Job.EXAMS, PASSPHRASE)
+    sync(stick, finder, office)
+    sync(second, office)
+    assert (ids(office), readable_on(second, finder), fleet.setups_on(second)) == (["1"], b"", ["Hall A"])
+
+
+def test_one_from_before_the_authority_was_replaced_says_so_and_can_be_made_again(office, device, stick):
+    fleet.take_over(office, ADMIN)
+    sync(stick, office)
+    with pytest.raises(FleetError, match="authority has been replaced"):
+        fleet.open_setup(stick, "Hall A", PASSPHRASE)
+    fleet.revoke(office, ADMIN, fleet.status(office, ADMIN).devices[1].code)
+    fleet.prepare_setup(office, ADMIN, stick, "Hall A", Job.EXAMS, PASSPHRASE)
+    sync(stick, office)
+    fleet.take_setup(hall := device("hall"), ADMIN, fleet.open_setup(stick, "Hall A", PASSPHRASE))
+    sync(stick, hall)
+    assert ids(hall) == ["1"]
+
+
+def test_a_used_one_cannot_be_undeleted_and_the_office_learns_of_earlier_accounts(office, device, stick):
+    [file] = Stick(stick).files(".setup")
+    staff.add(hall := device("hall"), ADMIN, "ana", Role.ADMIN, PASSWORD)
+    with file.open("rb") as blocks:
+        fleet.take_setup(hall, ADMIN, fleet.open_setup(stick, "Hall A", PASSPHRASE))
+        assert set(blocks.read()) == {0}
+    share_account(office, "ana", Role.OPERATOR)
+    sync(stick, hall, office)
+    assert staff.remove(office, ADMIN, "ana").namesakes == [f"Hall A ({code_of(hall)})"]
+    assert list(chain.faults(hall.store)) == []

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import tarfile
@@ -25,6 +26,7 @@ from sigedge.store import log, registry
 from sigedge.sync import membership
 from sigedge.sync import service as fleet
 from sigedge.sync.bundles import Bundle
+from sigedge.sync.membership import FleetError
 from support import bank
 from support.backups import spoil_picture
 from support.fleet import (
@@ -83,11 +85,16 @@ def ends(old, device, stick, tmp_path):
     old("sync", stick, "--yes")
     (other := tmp_path / "other").mkdir()
 
+    def sync_the_old_one(on):
+        """Its status is 1 where the note for it is refused, which must be all that is."""
+        notes = len(list(on.glob("sigedge/The list*")))
+        assert old("sync", on, "--yes", status=notes).count("refused") == notes
+
     def relay(first, second):
         mine, theirs = (stick, other) if first is a else (other, stick)
         assert not sync(mine, first).refused
-        old("sync", mine, "--yes")
-        old("sync", theirs, "--yes")
+        sync_the_old_one(mine)
+        sync_the_old_one(theirs)
         assert not sync(theirs, second).refused
 
     return a, c, relay
@@ -222,6 +229,29 @@ def test_accounts_policy_and_pictures_pass_through_it_and_leave_it_when_erased(e
         assert list(chain.faults(upgraded.store)) == []
 
 
+def test_it_says_what_it_cannot_read_and_the_admin_hears_of_a_leaver_there(
+    ends, old, stick, tmp_path, monkeypatch
+):
+    a, c, _ = ends
+    monkeypatch.setenv("SIGEDGE_PASSPHRASE", PASSPHRASE)
+    old("staff", "add", "Ana", "--role", "operator")
+    assert "refused" not in old("sync", stick, "--yes")
+    share_account(a, "ana", Role.OPERATOR)
+    enrol(a, "1", 1, [0])
+    sync(stick, a, c)
+    said = old("sync", stick, "--yes", status=1)
+    assert re.search(r"staff accounts and settings.* refused: .*upgrade this device", said)
+    assert "Took in 1 new person" in said
+    [it] = [each.code for each in fleet.status(a, ADMIN).devices if each.predates_policy]
+    with pytest.raises(FleetError, match="cannot take the authority"):
+        fleet.hand_over(a, ADMIN, it)
+    share_setting(a, "strictness", "strict")
+    removal = staff.remove(a, ADMIN, "ana")
+    assert (removal.namesakes, removal.ignoring) == ([it], [it])
+    with CaseBase(tmp_path / "old") as upgraded:
+        assert (sync(stick, upgraded, a).refused, list(stick.glob("sigedge/The list*"))) == ({}, [])
+
+
 def test_it_follows_a_hand_over_and_a_set_up_and_asks_for_an_upgrade_at_a_new_authority(
     ends, old, stick, device, tmp_path, quick_passphrases
 ):
@@ -234,7 +264,7 @@ def test_it_follows_a_hand_over_and_a_set_up_and_asks_for_an_upgrade_at_a_new_au
     fleet.take_setup(hall := device("hall"), ADMIN, fleet.open_setup(stick, "Hall B", PASSPHRASE))
     enrol(hall, "2", 2, [0])
     sync(stick, hall)
-    old("sync", stick, "--yes")
+    old("sync", stick, "--yes", status=1)
     assert json.loads(old("people", "--json"))["person_id"] == "2"
 
     old("enrol", "8", scan(tmp_path, 8, 0))

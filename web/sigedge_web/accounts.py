@@ -65,13 +65,12 @@ def routes() -> Blueprint:
                 service.share(case_base(), signed_in(), name, shown())
                 return _done(_("%(name)s can sign in on each device after its next sync.", name=name))
             if "sure" in request.form:
-                for device in service.remove(case_base(), signed_in(), name, shown()):
-                    flash(
-                        _(
-                            "%(device)s has an account of its own with that name. Remove it there.",
-                            device=device,
-                        ),
-                        "doubt",
+                removal = service.remove(case_base(), signed_in(), name, shown())
+                for warning in removal.warnings():
+                    flash(warning, "doubt")
+                if removal.was_the_fleets:
+                    return _done(
+                        _("%(name)s is removed here, and on each other device at its next sync.", name=name)
                     )
                 return _done(_("%(name)s is removed.", name=name))
             service.reset_password(case_base(), signed_in(), name, new_password())

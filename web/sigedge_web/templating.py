@@ -11,8 +11,9 @@ from sigedge.jobs import JOB_NAMES
 from sigedge.language import _
 from sigedge.results import Grade
 from sigedge.roles import Permission
+from sigedge.sync.service import policy_warning
 from sigedge_web import access, files, home, language, menu
-from sigedge_web.state import kiosk
+from sigedge_web.state import case_base, kiosk
 
 
 def furnish(app: Flask) -> None:
@@ -27,6 +28,7 @@ def furnish(app: Flask) -> None:
         sticks=lambda: [stick.name for stick in kiosk().sticks()],
         on_sticks=files.on_sticks,
         is_appliance=is_appliance,
+        policy_warning=lambda: policy_warning(case_base()),
         job_names=lambda: {job: _(name) for job, name in JOB_NAMES.items()},
         picture_endings=",".join(sorted(PICTURE_SUFFIXES)),
     )

@@ -22,7 +22,9 @@ from sigedge.errors import InvalidInputError, NotAllowedError, StorageError
 from sigedge.language import N_, _
 from sigedge.progress import Progress, silently
 from sigedge.roles import Permission, Role, Staff
+from sigedge.staff import accounts
 from sigedge.staff import service as staff_service
+from sigedge.staff.accounts import Account
 from sigedge.store import events, identity, records
 from sigedge.store.database import (
     FILE_NAME,
@@ -51,6 +53,7 @@ class Replacement:
     people: int = 0
     damaged_pictures: list[str] = field(default_factory=list)
     fleet_advice: str | None = None
+    kept_admin: str | None = None
 
     def notes(self) -> Iterator[str]:
         if self.salvaged and self.salvaged.carried:
@@ -60,6 +63,8 @@ class Replacement:
                 "The database that was replaced is kept as %(name)s, until an admin deletes it.",
                 name=self.kept.name,
             )
+        if self.kept_admin:
+            yield _("No admin's account came back, so that of %(name)s was kept.", name=self.kept_admin)
         if self.fleet_advice:
             yield _(self.fleet_advice)
 
@@ -153,7 +158,7 @@ def _restore(
     carrying_over: bool,
 ) -> Replacement:
     require_agreed()
-    done = Replacement()
+    done, account = Replacement(), _fleet_account(home, by)
     is_damaged = (is_in_use(home) or bool(local_backups(home))) and not local.is_intact(home / FILE_NAME)
     with failures_explained(home), local.scratch(home) as staged:
         archive.decrypt(file, passphrase, staged)
@@ -169,7 +174,13 @@ def _restore(
             return events.BackupRestored()
 
         done.kept = local.install(home, staged, by.actor, prepare, is_another=True)
-    return _finished(home, by, done, progress)
+    return _finished(home, by, done, progress, account)
+
+
+def _fleet_account(home: Path, by: Staff) -> Account | None:
+    with suppress(sqlite3.DatabaseError, ValueError, TypeError), local.if_there(home / FILE_NAME) as db:
+        return accounts.find_the_fleets(db, by.name)
+    return None
 
 
 def recover(
@@ -216,8 +227,12 @@ def recover(
             return install(staged, None)
 
 
-def _finished(home: Path, by: Staff, done: Replacement, progress: Progress) -> Replacement:
+def _finished(
+    home: Path, by: Staff, done: Replacement, progress: Progress, account: Account | None = None
+) -> Replacement:
     with CaseBase(home, actor=by.actor, progress=progress) as base:  # which begins its ledger
+        if account and staff_service.keep_admin(base, account):
+            done.kept_admin = account.staff.name
         done.people, done.damaged_pictures = base.head_count(), mend(base, by).left
         with base.reading() as db:
             if devices.needs_approval(db):

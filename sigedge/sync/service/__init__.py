@@ -11,6 +11,7 @@ from sigedge.sync.service.joining import (
     join_requests,
     leave,
     note_health,
+    policy_warning,
     status,
     trust,
 )
@@ -64,6 +65,7 @@ __all__ = [
     "leave",
     "note_health",
     "open_setup",
+    "policy_warning",
     "prepare_setup",
     "preview",
     "preview_revocation",

@@ -17,9 +17,11 @@ from sigedge.sync import (
     merging,
     standing,
     sticks,
+    wording,
 )
 from sigedge.sync.devices import Device, NextStep
 from sigedge.sync.membership import Fleet, FleetError, JoinRequest, code_of
+from sigedge.sync.service.moving_authority import NewAuthorityError
 from sigedge.sync.sticks import RefusedFileError, Stick
 
 
@@ -28,7 +30,8 @@ class FleetStatus:
     devices: list[Device]  # this one first, and none until it is in a fleet
     is_admins: bool
     must_join: bool
-    authority_code: str | None  # on the admin's device, while some other has yet to accept its new authority
+    authority_code: str | None  # on the admin's device, if the authority has been replaced
+    is_code_awaited: bool  # some device has yet to accept it
 
 
 @dataclass(frozen=True)
@@ -43,14 +46,21 @@ def status(base: CaseBase, by: Staff) -> FleetStatus:
     by.require(Permission.SYNC)
     with base.reading() as db:
         listed, fleet, is_admins = devices.listed(db), membership.fleet_of(db), bool(policy.authority(db))
-        is_awaited = is_admins and any(NextStep.ACCEPT_AUTHORITY in each.next_steps for each in listed)
-        code = code_of(fleet.id) if fleet and is_awaited else None
-        return FleetStatus(listed, is_admins, devices.needs_approval(db) or not listed, code)
+        is_awaited = any(NextStep.ACCEPT_AUTHORITY in each.next_steps for each in listed)
+        code = code_of(fleet.id) if fleet and fleet.replaced and is_admins else None
+        return FleetStatus(listed, is_admins, devices.needs_approval(db) or not listed, code, is_awaited)
 
 
 def is_admins_device(base: CaseBase) -> bool:
     with base.reading() as db:
         return policy.authority(db) is not None
+
+
+def policy_warning(base: CaseBase) -> str | None:
+    """For whoever is about to rely on an account or a setting for the fleet."""
+    with base.reading() as db:
+        names = devices.ignoring_policy(db)
+    return wording.ignoring_policy(names) if names else None
 
 
 def note_health(base: CaseBase, by: Staff, faults: list[str], warnings: list[str]) -> None:
@@ -127,6 +137,8 @@ def approval(base: CaseBase, by: Staff, folder: Path) -> FleetApproval | None:
         raise FleetError(
             "more than one fleet has approved this device: have it approved again on a blank stick"
         )
+    if not admitting and known and incoming.replacements_on(stick, known):
+        raise NewAuthorityError
     if not admitting:
         state = "has a new identity" if known else "is not in a fleet"
         raise FleetError(f"this device {state}, and the stick holds no approval of it: {standing.ASK_AGAIN}")

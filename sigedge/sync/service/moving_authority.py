@@ -41,7 +41,13 @@ class TakeOver:
 
 
 class NewAuthorityError(FleetError):
-    """The stick says that the fleet's authority has been replaced, which an admin has yet to accept here."""
+    """The fleet's authority is said to have been replaced, which an admin has yet to accept here."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            "the stick says that the fleet has a new admin's device: an admin must type its code here, under "
+            "Fleet or with 'sigedge fleet accept'. If no admin made that change, use another stick"
+        )
 
 
 def heir_named(base: CaseBase, by: Staff, code: str) -> str:
@@ -66,6 +72,8 @@ def _heir(changes: Changes, code: str) -> str:
         raise FleetError("this is the admin's device already")
     if heir not in fleet.members or heir in fleet.successors:
         raise FleetError("the authority can go only to a member that is in use, and not to a former identity")
+    if (name := devices.name_of(changes.db, heir)) in devices.ignoring_policy(changes.db):
+        raise FleetError(f"{name} runs a release that cannot take the authority: upgrade it, and sync it")
     return heir
 
 
@@ -75,8 +83,8 @@ def preview_take_over(base: CaseBase, by: Staff) -> TakeOver:
         standing.require_member(fleet, keys.device)
         lost = _lost_with_the_authority(db, fleet)
         return TakeOver(
-            sorted(devices.name_of(db, each) for each in lost),
-            sorted(devices.name_of(db, each) for each in fleet.members.keys() - {keys.device, *lost}),
+            devices.names_of(db, lost),
+            devices.names_of(db, fleet.members.keys() - {keys.device, *lost}),
             sorted({f"{row['staff_name']} ({row['role']})" for row in policy.accounts(db)}),
         )
 
@@ -87,7 +95,7 @@ def take_over(base: CaseBase, by: Staff, shown: Shown | None = None) -> str:
         require_unchanged(shown, preview_take_over(base, by).shown)
         keys, fleet = standing.keys_and_fleet(changes)
         lost = _lost_with_the_authority(changes.db, fleet)
-        authority.replace(changes, fleet, keys.device)
+        authority.replace(changes, fleet, keys.device, by.name)
         for device in lost:
             authority.revoke(changes, device, log.head(changes.db, device)[0])
         code = code_of(standing.as_admin(changes)[1].id)

@@ -64,7 +64,10 @@ def _revocation(changes: Changes, code: str, last: int | None) -> Revocation:
     if (device := fleet.device_with(code)) == identity.peek(db):
         raise FleetError("the admin's device cannot revoke itself")
     last = _last_to_accept(db, fleet, device, last)
-    change, had_authority = devices.limit_change(db, device, last), authority.was_held_by(db, fleet, device)
+    change, had_authority = (
+        devices.limit_change(db, device, last),
+        authority.may_be_held_by(db, fleet, device),
+    )
     return Revocation(device, devices.name_of(db, device), last, change, had_authority)
 
 

@@ -10,16 +10,19 @@ from sigedge.roles import Permission, Staff
 from sigedge.store import events, policy, settings
 from sigedge.store.locks import between_syncs
 from sigedge.sync import (
+    devices,
+    incoming,
     membership,
     merging,
     setups,
     standing,
 )
+from sigedge.sync.devices import DeviceState
 from sigedge.sync.incoming import StickContents
 from sigedge.sync.membership import Fleet, FleetError
 from sigedge.sync.setups import Setup
 from sigedge.sync.sticks import Stick
-from sigedge.text import clean_name, clean_passphrase
+from sigedge.text import clean_name, clean_passphrase, folded
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,15 @@ def prepare_setup(base: CaseBase, by: Staff, folder: Path, name: str, job: Job, 
                 raise FleetError(
                     "nobody could look after the new device: first add an admin's account for the whole fleet"
                 )
+            for each in devices.listed(changes.db):
+                is_in_use = each.standing == DeviceState.MEMBER and not each.successor
+                if is_in_use and folded(each.name or "") == folded(setup.name):
+                    raise InvalidInputError(
+                        f"the fleet already has a device called {each.name!r}: choose another name or, "
+                        f"if that device or its set-up stick is lost, first revoke {each.code}"
+                    )
+            heads = membership.heads(changes.db)
+        stick.shred(setups.used_up(stick, fleet, heads))
         if setup.name in setups.on(stick):
             raise InvalidInputError(f"the stick is already prepared for a device called {setup.name!r}")
         fleet = fleet.admitting(key, setup.request)
@@ -68,6 +80,11 @@ def open_setup(folder: Path, name: str, passphrase: str) -> OpenedSetup:
             raise InvalidInputError(f"the stick is not prepared for a device called {name!r}")
         setup, fleet = setups.read(file, passphrase)
         contents, device = StickContents.of(stick, fleet), setup.request.device
+    if contents.has_other_fleets and incoming.replacements_on(stick, fleet):
+        raise FleetError(
+            "the fleet's authority has been replaced since that set-up was prepared: "
+            "revoke it on the admin's device, and prepare another"
+        )
     if device not in contents.fleet.members or any(each.chain == device for each in contents.bundles):
         raise FleetError("that set-up has been used or revoked: prepare another on the admin's device")
     if not any(device in each.readers for each in contents.bundles):
@@ -86,7 +103,7 @@ def take_setup(base: CaseBase, by: Staff, opened: OpenedSetup) -> None:
             )
         if opened.setup.request.device in membership.own_identities(changes.db):
             raise FleetError("that set-up has been used: prepare another on the admin's device")
-        setups.become(changes.db, opened.setup)
+        setups.become(changes, opened.setup)
         merging.adopt(changes, opened.fleet)
         changes.record(opened.fleet.id, events.DeviceSetUp())
         standing.name_device(changes, opened.setup.request.device, opened.setup.name)
@@ -94,4 +111,4 @@ def take_setup(base: CaseBase, by: Staff, opened: OpenedSetup) -> None:
         changes.set_setting(settings.AUTO_SYNC, "on")
         with opened.stick.failures_explained():
             opened.stick.require_plugged_in()
-            opened.stick.delete([opened.file])
+            opened.stick.shred([opened.file])

@@ -90,11 +90,13 @@ def sync(
         require_unchanged(shown, report.shown)
         try:
             with base.changing(by) as changes:
+                was_admins = policy.authority(changes.db)
                 merging.adopt(changes, contents.fleet)
+                keeper = contents.fleet.keeper if was_admins and not policy.authority(changes.db) else None
             standing.require_member(contents.fleet, keys.device)
             incoming.read(base, by, contents, keys, report, progress, for_real=True)
             _settle(base, by, report)
-            _follow_the_admin(base, by, contents, keys, report)
+            _follow_the_admin(base, by, contents, keys, report, keeper)
             _mend(base, by, stick, contents, keys, report, progress)
             _exchange_pictures(base, by)
         finally:  # what has gone in must take effect, even if the stick has been pulled
@@ -110,13 +112,10 @@ def _begin(base: CaseBase, by: Staff, stick: Stick) -> tuple[DeviceKeys, StickCo
         keys, fleet = standing.keys_and_fleet(changes)
     contents = StickContents.of(stick, fleet)
     if contents.has_other_fleets and incoming.replacements_on(stick, fleet):
-        raise NewAuthorityError(
-            "the stick says that the fleet has a new admin's device: an admin must type its code here, under "
-            "Fleet or with 'sigedge fleet accept'. If no admin made that change, use another stick"
-        )
+        raise NewAuthorityError
     with base.reading() as db:
         revoked = contents.fleet.revocations.keys() - fleet.revocations.keys()
-        names = sorted(devices.name_of(db, device) for device in revoked)
+        names = devices.names_of(db, revoked)
         limits = [
             devices.limit_change(db, each, its["last"]) for each, its in contents.fleet.revocations.items()
         ]
@@ -139,11 +138,19 @@ def _settle(base: CaseBase, by: Staff, report: SyncReport) -> None:
 
 
 def _follow_the_admin(
-    base: CaseBase, by: Staff, contents: StickContents, keys: DeviceKeys, report: SyncReport
+    base: CaseBase,
+    by: Staff,
+    contents: StickContents,
+    keys: DeviceKeys,
+    report: SyncReport,
+    keeper: str | None,
 ) -> None:
+    """`keeper` is the device that this one has just given the authority up to."""
     with base.changing(by) as changes:
         before, contents.fleet = contents.fleet, authority.take_any_offer(changes, keys, contents.fleet)
         report.has_become_admins = contents.fleet is not before
+        if keeper and not report.has_become_admins:
+            report.new_admins_device = devices.name_of(changes.db, keeper)
         for name, value in sorted(policy.settings(changes.db).items()):
             if (
                 (setting := settings.BY_NAME.get(name))
