@@ -41,11 +41,17 @@ Signature: TypeAlias = ImageSource | Ink | Query
 class CaseBase:
     """The people enrolled in one home folder. Threads may share it, and processes the folder.
 
-    `actor` is who the event log names for each change.
+    `actor` is who the event log names for each change. Opening measures any specimens that a sync has left,
+    unless `catching_up` is false because the caller does so while it runs.
     """
 
     def __init__(
-        self, home: str | os.PathLike[str], *, actor: str = "library", progress: Progress = silently
+        self,
+        home: str | os.PathLike[str],
+        *,
+        actor: str = "library",
+        progress: Progress = silently,
+        catching_up: bool = True,
     ) -> None:
         self.store, self._index, self.actor = Store(Path(home).expanduser()), index.CaseIndex(), actor
         self.home, self.layouts = self.store.home, Layouts(self.store, self.changing)
@@ -53,7 +59,8 @@ class CaseBase:
             on_failure.callback(self.close)
             rebuilding.ensure_current_features(self.store, progress)
             erasing.finish_if_interrupted(self.store)
-            rebuilding.finish_if_interrupted(self.store, progress)
+            if catching_up:
+                rebuilding.finish_if_interrupted(self.store, progress)
             on_failure.pop_all()
 
     def read(self, image: Signature, *, layout: str | None = None) -> Query:

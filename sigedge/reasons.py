@@ -37,6 +37,10 @@ class Reason(StrEnum):
     REUSED = "reused", N_("It is exactly the same picture as a signature that was checked before.")
     HELD_SPECIMEN = "held_specimen", N_("It looks like a specimen that staff have not confirmed yet.")
     NO_SPECIMEN = "no_specimen", N_("This person has no usable specimen.")
+    STILL_MEASURING = (
+        "still_measuring",
+        N_("It may be by somebody whose specimens are still being measured. Check it with an ID."),
+    )
     NOTE = "note", N_("It is not like the specimens, but this person's note asks for a review.")
     DISPUTED = "disputed", N_("Two devices disagree about this ID. An admin must decide which is right.")
     SUSPENDED = "suspended", N_("It matches the specimens, but this person is suspended.")

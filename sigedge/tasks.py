@@ -49,7 +49,7 @@ class Task(Generic[Result]):
     def _run(self, base: CaseBase, work: Work[Result]) -> None:
         try:
             self._stop_if_told()
-            with CaseBase(base.home, actor=base.actor) as own:
+            with CaseBase(base.home, actor=base.actor, catching_up=False) as own:
                 self.result = work(own, self._progress)
         except SigedgeError as error:
             self.error = error.with_traceback(None)  # its frames may hold an upload's pictures

@@ -18,7 +18,7 @@ from sigedge.matching.one_to_one import best_look, best_of
 from sigedge.matching.overlay import overlay
 from sigedge.reasons import Reason
 from sigedge.results import Candidate, Decision, Identification, Person, Strictness, Verification
-from sigedge.store import records
+from sigedge.store import cache, records
 from sigedge.store.settings import STRICTNESS
 
 CANDIDATES = 5
@@ -26,14 +26,14 @@ CANDIDATES = 5
 
 def identify(recall: Recall, query: Query) -> Identification:
     if not (ranking := Search(query, recall).thorough()):
-        return Identification(*decision.NOBODY_ENROLLED)
+        return Identification(*_given_backlog(decision.NOBODY_ENROLLED, recall.db))
     people = {key: records.person(recall.db, key) for key in islice(ranking.scores, CANDIDATES)}
     first = next(iter(people.values()))
     verdict = decision.one_to_many(
         ranking.leader, ranking.lead, STRICTNESS.of(recall.db), first.always_review
     )
     candidates = (Candidate(p.person_id, p.name, ranking.scores[key], p.note) for key, p in people.items())
-    verdict = _given_standing(verdict, first)
+    verdict = _given_backlog(_given_standing(verdict, first), recall.db)
     band = bands.band_of(*verdict, bands.by_score(ranking.leader))
     return Identification(*verdict, tuple(candidates), band=band)
 
@@ -98,4 +98,10 @@ def _given_standing(verdict: decision.Verdict, person: Person) -> decision.Verdi
         return Decision.REVIEW, Reason.DISPUTED
     if verdict[0] == Decision.MATCH and person.suspended:
         return Decision.REVIEW, Reason.SUSPENDED
+    return verdict
+
+
+def _given_backlog(verdict: decision.Verdict, db: Database) -> decision.Verdict:
+    if verdict[0] == Decision.NO_MATCH and cache.lacks_somebody(db):
+        return Decision.REVIEW, Reason.STILL_MEASURING
     return verdict

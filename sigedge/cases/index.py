@@ -76,6 +76,12 @@ class Recall:
 
 
 def cases_of(db: Database, person: str) -> list[Case]:
+    """Whoever is still waiting to be measured, as after a sync, is measured for this call."""
+    stored = stored_cases_of(db, person)
+    return _cases(db, person, features_of(stored)) if cache.is_unmeasured(db, person) else stored
+
+
+def stored_cases_of(db: Database, person: str) -> list[Case]:
     _statistics(db)
     return [Case.from_bytes(stored) for stored in cache.cases_of(db, person, extraction.VERSION)]
 
@@ -85,7 +91,12 @@ def features_of(cases: list[Case]) -> dict[str, Features]:
 
 
 def build_cases(db: Database, person: str, known: Mapping[str, Features]) -> list[Case]:
-    """Make and store a person's cases. Specimens that are not `known` are measured from their images."""
+    store_cases(db, person, cases := _cases(db, person, known))
+    return cases
+
+
+def _cases(db: Database, person: str, known: Mapping[str, Features]) -> list[Case]:
+    """Specimens that are not `known` are measured from their images."""
     groups: dict[Status, dict[str, Features]] = {Status.ACTIVE: {}, Status.HELD: {}}
     origins = {}
     for specimen in records.specimens(db, person):
@@ -94,7 +105,7 @@ def build_cases(db: Database, person: str, known: Mapping[str, Features]) -> lis
             # Another version may have taken it, or a learned picture may have just been erased.
             with suppress(NoSignatureError, UnreadableImageError, InvalidInputError):
                 groups[specimen.status][specimen.key] = _features(db, specimen.key, known)
-    cases = [
+    return [
         Case.of(
             list(group),
             np.stack(list(group.values())),
@@ -104,8 +115,6 @@ def build_cases(db: Database, person: str, known: Mapping[str, Features]) -> lis
         for status, group in groups.items()
         if group
     ]
-    store_cases(db, person, cases)
-    return cases
 
 
 def store_cases(db: Database, person: str, cases: list[Case]) -> None:

@@ -1,16 +1,19 @@
 """Images are the truth. Measure them again when the extractor changes, and as other devices send them."""
 
-from contextlib import suppress
+from collections import deque
+from collections.abc import Generator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
+from itertools import islice
 
 from sqlite_utils import Database
 
-from sigedge.cases import index, retaining
-from sigedge.errors import InvalidInputError, NoSignatureError, UnreadableImageError
+from sigedge.cases import index, retaining, workers
+from sigedge.errors import InvalidInputError
 from sigedge.features import extraction
 from sigedge.features.extraction import Features
-from sigedge.features.query import Query
 from sigedge.files import locked
-from sigedge.imaging.ink import read_ink
+from sigedge.language import N_
 from sigedge.progress import Progress
 from sigedge.results import Status
 from sigedge.store import aliases, cache, records
@@ -18,11 +21,12 @@ from sigedge.store.changes import Changes
 from sigedge.store.database import Store
 from sigedge.store.locks import SYNC_LOCK
 
+MANY = 300  # people, who are worth starting workers for, and too many to keep a stick waiting
 _BATCH = 20  # people to a transaction, which checks have to wait for
 
 
 def put_off(db: Database, key: str) -> None:
-    """Note that a person's specimens have changed. Until `catch_up`, their cases stay as they were."""
+    """Note that a person's specimens have changed. Until `catch_up`, a search finds them as they were."""
     person, *others = aliases.group(db, key)
     db.conn.executemany("UPDATE cases SET person = ? WHERE person = ?", [(person, other) for other in others])
     if records.exists(db, person):
@@ -31,19 +35,39 @@ def put_off(db: Database, key: str) -> None:
         db.execute("DELETE FROM cases WHERE person = ?", [person])
 
 
-def catch_up(store: Store, progress: Progress) -> None:
-    people = _waiting(store)
+def catch_up(store: Store, progress: Progress, *, giving_way: bool = False) -> None:
+    """If `giving_way`, the caller does not hold the lock of syncs, and this stops once another does."""
+    if not (people := _waiting(store)) or (giving_way and _is_syncing(store)):
+        return
     measured: dict[str, dict[str, Features]] = {}
-    for person in progress(people, "Measuring specimens") if people else ():
-        measured[person] = _features(store, person)
-        if len(measured) == _BATCH or person == people[-1]:
-            with store.writing() as db:
-                for key, known in measured.items():
-                    db.execute("DELETE FROM unmeasured WHERE person = ?", [key])
-                    if records.exists(db, key):
-                        retaining.withdraw_surplus(Changes(db, "learning"), key)
-                        index.revise(db, key, known)
-            measured.clear()
+    with closing(_features_of_each(store, people)) as each:
+        for person in progress(people, N_("Measuring specimens")):
+            measured[person] = next(each)
+            if len(measured) == _BATCH or person == people[-1]:
+                if giving_way and _is_syncing(store):
+                    return
+                _store(store, measured)
+                measured.clear()
+
+
+def backlog(store: Store) -> int:
+    """How many people are yet to be measured."""
+    with store.reading() as db:
+        return int(db.table("unmeasured").count)
+
+
+def _is_syncing(store: Store) -> bool:
+    with locked(store.home / SYNC_LOCK, wait=False) as no_sync_is_running:
+        return not no_sync_is_running
+
+
+def _store(store: Store, measured: dict[str, dict[str, Features]]) -> None:
+    with store.writing() as db:
+        for person, known in measured.items():
+            db.execute("DELETE FROM unmeasured WHERE person = ?", [person])
+            if records.exists(db, person):
+                retaining.withdraw_surplus(Changes(db, "learning"), person)
+                index.revise(db, person, known)
 
 
 def measure_damaged(store: Store) -> None:
@@ -66,16 +90,29 @@ def _waiting(store: Store) -> list[str]:
         return [person for (person,) in db.execute("SELECT person FROM unmeasured")]
 
 
-def _features(store: Store, person: str) -> dict[str, Features]:
+def _features_of_each(store: Store, people: list[str]) -> Generator[dict[str, Features], None, None]:
+    """In order. Workers keep a batch ahead, so that they go on while the last is stored."""
+    if len(people) < MANY:
+        yield from (_features(store, person, workers.measure_here) for person in people)
+        return
+    with workers.started() as measure, ThreadPoolExecutor(workers.COUNT) as threads:
+        begun = (threads.submit(_features, store, person, measure) for person in people)
+        ahead = deque(islice(begun, _BATCH))
+        while ahead:
+            ahead.extend(islice(begun, 1))
+            yield ahead.popleft().result()
+
+
+def _features(store: Store, person: str, measure: workers.Measure) -> dict[str, Features]:
     with store.reading() as db:
-        known = index.features_of(index.cases_of(db, person))
+        known = index.features_of(index.stored_cases_of(db, person))
         wanted = [each.key for each in records.specimens(db, person) if each.status != Status.RETIRED]
     for key in set(wanted) - set(known):
-        # Erased in the meantime, or taken by another version and not by this one.
-        with suppress(InvalidInputError, NoSignatureError, UnreadableImageError):
+        with suppress(InvalidInputError):  # erased in the meantime
             with store.reading() as db:
                 file = records.image(db, key)
-            known[key] = Query(read_ink(file)).as_specimen()
+            if (features := measure(file)) is not None:
+                known[key] = features
     return known
 
 

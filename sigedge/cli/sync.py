@@ -74,6 +74,7 @@ def sync_and_tell(base: "CaseBase", stick: Path, shown: "Shown | None" = None) -
     _tell(receipt, "Took in", "Erased")
     click.echo(f"Wrote {_entries(receipt)}.")
     click.echo("It is safe to remove the stick.")
+    service.measure_the_rest(base, show_progress)
     learn_and_tell(base)
     if receipt.refused or receipt.unsent:
         raise SystemExit(1)

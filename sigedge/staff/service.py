@@ -72,10 +72,16 @@ def is_unclaimed(base: CaseBase) -> bool:
     """Nothing here is worth guarding yet, so whoever is at the screen may become the first admin."""
     with base.reading() as db:
         tables = ("staff", "fleet_accounts", "people", "erased", "listings")
-        is_set_up = db.execute("SELECT 1 FROM events WHERE kind = ?", [events.DeviceSetUp.kind]).fetchone()
         return not (
-            is_set_up or any(db.execute(f"SELECT 1 FROM {table} LIMIT 1").fetchone() for table in tables)
+            was_set_up_by_stick(base)
+            or any(db.execute(f"SELECT 1 FROM {table} LIMIT 1").fetchone() for table in tables)
         )
+
+
+def was_set_up_by_stick(base: CaseBase) -> bool:
+    query = "SELECT 1 FROM events WHERE kind = ? AND +device IN (SELECT device FROM identities)"
+    with base.reading() as db:
+        return db.execute(query, [events.DeviceSetUp.kind]).fetchone() is not None
 
 
 # Managing

@@ -39,6 +39,16 @@ def cases_of(db: Database, person: str, version: str) -> list[bytes]:
     return [features for (features,) in rows]
 
 
+def is_unmeasured(db: Database, person: str) -> bool:
+    return db.execute("SELECT 1 FROM unmeasured WHERE person = ?", [person]).fetchone() is not None
+
+
+def lacks_somebody(db: Database) -> bool:
+    """Whether people have arrived whom a search cannot find yet."""
+    query = "SELECT 1 FROM unmeasured WHERE NOT EXISTS (SELECT 1 FROM cases WHERE person = unmeasured.person)"
+    return db.execute(query).fetchone() is not None
+
+
 def case(db: Database, number: int) -> tuple[str, bytes]:
     """Whose case it is, and its features."""
     person, features = db.execute("SELECT person, features FROM cases WHERE number = ?", [number]).fetchone()

@@ -176,6 +176,7 @@ class SyncReport:
     merged: int = 0
     suspended: int = 0  # signatories, whose enrolment was given another ID or set aside
     disputed: int = 0  # IDs, from this sync or an earlier one
+    unmeasured: int = 0  # people, who are measured once the stick is free
     mended: int = 0  # pictures
     damaged: list[str] = field(default_factory=list)  # whose pictures this device has no good copy of
     unsent: list[str] = field(default_factory=list)  # why a chain was written only in part

@@ -61,6 +61,14 @@ def ignoring_policy(names: Sequence[str]) -> str:
     )
 
 
+def unmeasured(count: int) -> str:
+    return ngettext(
+        "The specimens of %(num)d person are still being measured. Until then, check people with their IDs.",
+        "The specimens of %(num)d people are still being measured. Until then, check people with their IDs.",
+        count,
+    )
+
+
 def health(device: "Device") -> str:
     if device.faults is None:
         return _("not reported")

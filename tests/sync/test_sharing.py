@@ -98,8 +98,8 @@ def test_specimens_that_a_crash_left_unmeasured_are_measured_on_opening(trio, st
     with monkeypatch.context() as crash:
         crash.setattr(rebuilding, "catch_up", lambda *_: None)
         fleet.sync(b, ADMIN, stick, silently)
-    assert decision(b, "2", 2) == "review"
-    assert decision(device("b"), "2", 2) == "match"
+    assert (decision(b, "2", 2), b.identify(picture(2, 10)).reason_code) == ("match", "still_measuring")
+    assert device("b").identify(picture(2, 10)).decision == "match"
 
 
 def test_each_device_shows_how_fresh_its_copies_are(trio, stick):

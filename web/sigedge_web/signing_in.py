@@ -24,7 +24,9 @@ def routes() -> Blueprint:
     def form() -> str:
         if service.is_unclaimed(case_base()):
             return render_template("signing_in/first_admin.html")
-        return render_template("signing_in/form.html", has_accounts=bool(service.everyone(case_base())))
+        has_accounts = bool(service.everyone(case_base()))
+        awaits_fleet = not has_accounts and service.was_set_up_by_stick(case_base())
+        return render_template("signing_in/form.html", has_accounts=has_accounts, awaits_fleet=awaits_fleet)
 
     @signing_in.post("/sign-in")
     def sign_in() -> ResponseReturnValue:

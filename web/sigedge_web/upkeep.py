@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from sigedge import CaseBase, StorageError
 from sigedge.checks import service
 from sigedge.progress import Item
+from sigedge.sync import service as sync
 
 _EVERY_SECONDS = 60
 _ROUNDS_TO_A_PURGE = 60
@@ -16,7 +17,7 @@ _ROUNDS_TO_A_PURGE = 60
 
 @contextmanager
 def running(base: CaseBase) -> Iterator[None]:
-    """Learn from what a sync or a stack has made ready, and every hour delete the pictures that are due."""
+    """Measure and learn what a sync or a stack has left, and every hour delete the pictures that are due."""
     stop = threading.Event()
     thread = threading.Thread(target=_keep_up, args=[base, stop])
     thread.start()
@@ -35,10 +36,9 @@ def _keep_up(base: CaseBase, stop: threading.Event) -> None:
         try:
             if number % _ROUNDS_TO_A_PURGE == 0:
                 service.purge_pictures(base)
+            sync.measure_the_rest(base, until_stopped)
             service.learn(base, until_stopped)
         except StorageError as error:
-            logging.getLogger(__name__).error(
-                "old pictures were not deleted, or checks not learned: %s", error
-            )
+            logging.getLogger(__name__).error("the kiosk's upkeep failed: %s", error)
         if stop.wait(_EVERY_SECONDS):
             return

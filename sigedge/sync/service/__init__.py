@@ -37,7 +37,15 @@ from sigedge.sync.service.settling import (
     settle_as_two,
     settle_erased_id,
 )
-from sigedge.sync.service.syncing import UnwrittenError, preview, sync, syncs_unasked, upgrade_on
+from sigedge.sync.service.syncing import (
+    UnwrittenError,
+    measure_the_rest,
+    preview,
+    sync,
+    syncs_unasked,
+    unmeasured,
+    upgrade_on,
+)
 
 __all__ = [
     "Dispute",
@@ -63,6 +71,7 @@ __all__ = [
     "join",
     "join_requests",
     "leave",
+    "measure_the_rest",
     "note_health",
     "open_setup",
     "policy_warning",
@@ -81,5 +90,6 @@ __all__ = [
     "take_over",
     "take_setup",
     "trust",
+    "unmeasured",
     "upgrade_on",
 ]

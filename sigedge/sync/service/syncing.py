@@ -81,7 +81,7 @@ def sync(
 ) -> SyncReport:
     """Each step is whole or not at all, so after any interruption it can simply be run again.
 
-    Once it returns, the stick is safe to pull.
+    Once it returns, the stick is safe to pull. Very many new people are left for `measure_the_rest`.
     """
     by.require(Permission.SYNC)
     stick = Stick(folder)
@@ -101,10 +101,22 @@ def sync(
             _exchange_pictures(base, by)
         finally:  # what has gone in must take effect, even if the stick has been pulled
             erasing.finish_if_interrupted(base.store)
-            rebuilding.catch_up(base.store, progress)
+            if rebuilding.backlog(base.store) < rebuilding.MANY:
+                rebuilding.catch_up(base.store, progress)
         stick.require_plugged_in()
+        report.unmeasured = rebuilding.backlog(base.store)
         _write(base, by, stick, contents, keys, report, progress)
     return report
+
+
+def measure_the_rest(base: CaseBase, progress: Progress = silently) -> None:
+    """Checks go on meanwhile. It gives way to a sync, and goes on from there when it is called again."""
+    rebuilding.catch_up(base.store, progress, giving_way=True)
+
+
+def unmeasured(base: CaseBase) -> int:
+    """How many people `measure_the_rest` has yet to reach."""
+    return rebuilding.backlog(base.store)
 
 
 def _begin(base: CaseBase, by: Staff, stick: Stick) -> tuple[DeviceKeys, StickContents, SyncReport]:

@@ -84,7 +84,9 @@ class RescueSwitch:
 
     def _open(self) -> tuple[CaseBase, WSGIApplication]:
         with ExitStack() as running:
-            base = running.enter_context(CaseBase(self.home, actor="kiosk", progress=self._progress))
+            base = running.enter_context(
+                CaseBase(self.home, actor="kiosk", progress=self._progress, catching_up=False)
+            )
             kiosk = running.enter_context(self._run_kiosk(base))
             service.keep_reserve(self.home)
             self._running = running.pop_all()

@@ -41,6 +41,7 @@ def routes() -> Blueprint:
             setups={} if status.devices else setting_up.on_sticks(),
             new_authority=_with_a_new_authority(),
             upgrades=_upgrades(),
+            unmeasured=service.unmeasured(case_base()),
             wording=wording,
         )
 

@@ -11,7 +11,7 @@ from sigedge.jobs import Job
 from sigedge.language import _
 from sigedge.roles import Permission
 from sigedge.staff import service as staff
-from sigedge.sync import service
+from sigedge.sync import service, wording
 from sigedge.sync.sticks import StickError
 from sigedge_web import problems
 from sigedge_web.access import requires, signed_in
@@ -55,7 +55,7 @@ def routes() -> Blueprint:
     def empty_device() -> ResponseReturnValue:
         """Nobody can sign in until the accounts have come, so whoever began it follows it here."""
         if _HAS_SET_IT_UP in session and (task := kiosk().syncer.task):
-            return render_template("sync/setting_up.html", task=task)
+            return render_template("sync/setting_up.html", task=task, wording=wording)
         if not staff.is_unclaimed(case_base()):
             raise Unauthorized
         if request.method == "POST":
