@@ -22,7 +22,7 @@ from sigedge.forms.sign_in_sheet import SignInSheet, ways_up
 from sigedge.imaging.grid import Grid, RuledPage
 from sigedge.imaging.ink import find_inks
 from sigedge.imaging.ocr import OcrError
-from sigedge.imaging.rows import RowWriting, part_rows
+from sigedge.imaging.rows import RowWriting, Written, part_rows
 from sigedge.results import Decision
 from sigedge.spreadsheets.formats import File
 from sigedge.spreadsheets.roster import read_ids
@@ -34,6 +34,7 @@ _NO_IDS = (
     "No corner marks were found, and no column of this sitting's IDs. Show the whole sheet, flat and in "
     "focus. If it has no IDs, say which column is signed."
 )
+_CUT_OFF = "The table is cut off at row {}. Any rows beyond it were left out, so scan those too."
 _UNPLACED = (
     "The signatures do not show which page this is. Check the column and the order of the rows, "
     "or read this page alone, upright, and give the ID on its first row."
@@ -92,7 +93,7 @@ class OwnPage:
     rows: list[OwnRow]
     darkness: Pixels
     other_cells: list[Floats]
-    left_out: list[str] = field(default_factory=list)  # a sentence for each signed row that is nobody's
+    left_out: list[str] = field(default_factory=list)  # a sentence for each row that could not be entered
     is_by_ids: bool = False
 
     def preview(self) -> PagePreview:
@@ -148,13 +149,15 @@ class OwnSheetReader:
             if person_id:
                 _require_in_sight(sheet.page, row.box, row.number)
                 rows.append(OwnRow(self._known[person_id], row.box, writing))
-            elif writing.is_signed:
+            elif writing.written in (Written.SIGNATURE, Written.REMARK):
                 whose = (
                     f"the ID {row.printed.text}, which is not"
                     if row.printed.is_clear
                     else "no printed ID that is"
                 )
                 left_out.append(f"Row {row.number} was left out. It is signed, but has {whose} on the list.")
+            if person_id and row.is_at_open_end:
+                left_out.append(_CUT_OFF.format(row.number))
         return OwnPage(rows, sheet.page.darkness, sheet.other_cells, left_out, is_by_ids=True)
 
     def _by_order(self, page: RuledPage, sheet: OwnSheet, given: int | None) -> OwnPage:

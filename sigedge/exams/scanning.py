@@ -81,28 +81,17 @@ def read_own_row(base: CaseBase, person_id: str, writing: RowWriting) -> RowRead
     if writing.written == Written.NOTHING:
         return RowReading()
     reading = read_row(base, person_id, [writing.picture], may_be_remark=False)
-    if not reading.findings and writing.written == Written.LITTLE:
+    if any(each.decision == Decision.MATCH or each.resembles for each in reading.findings):
         return reading
-    if any(each.decision == Decision.MATCH for each in reading.findings):
+    # Part of a signature can be like a word.
+    inks = [] if writing.written == Written.ENTANGLED else [each.ink for each in reading.findings]
+    if writing.written == Written.ABSENCE or any(means_absent(ink, plainly=True) for ink in inks):
+        return RowReading(is_marked_absent=True)
+    if any(each.score is not None and each.decision == Decision.REVIEW for each in reading.findings):
         return reading
-    if writing.written == Written.ABSENCE:
-        return RowReading(is_marked_absent=True)
-    if not reading.findings:
-        return RowReading(
-            advice=_UNCLEAR if writing.written == Written.UNCLEAR else reading.advice or _NOT_A_SIGNATURE
-        )
-    [finding] = reading.findings
-    is_recognised = bool(finding.resembles) or (
-        finding.score is not None and finding.decision == Decision.REVIEW
-    )
-    if writing.written == Written.UNCLEAR and not is_recognised:
+    if writing.written != Written.SIGNATURE or any(map(means_absent, inks)):
         return RowReading(advice=_UNCLEAR)
-    # Part of a signature can be somewhat like a word, and rows this low often leave only part.
-    if not finding.resembles and means_absent(finding.ink, plainly=True):
-        return RowReading(is_marked_absent=True)
-    if not is_recognised and means_absent(finding.ink):
-        return RowReading(advice=_UNCLEAR)
-    return reading
+    return reading if inks or reading.advice else RowReading(advice=_NOT_A_SIGNATURE)
 
 
 def _weighed_together(base: CaseBase, first: Finding, second: Finding) -> list[Finding]:
@@ -142,7 +131,7 @@ class AttendancePage:
     is_repeat: bool = False
     rows: list[tuple[ExamCandidate, RowResult]] = field(default_factory=list)
     error: str | None = None
-    left_out: list[str] = field(default_factory=list)  # a sentence for each signed row that is nobody's
+    left_out: list[str] = field(default_factory=list)  # a sentence for each row that could not be entered
 
     @property
     def exceptions(self) -> list[tuple[ExamCandidate, RowResult]]:

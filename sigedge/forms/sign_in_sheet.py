@@ -15,7 +15,7 @@ import numpy as np
 from sigedge.arrays import Floats, Mask, Pixels
 from sigedge.errors import SheetError
 from sigedge.imaging import ocr
-from sigedge.imaging.grid import Grid, RuledPage, flat_cell
+from sigedge.imaging.grid import Grid, RuledPage, TableSide, flat_cell
 from sigedge.imaging.ocr import PrintedWord
 from sigedge.imaging.printed_numbers import SHORTEST
 from sigedge.imaging.tables import inked
@@ -26,6 +26,8 @@ _SAMPLED = 4  # rows, in which the IDs' column is sought
 _LOOK_ALIKE = str.maketrans("OQIL|SBZ", "00111582")
 _SIGNED = re.compile(r"sig[nm]|firma|unterschr|assina|handtek|podpis|imza|para[fp]|tangan|ttd|marge", re.I)
 _BY_STAFF = re.compile(r"invig|lectur|staff|superv|teach|facult|proct|examiner|tutor|instruct", re.I)
+_FIGURES = re.compile(r"\d{3}")
+_TWO_ROWS = 1.6  # times the usual height
 _TALL = 1.6  # times the height of the IDs' figures, which no printed letter is
 _WHICH_COLUMN = "It is not clear which column is signed. Say which it is, counting from the left."
 
@@ -54,8 +56,8 @@ class PrintedId(NamedTuple):
 class SignInRow:
     number: int  # in its table, from 1 at the first below the heading
     printed: PrintedId
-    label: Floats  # the ID's cell
     box: Floats  # the cell to sign in
+    is_at_open_end: bool = False  # its table may go on beyond it, out of sight
 
 
 @dataclass(frozen=True)
@@ -139,7 +141,7 @@ def _rows(
         return []
     is_heading = [
         (row == 0 or printed[row].is_clear)
-        and not (printed[row].glimpsed or re.search(r"\d{3}", printed[row].text))
+        and not (printed[row].glimpsed or _FIGURES.search(printed[row].text))
         for row in range(paired[0])
     ]
     first = max((row + 1 for row, is_so in enumerate(is_heading) if is_so), default=0)
@@ -150,10 +152,30 @@ def _rows(
         if len(span) < grid.shape[1]:
             return []
         raise SheetError(f"Column {signed + 1} cannot be the signed one. Count from 1 at the left.")
+    _require_one_id_each(page, labels, first)
+    ends = {TableSide.TOP: 0, TableSide.BOTTOM: len(labels) - 1}
+    open_ends = {ends.get(side) for side in page.open_sides(grid)}
     return [
-        SignInRow(row - first + 1, printed[row], labels[row], grid.cell(row, signed))
-        for row in range(first, grid.shape[0])
+        SignInRow(row - first + 1, printed[row], grid.cell(row, signed), row in open_ends)
+        for row in range(first, len(labels))
     ]
+
+
+def _require_one_id_each(page: RuledPage, labels: list[Floats], first: int) -> None:
+    """Where a rule is too faint to be found, two rows pass for one, and one ID would get both signatures."""
+    heights = [label[3, 1] - label[0, 1] for label in labels]
+    for row, label in enumerate(labels[first:], first):
+        if heights[row] > _TWO_ROWS * np.median(heights):
+            middle = (label + label[::-1]) / 2
+            halves = [np.r_[label[:2], middle[2:]], np.r_[middle[:2], label[2:]]]
+            if all(_FIGURES.search(_text(looks)) for looks in _read(page, halves, _FIRST_LOOKS)):
+                raise SheetError(
+                    f"The rule below row {row - first + 1} is too faint. Draw it in, and scan the page again."
+                )
+
+
+def _text(looks: list[list[PrintedWord]]) -> str:
+    return " ".join(word.text for words in looks for word in words)
 
 
 def _agreed(looks: list[list[PrintedWord]], listed: _ListedIds) -> PrintedId:
@@ -209,7 +231,7 @@ def _titled(page: RuledPage, grid: Grid, columns: list[int], first_row: int) -> 
     if not first_row:
         return []
     read = _read(page, [grid.cell(first_row - 1, column) for column in columns], _FIRST_LOOKS)
-    headings = [" ".join(word.text for words in looks for word in words) for looks in read]
+    headings = map(_text, read)
     return [
         column
         for column, heading in zip(columns, headings, strict=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from enum import Enum, auto
 from itertools import compress, groupby, pairwise
 
 import cv2
@@ -11,7 +12,7 @@ from sigedge.arrays import Floats, Mask, Pixels
 from sigedge.imaging.cleaning import without_rules
 from sigedge.imaging.page import darkness_of_page, rectangle
 from sigedge.imaging.ruled_lines import TracedLine
-from sigedge.imaging.tone import grain_of, grey_of, reduced, with_colour_of
+from sigedge.imaging.tone import darkness_of, grain_of, grey_of, local_grain, reduced, with_colour_of
 
 _SIDE = 2700  # pixels, in which the lengths below are given: about nine to a millimetre
 _MOST_ENLARGED = 2
@@ -25,7 +26,17 @@ _INSET = 5  # from a rule to the inside of its cell
 _MOST_RULES = 400
 _SPANNING = 0.6  # of the table's width, or of its rows, for a rule to count
 _LOWEST_ROW = 0.55  # of the usual height; a lower one is the gap between two tables
+_ONE_ROW = 1.2  # of the usual height; two rows that are no higher together are one, with a crease through it
 _IN_SIGHT = 0.8  # of a cell's rule
+_SHADING = 27  # a tint is wider than this both ways, and ink is not
+_STUB = np.arange(8, 24)  # past a table's edge, where none of its rules should be
+
+
+class TableSide(Enum):
+    TOP = auto()
+    RIGHT = auto()
+    BOTTOM = auto()
+    LEFT = auto()
 
 
 @dataclass(frozen=True)
@@ -53,7 +64,7 @@ class Grid:
 class RuledPage:
     """It is level, but perhaps on its side or upside down. A rule is its points, as x + iy."""
 
-    darkness: Pixels
+    darkness: Pixels  # 0 only beyond the picture
     written: Pixels  # the same without its rules
     is_ruled: Mask
     across: list[Floats]
@@ -61,11 +72,25 @@ class RuledPage:
 
     @classmethod
     def find(cls, picture: Pixels) -> "RuledPage | None":
-        coloured = _levelled(darkness_of_page(picture, _SIDE)[0])
+        """A hard shadow can pass for the paper's edge, so a table that lacks an edge is sought beyond it."""
+        flat = cls._traced_in(darkness_of_page(picture, _SIDE)[0])
+        if flat and (tables := flat.tables()) and not flat.open_sides(tables[0]):
+            return flat
+        whole = cls._traced_in(darkness_of(reduced(picture, _SIDE)))
+        return max(
+            filter(None, (whole, flat)),
+            key=lambda page: sum(map(page.is_in_sight, (c for g in page.tables()[:1] for c in g.cells))),
+            default=None,
+        )
+
+    @classmethod
+    def _traced_in(cls, darkness: Pixels) -> "RuledPage | None":
+        unshaded = cv2.morphologyEx(darkness, cv2.MORPH_TOPHAT, np.ones((_SHADING, _SHADING), np.uint8))
+        coloured = _levelled(unshaded.clip(1))
         grey = grey_of(coloured)
         (flat, across), (upright, down) = _rules_across(grey), _rules_across(np.ascontiguousarray(grey.T))
         across, down = _crossed(across, down), _crossed(down, across)
-        if not (2 <= len(across) <= _MOST_RULES and 1 <= len(down) <= _MOST_RULES):
+        if not (2 <= len(across) < _MOST_RULES and 1 <= len(down) < _MOST_RULES):
             return None
         paths = [*map(_filled, across), *(_swapped(_filled(rule)) for rule in down)]
         bare = without_rules(grey, [part for path in paths for part in _traced(grey, path)])
@@ -81,46 +106,62 @@ class RuledPage:
 
     def tables(self) -> list[Grid]:
         """The one with most rows first."""
+        columns = [_swapped(rule) for rule in self.down]
         usual = np.percentile([len(rule) for rule in self.across], 75)
         long = [rule for rule in self.across if len(rule) > _SPANNING * usual]
+        if len(long) < 2:
+            return []
         middle = np.median(np.concatenate(long).real)
         rows = sorted(long, key=lambda rule: float(_at(rule, middle)))
-        columns = [_swapped(rule) for rule in self.down]
-        found = [self._table(run, columns) for run in self._runs(_closed(rows, columns), columns)]
+        rows = _closed(_without_creases(rows, middle), columns)
+        found = [self._table(run, columns) for run in self._runs(rows, columns)]
         return sorted(filter(None, found), key=lambda grid: -grid.shape[0])
 
     def is_in_sight(self, cell: Floats) -> bool:
         """The rule above or below it is there, so that nothing hides it and it is not cut off."""
-        height, width = self.is_ruled.shape
-        if (cell[:, 0] < _STEP).any() or (cell[:, 0] > width - _STEP).any():
+        corners = cell @ [1, 1j]
+        beside = (corners[:2] + corners[:1:-1]) / 2 + [-_STEP, _STEP]
+        if not _looked_up(self.darkness, beside[:, None] + 1j * np.arange(-4, 5)).any(axis=1).all():
             return False
-        corners, seen = cell @ [1, 1j], []
-        for start, end in (corners[:2], corners[2:]):
-            near = np.linspace(start, end, 40)[:, None] + 1j * np.arange(-_SAME_RULE, _SAME_RULE)
-            seen.append(self.is_ruled[near.imag.astype(int).clip(0, height - 1), near.real.astype(int)])
-        return bool(np.any(seen, axis=2).mean(axis=1).max() > _IN_SIGHT)
+        return self._is_drawn(corners[:2]) or self._is_drawn(corners[2:])
+
+    def open_sides(self, grid: Grid) -> set[TableSide]:
+        """Where the table may go on out of sight: no rule bounds it, or most of those that meet it run on."""
+        found = set()
+        for turns, side in enumerate(TableSide):
+            edge, inner = np.rot90(grid.crossings @ [1, 1j], turns)[:2]
+            outward = ((edge - inner) / abs(edge - inner))[:, None, None]
+            stubs = edge[:, None, None] + outward * (_STUB[:, None] + 1j * np.arange(-3, 4))
+            runs_on = _looked_up(self.is_ruled, stubs).any(axis=2).mean(axis=1) > _IN_SIGHT
+            if runs_on.mean() > 0.5 or not self._is_drawn(edge):
+                found.add(side)
+        return found
+
+    def _is_drawn(self, points: Floats) -> bool:
+        """A rule runs along most of the line through these."""
+        along = np.concatenate([np.linspace(*pair, 40) for pair in pairwise(points)])
+        aside = 1j * (points[-1] - points[0]) / abs(points[-1] - points[0])
+        near = along[:, None] + aside * np.arange(-_SAME_RULE, _SAME_RULE)
+        return bool(_looked_up(self.is_ruled, near).any(axis=1).mean() > _IN_SIGHT)
 
     def _runs(self, rows: list[Floats], columns: list[Floats]) -> Iterator[list[Floats]]:
         """The rules of each table. No rule runs down through the space between two."""
         middle = np.median(np.concatenate(rows).real)
         heights = np.diff([_at(rule, middle) for rule in rows])
-        is_row = [
-            height > _LOWEST_ROW * np.median(heights) and any(_joins(each, *pair) for each in columns)
-            for height, pair in zip(heights, pairwise(rows), strict=True)
-        ]
+        is_row = (heights > _LOWEST_ROW * np.median(heights)) & _joins(rows, columns).any(axis=0)
         for is_table, run in groupby(range(len(is_row)), is_row.__getitem__):
             if is_table and (numbers := list(run)):
                 yield rows[numbers[0] : numbers[-1] + 2]
 
     def _table(self, rows: list[Floats], columns: list[Floats]) -> Grid | None:
-        joins = np.array([[_joins(each, *pair) for pair in pairwise(rows)] for each in columns])
+        joins = _joins(rows, columns)
         if not (is_own := joins.mean(axis=1) > _SPANNING).any():
             return None
         inner = np.flatnonzero(joins[is_own].mean(axis=0) >= 0.5)  # the paper's edges can make one more row
         own, rows = list(compress(columns, is_own)), rows[inner[0] : inner[-1] + 2]
         middle = np.median(np.concatenate(rows).imag)
         own = _closed(sorted(own, key=lambda rule: float(_at(rule, middle))), rows)
-        return Grid(np.array([[_crossing(row, each) for each in own] for row in rows])) if own[1:] else None
+        return Grid(_crossings(rows, own)) if own[1:] else None
 
 
 def flat_cell(picture: Pixels, cell: Floats) -> Pixels:
@@ -128,6 +169,15 @@ def flat_cell(picture: Pixels, cell: Floats) -> Pixels:
     width, height = (max(round(np.linalg.norm(cell[end] - cell[0])), 3 * _INSET) for end in (1, 3))
     view = cv2.getPerspectiveTransform(cell.astype(np.float32), rectangle(width, height) - _INSET)
     return cv2.warpPerspective(picture, view, (width - 2 * _INSET, height - 2 * _INSET))
+
+
+def _looked_up(picture: Pixels, points: Floats) -> Pixels:
+    """Nothing, for a point beyond it."""
+    x, y = points.real.astype(int), points.imag.astype(int)
+    is_inside = (x >= 0) & (x < picture.shape[1]) & (y >= 0) & (y < len(picture))
+    found = picture[y * is_inside, x * is_inside]
+    found[~is_inside] = 0
+    return np.asarray(found)
 
 
 def _levelled(darkness: Pixels) -> Pixels:
@@ -154,7 +204,7 @@ def _rules_across(darkness: Pixels) -> tuple[Mask, list[Floats]]:
     ridges = cv2.morphologyEx(cv2.blur(darkness, (7, 1)), cv2.MORPH_TOPHAT, np.ones((_THICKEST, 1), np.uint8))
     thick = cv2.dilate(ridges, np.ones((3, 1), np.uint8))
     straight = cv2.morphologyEx(thick, cv2.MORPH_OPEN, np.ones((1, _STRAIGHT), np.uint8))
-    is_ruled = straight > max(grain_of(ridges), 10)
+    is_ruled = straight > local_grain(ridges, 1.5).clip(int(max(grain_of(ridges), 10)))
     tracks: list[list[complex]] = []
     ended: list[list[complex]] = []
     for x in range(_STEP // 2, darkness.shape[1], _STEP):
@@ -222,12 +272,13 @@ def _swapped(rule: Floats) -> Floats:
     return np.asarray(rule.imag + 1j * rule.real)
 
 
-def _crossing(row: Floats, column: Floats) -> tuple[float, float]:
-    """Of a rule across, and a swapped one."""
-    x = float(column[len(column) // 2].imag)
+def _crossings(rows: list[Floats], columns: list[Floats]) -> Floats:
+    """x and y, for each rule across and each swapped one."""
+    x = np.tile([column[len(column) // 2].imag for column in columns], (len(rows), 1))
     for _ in range(2):
-        x = float(_at(column, y := float(_at(row, x))))
-    return x, y
+        y = np.array([_at(row, places) for row, places in zip(rows, x, strict=True)])
+        x = np.array([_at(column, places) for column, places in zip(columns, y.T, strict=True)]).T
+    return np.dstack([x, y])
 
 
 def _covers(rule: Floats, start: float, end: float) -> float:
@@ -235,31 +286,62 @@ def _covers(rule: Floats, start: float, end: float) -> float:
     return int(np.diff(np.searchsorted(rule.real, [start, end]))[0]) * _STEP / max(end - start, 1)
 
 
-def _joins(column: Floats, above: Floats, below: Floats) -> bool:
-    """It runs from one rule to the other, and one of them reaches it, as none does the paper's edge."""
-    (x, top), (_, bottom) = _crossing(above, column), _crossing(below, column)
-    is_met = any(rule[0].real - 3 * _STEP < x < rule[-1].real + 3 * _STEP for rule in (above, below))
-    return is_met and _covers(column, top, bottom) > _SPANNING
+def _joins(rows: list[Floats], columns: list[Floats]) -> Mask:
+    """Whether each swapped rule runs through each row. The paper's edge does not, as no rule reaches it."""
+    places = _crossings(rows, columns)
+    is_met = _reaches(rows, places[..., 0]).T
+    covered = [
+        [_covers(column, *pair) for pair in pairwise(levels)]
+        for column, levels in zip(columns, places[..., 1].T, strict=True)
+    ]
+    return np.asarray((is_met[:, :-1] | is_met[:, 1:]) & (np.array(covered) > _SPANNING))
 
 
 def _crossed(rules: list[Floats], others: list[Floats]) -> list[Floats]:
     """Those that belong to a table. A row of print or a pen's stroke does not reach from rule to rule."""
-    if not rules:
+    rules, others = ([*filter(_is_solid, some)][:_MOST_RULES] for some in (rules, others))
+    if not (rules and others):
         return []
-    longest = max(map(len, rules))
-    is_solid = [_covers(rule, rule[0].real, rule[-1].real) > _SPANNING for rule in rules]
-    long = sorted(others, key=len, reverse=True)
-    long = [each for each in long if len(each) > _SPANNING * len(long[0])]
+    places = _crossings(rules, others)
+    meets = _reaches(rules, places[..., 0]) & _reaches(others, places[..., 1].T).T
+    usual = _usual_length(rules, meets)
+    is_long = np.array([len(each) for each in others]) > _SPANNING * _usual_length(others, meets.T)
 
-    def is_held(rule: Floats) -> bool:
-        places = np.array([_crossing(rule, other)[0] for other in long])
-        return all(abs(places - end.real).min(initial=np.inf) < 2 * _STEP for end in rule[[0, -1]])
+    def is_held(rule: Floats, crossings: Floats) -> bool:
+        return all(abs(crossings - end.real).min(initial=np.inf) < 2 * _STEP for end in rule[[0, -1]])
 
     return [
         rule
-        for rule, solid in zip(rules, is_solid, strict=True)
-        if solid and (len(rule) > 0.5 * longest or (len(rule) > 0.25 * longest and is_held(rule)))
+        for rule, crossings in zip(rules, places[:, is_long, 0], strict=True)
+        if len(rule) > 0.5 * usual or (len(rule) > 0.25 * usual and is_held(rule, crossings))
     ]
+
+
+def _is_solid(rule: Floats) -> bool:
+    return _covers(rule, rule[0].real, rule[-1].real) > _SPANNING
+
+
+def _reaches(rules: list[Floats], places: Floats) -> Mask:
+    """For each rule, which of its row of places lie along it."""
+    starts, ends = np.array([rule[[0, -1]].real for rule in rules]).T[..., None]
+    return np.asarray((places > starts - 3 * _STEP) & (places < ends + 3 * _STEP))
+
+
+def _usual_length(rules: list[Floats], meets: Mask) -> float:
+    """Of those that meet most others. A crease or the paper's edge can be far longer than a short table."""
+    counts = meets.sum(axis=1)
+    return float(np.median([len(rule) for rule in compress(rules, counts >= _SPANNING * counts.max())]))
+
+
+def _without_creases(rows: list[Floats], middle: float) -> list[Floats]:
+    """A fold, or a line that strikes a name out, runs through the middle of a row."""
+    levels = np.array([_at(rule, middle) for rule in rows])
+    if len(rows) < 4:
+        return rows
+    usual, kept = np.median(np.diff(levels)), list(range(len(rows)))
+    while len(kept) > 2 and (spans := levels[kept[2:]] - levels[kept[:-2]]).min() < _ONE_ROW * usual:
+        del kept[int(spans.argmin()) + 1]
+    return [rows[at] for at in kept]
 
 
 def _closed(rules: list[Floats], others: list[Floats]) -> list[Floats]:

@@ -12,6 +12,7 @@ _NARROWEST = 50  # pixels across a box that could hold a signature
 _OVERSHOOT = 12  # pixels added to each end of a rule, to close corners
 _MARGIN = 24
 
+EDGE_PIXELS = 2.5  # on the two edges of a line, for each pixel of its length
 _BAND = 0.5  # of a cell's height
 _OWN_LINE = 2.5  # heights of a cell: a stroke as long is where it was meant to be
 _SECOND_LINE = 1.0  # of line in another cell's band, in heights: two signatures have met
@@ -68,6 +69,10 @@ def inked(grey: Pixels) -> Mask:
     return cv2.blur(grey, (3, 3)) > max(grain_of(grey), 10)
 
 
+def edges_of(is_inked: Mask) -> Mask:
+    return is_inked & ~cv2.erode(is_inked.view(np.uint8), _AROUND).view(bool)
+
+
 def _on_white(darkness: Pixels, is_own: Pixels) -> Pixels:
     """A picture of these pixels alone, with a margin."""
     left, top, width, height = cv2.boundingRect(is_own.view(np.uint8))
@@ -100,12 +105,12 @@ class StrokesInCells:
         for number, cell in enumerate(cells, 1):
             cv2.fillConvexPoly(self.places, cell.round().astype(np.int32), number)
             cv2.fillConvexPoly(self.bands, _band(cell, self.height).round().astype(np.int32), number)
-        is_edge = is_inked & ~cv2.erode(is_inked.view(np.uint8), _AROUND).view(bool)
+        is_edge = edges_of(is_inked)
         on_edges, shape = self.strokes[is_edge], (self.strokes.max() + 1, len(cells) + 1)
 
         def line_in(areas: Integers) -> Floats:
             counts = np.bincount(on_edges * shape[1] + areas[is_edge], minlength=shape[0] * shape[1])
-            return counts.reshape(shape) / (2.5 * self.height)
+            return counts.reshape(shape) / (EDGE_PIXELS * self.height)
 
         self.in_cell, self.in_band = line_in(self.places), line_in(self.bands)
         self.in_band[:, 0] = 0

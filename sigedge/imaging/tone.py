@@ -62,6 +62,14 @@ def grain_of(darkness: Pixels) -> float:
     return float(middle + 4 * (middle - low))
 
 
+def local_grain(darkness: Pixels, times: float) -> Pixels:
+    """So many times the darkness of the bare paper around each pixel. A shadow is noisier than the rest."""
+    sample = np.ascontiguousarray(darkness[::8, ::8])
+    sample = np.where(sample, sample, cv2.dilate(sample, np.ones((3, 3), np.uint8)))  # where print was erased
+    usual = cv2.medianBlur(sample, 17)
+    return cv2.resize(cv2.convertScaleAbs(usual, alpha=times), darkness.shape[::-1])
+
+
 def with_colour_of(darkness: Pixels, kept: Pixels) -> Pixels:
     """What was kept of the grey darkness, in its colours, which tell a stamp from a pen."""
     if darkness.ndim == 2:

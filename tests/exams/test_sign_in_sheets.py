@@ -81,7 +81,7 @@ def rows_reading(*texts, listed):
     printed = (
         PrintedId(text if text in listed else None, text, "?" not in text, frozenset()) for text in texts
     )
-    return [SignInRow(at, each, None, None) for at, each in enumerate(printed, 1)]
+    return [SignInRow(at, each, None) for at, each in enumerate(printed, 1)]
 
 
 def test_the_neighbours_expose_a_misread_id_and_bear_out_a_smudged_one():
