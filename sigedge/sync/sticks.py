@@ -52,6 +52,7 @@ class Stick:
     def __init__(self, root: str | os.PathLike[str]) -> None:
         self.root = Path(root)
         self._folder = self.root / FOLDER
+        self._volume: int | None = None
         with self.failures_explained():
             if not self.root.is_dir():
                 raise StickError(f"there is no stick at {self.root}: it is not a folder")
@@ -59,8 +60,14 @@ class Stick:
 
     def require_plugged_in(self) -> None:
         """The folder that it was mounted on may stay behind, and would take what is written."""
-        if not self.root.exists() or self.root.stat().st_dev != self._volume:
+        if self._is_pulled_out():
             raise OSError(errno.ENODEV, "No such device")
+
+    def _is_pulled_out(self) -> bool:
+        try:
+            return self._volume is not None and self.root.stat().st_dev != self._volume
+        except OSError:
+            return True
 
     def files(self, suffix: str) -> list[Path]:
         """Without the ._ files that macOS leaves beside them, or the note for an older release."""
@@ -108,7 +115,7 @@ class Stick:
         try:
             yield
         except OSError as error:
-            cause = _CAUSES.get(error.errno or 0, error.strerror)
+            cause = _CAUSES.get(errno.ENODEV if self._is_pulled_out() else error.errno or 0, error.strerror)
             raise StickError(
                 f"cannot use the stick at {self.root}: {cause}. "
                 "Nothing is lost: try again, or with another stick"

@@ -55,8 +55,8 @@ def next_steps(device: "Device") -> Iterator[str]:
 
 def ignoring_policy(names: Sequence[str]) -> str:
     return _(
-        "The fleet's accounts and settings do not count on %(devices)s, until an older release is upgraded. "
-        "Make each change there too.",
+        "An older release on %(devices)s ignores the fleet's accounts and settings. "
+        "Until it is upgraded, make each change there too.",
         devices=some(names),
     )
 
@@ -129,6 +129,10 @@ def take_over(plan: "TakeOver") -> Iterator[str]:
         yield _(
             "These stay in the fleet, once an admin types a code on each: %(devices)s.",
             devices=some(plan.members, 50),
+        )
+    if plan.older:
+        yield _(
+            "These must be upgraded before they can sync again: %(devices)s.", devices=some(plan.older, 50)
         )
     if plan.accounts:
         yield _("These accounts stay: %(accounts)s.", accounts=some(plan.accounts, 100))

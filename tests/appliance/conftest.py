@@ -78,3 +78,22 @@ def release(box, tmp_path):
         return package
 
     return make
+
+
+def script(file, body):
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_text(f"#!/bin/sh\n{body}\n")
+    file.chmod(0o755)
+
+
+@pytest.fixture
+def system_programs(box, tmp_path, monkeypatch):
+    """Stand-ins for those that need root, and a launcher of this code or of a made-up release."""
+    script(tmp_path / "bin/systemctl", "true")
+    script(tmp_path / "bin/sync", "true")
+    script(tmp_path / "bin/setpriv", 'shift 4; exec "$@"')
+    script(
+        tmp_path / "bin/sigedge",
+        f'[ "$SIGEDGE_RELEASE" ] && exec "$SIGEDGE_RELEASE/$1"; exec "{sys.executable}" -m sigedge "$@"',
+    )
+    monkeypatch.setenv("PATH", str(tmp_path / "bin"), prepend=os.pathsep)

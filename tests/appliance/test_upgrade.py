@@ -1,7 +1,6 @@
 """Real packages, signatures and records. systemd is stood in for here, and is real in tests/system/box."""
 
 import os
-import sys
 from pathlib import Path
 
 import pytest
@@ -15,22 +14,8 @@ from sigedge.synthetic import Writer
 WRECK_THE_RECORDS = f'echo wrecked >"$SIGEDGE_HOME/{FILE_NAME}"'
 
 
-def script(file, body):
-    file.parent.mkdir(parents=True, exist_ok=True)
-    file.write_text(f"#!/bin/sh\n{body}\n")
-    file.chmod(0o755)
-
-
 @pytest.fixture
-def records(box, tmp_path, monkeypatch):
-    script(tmp_path / "bin/systemctl", "true")
-    script(tmp_path / "bin/sync", "true")
-    script(tmp_path / "bin/setpriv", 'shift 4; exec "$@"')
-    script(
-        tmp_path / "bin/sigedge",
-        f'[ "$SIGEDGE_RELEASE" ] && exec "$SIGEDGE_RELEASE/$1"; exec "{sys.executable}" -m sigedge "$@"',
-    )
-    monkeypatch.setenv("PATH", str(tmp_path / "bin"), prepend=os.pathsep)
+def records(system_programs):
     with sigedge.CaseBase(paths.HOME) as base:
         base.enrol("0042", [Writer(1).sign(0)])
 

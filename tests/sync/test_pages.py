@@ -307,12 +307,13 @@ def test_the_admin_is_told_of_a_device_that_ignores_accounts_and_settings(
         patch.setattr(upgrades, "running_version", lambda: None)  # as the first release
         sync(stick, old)
     share_account(base, "ana", Role.OPERATOR)
-    admin, warning = staff("admin"), f"do not count on {code_of(old)}"
+    admin, warning = staff("admin"), f"older release on {code_of(old)} ignores"
     assert (sync(stick, base).is_whole, len(list(stick.glob("sigedge/The list*")))) == (True, 1)
     for page in "/staff/accounts", "/staff/accounts/one?name=ana", "/staff/settings":
         assert warning in admin.get(page).text
     assert warning in run("settings", "strictness", "strict", "--fleet").stderr
     assert f"does not reach {code_of(old)}" in run("staff", "remove", "ana").stderr
+    assert f"sync again: {code_of(old)}" in admin.get("/staff/fleet/take-over").text
     sync(stick, old, base)
     assert (warning in admin.get("/staff/accounts").text, list(stick.glob("sigedge/The list*"))) == (
         False,

@@ -70,7 +70,7 @@ def routes() -> Blueprint:
                     flash(warning, "doubt")
                 if removal.was_the_fleets:
                     return _done(
-                        _("%(name)s is removed here, and on each other device at its next sync.", name=name)
+                        _("%(name)s is removed here. Take a stick round the other devices.", name=name)
                     )
                 return _done(_("%(name)s is removed.", name=name))
             service.reset_password(case_base(), signed_in(), name, new_password())

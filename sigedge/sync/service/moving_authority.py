@@ -34,6 +34,7 @@ class TakeOver:
     revoked: list[str]  # the admin's device, under each of its identities, unless that is this one
     members: list[str]  # the others that stay
     accounts: list[str]  # the fleet's, which stay too
+    older: list[str]  # the members whose release cannot follow a new authority
 
     @property
     def shown(self) -> Shown:
@@ -86,6 +87,7 @@ def preview_take_over(base: CaseBase, by: Staff) -> TakeOver:
             devices.names_of(db, lost),
             devices.names_of(db, fleet.members.keys() - {keys.device, *lost}),
             sorted({f"{row['staff_name']} ({row['role']})" for row in policy.accounts(db)}),
+            sorted(set(devices.ignoring_policy(db)) - set(devices.names_of(db, lost))),
         )
 
 

@@ -12,9 +12,13 @@ import pytest
 import sigedge
 from sigedge import exports
 from sigedge.appliance.programs import run as system
+from sigedge.jobs import Job
 from sigedge.roles import Role, Staff
 from sigedge.store import events
+from sigedge.sync import service as fleet
+from sigedge.sync.sticks import StickError
 from sigedge.synthetic import Writer
+from support.fleet import ADMIN, PASSPHRASE, admit, enrol, ids, share_account, sync
 from support.rig import until
 
 pytestmark = [pytest.mark.system, pytest.mark.emulated]
@@ -51,6 +55,11 @@ class StickImage:
         self.pull_out()
         self.plug_in(writable)
 
+    def fill(self):
+        with suppress(OSError), (self.folder / "filler").open("wb", buffering=0) as filler:
+            while filler.write(bytes(1 << 14)):
+                pass
+
     def names(self):
         return sorted(file.name for file in self.folder.iterdir())
 
@@ -75,9 +84,7 @@ def test_a_backup_is_whole_though_the_stick_is_pulled_the_moment_it_is_done(stic
 
 
 def test_a_full_stick_is_refused_at_the_kiosk_until_there_is_room(stick, sticks, staff):
-    with suppress(OSError), (stick.folder / "filler").open("wb", buffering=0) as filler:
-        while filler.write(bytes(1 << 14)):
-            pass
+    stick.fill()
     sticks.append(stick.folder)
     admin = staff("admin")
     refusal = admin.post("/staff/status/aiming-card", stick=stick.folder.name).text
@@ -115,3 +122,60 @@ def test_a_stick_pulled_in_mid_write_gets_no_half_file_and_no_entry(stick, base,
     deliver(b"whole")
     stick.plug_in_again()
     assert (stick.names(), (stick.folder / "support.json").read_bytes()) == (["support.json"], b"whole")
+
+
+@pytest.fixture
+def hall(stick, base, device, tmp_path):
+    """A second device of the fleet, which has yet to hear of the first's latest person."""
+    (earlier := tmp_path / "earlier").mkdir()
+    fleet.create(base, ADMIN)
+    admit(base, [hall := device("hall")], earlier)
+    enrol(base, "7", 2, [0])
+    return hall
+
+
+def test_a_sync_with_a_full_or_read_only_stick_loses_nothing(stick, base, hall):
+    (stick.folder / "sigedge").mkdir()  # fusefat spoils a folder that it makes with no room
+    stick.fill()
+    with pytest.raises(fleet.UnwrittenError, match="it is full" if stick.kind == "exfat" else None):
+        sync(stick.folder, base)
+    (stick.folder / "filler").unlink()
+    sync(stick.folder, base)
+    stick.plug_in_again(writable=False)
+    with pytest.raises(fleet.UnwrittenError, match="it is read-only"):
+        sync(stick.folder, hall)
+    assert ids(hall) == ["0042", "7"]
+
+
+def test_a_sync_that_is_pulled_in_mid_write_is_finished_by_the_next(stick, base, hall, monkeypatch):
+    def pull_out(descriptor):
+        monkeypatch.undo()
+        stick.pull_out()
+        os.fsync(descriptor)
+
+    (stick.folder / "sigedge").mkdir()
+    monkeypatch.setattr(os, "fsync", pull_out)
+    with pytest.raises(StickError, match="it was pulled out"):
+        sync(stick.folder, base)
+    assert stick.names() == [], "it was written to the bare folder"
+    stick.plug_in()
+    sync(stick.folder, base)
+    stick.plug_in_again()
+    assert (sync(stick.folder, hall).is_whole, ids(hall)) == (True, ["0042", "7"])
+    assert {file.suffix for file in (stick.folder / "sigedge").iterdir()} == {".bundle"}
+
+
+def test_a_set_up_stick_is_used_once_and_not_while_it_is_read_only(
+    stick, base, hall, device, quick_passphrases
+):
+    share_account(base, "chief", Role.ADMIN)
+    fleet.prepare_setup(base, ADMIN, stick.folder, "Hall B", Job.EXAMS, PASSPHRASE)
+    sync(stick.folder, base)
+    stick.plug_in_again(writable=False)
+    with pytest.raises(StickError, match="it is read-only"):
+        fleet.take_setup(new := device("new"), ADMIN, fleet.open_setup(stick.folder, "Hall B", PASSPHRASE))
+    stick.plug_in_again()
+    fleet.take_setup(new, ADMIN, fleet.open_setup(stick.folder, "Hall B", PASSPHRASE))
+    assert (sync(stick.folder, new).is_whole, ids(new)) == (True, ["0042", "7"])
+    stick.plug_in_again()
+    assert fleet.setups_on(stick.folder) == []
