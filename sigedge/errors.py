@@ -17,9 +17,10 @@ class NoSignatureError(SigedgeError):
     def __init__(self, reason: Reason) -> None:
         super().__init__(reason)
         self.reason_code = reason
+        self.is_at_camera = False  # only whoever took the picture knows
 
     def __str__(self) -> str:
-        return self.reason_code.sentence
+        return self.reason_code.at_camera if self.is_at_camera else self.reason_code.sentence
 
 
 class SheetError(NoSignatureError):

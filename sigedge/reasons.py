@@ -9,11 +9,12 @@ from sigedge.language import N_, public
 class Reason(StrEnum):
     """A code never changes its meaning. A sentence may be reworded in any release."""
 
-    sentence: str
+    sentence: str  # its advice suits any picture, such as an imported file
+    at_camera: str  # for somebody whose paper lies under the camera
 
-    def __new__(cls, code: str, sentence: str = "") -> Self:
+    def __new__(cls, code: str, sentence: str = "", at_camera: str = "") -> Self:
         reason = str.__new__(cls, code)
-        reason._value_, reason.sentence = code, sentence
+        reason._value_, reason.sentence, reason.at_camera = code, sentence, at_camera or sentence
         return reason
 
     # match
@@ -59,18 +60,47 @@ class Reason(StrEnum):
     # retry
     NO_SIGNATURE = (
         "no_signature",
+        public("No signature was found. Use a picture of a whole signature, written with a dark pen."),
         public("No signature was found. Use a dark pen, and show the whole signature."),
     )
-    TOO_SHORT = "too_short", public("The mark is too short to be a signature. Write the full signature.")
-    TOO_SMALL = "too_small", public("The signature is too small in the picture. Bring it closer.")
-    TOO_DARK = "too_dark", public("The picture is too dark. Add light, or move out of the shadow.")
-    BLURRED = "blurred", public("The picture is blurred. Hold the paper still and flat.")
-    GLARE = "glare", public("Bright light hides part of the signature. Tilt the paper or move the lamp.")
-    CUT_OFF = "cut_off", public("The signature is cut off. Move it to the middle of the picture.")
-    SEVERAL_SIGNATURES = "several_signatures", public("There is more than one signature. Show one at a time.")
+    TOO_SHORT = (
+        "too_short",
+        public("The mark is too short to be a signature. Use a picture of the full signature."),
+        public("The mark is too short to be a signature. Write the full signature."),
+    )
+    TOO_SMALL = (
+        "too_small",
+        public("The signature is too small in the picture. Use a picture with more detail."),
+        public("The signature is too small in the picture. Bring it closer."),
+    )
+    TOO_DARK = (
+        "too_dark",
+        public("The picture is too dark. Use a brighter one."),
+        public("The picture is too dark. Add light, or move out of the shadow."),
+    )
+    BLURRED = (
+        "blurred",
+        public("The picture is blurred. Use a sharper one."),
+        public("The picture is blurred. Hold the paper still and flat."),
+    )
+    GLARE = (
+        "glare",
+        public("Bright light hides part of the signature. Use a picture without reflections."),
+        public("Bright light hides part of the signature. Tilt the paper or move the lamp."),
+    )
+    CUT_OFF = (
+        "cut_off",
+        public("The signature is cut off. Use a picture that shows all of it."),
+        public("The signature is cut off. Move it to the middle of the picture."),
+    )
+    SEVERAL_SIGNATURES = (
+        "several_signatures",
+        public("There is more than one signature. Use a picture of only one."),
+        public("There is more than one signature. Show one at a time."),
+    )
     ANOTHER_FORM = (
         "another_form",
-        N_("This does not look like the chosen form. Show the whole form, flat and in focus."),
+        N_("This does not look like the chosen form. The picture must show all of it, flat and sharp."),
     )
     UNREADABLE_SHEET = "unreadable_sheet", N_("The sheet cannot be read.")
 

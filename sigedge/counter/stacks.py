@@ -5,6 +5,7 @@ check every later cheque against another's amount, so nothing is recorded unless
 """
 
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from decimal import Decimal
 from itertools import islice
@@ -22,7 +23,7 @@ from sigedge.counter.signatures import ExaminedSlip, as_paper, examine_page
 from sigedge.counter.slips import SlipView
 from sigedge.errors import InvalidInputError, StaleError, UnreadableImageError
 from sigedge.imaging.decoding import ImageSource, count_pages, read_file, read_pages, read_picture
-from sigedge.language import N_
+from sigedge.language import N_, _
 from sigedge.progress import Progress, silently
 from sigedge.spreadsheets.formats import File
 from sigedge.spreadsheets.headings import Column
@@ -102,7 +103,7 @@ class SlipStack:
         """No page is examined yet, since any may move to another row."""
         counting = progress(range(_count_of(scans)), N_("Reading the stack"))
         pages = zip(counting, _pages_of(scans), strict=True)
-        self._fed = [FedPage(log.new_key(), as_paper(page), None) for _, page in pages]
+        self._fed = [FedPage(log.new_key(), as_paper(page), None) for _count, page in pages]
 
     def remove(self, key: str) -> None:
         """Those after it move up a row."""
@@ -206,7 +207,10 @@ def _count_of(scans: Sequence[Scan]) -> int:
 
 
 def _pages_of(scans: Sequence[Scan]) -> Iterator[Pixels]:
-    return (page for scan in scans for _, file in _files_of(scan) for page in read_pages(file))
+    for scan in scans:
+        for name, file in _files_of(scan):
+            with _naming(name):
+                yield from read_pages(file)
 
 
 def _files_of(scan: Scan) -> list[Scan]:
@@ -218,10 +222,16 @@ def _files_of(scan: Scan) -> list[Scan]:
 
 
 def _counted(scan: Scan) -> int:
-    try:
+    with _naming(scan[0]):
         return count_pages(read_file(scan[1]))
+
+
+@contextmanager
+def _naming(file: str) -> Iterator[None]:
+    try:
+        yield
     except UnreadableImageError as error:
-        raise UnreadableImageError(f"{scan[0]}: {error}") from error
+        raise UnreadableImageError(f"{file}: {_(str(error))}") from error
 
 
 def read_list(file: Path | File, mark: DecimalMark | None = None) -> list[SlipFigures]:

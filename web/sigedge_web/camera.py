@@ -50,14 +50,18 @@ def routes() -> Blueprint:
 
 
 def pictures() -> list[Picture]:
-    """What the macro `capture_panel` sent: the chosen files, or else one capture."""
+    return [picture for _name, picture in named_pictures()]
+
+
+def named_pictures() -> list[tuple[str, Picture]]:
+    """What the macro `capture_panel` sent: the chosen files, or else one capture, whose name is empty."""
     if chosen := files.chosen("picture"):
-        return [file.read() for file in chosen]
+        return [(file.name, file.read()) for file in chosen]
     kiosk().staff_at_camera.renew()
     picture = kiosk().capture.capture()
     kiosk().staff_at_camera.renew()  # a scan can outlast the hold
     kiosk().has_staffs_paper = False
-    return [picture]
+    return [("", picture)]
 
 
 @contextmanager
@@ -66,10 +70,17 @@ def retaking(*faults: type[Exception]) -> Iterator[None]:
     faults += (NoSignatureError,)
     try:
         yield
-    except faults:
+    except faults as fault:
         if not files.chosen("picture"):
-            kiosk().capture.withdraw()
+            retake(fault)
         raise
+
+
+def retake(fault: Exception) -> None:
+    """The same paper is welcome again. Under a camera, the advice says how to hold it."""
+    kiosk().capture.withdraw()
+    if isinstance(fault, NoSignatureError):
+        fault.is_at_camera = kiosk().capture.look().kind == Kind.CAMERA
 
 
 def described(status: CaptureStatus) -> dict[str, str | None]:

@@ -64,10 +64,10 @@ def routes() -> Blueprint:
     def add(token: str) -> ResponseReturnValue:
         draft = _draft(token)
         with problems.shown():
-            for picture in camera.pictures():
-                with problems.shown(), camera.retaking():
+            for name, picture in camera.named_pictures():
+                with problems.shown(name), camera.retaking():
                     for advice in draft.add(picture):
-                        flash(sentence(advice), "doubt")
+                        flash(sentence(advice, name), "doubt")
         return _to_signatures(token)
 
     @enrolling.get("/<token>/signatures/<int:number>.png")

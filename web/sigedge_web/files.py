@@ -34,7 +34,13 @@ class Chosen:
         most = request.max_content_length or 0
         try:
             if self.source.stat().st_size > most:
-                raise InvalidInputError(_("A file can be at most %(size)d MB.", size=most // 10**6))
+                raise InvalidInputError(
+                    _(
+                        "A file can be at most %(size)d MB, and %(name)s is larger.",
+                        size=most // 10**6,
+                        name=self.name,
+                    )
+                )
             return self.source.read_bytes()
         except OSError as error:
             raise InvalidInputError(f"{self.name}: {error.strerror}") from error

@@ -17,16 +17,21 @@ from sigedge import SigedgeError, settings
 from sigedge.language import CATALOGUES, ENGLISH, _, catalogue, codes
 from sigedge_web.state import case_base
 
+_FULL_STOPS = tuple(".?!…؟।")
+
 
 class Language(NamedTuple):
     locale: Locale
     texts: gettext.NullTranslations
 
 
-def sentence(words: SigedgeError | str) -> str:
-    """An error, a reason or advice from the library, which words them in English and for a terminal."""
+def sentence(words: SigedgeError | str, file: str = "") -> str:
+    """An error, a reason or advice from the library, as a sentence, after the name of its file."""
     text = _(str(words))
-    return f"{text[:1].upper()}{text[1:].rstrip('.')}." if text == str(words) and text else text
+    if text and not text.endswith(_FULL_STOPS):
+        text += "."
+    text = text[:1].upper() + text[1:]
+    return f"{file}: {text}" if file else text
 
 
 def offered() -> dict[str, str]:

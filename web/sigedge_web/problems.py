@@ -31,14 +31,14 @@ def explain(app: Flask) -> None:
 
 
 @contextmanager
-def shown() -> Iterator[None]:
+def shown(file: str = "") -> Iterator[None]:
     """A refusal ends the block and becomes a notice, on the form shown again or wherever you redirect."""
     try:
         yield
     except StorageError:
         raise
     except SigedgeError as error:
-        flash(sentence(error), "problem")
+        flash(sentence(error, file), "problem")
         g.refusal = _status(error)
 
 

@@ -89,5 +89,5 @@ def _check(base: CaseBase, person_id: str | None) -> Outcome:
             raise CaptureError(_(_TAKEN))
         return job.check(base, picture, person_id)
     except NoSignatureError as advice:
-        kiosk().capture.withdraw()
+        camera.retake(advice)
         return Outcome("retry", _("Try again"), sentence(advice), then="same_id")
