@@ -48,6 +48,9 @@ def test_the_public_screen_shows_the_seat_and_a_name_only_for_a_match(hall, visi
     assert "Hall B" in show(slip(5, 10))
     open_door(hall)
     assert "Check-in is not open" in show(slip(1, 10))
+    start, now = visitor.get("/").text, visitor.post("/watch").json
+    assert ("Check-in is not open" in start, "Show your signature" in start) == (True, False)
+    assert (now["heading"], now["advice"]) == ("Check-in is not open", "Please wait for the invigilator.")
 
 
 def test_killing_the_server_loses_no_check_in_that_was_shown(hall, home, camera):

@@ -1,3 +1,4 @@
+import re
 import sqlite3
 from contextlib import closing
 
@@ -137,6 +138,18 @@ def test_a_missing_daemon_is_explained(visitor):
     assert visitor.post("/watch").json["advice"] == "The camera program is not running."
     assert "The camera program is not running." in visitor.post("/check").text
     assert visitor.get("/preview.jpg").status_code == 503
+
+
+def test_nobody_is_asked_to_sign_while_the_camera_is_down_or_taken(visitor, staff, request):
+    def headings():
+        page = re.search(r"<h1.*?>(.+?)</h1>", visitor.get("/").text)[1]
+        return {page, visitor.post("/watch").json["heading"]}
+
+    assert headings() == {"Please see staff"}
+    request.getfixturevalue("camera")
+    assert headings() == {"Show your signature"}
+    staff().post("/staff/camera/watch")
+    assert headings() == {"Please wait"}
 
 
 def test_a_failing_case_base_does_not_show_its_folder(home, visitor):

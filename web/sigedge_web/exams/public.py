@@ -9,10 +9,10 @@ from sigedge_web.public.outcome import Outcome
 from sigedge_web.public.takeover import Takeover
 
 
-def _title(base: CaseBase) -> str:
+def _title(base: CaseBase) -> str | None:
     sittings = service.checking_in(base)
     if not sittings:
-        return _("Check-in is not open")
+        return None
     papers, rooms = (
         ", ".join(dict.fromkeys(names)) for names in zip(*((s.paper, s.room) for s in sittings), strict=True)
     )
@@ -23,7 +23,15 @@ def _check(base: CaseBase, picture: Signature, person_id: str | None) -> Outcome
     try:
         return _outcome(service.check_in(base, picture, person_id), person_id)
     except CheckInClosedError:
-        return Outcome("staff", _("Check-in is not open"), _("Please wait for the invigilator."))
+        return _not_open()
+
+
+def _closed(base: CaseBase) -> Outcome | None:
+    return None if service.checking_in(base) else _not_open()
+
+
+def _not_open() -> Outcome:
+    return Outcome("staff", _("Check-in is not open"), _("Please wait for the invigilator."))
 
 
 def _outcome(admission: Admission, given_id: str | None) -> Outcome:
@@ -54,4 +62,4 @@ def _outcome(admission: Admission, given_id: str | None) -> Outcome:
     )
 
 
-TAKEOVER = Takeover(_check, _title, never_pauses=True)
+TAKEOVER = Takeover(_check, _title, _closed, never_pauses=True)

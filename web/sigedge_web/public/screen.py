@@ -1,5 +1,6 @@
 """Sign and be identified, or give an ID first and be verified."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from flask import Blueprint, Response, redirect, render_template, request, url_for
@@ -34,6 +35,7 @@ def routes(base: CaseBase) -> Blueprint:
             "public/start.html",
             title=in_charge().title(base),
             is_unclaimed=staff.is_unclaimed(base),
+            view=_view(base, kiosk().capture.look),
             face=_face(base),
             longest_id=LONGEST_ID,
         )
@@ -41,9 +43,7 @@ def routes(base: CaseBase) -> Blueprint:
     @public.post("/watch")  # not a GET, because it sets a feeder going
     def watch() -> dict[str, str | None]:
         kiosk().sessions.end_idle()
-        if obstacle := _obstacle(base):
-            return {"state": obstacle[0], "kind": None, "advice": obstacle[1]}
-        return {**camera.described(_status()), "face": _face(base)}
+        return {**_view(base, _status), "face": _face(base)}
 
     @public.get("/preview.jpg")
     def preview() -> Response:
@@ -57,6 +57,21 @@ def routes(base: CaseBase) -> Blueprint:
         return page(outcome, has_sound=settings.has_sound(base))
 
     return public
+
+
+def _view(base: CaseBase, status: Callable[[], CaptureStatus]) -> dict[str, str | None]:
+    """Nobody is asked for a signature that cannot be checked. There is then no `kind`."""
+    if obstacle := _obstacle(base):
+        state, advice = obstacle
+        heading = _("Please wait") if state == "taken" else _("Please see staff")
+        return {"state": state, "kind": None, "advice": advice, "heading": heading}
+    if closed := in_charge().closed(base):
+        return {"state": "closed", "kind": None, "advice": closed.advice, "heading": closed.heading}
+    now = status()
+    return {
+        **camera.described(now),
+        "heading": _("Show your signature") if now.kind else _("Please see staff"),
+    }
 
 
 def _status() -> CaptureStatus:

@@ -17,6 +17,7 @@ from sigedge_web.state import kiosk
 class Takeover:
     check: Callable[[CaseBase, Signature, str | None], Outcome]  # given the capture, and any ID
     title: Callable[[CaseBase], str | None] = lambda base: None  # a line on the start screen
+    closed: Callable[[CaseBase], Outcome | None] = lambda base: None  # shown while nobody can be served
     never_pauses: bool = False  # after repeated failures it asks everybody for an ID, and the queue moves on
 
 

@@ -11,7 +11,11 @@ const SCAN_MS = 200000;
 const AFTERWARDS = { next: actions.forget, same_id: actions.claim, ask_for_id: actions.type };
 
 const [start, answer, form] = ["start", "answer", "capture"].map((id) => document.getElementById(id));
-const viewfinder = new Viewfinder(start.querySelector(".viewfinder"), ({ state, face }) => {
+const title = start.querySelector("h1");
+const viewfinder = new Viewfinder(start.querySelector(".viewfinder"), ({ state, kind, heading, face }) => {
+  const words = heading ?? title.dataset.silent;
+  if (title.textContent !== words) title.textContent = words;
+  start.classList.toggle("halted", !kind);
   const isResultFresh = start.hidden && performance.now() - shownAt < SHORTEST_RESULT_MS;
   if (state === "arrived" && !isTyping() && !isResultFresh) check();
   else if (face && face !== start.dataset.face && !start.hidden && start.dataset.step === "open") leave();
