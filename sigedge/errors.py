@@ -6,6 +6,8 @@ from sigedge.reasons import Reason
 class SigedgeError(Exception):
     """The base of every error that sigedge raises on purpose."""
 
+    command = ""  # one that helps. Only a terminal shows it, since a box has no shell
+
 
 class UnreadableImageError(SigedgeError):
     """The file or array is not a picture that can be read."""
@@ -60,6 +62,8 @@ class StorageError(SigedgeError):
 
 class DamagedError(StorageError):
     """The case base is damaged or has gone. A backup is the way back."""
+
+    command = "recover"
 
 
 class DiskFullError(StorageError):

@@ -83,6 +83,7 @@ class Permission(Enum):
     MANAGE_FLEET = Role.ADMIN, N_("changing who is in the fleet")
     SETTLE_DISPUTE = Role.ADMIN, N_("deciding on a disputed ID")
     BACK_UP = Role.ADMIN, N_("making a backup")
+    RESTART_CAMERA = Role.OPERATOR, N_("restarting the camera")
     MANAGE_BOX = Role.ADMIN, N_("upgrading, restarting or changing the box")
     RESTORE = Role.ADMIN, N_("replacing or repairing the records")
 

@@ -147,6 +147,11 @@ def set_clock(moment: str) -> None:
 
 
 @_offered
+def restart_camera() -> None:
+    run("systemctl", "restart", "--no-block", "sigedge-capture.service")
+
+
+@_offered
 def restart() -> None:
     run("systemctl", "reboot", "--no-block")
 

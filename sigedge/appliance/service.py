@@ -144,6 +144,14 @@ def shut_down(base: "CaseBase", by: Staff, how: Literal["restart", "switch_off"]
     ask_root(how)
 
 
+def restart_camera(base: "CaseBase", by: Staff) -> None:
+    """Any member of staff may, since a queue is waiting and nothing is lost."""
+    by.require(Permission.RESTART_CAMERA)
+    ask_root("restart_camera")
+    with base.changing(by) as changes:
+        changes.record("box", events.BoxChanged(what="restart_camera"))
+
+
 def record_change(base: "CaseBase", by: Staff, what: str, version: str | None = None) -> None:
     with base.changing(by, Permission.MANAGE_BOX) as changes:
         changes.record("box", events.BoxChanged(what=what, version=version))

@@ -41,7 +41,8 @@ class _ExplainingGroup(click.Group):
         try:
             return super().invoke(ctx)
         except SigedgeError as error:
-            raise click.ClickException(one_line(str(error))) from error
+            help_ = f" (see 'sigedge {error.command} --help')" if error.command else ""
+            raise click.ClickException(one_line(str(error)) + help_) from error
         except (AdvisedError, click.exceptions.NoArgsIsHelpError):
             raise
         except click.ClickException as error:

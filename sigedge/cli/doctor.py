@@ -10,6 +10,7 @@ from sigedge.cli.prompts import export_passphrase
 from sigedge.doctor.diagnosis import DevicePart, Diagnosis, Severity
 
 _COLOURS = {Severity.OK: "green", Severity.WARNING: "yellow", Severity.FAULT: "red"}
+_COMMANDS = {DevicePart.CAMERA: "capture", DevicePart.CLOCK: "clock --confirm", DevicePart.BACKUP: "maintain"}
 _INDENT = " " * 20
 
 
@@ -68,3 +69,12 @@ def _show(finding: Diagnosis) -> None:
         click.echo(f"{_INDENT}- {one_line(line)}")
     if finding.advice:
         click.echo(f"{_INDENT}{finding.advice}")
+    if finding.level != Severity.OK and (command := _command_for(finding)):
+        click.echo(f"{_INDENT}At a terminal: sigedge {command}")
+
+
+def _command_for(finding: Diagnosis) -> str | None:
+    """The advice is worded for the Status page, where there is no shell."""
+    if finding.topic in (DevicePart.DATABASE, DevicePart.AUDIT) and finding.level == Severity.FAULT:
+        return "mend" if finding.pictures else "recover" if finding.details else "maintain"
+    return _COMMANDS.get(finding.topic)

@@ -7,6 +7,7 @@ from contextlib import closing
 from datetime import timedelta
 from pathlib import Path
 
+from sigedge.appliance.service import is_appliance
 from sigedge.audit import chain
 from sigedge.backup import local
 from sigedge.capture.client import CaptureClient
@@ -76,9 +77,10 @@ def camera(capture: CaptureClient) -> Diagnosis:
         return Diagnosis(DevicePart.CAMERA, Severity.WARNING, words, advice, values={"count": status.dropped})
     if status.kind:
         return Diagnosis(DevicePart.CAMERA, Severity.OK, _READY[status.kind])
-    advice = N_(
-        "Check the cable, and the camera or scanner that is chosen in Settings. Then restart the camera, "
-        "on the Status page."
+    advice = (
+        N_("Check the cable, and the camera or scanner in Settings. Then press Restart the camera.")
+        if is_appliance()
+        else N_("Check the cable, the camera or scanner in Settings, and that the camera program is running.")
     )
     return Diagnosis(DevicePart.CAMERA, Severity.WARNING, status.fault or "", advice)
 

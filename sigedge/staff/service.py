@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
+from sigedge.appliance.service import check_passphrase
 from sigedge.casebase import CaseBase
 from sigedge.cases import erasing
 from sigedge.checks import lockout
@@ -87,10 +88,14 @@ def was_set_up_by_stick(base: CaseBase) -> bool:
 # Managing
 
 
-def add_first_admin(base: CaseBase, name: str, password: str) -> Account:
+def add_first_admin(base: CaseBase, name: str, password: str, box_passphrase: str | None = None) -> Account:
+    """A box may have records but no account, as after a restore. Its passphrase opens them anyway."""
     account = _new_account(name, Role.ADMIN, password)
+    if box_passphrase is not None:
+        check_passphrase(box_passphrase)
     with base.changing(account.staff) as changes:
-        if not is_unclaimed(base):
+        is_owner = box_passphrase is not None and not accounts.listed(changes.db)
+        if not (is_owner or is_unclaimed(base)):
             raise NotAllowedError("this device is in use, so only an admin can add an account")
         accounts.insert(changes, account)
     return account

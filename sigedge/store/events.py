@@ -1144,6 +1144,7 @@ class BoxChanged(
             "time_zone": N_("Changed the time zone"),
             "rotation": N_("Turned the screen"),
             "upgrade": N_("Began an upgrade to version %(version)s"),
+            "restart_camera": N_("Restarted the camera"),
             "restart": N_("Restarted the box"),
             "switch_off": N_("Switched the box off"),
         },

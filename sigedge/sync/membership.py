@@ -20,6 +20,8 @@ from sigedge.store.log import canonical, is_signed
 class FleetError(SigedgeError):
     """This device's place in its fleet does not allow that."""
 
+    command = "fleet"
+
 
 def code_of(*keys: str) -> str:
     """For an admin to compare by eye. Its 60 bits are too many to match with a key made to fit."""

@@ -130,6 +130,28 @@ def systemctl(running_root_helper, monkeypatch):
     return asked
 
 
+def test_an_operator_restarts_a_camera_that_is_down(systemctl, staff):
+    operator = staff()
+    assert all(
+        "/staff/camera/restart" in operator.get(page).text for page in ("/staff/status", "/staff/check")
+    )
+    assert "The camera is restarting" in operator.post("/staff/camera/restart").text
+    assert systemctl == ["restart --no-block sigedge-capture.service"]
+    assert "Restarted the camera" in staff("admin").get("/staff/audit").text
+
+
+def test_a_box_with_records_but_no_account_gets_an_admin_on_its_passphrase(
+    running_root_helper, volume, passphrase, base, signer, visitor
+):
+    def add(name, **more):
+        visitor.post("/staff/first-admin", name=name, password=PASSWORD, password_again=PASSWORD, **more)
+        return [each.name for each in accounts_service.everyone(base)]
+
+    assert 'name="passphrase"' in visitor.get("/staff/sign-in").text
+    assert add("stranger") == add("guesser", passphrase="a guess") == []
+    assert add("owner", passphrase=passphrase) == add("second", passphrase=passphrase) == ["owner"]
+
+
 def test_each_change_is_made_and_entered_once(systemctl, volume, passphrase, staff, tmp_path, monkeypatch):
     monkeypatch.setattr(clock, "_LOCAL_TIME", tmp_path / "localtime")
     monkeypatch.setattr(Path, "is_mount", lambda folder: folder.parent == paths.STICKS)

@@ -150,7 +150,7 @@ def test_with_no_backup_a_box_starts_empty_only_on_its_passphrase(screen, home, 
             raise sigedge.NotAllowedError("wrong passphrase")
 
     shutil.rmtree(home / "backups")
-    assert "sigedge restore FILE" in screen.see()
+    assert "Ask the person who installed" in screen.see()
     assert "cannot be done here" in screen.repair("empty")
     monkeypatch.setenv("SIGEDGE_KEEPER", "none")
     monkeypatch.setattr(rescue, "check_passphrase", check_passphrase)

@@ -38,7 +38,7 @@ RESTS_ON_NOTHING_SHOWN = """
     exams.save_draft exams.discard_draft
     exams.stop_check_in fleet.approve fleet.create fleet.join fleet.leave fleet.preview home.resume
     home.stay imports.candidates.begin imports.mandates.begin imports.people.begin password.change
-    leads.search
+    camera.restart leads.search
     people.preview_erasing people.seek public.check public.watch reviewing.check_again
     authority.accept setting_up.empty_device setting_up.prepare setting_up.take
     signing_in.first_admin signing_in.sign_in signing_in.sign_out status.back_up status.capture status.check

@@ -97,7 +97,7 @@ def test_the_public_cannot_send_a_file_and_staff_not_a_huge_one(staff, visitor, 
 
 
 def test_the_first_admin_cannot_be_made_on_a_device_in_use(signer, visitor, logged):
-    assert "sigedge staff add" in visitor.get("/staff").text
+    assert "Ask the person who installed" in visitor.get("/staff").text
     response = visitor.post("/staff/first-admin", name="admin1", password=PASSWORD, password_again=PASSWORD)
     assert response.status_code == 403
     assert logged("staff.added") == []

@@ -3,16 +3,18 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from flask import Blueprint, Response, request
+from flask import Blueprint, Response, flash, request
+from flask.typing import ResponseReturnValue
 
 from sigedge import NoSignatureError
+from sigedge.appliance import service as appliance
 from sigedge.capture.source import Picture
 from sigedge.capture.status import CaptureError, CaptureState, CaptureStatus, Kind
 from sigedge.language import _, public
-from sigedge_web import files
-from sigedge_web.access import polling
+from sigedge_web import files, problems
+from sigedge_web.access import polling, signed_in
 from sigedge_web.language import sentence
-from sigedge_web.state import kiosk
+from sigedge_web.state import case_base, kiosk
 
 _WHERE_PAPER_GOES = {
     Kind.CAMERA: public("Put the signed paper under the camera."),
@@ -45,6 +47,13 @@ def routes() -> Blueprint:
     @polling
     def preview() -> Response:
         return frame(veiled="veiled" in request.args)
+
+    @camera.post("/restart")
+    def restart() -> ResponseReturnValue:
+        with problems.shown():
+            appliance.restart_camera(case_base(), signed_in())
+            flash(_("The camera is restarting. This takes a few seconds."), "done")
+        return files.back_to_the_page()
 
     return camera
 

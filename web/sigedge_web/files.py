@@ -86,6 +86,10 @@ def handed_out(delivery: exports.Delivery) -> Response:
     if delivery.content is not None:
         return send_file(io.BytesIO(delivery.content), as_attachment=True, download_name=file.name)
     flash(_("Saved as %(name)s on %(stick)s.", name=file.name, stick=file.parent.name), "done")
+    return back_to_the_page()
+
+
+def back_to_the_page() -> Response:
     back = request.referrer or ""
     return redirect(back if back.startswith(request.host_url) else url_for("home.menu"), 303)
 

@@ -38,7 +38,8 @@ def routes() -> Blueprint:
     @signing_in.post("/first-admin")
     def first_admin() -> ResponseReturnValue:
         with problems.shown():
-            access.sign_in(service.add_first_admin(case_base(), request.form["name"], new_password()))
+            name, passphrase = request.form["name"], request.form.get("passphrase")
+            access.sign_in(service.add_first_admin(case_base(), name, new_password(), passphrase))
             return redirect(url_for("home.menu"), 303)
         return form()
 
