@@ -1,6 +1,6 @@
 """Find entries of the audit trail, the latest first.
 
-The order is that in which this device made or received them, because a clock may have been wrong.
+Those of one second are in the order in which this device made or received them.
 """
 
 import json
@@ -76,7 +76,8 @@ def positions(db: Database, search: AuditSearch, most: int = -1, skipping: int =
         )
     rows = db.execute(
         f"SELECT position FROM events INDEXED BY {index}"
-        f" WHERE {' AND '.join(sql for sql, _ in conditions) or 1} ORDER BY position DESC LIMIT ? OFFSET ?",
+        f" WHERE {' AND '.join(sql for sql, _ in conditions) or 1}"
+        " ORDER BY time DESC, position DESC LIMIT ? OFFSET ?",
         [*(value for _, values in conditions for value in values), most, skipping],
     )
     return [position for (position,) in rows]

@@ -106,14 +106,17 @@ def test_days_are_local_and_both_ends_count(found, base, monkeypatch, zone):
     assert [line.time for line in found(since=eve, until=eve)] == [midnight - timedelta(seconds=1)]
 
 
-def test_a_doubtful_clock_is_marked_and_does_not_change_the_order(found, base, monkeypatch):
+def test_entries_are_in_order_of_time_and_a_doubtful_clock_is_marked(found, base, monkeypatch):
     yesterday = clock.now() - timedelta(days=1)
     monkeypatch.setattr(clock, "now", lambda: yesterday)
     base.suspend("ID-001")
-    assert [(line.words, line.clock_in_doubt) for line in found()[:2]] == [
-        ("Suspended", True),
+    assert [(line.words, line.clock_in_doubt) for line in (found()[0], found()[-1])] == [
         ("Set the strictness to strict", False),
+        ("Suspended", True),
     ]
+    for wanted in ({}, {"person": "ID-001"}, {"staff": "operator1"}):
+        times = [line.time for line in found(**wanted)]
+        assert times == sorted(times, reverse=True)
 
 
 def test_entries_set_aside_are_marked_and_still_name_their_person(found, base):
@@ -184,13 +187,13 @@ def test_an_export_is_refused_to_operators_and_past_its_limit(found, base, monke
 def test_the_command(worked, run, tmp_path):
     [line] = run("audit", "--person", "ID-002", "--kind", "rulings").stdout.splitlines()
     assert (
-        'supervisor1: ID-002 (Synthetic writer 2) · Overrode no match, and accepted the signature · "Pass'
-        in line
+        'supervisor1: ID-002 (Synthetic writer 2) · Accepted a signature that did not match · "Pass' in line
     )
     entries = [
         json.loads(line) for line in run("audit", "--json", "--since", "2020-01-01").stdout.splitlines()
     ]
-    assert [entry["position"] for entry in entries] == list(range(1, 24))
+    assert sorted(entry["position"] for entry in entries) == list(range(1, 24))
+    assert entries == sorted(entries, key=lambda entry: (entry["time"], entry["position"]))
     assert len(run("audit", "--last", 3).stdout.splitlines()) == 3
     assert run("audit", "--until", "2020-01-01").stderr == "Nothing was found.\n"
     run("audit", "--export", tmp_path / "trail.csv", status=2)

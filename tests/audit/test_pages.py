@@ -4,6 +4,8 @@ import re
 import openpyxl
 import pytest
 
+from support.pages import Page
+
 pytestmark = pytest.mark.usefixtures("worked")
 
 
@@ -21,9 +23,19 @@ def test_a_search_keeps_the_person_out_of_the_address_and_exports_what_it_found(
     page = supervisor.post("/staff/audit", person="writer 2", topic="enrolment")
     assert entries_on(page) == 4
     assert "writer" not in page.request.url
-    file = supervisor.post("/staff/audit/export", **page.request.args)
+    file = supervisor.post("/staff/audit/export", person="writer 2", topic="enrolment")
     assert openpyxl.load_workbook(io.BytesIO(file.data)).active.max_row == 5
     assert "is too old" in staff("admin").get("/staff/audit", **page.request.args).text
+
+
+def test_the_export_holds_what_the_form_shows_even_before_it_is_searched(staff):
+    supervisor = staff("supervisor")
+    page = supervisor.post("/staff/audit", person="writer 2", topic="enrolment")
+    [form] = [each for each in Page(page.request.path, page.text).forms if each.action.endswith("/export")]
+    assert (form.fields["person"], "topic" in form.fields) == ("writer 2", True)
+    file = supervisor.post(form.action, **form.fields | {"person": "ID-001", "topic": ""})
+    rows = list(openpyxl.load_workbook(io.BytesIO(file.data)).active.values)
+    assert {row[rows[0].index("ID")] for row in rows[1:]} == {"ID-001"}
 
 
 def test_pages_keep_the_search(staff, base):

@@ -47,16 +47,12 @@ def routes() -> Blueprint:
         page, person = Page[AuditEntry]([], 1, False), ""
         with problems.shown():
             person = _person(request.args)
-            page = page_of(partial(service.find, case_base(), signed_in(), _search(request.args)))
+            page = page_of(partial(service.find, case_base(), signed_in(), _search(request.args, person)))
         return render_template(
             "audit/trail.html",
             page=page,
             form=AuditForm(request.args, person=person),
-            asked={
-                name: request.args[name]
-                for name in (*_IN_THE_ADDRESS, "who", "key")
-                if request.args.get(name)
-            },
+            is_narrowed=any(request.args.get(name) for name in (*_IN_THE_ADDRESS, "who", "key")),
         )
 
     @audit.post("")
@@ -72,16 +68,17 @@ def routes() -> Blueprint:
     @audit.post("/export")
     @requires(Permission.EXPORT_AUDIT)
     def hand_out() -> ResponseReturnValue:
-        wanted, to = _search(request.form), files.destination()
+        """The button is in the search form, so the file holds what that shows."""
+        wanted, to = _search(request.form, request.form.get("person", "").strip()), files.destination()
         return files.handed_out(service.export_spreadsheet(case_base(), signed_in(), wanted, to))
 
     return audit
 
 
-def _search(asked: MultiDict[str, str]) -> AuditSearch:
+def _search(asked: MultiDict[str, str], person: str) -> AuditSearch:
     form = AuditForm.read(asked)
     topic = Topic(form.topic.data) if form.topic.data else None
-    return AuditSearch(_person(asked), form.staff.data, topic, form.since.data, form.until.data)
+    return AuditSearch(person, form.staff.data, topic, form.since.data, form.until.data)
 
 
 def _person(asked: MultiDict[str, str]) -> str:

@@ -79,7 +79,7 @@ function pressShortcut(event) {
 }
 
 addEventListener("submit", (event) => {
-  if (event.defaultPrevented || event.target.matches("[data-stays]")) return;
+  if (event.defaultPrevented || event.submitter?.closest("[data-stays]") || event.target.matches("[data-stays]")) return;
   if (page.classList.contains("busy")) return event.preventDefault();
   page.classList.add("busy");
 });
