@@ -70,7 +70,7 @@ def replace(changes: Changes, fleet: Fleet, device: str, admin: str) -> None:
 
     The admin's own account is made afresh, since a thief may have had other devices erase the present one.
     """
-    key, serial = Ed25519PrivateKey.generate(), _next_serial(changes.db, fleet)
+    key, serial = identity.new_key(), _next_serial(changes.db, fleet)
     new = fleet.restated(key, policy.warrants(changes.db)).kept_by(key, device, serial)
     _switch(changes, new, key)
     changes.record(new.id, events.AuthorityReplaced())

@@ -1,7 +1,5 @@
 """Who is in a fleet: the statements that its authority has signed, and this device's keys."""
 
-import base64
-import hashlib
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -24,8 +22,8 @@ class FleetError(SigedgeError):
 
 
 def code_of(*keys: str) -> str:
-    """For an admin to compare by eye. Its 60 bits are too many to match with a key made to fit."""
-    letters = base64.b32encode(hashlib.sha256(" ".join(keys).encode()).digest()).decode()
+    """For an admin to compare by eye."""
+    letters = identity.code_letters(*keys)
     return "-".join(letters[start : start + 4] for start in (0, 4, 8))
 
 
@@ -192,7 +190,7 @@ def fleet_of(db: Database) -> Fleet | None:
 
 def start_fleet(db: Database) -> str:
     """Returns its ID."""
-    key = Ed25519PrivateKey.generate()
+    key = identity.new_key()
     db.execute("INSERT INTO fleet VALUES (?, ?)", [identity.public_hex(key), key.private_bytes_raw()])
     return identity.public_hex(key)
 

@@ -29,7 +29,7 @@ _LARGEST = 8 * 2**20  # bytes
 class Setup:
     name: str
     job: Job
-    signing: Ed25519PrivateKey = field(default_factory=Ed25519PrivateKey.generate, repr=False)
+    signing: Ed25519PrivateKey = field(default_factory=identity.new_key, repr=False)
     secret: pyrage.x25519.Identity = field(default_factory=pyrage.x25519.Identity.generate, repr=False)
 
     @property
