@@ -70,7 +70,7 @@ def _check_a_stack(browser, folder):
     browser.open("/staff/counter/batches")
     browser.upload("The list", folder / "list.csv")
     browser.upload("The scans", folder / "1.png", folder / "2.png")
-    browser.press("Check the stack")
+    browser.press("Check the scans")
     browser.see("Ready to pass")
     browser.audit("counter-batch")
     browser.ask(
@@ -117,7 +117,7 @@ def test_an_extra_page_is_removed_from_a_feed_that_was_left(accounts, camera, on
     browser.sign_in("operator1")
     browser.open("/staff/counter/batches")
     browser.upload("The list", tmp_path / "list.csv")
-    browser.press("Check the stack")
+    browser.press("Feed slips one by one")
     for number, person_id in enumerate((B, A), 1):
         camera.lay(photograph(slip(person_id), number))
         browser.see(f"{number} of 1 pages taken")

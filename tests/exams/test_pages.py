@@ -32,6 +32,14 @@ from support.rig import slip, until
 SITTING = f"/staff/sittings/{HERE.key}"
 
 
+def test_nobody_is_absent_before_the_sitting_begins(hall, staff, monkeypatch):
+    operator = staff()
+    for has_begun, words, other in ((False, "Not here yet", "Absent"), (True, "Absent", "Not here yet")):
+        monkeypatch.setattr(type(HERE), "has_begun", has_begun)
+        page = operator.get(SITTING).text
+        assert (page.count(words), other in page) == (1 + len(attendance(hall)), False)
+
+
 def test_the_public_screen_shows_the_seat_and_a_name_only_for_a_match(hall, visitor, camera):
     def show(frame, person_id=""):
         camera.present(frame)

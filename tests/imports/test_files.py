@@ -368,7 +368,7 @@ def test_the_kiosk_remembers_the_columns(base, run, staff):
     assert exams.list_sittings(base) == []
     pages.press("go-ahead")
     pages.choose(list=file)
-    assert "<b>2</b>Unchanged" in pages.press("go-ahead", again="", **FOR_ALL)
+    assert "Unchanged<b>2</b>" in pages.press("go-ahead", again="", **FOR_ALL)
 
 
 def test_an_encoding_and_columns_are_chosen_in_a_browser(base, accounts, browser, run, tmp_path):

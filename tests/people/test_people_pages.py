@@ -17,6 +17,15 @@ from support.events import Undeclared
 PEOPLE = "/staff/people"
 
 
+def test_an_old_search_hides_nobody_when_a_link_opens_the_list(base, key, staff):
+    operator = staff()
+    search = operator.post(PEOPLE, words="Synthetic").request.full_path
+    assert f'href="{search}"' in operator.get(f"{PEOPLE}/{key}").text
+    assert key not in operator.post(PEOPLE, words="nobody at all").text
+    assert "?words=" not in operator.get(f"{PEOPLE}/{key}").text
+    assert all(key in operator.get(PEOPLE, **link).text for link in ({}, {"only": "no_consent"}))
+
+
 def test_a_search_is_paged_and_leaves_nothing_in_the_browsers_history(base, key, staff):
     with base.changing() as changes:
         for number in range(30):

@@ -43,5 +43,5 @@ class ImportPages:
 
 
 def figures(page):
-    found = re.findall(r"<b>(\d+)</b>([\w ]+)</div>", page)
-    return {name: int(count) for count, name in found if count != "0"}
+    found = re.findall(r">([\w ]+)<b>(\d+)</b></div>", page)
+    return {name: int(count) for name, count in found if count != "0"}

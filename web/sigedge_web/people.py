@@ -22,6 +22,7 @@ from sigedge_web.access import requires, scratch, shown, signed_in
 from sigedge_web.paging import page_of
 from sigedge_web.state import case_base
 
+_LAST_LIST = "people listed"
 _MOST_SEARCHES = 50
 _MOST_ERASED = 500  # on one page, and in one request
 
@@ -30,6 +31,7 @@ def routes() -> Blueprint:
     people = Blueprint("people", __name__, url_prefix="/staff/people")
     for add_pages in (_finding, _record, _specimens, _privacy):
         add_pages(people)
+    people.add_app_template_global(list_with)
     return people
 
 
@@ -46,12 +48,14 @@ def translated_means() -> dict[Means, str]:
 def _finding(people: Blueprint) -> None:
     @people.get("")
     def search() -> str:
-        """Its address has a token for the words. Without one, it is the latest search."""
-        token = request.args.get("words") or next(reversed(searches()), "")
+        """Its address has a token for the words. Without one, it lists everybody."""
+        token = request.args.get("words", "")
         words, only = searches().get(token, ""), request.args.get("only", type=PeopleFilter)
+        page = page_of(partial(service.search, case_base(), words, only))
+        scratch()[_LAST_LIST] = {found.key: request.full_path for found in page.rows}
         return render_template(
             "people/search.html",
-            page=page_of(partial(service.search, case_base(), words, only)),
+            page=page,
             listing=service.listing_of(case_base(), words),
             years=service.renewal_years(case_base()),
             words=words,
@@ -248,6 +252,11 @@ def _preview_of_list() -> str:
     roster, warnings = chosen
     plan = service.plan_erasing_listed(case_base(), roster.names, _MOST_ERASED)
     return render_template("people/erase_many.html", plan=plan, most=_MOST_ERASED, warnings=warnings)
+
+
+def list_with(key: str | None) -> str:
+    """Back from a person leads to the last search only if that found them."""
+    return str(scratch().get(_LAST_LIST, {}).get(key) or url_for("people.search"))
 
 
 def searches() -> dict[str, str]:

@@ -43,7 +43,8 @@ def routes() -> Blueprint:
     def begin() -> ResponseReturnValue:
         with problems.shown():
             begun = _begun()
-            if (scans := _scans()) and not begun.is_just_out(scans):
+            scans = [] if "feed" in request.form else _scans()
+            if scans and not begun.is_just_out(scans):
                 return start(begun, scans)
             if scans:
                 runner.start(
