@@ -11,7 +11,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from sigedge.evaluation import charts
 from sigedge.evaluation.dataset import SignatureFile
 from sigedge.evaluation.trial import Claim, Trial, TrialQuery
-from sigedge.evaluation.wording import HEADINGS, cells, findings, protocols, summarise
+from sigedge.evaluation.wording import answers, cells, findings, identifies, protocols, summarise
 from sigedge.imaging.decoding import encode_png, read_grey
 
 THUMBNAIL = (240, 140)  # width, height
@@ -26,8 +26,8 @@ def render(subject: str, trials: Sequence[Trial], pictures: bool) -> bytes:
     summaries = [summarise(trial) for trial in trials]
     page = templates.get_template("report.html").render(
         subject=subject,
-        headings=HEADINGS.values(),
-        rows=[(summary, cells(summary)) for summary in summaries],
+        answers=answers(summaries),
+        cells=cells,
         protocols=protocols(summaries),
         findings=findings(summaries),
         sections=[(trial.method, _charts(trial, trials), worst_mistakes(trial)) for trial in trials],
@@ -46,7 +46,9 @@ def people_shown(trials: Sequence[Trial]) -> list[str]:
 
 
 def _charts(trial: Trial, everyone: Sequence[Trial]) -> list[charts.Chart]:
-    curves = [charts.rank_chart(trial, everyone), charts.det_chart(trial, everyone)]
+    curves = [charts.det_chart(trial, everyone)]
+    if identifies(trial.method):
+        curves.insert(0, charts.rank_chart(trial, [each for each in everyone if identifies(each.method)]))
     return [*curves, charts.dendrogram_chart(trial.dendrogram)] if trial.dendrogram else curves
 
 
@@ -67,7 +69,8 @@ class Mistake(NamedTuple):
 
 
 def worst_mistakes(trial: Trial) -> dict[str, list[Mistake]]:
-    misnamed = sorted((query for query in trial.queries if query.rank > 1), key=lambda query: -query.rank)
+    queries = trial.queries if identifies(trial.method) else []
+    misnamed = sorted((query for query in queries if query.rank > 1), key=lambda query: -query.rank)
     wrong = sorted(
         (claim for claim in trial.claims if claim.accepted != claim.is_genuine), key=lambda c: c.score
     )

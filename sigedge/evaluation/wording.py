@@ -1,7 +1,7 @@
 """A trial's figures as a JSON record, and records as a table."""
 
 from collections.abc import Sequence
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from tabulate import tabulate
 
@@ -11,22 +11,52 @@ from sigedge.evaluation.trial import Trial
 
 Summary: TypeAlias = dict[str, Any]
 
-HEADINGS = {
-    "accuracy": "Accuracy",
-    "precision": "Precision",
-    "recall": "Recall",
-    "f1": "F1",
-    "far": "FAR",
-    "frr": "FRR",
-    "eer": "EER",
-    "query_ms": "ms/query",
-}
+
+class TrialQuestion(NamedTuple):
+    """One table of figures. `headings` are by their keys in a summary."""
+
+    words: str
+    headings: dict[str, str]
+    legend: list[str]
+
+
+IDENTIFICATION = TrialQuestion(
+    "Who signed? (identification)",
+    {
+        "accuracy": "Accuracy",
+        "precision": "Precision",
+        "recall": "Recall",
+        "f1": "F1",
+        "query_ms": "ms/query",
+    },
+    [
+        "Accuracy: how often is the first candidate the signer?",
+        "Precision: when a person comes first, how often did they sign?",
+        "Recall: when a person signed, how often do they come first? F1 combines the two.",
+    ],
+)
+VERIFICATION = TrialQuestion(
+    "Did this person sign? (verification)",
+    {"far": "FAR", "frr": "FRR", "eer": "EER"},
+    [
+        "FAR: how often is somebody else's signature accepted?",
+        "FRR: how often is the person's own signature not accepted?",
+        "EER: what are both rates at the threshold that makes them equal?",
+    ],
+)
+
+
+def identifies(method: str) -> bool:
+    """A verifier knows one person alone, so its scores cannot rank people."""
+    return method not in METHODS or not METHODS[method].verifies
 
 
 def summarise(trial: Trial) -> Summary:
     found = {
         name: estimate and [round(float(n), 2) for n in estimate] for name, estimate in figures(trial).items()
     }
+    if not identifies(trial.method):
+        found |= dict.fromkeys(IDENTIFICATION.headings.keys() - {"query_ms"})
     genuine_claims = sum(claim.is_genuine for claim in trial.claims)
     return {
         "method": trial.method,
@@ -44,11 +74,19 @@ def summarise(trial: Trial) -> Summary:
     }
 
 
-def cells(summary: Summary) -> list[tuple[str, str]]:
-    """The figure and its interval under each of HEADINGS."""
+def answers(summaries: Sequence[Summary]) -> list[tuple[TrialQuestion, Sequence[Summary]]]:
+    """Each question, with the methods that are built to answer it."""
+    identifiers = [summary for summary in summaries if identifies(summary["method"])]
+    return [each for each in ((IDENTIFICATION, identifiers), (VERIFICATION, summaries)) if each[1]]
+
+
+def cells(summary: Summary, question: TrialQuestion) -> list[tuple[str, str]]:
+    """The figure and its interval under each of the question's headings."""
     return [
-        ("-", "") if interval is None else (f"{summary[name]:.2f}", "{:.1f}-{:.1f}".format(*interval))
-        for name, interval in summary["intervals"].items()
+        (f"{summary[name]:.2f}", "{:.1f}-{:.1f}".format(*interval))
+        if (interval := summary["intervals"][name])
+        else ("-", "")
+        for name in question.headings
     ]
 
 
@@ -59,9 +97,8 @@ def protocols(summaries: Sequence[Summary]) -> list[str]:
         methods.setdefault(_protocol(summary), []).append(summary["method"])
     first, *others = methods
     lines = [first, *(f"For {', '.join(methods[protocol])}: {protocol}" for protocol in others)]
-    tried = {summary["method"] for summary in summaries}
-    if verifiers := [name for name, method in METHODS.items() if method.verifies and name in tried]:
-        lines.append(f"Not built to identify, so judge by FAR, FRR and EER: {', '.join(verifiers)}.")
+    if verifiers := [summary["method"] for summary in summaries if not identifies(summary["method"])]:
+        lines.append(f"Built to verify only, so not asked who signed: {', '.join(verifiers)}.")
     return lines
 
 
@@ -81,16 +118,21 @@ def findings(summaries: Sequence[Summary]) -> list[str]:
 
 
 def table(summaries: Sequence[Summary]) -> str:
+    tables = [_table_of(*each) for each in answers(summaries)]
+    notes = ["Rates are in percent, above their 95% intervals.", *protocols(summaries)]
+    return "\n\n".join("\n".join(block) for block in (*tables, notes, findings(summaries)) if block)
+
+
+def _table_of(question: TrialQuestion, summaries: Sequence[Summary]) -> list[str]:
     rows = []
     for summary in summaries:
-        values, intervals = zip(*cells(summary), strict=True)
+        values, intervals = zip(*cells(summary, question), strict=True)
         rows += [[summary["method"], *values, summary["seconds"]], ["", *intervals, ""]]
-    headers = ["Method", *HEADINGS.values(), "Seconds"]
+    headers = ["Method", *question.headings.values(), "Seconds"]
     lines = tabulate(
         rows, headers, "plain", disable_numparse=True, stralign="right", colalign=["left"]
     ).splitlines()
-    notes = ["Rates are in percent, above their 95% intervals.", *protocols(summaries)]
-    return "\n\n".join("\n".join(block) for block in (lines, notes, findings(summaries)) if block)
+    return [question.words, *lines, *question.legend]
 
 
 def _protocol(summary: Summary) -> str:

@@ -113,7 +113,7 @@ def test_an_extra_page_among_the_scans_is_removed_without_scanning_again(clerk, 
     clerk.upload("The list", tmp_path / "list.csv")
     clerk.upload("The scans", *tmp_path.glob("?.png"))
     clerk.press("Check the scans")
-    clerk.see("calls for 2 pages but the stack has 3")
+    clerk.see("has 2 pages but the stack has 3")
     clerk.audit("counter-extra-page")
     clerk.press("See each page")
     clerk.press("Remove page 2")

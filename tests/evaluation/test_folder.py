@@ -10,6 +10,7 @@ from sigedge.evaluation.dataset import read_folder, split
 from sigedge.evaluation.held_out import try_on_split
 from sigedge.evaluation.methods.catalogue import CHIEF_METHODS
 from sigedge.evaluation.recognisers import FeatureCache
+from sigedge.evaluation.wording import identifies
 from sigedge.imaging.decoding import encode_png
 
 BLANK = encode_png(np.full((100, 300), 255, np.uint8))
@@ -36,8 +37,12 @@ def test_all_gives_a_line_for_each_method_and_leaves_the_home_alone(run, folder,
     counts = ("people", "queries", "genuine_claims", "impostor_claims", "impostors")
     assert [found["cbr"][name] for name in counts] == [4, 8, 6, 6, "forgeries"]
     assert [found["smo-poly"][name] for name in counts] == [3, 6, 6, 6, "forgeries"]
-    for line in found.values():
-        assert all(low <= line[name] <= high for name, (low, high) in line["intervals"].items())
+    for method, line in found.items():
+        measured = {name: interval for name, interval in line["intervals"].items() if interval}
+        assert all(low <= line[name] <= high for name, (low, high) in measured.items())
+        unasked = set() if identifies(method) else {"accuracy", "precision", "recall", "f1"}
+        assert {name for name in line["intervals"] if line[name] is None} == unasked
+    assert found["smo-poly"]["accuracy"] is None
     assert not home.exists()
 
 
@@ -56,18 +61,15 @@ def test_no_query_changes_the_score_of_another(folder, signature, method):
 
 def test_the_table_says_what_was_measured(run, folder):
     output = run("evaluate", folder, "--method", "cbr", "--method", "smo-rbf", "--references", 4).stdout
-    assert output.split()[:10] == [
-        "Method",
-        "Accuracy",
-        "Precision",
-        "Recall",
-        "F1",
-        "FAR",
-        "FRR",
-        "EER",
-        "ms/query",
-        "Seconds",
-    ]
+    identifying, verifying, _notes = (block.splitlines() for block in output.split("\n\n"))
+    assert (identifying[0], verifying[0]) == (
+        "Who signed? (identification)",
+        "Did this person sign? (verification)",
+    )
+    assert " ".join(identifying[1].split()) == "Method Accuracy Precision Recall F1 ms/query Seconds"
+    assert " ".join(verifying[1].split()) == "Method FAR FRR EER Seconds"
+    assert [line.split()[0] for line in verifying[2:6:2]] == ["cbr", "smo-rbf"]
+    assert "smo-rbf" not in str(identifying)
     assert "People: 4, references each: 4. Queries: 4." in output
     assert "For smo-rbf: People: 3" in output
 
@@ -86,7 +88,10 @@ def test_without_forgeries_other_writers_are_the_impostors(run, folder):
 def test_one_writer_with_loose_files_is_enough(run, folder):
     shutil.copytree(folder / "00/genuine", folder.parent / "alone/0042")
     result = run("evaluate", folder.parent / "alone", "--method", "all", "--references", 1, "--json")
-    assert {(line["accuracy"], line["far"], line["eer"]) for line in lines(result)} == {(100, None, None)}
+    assert {(line["accuracy"], line["far"], line["eer"]) for line in lines(result)} == {
+        (100, None, None),
+        (None, None, None),
+    }  # the second is the one-class verifier's
     assert "skipped: smo-poly" in result.stderr
 
 

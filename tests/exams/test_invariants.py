@@ -120,9 +120,9 @@ class History:
 
     def the_reports_agree_and_name_everybody(self, client):
         pdf, book = text_in(report(self.base, "pdf")), rows_in(report(self.base, "xlsx"))
-        figures = re.findall(r"<b>(\d+)</b> (\w+)</a>", client.get(f"/staff/sittings/{HERE.key}").text)
-        on_screen = {label.lower(): int(count) for count, label in figures}
-        counts = [on_screen.get(name, 0) for name in (*STATES, "unlisted")]
+        figures = re.findall(r"<b>(\d+)</b> ([\w ]+)</a>", client.get(f"/staff/sittings/{HERE.key}").text)
+        on_screen = {label.lower().replace("not here yet", "absent"): int(count) for count, label in figures}
+        counts = [on_screen.get(name, 0) for name in (*STATES, "not on the list")]
         assert sum(counts[:4]) == on_screen["listed"] == 4
         assert " ".join(f"{label} {count}" for label, count in zip(LABELS, counts, strict=True)) in pdf
         assert [dict(book["Summary"])[label] for label in LABELS] == counts
@@ -130,7 +130,7 @@ class History:
         both_halls = csv.DictReader(io.StringIO(self._results(ResultsForm.CSV).decode()))
         records = [each for each in both_halls if each["sitting"] == HERE.key]
         in_csv = Counter(each["attendance"] if each["listed"] == "true" else "unlisted" for each in records)
-        assert [in_rows[name] for name in (*STATES, "unlisted")] == counts
+        assert [in_rows[name] for name in (*STATES, "not on the list")] == counts
         assert in_csv == in_rows
         sittings = rows_in(self._results(ResultsForm.WORKBOOK))["Sittings"]
         assert [list(each[4:9]) for each in sittings if each[1] == HERE.room] == [counts]

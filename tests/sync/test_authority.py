@@ -1,5 +1,7 @@
 """The authority is handed to another device, or replaced where it is stolen."""
 
+import re
+
 import pytest
 
 from sigedge import InvalidInputError, settings
@@ -30,6 +32,11 @@ from support.fleet import (
 
 def admins(*bases):
     return [fleet.is_admins_device(base) for base in bases]
+
+
+def test_the_codes_that_an_admin_types_have_no_look_alike_characters(trio):
+    codes = [*map(code_of, trio), fleet.take_over(trio[1], ADMIN)]
+    assert [code for code in codes if not re.fullmatch(r"([ACDEFHJ-NP-RT-Y347]{4}-?){3}", code)] == []
 
 
 def test_it_is_handed_over_and_back_and_a_lost_stick_loses_nothing(trio, stick, device, tmp_path):
