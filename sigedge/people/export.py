@@ -10,15 +10,14 @@ import re
 import zipfile
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict
-from datetime import datetime
 from itertools import islice
 from typing import Any
 
 from sqlite_utils import Database
 
 from sigedge.checks import pictures, reuse
+from sigedge.people import statement
 from sigedge.people.specimens import additions
-from sigedge.reports.spreadsheet import workbook
 from sigedge.results import Origin, Status
 from sigedge.store import aliases, clock, events, log, records, remarks
 from sigedge.store.log import Entry
@@ -66,8 +65,9 @@ def contents(db: Database, person_id: str, subjects: list[str]) -> dict[str, byt
         "withheld_specimens": sorted(doubted),
     }
     return {
+        "Read me.html": statement.page(record),
         "record.json": json.dumps(record, indent=2, ensure_ascii=False).encode(),
-        "record.xlsx": workbook({"Entries": _rows(described), "Context": _rows(context)}),
+        "record.xlsx": statement.spreadsheet(record),
         **{names[position]: file for position, file in files.items()},
         **{name: pictures.drawn(pictures.ink_of(db, check)) for check, name in own.items()},
     }
@@ -161,15 +161,6 @@ def _entry(db: Database, entry: Entry, file: str | None) -> dict[str, Any]:
         "subject": event.subject,
         "fields": {**fields, "file": file} if file else fields,
     }
-
-
-def _rows(entries: list[dict[str, Any]]) -> Iterator[list[object]]:
-    yield ["Time", "Kind", "By", "Subject", "Details"]
-    for entry in entries:
-        details = "; ".join(
-            f"{name}: {value}" for name, value in entry["fields"].items() if value is not None
-        )
-        yield [datetime.fromisoformat(entry["time"]), entry["kind"], entry["by"], entry["subject"], details]
 
 
 def _ending(file: bytes) -> str:

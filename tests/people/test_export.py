@@ -1,7 +1,9 @@
 import io
 import json
+import re
 import zipfile
 
+import openpyxl
 import pytest
 
 from sigedge import UnknownPersonError
@@ -67,6 +69,24 @@ def test_it_holds_their_files_checks_and_places_and_nobody_elses(base):
     theirs, _ = exported(base, "ID-9944")  # their check points at the person whom it resembled
     assert "ID-7301" not in str(theirs)
     assert "writer 2" not in str(theirs)
+
+
+def test_it_is_written_for_the_person(base):
+    base.enrol("ID-7301", [*map(OWNER.sign, range(3)), OTHER.sign(0)], "Synthetic <writer> 2")
+    with base.changing() as changes:
+        changes.record(hall := log.new_key(), Undeclared("hall.made", personal={"room": "Hall A"}))
+        seat = Undeclared("hall.seated", {"hall": hall}, {"person_id": "ID-7301", "seat": "A1"})
+        changes.record(log.new_key(), seat)
+    _, files = exported(base, "ID-7301")
+    page = files["Read me.html"].decode()
+    assert "Synthetic &lt;writer&gt; 2" in page
+    assert "may be somebody else's: 1." in page
+    assert re.findall('<img src="(.+?)"', page) == [name for name in files if name.startswith("files/")]
+    rows = list(openpyxl.load_workbook(io.BytesIO(files["record.xlsx"])).active.values)
+    assert [row[1] for row in rows[:3]] == ["What happened", "Enrolled", "Added a specimen"]
+    assert rows[-1][2] == "Room: Hall A; Seat: A1"
+    assert all(row[1] in page for row in rows)
+    assert not re.search(r"[0-9a-f]{32}|specimen\.added", f"{page}{rows}")
 
 
 def test_a_specimen_that_may_be_somebody_elses_is_listed_without_its_picture(base):
