@@ -1,5 +1,6 @@
 """Every expected failure. Each message is one line that names the cause."""
 
+from sigedge.language import _
 from sigedge.reasons import Reason
 
 
@@ -7,6 +8,9 @@ class SigedgeError(Exception):
     """The base of every error that sigedge raises on purpose."""
 
     command = ""  # one that helps. Only a terminal shows it, since a box has no shell
+
+    def __str__(self) -> str:
+        return _(super().__str__())
 
 
 class UnreadableImageError(SigedgeError):

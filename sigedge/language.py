@@ -17,7 +17,7 @@ def codes() -> list[str]:
 
 def _(text: str, /, **values: object) -> str:
     """As in a template, values fill %(name)s."""
-    translated = catalogue.get()().gettext(text)
+    translated = text and catalogue.get()().gettext(text)  # the empty text would fetch the catalogue's header
     return translated % values if values else translated
 
 

@@ -9,7 +9,7 @@ from weakref import WeakSet
 
 from sigedge.casebase import CaseBase
 from sigedge.errors import InvalidInputError, SigedgeError
-from sigedge.language import N_, _
+from sigedge.language import N_, _, catalogue
 from sigedge.progress import Item, Progress
 
 Result = TypeVar("Result")
@@ -31,6 +31,7 @@ class Task(Generic[Result]):
         self.result: Result | None = None
         self.error: SigedgeError | None = None
         self._is_told_to_stop = False
+        self._texts = catalogue.get()()  # so that it reports in the language of the page that began it
         self._future = pool.submit(self._run, base, work)
         _tasks.add(self)
 
@@ -47,6 +48,7 @@ class Task(Generic[Result]):
         self._is_told_to_stop = True
 
     def _run(self, base: CaseBase, work: Work[Result]) -> None:
+        catalogue.set(lambda: self._texts)
         try:
             self._stop_if_told()
             with CaseBase(base.home, actor=base.actor, catching_up=False) as own:

@@ -4,6 +4,7 @@ from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from sigedge import InvalidInputError
+from sigedge.appliance.service import is_appliance
 from sigedge.language import _
 from sigedge.staff import service
 from sigedge_web import access, problems
@@ -26,6 +27,8 @@ def routes() -> Blueprint:
             return render_template("signing_in/first_admin.html")
         has_accounts = bool(service.everyone(case_base()))
         awaits_fleet = not has_accounts and service.was_set_up_by_stick(case_base())
+        if is_appliance() and not (has_accounts or awaits_fleet):
+            return render_template("signing_in/first_admin.html", has_records=True)
         return render_template("signing_in/form.html", has_accounts=has_accounts, awaits_fleet=awaits_fleet)
 
     @signing_in.post("/sign-in")
