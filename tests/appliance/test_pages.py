@@ -141,8 +141,11 @@ def test_an_operator_restarts_a_camera_that_is_down(systemctl, staff):
 
 
 def test_a_box_with_records_but_no_account_gets_an_admin_on_its_passphrase(
-    running_root_helper, volume, passphrase, base, signer, visitor
+    running_root_helper, volume, passphrase, base, visitor
 ):
+    with base.changing() as changes:
+        changes.add_person("7", None)
+
     def add(name, **more):
         visitor.post("/staff/first-admin", name=name, password=PASSWORD, password_again=PASSWORD, **more)
         return [each.name for each in accounts_service.everyone(base)]

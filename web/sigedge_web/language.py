@@ -5,6 +5,7 @@ A language has public.po, for the public screen. Staff pages stay English unless
 
 import gettext
 import io
+from contextlib import suppress
 from functools import cache
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ from babel.messages.mofile import write_mo
 from babel.messages.pofile import read_po
 from flask import Flask, g, has_request_context, request
 
-from sigedge import SigedgeError, settings
+from sigedge import SigedgeError, StorageError, settings
 from sigedge.language import CATALOGUES, ENGLISH, _, catalogue, codes
 from sigedge_web.state import case_base
 
@@ -44,14 +45,16 @@ def current() -> Language:
         return loaded(ENGLISH, "public")
     if "language" not in g:
         g.language = loaded(ENGLISH, "public")  # for the page that says the case base has failed
-        code = settings.language_code(case_base())
-        g.language = loaded(code, "staff" if request.path.startswith("/staff") else "public")
+        with suppress(StorageError):
+            code = settings.language_code(case_base())
+            g.language = loaded(code, "staff" if request.path.startswith("/staff") else "public")
     language: Language = g.language
     return language
 
 
 def translate(app: Flask) -> None:
     app.before_request(_choose_catalogue)
+    app.teardown_request(_drop_catalogue)
     app.jinja_env.add_extension("jinja2.ext.i18n")
     app.jinja_env.policies["ext.i18n.trimmed"] = True
     app.jinja_env.install_gettext_callables(  # type: ignore[attr-defined]
@@ -64,6 +67,10 @@ def translate(app: Flask) -> None:
 
 def _choose_catalogue() -> None:
     catalogue.set(lambda: current().texts)
+
+
+def _drop_catalogue(_error: BaseException | None) -> None:
+    catalogue.set(gettext.NullTranslations)
 
 
 @cache

@@ -1,7 +1,7 @@
 """Every failure as one plain line, on a page that leads somewhere."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
 from flask import Flask, Response, current_app, flash, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
@@ -14,7 +14,7 @@ from sigedge.capture.status import CaptureError
 from sigedge.checks.lockout import PausedError
 from sigedge.errors import NotAllowedError, StaleError
 from sigedge.language import _, public
-from sigedge_web import access, language
+from sigedge_web import access
 from sigedge_web.language import sentence
 from sigedge_web.public.outcome import Outcome, page
 
@@ -76,8 +76,6 @@ def _out_of_order(error: StorageError) -> ResponseReturnValue:
     if (switch := request.environ.get(RESCUE_SWITCH)) and switch.takes_over(error):
         return redirect(url_for("public.start"), 303)
     current_app.logger.error("%s", error)
-    with suppress(StorageError):
-        language.current()
     # The error names folders, which the public need not see.
     advice = _(public("The records cannot be used. Please tell a member of staff."))
     return page(
