@@ -65,7 +65,7 @@ def contents(db: Database, person_id: str, subjects: list[str]) -> dict[str, byt
         "withheld_specimens": sorted(doubted),
     }
     return {
-        "Read me.html": statement.page(record),
+        "Read me.html": statement.page(record, names.values()),
         "record.json": json.dumps(record, indent=2, ensure_ascii=False).encode(),
         "record.xlsx": statement.spreadsheet(record),
         **{names[position]: file for position, file in files.items()},

@@ -1,6 +1,6 @@
 """The readable part of a person's export: a page and a spreadsheet, in words that the person can follow."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -31,8 +31,8 @@ class StatementLine(NamedTuple):
     by: str
 
 
-def page(record: Mapping[str, Any]) -> bytes:
-    """Of the same `record` that programs get as JSON. It links to the pictures beside it."""
+def page(record: Mapping[str, Any], files: Collection[str]) -> bytes:
+    """Of the same `record` that programs get as JSON. It links to the `files` beside it."""
     from jinja2 import Environment, PackageLoader, StrictUndefined  # slow to load
 
     templates = Environment(
@@ -50,7 +50,7 @@ def page(record: Mapping[str, Any]) -> bytes:
             record,
             headings=_headings(),
             lines=_lines(record),
-            specimens=[entry for entry in record["entries"] if "file" in entry["fields"]],
+            specimens=[each for each in record["entries"] if each["fields"].get("file") in files],
         )
         .encode()
     )
