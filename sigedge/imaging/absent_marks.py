@@ -15,7 +15,7 @@ from sigedge.imaging.absent_words import spells_absent
 from sigedge.imaging.marks import widened
 from sigedge.imaging.tables import EDGE_PIXELS, edges_of
 
-_SHORTEST_DASH = 0.25
+_SHORTEST_DASH, _STEEPEST = 0.25, 0.3
 _SMALL = (1.8, 0.72)  # across and down: little but a remark is written so small
 _WIDEST_WORD, _WIDEST_ABBREVIATION = 3.5, 2
 _LEAST_LINE, _MOST_LINE = 0.5, 6  # in an abbreviation
@@ -46,15 +46,16 @@ def is_absence(cell: Mask) -> bool:
 def may_be_absence(cell: Mask) -> bool:
     """A neighbour's stroke can spoil the word, so a dash that stands beside any writing makes it doubtful."""
     dashes, height = _dashes(cell), len(cell)
+    word = _without(cell, dashes)
     long = [each for each in dashes if each.right - each.left > 0.6 * height]
     return (
-        _is_small(cell)
+        _is_small(word)
         or (any(each.is_free for each in long) and _line(cell) < 1.5 * _MOST_LINE)
         or any(
             _are_in_line(one, other, height) and (one.is_free or other.is_free or {one, other} <= {*long})
             for one, other in combinations(dashes, 2)
         )
-        or _spells(_without(cell, dashes), plainly=False)
+        or (not word[[0, -1]].any(axis=1).all() and _spells(word, plainly=False))
     )
 
 
@@ -106,7 +107,8 @@ def _dashes(cell: Mask) -> list[_Dash]:
     height, rest = len(cell), cell.copy()
     found = []
     for stroke, left, width, level in _strokes(cell):
-        is_flat = np.count_nonzero(stroke.any(axis=1)) < 0.6 * width
+        rise = np.count_nonzero(stroke.any(axis=1)) - stroke.sum() / width
+        is_flat = rise < _STEEPEST * width and not stroke[[0, -1]].any()
         if is_flat and width > _SHORTEST_DASH * height and _line(stroke) * height < 1.3 * width:
             found.append(_Dash(left, left + width, level, is_free=True))
             rest &= ~stroke

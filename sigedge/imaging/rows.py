@@ -131,7 +131,7 @@ class _RowInk:
             return Written.ABSENCE
         if not self._is_signed(strokes, is_apart):
             return Written.ENTANGLED
-        if may_be_absence(own) or (not np.array_equal(own, apart) and may_be_absence(apart)):
+        if may_be_absence(own) or (own.sum() / 4 < apart.sum() < own.sum() and may_be_absence(apart)):
             return Written.REMARK
         return Written.SIGNATURE
 
