@@ -30,6 +30,7 @@ from sigedge.store.changes import Changes
 
 _NO_SIGNATURE = (Reason.NO_SIGNATURE, Reason.TOO_SHORT)
 _NOT_A_SIGNATURE = "Something is written, but it cannot be read as a signature."
+_REPLACED = "A better scan took its place."
 _UNCLEAR = "It is not clear whether this row is signed. Look at the paper."
 
 
@@ -218,8 +219,18 @@ class AttendanceReader:
         checked = [entry for entry in before if entry.is_checked]
         if not _is_clearer(reading, checked) or (before and reading.advice and not reading.findings):
             return RowResult.READ_BEFORE
+        if reading.result == RowResult.MARKED_ABSENT and before and not any(entry.check for entry in before):
+            attendance.add_entry(
+                changes,
+                sitting,
+                candidate,
+                EntryKind.ABSENT,
+                settles=before,
+                reason=_REPLACED,
+                takes_back=True,
+            )
         for poorer in filter(None, (entry.check for entry in checked)):
-            door.set_aside(self._base, poorer, "A better scan took its place.")
+            door.set_aside(self._base, poorer, _REPLACED)
         for finding in reading.findings:
             check = check_service.record(self._base, finding, sitting.key)
             attendance.add_entry(changes, sitting, candidate, EntryKind.PAPER, check)

@@ -7,6 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
 from typing import NamedTuple
 
 import cv2
@@ -18,14 +19,16 @@ from sigedge.imaging import ocr
 from sigedge.imaging.grid import Grid, RuledPage, TableSide, flat_cell
 from sigedge.imaging.ocr import PrintedWord
 from sigedge.imaging.printed_numbers import SHORTEST
-from sigedge.imaging.tables import inked
-from sigedge.imaging.tone import grey_of
+from sigedge.imaging.tone import grey_of, local_grain
 
 MOST_CELLS = 1000
 _SAMPLED = 4  # rows, in which the IDs' column is sought
 _LOOK_ALIKE = str.maketrans("OQIL|SBZ", "00111582")
 _SIGNED = re.compile(r"sig[nm]|firma|unterschr|assina|handtek|podpis|imza|para[fp]|tangan|ttd|marge", re.I)
-_BY_STAFF = re.compile(r"invig|lectur|staff|superv|teach|facult|proct|examiner|tutor|instruct", re.I)
+_ALIKE = 0.7  # of a heading's letters: the first signature often runs through it
+_NOT_SIGNED = re.compile(
+    r"design|assign|invig|lectur|staff|superv|teach|facult|proct|examiner|tutor|instruct", re.I
+)
 _FIGURES = re.compile(r"\d{3}")
 _TWO_ROWS = 1.6  # times the usual height
 _TALL = 1.6  # times the height of the IDs' figures, which no printed letter is
@@ -235,16 +238,16 @@ def _titled(page: RuledPage, grid: Grid, columns: list[int], first_row: int) -> 
     return [
         column
         for column, heading in zip(columns, headings, strict=True)
-        if _SIGNED.search(heading)
-        and not re.search("design|assign", heading, re.I)
-        and not _BY_STAFF.search(heading)
+        if (_SIGNED.search(heading) or get_close_matches("signature", heading.lower().split(), 1, _ALIKE))
+        and not _NOT_SIGNED.search(heading)
     ]
 
 
 def _handwritten(page: RuledPage, grid: Grid, figures: float) -> Mask:
     """For each cell, whether a stroke that is too large for print runs through its middle."""
     grey = grey_of(page.written)
-    is_core = inked(grey) & (grey > cv2.dilate(grey, np.ones((7, 7), np.uint8)) // 3)  # without the blur
+    blur = cv2.dilate(grey, np.ones((7, 7), np.uint8)) // 3  # which would join the letters of print
+    is_core = grey > np.maximum(blur, local_grain(grey, 3)).clip(15)
     _, strokes, stats, middles = cv2.connectedComponentsWithStats(is_core.view(np.uint8))
     is_large = (stats[:, cv2.CC_STAT_HEIGHT] > _TALL * figures) & (stats[:, cv2.CC_STAT_WIDTH] > figures)
     is_large[0] = False

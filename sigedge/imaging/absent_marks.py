@@ -15,7 +15,7 @@ from sigedge.imaging.absent_words import spells_absent
 from sigedge.imaging.marks import widened
 from sigedge.imaging.tables import EDGE_PIXELS, edges_of
 
-_SHORTEST_DASH, _STEEPEST = 0.25, 0.3
+_SHORTEST_DASH, _THICKEST, _STEEPEST = 0.25, 0.25, 0.3
 _SMALL = (1.8, 0.72)  # across and down: little but a remark is written so small
 _WIDEST_WORD, _WIDEST_ABBREVIATION = 3.5, 2
 _LEAST_LINE, _MOST_LINE = 0.5, 6  # in an abbreviation
@@ -107,12 +107,18 @@ def _dashes(cell: Mask) -> list[_Dash]:
     height, rest = len(cell), cell.copy()
     found = []
     for stroke, left, width, level in _strokes(cell):
-        rise = np.count_nonzero(stroke.any(axis=1)) - stroke.sum() / width
-        is_flat = rise < _STEEPEST * width and not stroke[[0, -1]].any()
-        if is_flat and width > _SHORTEST_DASH * height and _line(stroke) * height < 1.3 * width:
+        if width > _SHORTEST_DASH * height and _is_straight(stroke[:, left : left + width]):
             found.append(_Dash(left, left + width, level, is_free=True))
             rest &= ~stroke
     return sorted(each for each in [*found, *_joined_dashes(rest)] if 0.1 < each.level / height < 0.9)
+
+
+def _is_straight(stroke: Mask) -> bool:
+    """And level, and thin all along. A flat signature has a kink or a loop somewhere."""
+    y, x = np.nonzero(stroke)
+    slope, level = np.polyfit(x, y, 1)
+    is_thin = np.ptp(y - slope * x - level) < _THICKEST * len(stroke)
+    return bool(is_thin and abs(slope) < _STEEPEST and not stroke[[0, -1]].any())
 
 
 def _joined_dashes(cell: Mask) -> Iterator[_Dash]:

@@ -113,7 +113,7 @@ class RuledPage:
             return []
         middle = np.median(np.concatenate(long).real)
         rows = sorted(long, key=lambda rule: float(_at(rule, middle)))
-        rows = _closed(_without_creases(rows, middle), columns)
+        rows = _closed(_without_creases(rows, columns, middle), columns)
         found = [self._table(run, columns) for run in self._runs(rows, columns)]
         return sorted(filter(None, found), key=lambda grid: -grid.shape[0])
 
@@ -123,7 +123,7 @@ class RuledPage:
         beside = (corners[:2] + corners[:1:-1]) / 2 + [-_STEP, _STEP]
         if not _looked_up(self.darkness, beside[:, None] + 1j * np.arange(-4, 5)).any(axis=1).all():
             return False
-        return self._is_drawn(corners[:2]) or self._is_drawn(corners[2:])
+        return bool((self._drawn(corners[:2]) | self._drawn(corners[:1:-1])).mean() > _IN_SIGHT)
 
     def open_sides(self, grid: Grid) -> set[TableSide]:
         """Where the table may go on out of sight: no rule bounds it, or most of those that meet it run on."""
@@ -133,16 +133,16 @@ class RuledPage:
             outward = ((edge - inner) / abs(edge - inner))[:, None, None]
             stubs = edge[:, None, None] + outward * (_STUB[:, None] + 1j * np.arange(-3, 4))
             runs_on = _looked_up(self.is_ruled, stubs).any(axis=2).mean(axis=1) > _IN_SIGHT
-            if runs_on.mean() > 0.5 or not self._is_drawn(edge):
+            if runs_on.mean() > 0.5 or self._drawn(edge).mean() < _IN_SIGHT:
                 found.add(side)
         return found
 
-    def _is_drawn(self, points: Floats) -> bool:
-        """A rule runs along most of the line through these."""
+    def _drawn(self, points: Floats) -> Mask:
+        """Where along the line through these there is a rule."""
         along = np.concatenate([np.linspace(*pair, 40) for pair in pairwise(points)])
         aside = 1j * (points[-1] - points[0]) / abs(points[-1] - points[0])
         near = along[:, None] + aside * np.arange(-_SAME_RULE, _SAME_RULE)
-        return bool(_looked_up(self.is_ruled, near).any(axis=1).mean() > _IN_SIGHT)
+        return np.asarray(_looked_up(self.is_ruled, near).any(axis=1))
 
     def _runs(self, rows: list[Floats], columns: list[Floats]) -> Iterator[list[Floats]]:
         """The rules of each table. No rule runs down through the space between two."""
@@ -333,15 +333,16 @@ def _usual_length(rules: list[Floats], meets: Mask) -> float:
     return float(np.median([len(rule) for rule in compress(rules, counts >= _SPANNING * counts.max())]))
 
 
-def _without_creases(rows: list[Floats], middle: float) -> list[Floats]:
-    """A fold, or a line that strikes a name out, runs through the middle of a row."""
-    levels = np.array([_at(rule, middle) for rule in rows])
-    if len(rows) < 4:
-        return rows
-    usual, kept = np.median(np.diff(levels)), list(range(len(rows)))
-    while len(kept) > 2 and (spans := levels[kept[2:]] - levels[kept[:-2]]).min() < _ONE_ROW * usual:
-        del kept[int(spans.argmin()) + 1]
-    return [rows[at] for at in kept]
+def _without_creases(rows: list[Floats], columns: list[Floats], middle: float) -> list[Floats]:
+    """A fold, or a line that strikes a name out, parts a row in two."""
+    while len(rows) > 3:
+        heights, joined = np.diff([_at(rule, middle) for rule in rows]), _joins(rows, columns).sum(axis=0)
+        is_row = joined > 0.75 * joined.max()  # and not of a small table above, with fewer columns
+        pairs = np.where(is_row[1:] & is_row[:-1], heights[1:] + heights[:-1], np.inf)
+        if pairs.min() > _ONE_ROW * np.median(heights[is_row]):
+            break
+        rows = [rule for at, rule in enumerate(rows) if at != pairs.argmin() + 1]
+    return rows
 
 
 def _closed(rules: list[Floats], others: list[Floats]) -> list[Floats]:

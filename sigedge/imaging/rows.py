@@ -30,7 +30,7 @@ _INTRUDING = (
 _APART, _ENTANGLED, _DENSE = 1, 2.5, 6.5  # of line in a row's middle, which makes it signed; see `_is_signed`
 _WANING = 0.7  # of the line astride a rule: a neighbour's signature thins out faster into the next row
 _BREAK = 4  # pixels, by which erasing a rule can shorten each end of a stroke that crosses it
-_SHARPENING, _BLUR = 3, 2  # the strength and the radius of the unsharp mask, on the enlarged picture
+_SHARPENING, _BLUR = 2, 2  # the strength and the radius of the unsharp mask, on the enlarged picture
 
 
 class Written(Enum):

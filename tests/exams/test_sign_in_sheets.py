@@ -13,11 +13,14 @@ from sigedge.exams import service
 from sigedge.exams.pairing import paired
 from sigedge.forms.sign_in_sheet import PrintedId, SignInRow
 from sigedge.imaging.decoding import encode_png
+from sigedge.imaging.page import rectangle
+from sigedge.imaging.rows import Written, part_rows
 from support import sign_in
-from support.hall import HERE, OPERATOR, arrive, attendance, id_of, import_rows, line, row, signed
+from support.hall import HERE, OPERATOR, arrive, attendance, id_of, import_rows, row, signed
 
 SITTING = f"/staff/sittings/{HERE.key}"
 ROOMY = replace(sign_in.USUAL, row_height=16, tallest=0.9)
+USUAL_RESULTS = ["match", "match", "marked_absent", "unsigned"]
 
 
 def sheet(rows, style=ROOMY):
@@ -42,6 +45,10 @@ def usual():
 def read(base, picture):
     [page] = service.sheet_reader(base, OPERATOR, HERE.key).read(picture)
     return page
+
+
+def results(page):
+    return [result for _, result in page.rows]
 
 
 def test_a_photograph_is_read_with_no_options_and_nobody_enrolled(hall):
@@ -74,6 +81,57 @@ def test_a_covered_row_does_not_pass_for_unsigned(hall):
     page = usual().copy()
     page[69 * 9 : 89 * 9, 143 * 9 : 180 * 9] = 245
     assert "Row 2 is covered" in read(hall, page).error
+
+
+def test_a_table_is_followed_into_a_shadow_as_dark_as_a_desk(hall):
+    page = usual().copy()
+    page[:, 120 * 9 :] //= 3
+    assert results(read(hall, page)) == USUAL_RESULTS
+
+
+def test_a_crease_and_a_tinted_row_change_nothing(hall):
+    page = usual().copy()
+    page[111 * 9 : 111 * 9 + 3] = 190
+    page[87 * 9 : 103 * 9, 15 * 9 : 184 * 9] //= 2
+    assert results(read(hall, page)) == USUAL_RESULTS
+
+
+def test_two_rows_with_no_rule_between_them_are_not_taken_for_one(hall):
+    page = usual().copy()
+    page[71 * 9 - 2 : 71 * 9 + 5, 16 * 9 : 183 * 9] = 245
+    assert "The rule below row 1 is too faint" in read(hall, page).error
+
+
+def test_a_table_that_runs_out_of_the_picture_is_told_of(hall):
+    page = read(hall, usual()[: 107 * 9])
+    assert results(page) == USUAL_RESULTS[:3]
+    assert page.left_out == [
+        "The table is cut off at row 3. Any rows beyond it were left out, so scan those too."
+    ]
+
+
+def parted(*strokes):
+    """What is written in two rows, each 72 pixels high, from y = 100."""
+    darkness = np.zeros((360, 600), np.uint8)
+    cv2.polylines(darkness, [np.array(stroke, np.int32) for stroke in strokes], False, 200, 3)
+    boxes = [np.add(rectangle(400, 72), (100, top)) for top in (100, 172)]
+    darkness[169:175] = 0  # where the rule was
+    return [each.written for each in part_rows(darkness, boxes, [])]
+
+
+def zigzag(left, right, top, bottom):
+    return [(x, (top, bottom)[at % 2]) for at, x in enumerate(range(left, right, 14))]
+
+
+def test_the_tail_of_a_tall_signature_is_not_the_next_rows():
+    tail = [(314, 160), (300, 220), (270, 200), (350, 195)]
+    assert parted(zigzag(160, 340, 110, 160), tail) == [Written.SIGNATURE, Written.ENTANGLED]
+
+
+def test_only_dashes_that_stand_apart_make_an_absence():
+    word = zigzag(270, 320, 120, 150)
+    assert parted([(190, 140), (250, 142)], word, [(335, 140), (400, 134)])[0] == Written.ABSENCE
+    assert parted([(190, 138), (270, 138), *word, (312, 138), (400, 138)])[0] == Written.REMARK
 
 
 def rows_reading(*texts, listed):
@@ -109,10 +167,12 @@ def test_a_page_is_taken_back_and_can_be_read_afresh(hall, exam):
 def test_a_better_scan_replaces_a_poor_one_but_not_the_reverse(hall):
     poor = usual().copy()
     poor[73 * 9 : 85 * 9, 160 * 9 : 182 * 9] = 245
+    cv2.polylines(poor, [np.array(zigzag(145 * 9, 160 * 9, 90 * 9, 100 * 9))], False, 60, 3)  # a smear
     read(hall, poor)
-    assert line(hall, 1).attendance == "flagged"
+    assert attendance(hall) == ["flagged", "present", "flagged", "absent"]
     read(hall, usual())
-    assert (line(hall, 1).attendance, check_service.calls(hall).waiting) == ("present", 0)
+    assert attendance(hall) == ["present", "present", "absent", "absent"]
+    assert check_service.calls(hall).waiting == 0
     assert [result for _, result in read(hall, poor).rows][:2] == ["read_before"] * 2
 
 
