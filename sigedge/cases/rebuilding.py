@@ -9,7 +9,7 @@ from itertools import islice
 from sqlite_utils import Database
 
 from sigedge.cases import index, retaining, workers
-from sigedge.errors import InvalidInputError
+from sigedge.errors import InvalidInputError, UnreadableImageError
 from sigedge.features import extraction
 from sigedge.features.extraction import Features
 from sigedge.files import locked
@@ -108,7 +108,7 @@ def _features(store: Store, person: str, measure: workers.Measure) -> dict[str, 
         known = index.features_of(index.stored_cases_of(db, person))
         wanted = [each.key for each in records.specimens(db, person) if each.status != Status.RETIRED]
     for key in set(wanted) - set(known):
-        with suppress(InvalidInputError):  # erased in the meantime
+        with suppress(InvalidInputError, UnreadableImageError):  # erased in the meantime, or damaged
             with store.reading() as db:
                 file = records.image(db, key)
             if (features := measure(file)) is not None:
