@@ -32,7 +32,6 @@ class FleetRemoval(NamedTuple):
     name: str
     device: str
     counter: int
-    rank: int
 
 
 def authority(db: Database) -> Ed25519PrivateKey | None:
@@ -109,7 +108,7 @@ def warrants(db: Database) -> dict[str, list[str]]:
 
 
 def _removals(db: Database) -> list[FleetRemoval]:
-    query = "SELECT subject, device, counter, rank FROM accepted_events WHERE kind = ? ORDER BY rank"
+    query = "SELECT subject, device, counter FROM accepted_events WHERE kind = ? ORDER BY rank"
     return [FleetRemoval(*row) for row in db.execute(query, [events.FleetAccountRemoved.kind])]
 
 

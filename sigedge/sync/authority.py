@@ -10,6 +10,7 @@ import pyrage
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from sqlite_utils import Database
 
+from sigedge.errors import InvalidInputError
 from sigedge.store import events, identity, log, policy, settings
 from sigedge.store.changes import Changes
 from sigedge.sync import erasures, membership, merging, standing
@@ -124,7 +125,8 @@ def _undo_settings(changes: Changes, followed: dict[str, str]) -> None:
         if setting := settings.BY_NAME.get(name):
             [own] = db.execute(query, [name, events.SettingChanged.kind, key]).fetchone() or [setting.default]
             if (value := shared.get(name, own)) != setting.text(db):
-                changes.set_setting(setting, value)
+                with suppress(InvalidInputError):  # a later release may allow more
+                    changes.set_setting(setting, value)
 
 
 def _next_serial(db: Database, fleet: Fleet) -> int:

@@ -17,7 +17,7 @@ _KINDS = (events.StaffAdded.kind, events.RoleChanged.kind, events.StaffRemoved.k
 
 class OwnAccount(NamedTuple):
     role: str
-    added: int  # the rank of that event
+    added: tuple[str, int]  # the chain and counter of that event
 
 
 def devices_with(db: Database, name: str) -> list[str]:
@@ -32,16 +32,23 @@ def devices_without_an_admin(db: Database) -> list[str]:
 
 
 def of_leavers(db: Database, fleet: Fleet) -> dict[str, list[str]]:
-    """By device. One that was added after the fleet's was removed is meant to be there."""
+    """By device. One that was added by a device that knew of the removal is meant to be there."""
     leavers = policy.leavers(db)
     return {
         device: [
             removal.name
             for name, removal in leavers.items()
-            if name in accounts and accounts[name].added < removal.rank
+            if name in accounts and not _had_heard(db, *accounts[name].added, removal)
         ]
         for device, accounts in (_of_all(db, fleet) if leavers else {}).items()
     }
+
+
+def _had_heard(db: Database, device: str, counter: int, removal: policy.FleetRemoval) -> bool:
+    query = "SELECT detail FROM events WHERE device = ? AND counter < ? AND +kind = ? ORDER BY counter DESC"
+    last_sync = db.execute(query, [device, counter, events.SyncMade.kind]).fetchone()
+    held: dict[str, int] = (json.loads(last_sync[0])["holds"] if last_sync else {}) | {device: counter}
+    return held.get(removal.device, 0) >= removal.counter
 
 
 def _of_the_others(db: Database) -> dict[str, dict[str, OwnAccount]]:
@@ -55,10 +62,10 @@ def _of_all(db: Database, fleet: Fleet) -> dict[str, dict[str, OwnAccount]]:
     """By device and name. A box from a set-up stick begins with none."""
     found = defaultdict[str, dict[str, OwnAccount]](dict)
     found.update({fleet.latest_identity(each): {} for each in membership.admitted_by_stick(db)})
-    query = "SELECT device, subject, detail, rank FROM accepted_events WHERE kind IN (?, ?, ?) ORDER BY rank"
-    for device, name, detail, rank in db.execute(query, _KINDS):
+    query = "SELECT device, subject, detail, counter FROM accepted_events WHERE kind IN (?, ?, ?)"
+    for device, name, detail, counter in db.execute(f"{query} ORDER BY rank", _KINDS):
         accounts = found[fleet.latest_identity(device)]
         earlier = accounts.pop(folded(name), None)
         if role := json.loads(detail).get("role"):
-            accounts[folded(name)] = OwnAccount(role, earlier.added if earlier else rank)
+            accounts[folded(name)] = OwnAccount(role, earlier.added if earlier else (device, counter))
     return found

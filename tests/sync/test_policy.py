@@ -163,9 +163,9 @@ def test_the_fleet_page_names_where_a_leaver_can_still_sign_in(trio, stick):
         return [("ana" in said[code_of(each)], "its own account" in said[code_of(each)]) for each in (b, c)]
 
     a, b, c = trio
+    share_account(a, "ana", Role.OPERATOR)
     for name, role in ("keeper", Role.ADMIN), ("ana", Role.OPERATOR):
         staff.add(b, ADMIN, name, role, PASSWORD)
-    share_account(a, "ana", Role.OPERATOR)
     sync(stick, a, b, c, a)
     staff.remove(a, ADMIN, "ana")
     assert advice() == [(True, True), (True, False)]
@@ -173,4 +173,7 @@ def test_the_fleet_page_names_where_a_leaver_can_still_sign_in(trio, stick):
     assert advice() == [(True, True), (False, False)]
     staff.remove(b, ADMIN, "ana")
     sync(stick, b, a)
+    assert advice() == [(False, False)] * 2
+    staff.add(c, ADMIN, "ana", Role.OPERATOR, PASSWORD)  # knowing that the fleet's has gone
+    sync(stick, c, a)
     assert advice() == [(False, False)] * 2
