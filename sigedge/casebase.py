@@ -69,14 +69,15 @@ class CaseBase:
             return image
         if isinstance(image, Ink):
             return Query(image)
-        return Query(read_ink(image if layout is None else self.layouts.get(layout).signature(image)))
+        return Query(read_ink(self.layouts.signature(image, layout)))
 
     def identify(
         self, image: Signature, *, layout: str | None = None, leaving_out: str | None = None
     ) -> Identification:
         """Whose signature is this?
 
-        `layout` names the form that it is on. `leaving_out` is the key of a specimen to leave out.
+        `layout` names the form that it is on, or else any layout that fits is used. `leaving_out` is the
+        key of a specimen to leave out.
         """
         try:
             query = self.read(image, layout=layout)

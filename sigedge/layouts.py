@@ -1,43 +1,35 @@
-"""What staff can do with the layouts of forms, which say where a cheque or a slip is signed."""
+"""What staff can do with the layouts of forms, which say where a card, a cheque or a slip is signed."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 
 from sigedge.casebase import CaseBase
 from sigedge.confirming import Shown, require_unchanged
 from sigedge.exports import Delivery, Destination, Document, deliver
-from sigedge.forms.catalogue import Layouts
-from sigedge.forms.layout import Area, preview
-from sigedge.imaging.decoding import ImageSource, encode_png
+from sigedge.forms.catalogue import Layouts, LayoutSummary
+from sigedge.forms.layout import Layout, preview
+from sigedge.imaging.decoding import encode_png
 from sigedge.language import N_
 from sigedge.roles import Permission, Staff
 from sigedge.store import events
 from sigedge.store.changes import Changes
 
 
-def every(base: CaseBase) -> dict[str, tuple[Area, ...]]:
-    return base.layouts.areas()
+def every(base: CaseBase) -> dict[str, LayoutSummary]:
+    return base.layouts.summaries()
 
 
 def facts(base: CaseBase, name: str) -> Shown:
     """What replacing or removing a layout rests on."""
-    return {N_("place where it is signed"): "; ".join(map(str, every(base).get(name, ())))}
+    return {N_("place where it is signed"): str(every(base).get(name, ""))}
 
 
 def add(
-    base: CaseBase,
-    by: Staff,
-    name: str,
-    blank: ImageSource,
-    areas: Sequence[Area],
-    *,
-    replace: bool = False,
-    shown: Shown | None = None,
+    base: CaseBase, by: Staff, name: str, layout: Layout, *, replace: bool = False, shown: Shown | None = None
 ) -> None:
-    # The blank is read before the transaction, which checks would have to wait for.
-    catalogue = Layouts(base.store, partial(_changing, base, by, name, shown))
-    catalogue.add(name, blank, areas, replace=replace)
+    # The blank is encoded before the transaction, which checks would have to wait for.
+    Layouts(base.store, partial(_changing, base, by, name, shown)).add(name, layout, replace=replace)
 
 
 def remove(base: CaseBase, by: Staff, name: str, shown: Shown | None = None) -> None:

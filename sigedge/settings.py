@@ -17,6 +17,7 @@ from sigedge.store.settings import (
     JOB,
     LANGUAGE,
     LEARNING,
+    PAPER_IDS,
     PICTURE_DAYS,
     SOUND,
     SOURCE,
@@ -27,7 +28,18 @@ from sigedge.text import clean_note
 # The others belong to one job, whose service sets them.
 _GENERAL = {
     each.public_name: each
-    for each in (JOB, SOURCE, STRICTNESS, LEARNING, PICTURE_DAYS, APPEAL_DAYS, AUTO_SYNC, SOUND, LANGUAGE)
+    for each in (
+        JOB,
+        SOURCE,
+        STRICTNESS,
+        LEARNING,
+        PICTURE_DAYS,
+        APPEAL_DAYS,
+        AUTO_SYNC,
+        SOUND,
+        LANGUAGE,
+        PAPER_IDS,
+    )
 }
 
 

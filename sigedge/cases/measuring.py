@@ -14,7 +14,7 @@ from sigedge.features import compass
 from sigedge.features.extraction import Features
 from sigedge.features.query import Query
 from sigedge.imaging.decoding import ImageSource, encode_png, read_file, read_pages, read_picture
-from sigedge.imaging.ink import find_ink, first_signed
+from sigedge.imaging.ink import Ink, find_ink, first_signed
 from sigedge.matching.case import Case
 from sigedge.matching.decision import is_same_design
 from sigedge.matching.one_to_one import looks
@@ -39,6 +39,11 @@ class Offer:
         number, page, ink = first_signed(pages)
         if number > 0 or next(pages, None) is not None:
             file = encode_png(page)  # the other pages may be other people's, and would outlive their erasure
+        return cls.of_ink(label, file, digest, ink)
+
+    @classmethod
+    def of_ink(cls, label: str, file: bytes, digest: str, ink: Ink) -> "Offer":
+        """Where the ink has been lifted from the file already."""
         query = Query(ink)
         return cls(label, file, digest, query, query.as_specimen())
 

@@ -18,13 +18,14 @@ from sigedge.cases import checking, erasing
 from sigedge.checks import learning, lockout, pictures, records, reuse
 from sigedge.checks.findings import Finding, examine, examine_discreetly
 from sigedge.checks.learning import Learned, Lesson
+from sigedge.checks.printed_ids import ids_on
 from sigedge.checks.records import Check, Ruling
 from sigedge.confirming import Shown, require_unchanged
 from sigedge.errors import InvalidInputError, StaleError, StorageError, UnreadableImageError
 from sigedge.features.query import Query
 from sigedge.imaging.decoding import ImageSource, read_picture
 from sigedge.imaging.ink import Ink, read_ink
-from sigedge.imaging.printed_numbers import PrintedNumbers
+from sigedge.imaging.tone import reduced
 from sigedge.language import _
 from sigedge.progress import Progress, silently
 from sigedge.reasons import Reason
@@ -33,12 +34,13 @@ from sigedge.roles import Permission, Staff
 from sigedge.store import clock, events, log
 from sigedge.store import records as people
 from sigedge.store.changes import Changes
-from sigedge.store.settings import LEARNING
+from sigedge.store.settings import LEARNING, PAPER_IDS
 from sigedge.text import clean_reason
 
 Outcome = TypeVar("Outcome")
 
 MOST_SPECIMENS_SHOWN, MOST_ACCEPTED_SHOWN = 6, 4
+_READ_SIDE = 2400  # pixels
 _ONE_VIEWING = timedelta(minutes=1)  # a page and its pictures
 
 
@@ -88,18 +90,24 @@ def check_unattended(
     return outcome
 
 
-def id_on(base: CaseBase, image: ImageSource) -> str:
+def id_on(base: CaseBase, image: ImageSource, layout: str | None = None) -> str:
     """The one enrolled ID that a slip or card shows, in a barcode, a QR code or print."""
-
-    def enrolled(numbers: set[str]) -> list[str]:
-        with base.reading() as db:
-            return [each.person_id for each in people.people_with_ids(db, map(base.id_meant, numbers))]
-
-    found = PrintedNumbers(read_picture(image)).known(enrolled)
+    known = ids_on(base, read_picture(image), layout).known
+    with base.reading() as db:
+        found = [each.person_id for each in people.people_with_ids(db, known)]
     if len(found) != 1:
         seen = "more than one enrolled ID" if found else "no enrolled ID"
         raise UnreadableImageError(f"{seen} could be read on it: give the ID")
-    return found.pop()
+    return found[0]
+
+
+def id_claimed_by(base: CaseBase, image: ImageSource) -> str | None:
+    """For a check at the kiosk that was given no ID: the one known ID on the paper, if that is read."""
+    with base.reading() as db:
+        if (reading := PAPER_IDS.of(db)) == "off":
+            return None
+    known = ids_on(base, reduced(read_picture(image), _READ_SIDE), reads_print=reading == "print").known
+    return known[0] if len(known) == 1 else None
 
 
 def record(

@@ -65,7 +65,7 @@ def verify(person_id: str, images: tuple[str, ...], layout: str | None, as_json:
     def by_printed_id(image: str) -> tuple[str, Verification]:
         from sigedge.checks.service import id_on
 
-        return (printed := id_on(base, image)), base.verify(printed, image, layout=layout)
+        return (printed := id_on(base, image, layout)), base.verify(printed, image, layout=layout)
 
     with open_base() as base:
         if person_id == "-":

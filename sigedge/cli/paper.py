@@ -1,6 +1,6 @@
 """Paper of a known shape: `layout` for a site's forms, and `sheets` for enrolment."""
 
-from dataclasses import asdict, astuple
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -21,34 +21,64 @@ output_argument = click.argument("output", type=click.Path(path_type=Path))
 
 @click.group()
 def layout() -> None:
-    """Say where a form, such as a cheque, is signed."""
+    """Say where a form, such as a card or a cheque, is signed."""
 
 
 @layout.command("add")
 @click.argument("name")
-@click.argument("blank")
+@click.argument("sample")
 @click.option(
     "--area",
     "areas",
-    metavar="LEFT,TOP,RIGHT,BOTTOM",
+    metavar="[HOLDER:]LEFT,TOP,RIGHT,BOTTOM",
     multiple=True,
     required=True,
-    help="Where it is signed, in percent of the blank from its top left corner. Repeat for more areas.",
+    help="Where it is signed, in percent of the sample from its top left corner. Repeat for more areas. "
+    "On a joint card, 2: begins an area of the second holder.",
+)
+@click.option(
+    "--number",
+    "numbers",
+    metavar="[HOLDER:]LEFT,TOP,RIGHT,BOTTOM",
+    multiple=True,
+    help="Where the holder's ID is printed, or its barcode.",
+)
+@click.option(
+    "--filled-in/--blank",
+    "is_filled_in",
+    default=None,
+    help="What the sample is. By default it counts as filled in if it is signed.",
 )
 @click.option("--replace", is_flag=True, help="Replace the layout that has this name.")
-def add_layout(name: str, blank: str, areas: tuple[str, ...], replace: bool) -> None:
-    """Keep a scan of a blank form, and its signature areas."""
+def add_layout(
+    name: str,
+    sample: str,
+    areas: tuple[str, ...],
+    numbers: tuple[str, ...],
+    is_filled_in: bool | None,
+    replace: bool,
+) -> None:
+    """Describe a form, from a picture of a blank one or of one that is filled in.
+
+    Of a filled-in sample, only the rules and the places of the words are kept.
+    """
     from sigedge import layouts
-    from sigedge.forms.layout import Area
+    from sigedge.forms.layout import Area, Layout
 
     with open_base() as base:
         try:
-            layouts.add(
-                base, at_the_terminal(), name, blank, [Area.parse(area) for area in areas], replace=replace
-            )
+            signed, numbered = ([Area.parse(area) for area in each] for each in (areas, numbers))
+            made = Layout.of(sample, signed, numbered, is_filled_in=is_filled_in)
         except UnreadableImageError as error:
-            raise click.ClickException(f"{click.format_filename(blank)}: {error}") from error
+            raise click.ClickException(f"{click.format_filename(sample)}: {error}") from error
+        layouts.add(base, at_the_terminal(), name, made, replace=replace)
     click.echo(f"{name}: {counted(len(areas), 'signature area')}")
+    if made.is_redacted:
+        click.echo(
+            "The sample is filled in, so only its rules and the places of its words are kept.", err=True
+        )
+    else:
+        click.echo("The sample is kept whole, as a blank. If it names anybody, use --filled-in.", err=True)
 
 
 @layout.command("show")
@@ -69,11 +99,15 @@ def list_layouts(as_json: bool) -> None:
     from sigedge import layouts
 
     with open_base() as base:
-        for name, areas in layouts.every(base).items():
-            if as_json:
-                echo_json(name=name, areas=[astuple(area) for area in areas])
-            else:
-                click.echo("  ".join([name, *map(str, areas)]))
+        for name, each in layouts.every(base).items():
+            if not as_json:
+                click.echo("  ".join([name, *str(each).split("; ")]))
+                continue
+            fields: dict[str, object] = {"areas": [area.edges for area in each.areas]}
+            if each.numbers or any(area.holder > 1 for area in each.areas):
+                fields["holders"] = [area.holder for area in each.areas]
+                fields["numbers"] = {area.holder: area.edges for area in each.numbers}
+            echo_json(name=name, **fields)
 
 
 @layout.command("remove")

@@ -37,22 +37,40 @@ other_name_option = click.option(
 @id_argument
 @images_argument
 @click.option("--name", help="The person's name, shown with results.")
+@click.option("--layout", metavar="NAME", help="The images are cards of this layout.")
+@click.option("--holder", type=click.IntRange(1), metavar="N", help="On a joint card, whose areas to take.")
 @consent_option
 @other_name_option
 def enrol(
-    person_id: str, images: tuple[str, ...], name: str | None, consent: Means | None, other_name: OtherName
+    person_id: str,
+    images: tuple[str, ...],
+    name: str | None,
+    layout: str | None,
+    holder: int | None,
+    consent: Means | None,
+    other_name: OtherName,
 ) -> None:
-    """Add a person, or more specimens of one."""
+    """Add a person, or more specimens of one.
+
+    Give - as the ID to have it read from a barcode, a QR code or print.
+    """
     from sigedge.people import service
     from sigedge.people.enrolment import OtherNameError
 
+    if holder and layout is None:
+        raise click.UsageError("--holder is for a joint card: give --layout too.")
     with open_base() as base:
         try:
+            cuts, left_out = (
+                ([], []) if layout is None else service.signed_on_cards(base, layout, images, holder)
+            )
+            if person_id == "-":
+                person_id = service.id_to_enrol(base, images, layout, holder or 1)
             done = service.enrol(
                 base,
                 at_the_terminal(),
                 person_id,
-                images,
+                cuts or images,
                 name,
                 consent=consent,
                 other_name=other_name,
@@ -64,7 +82,7 @@ def enrol(
         except OtherNameError as error:
             raise click.ClickException(f"{error} If it is the same person, see --other-name.") from error
         person = service.find(base, done.person_id).person
-    for warning in done.enrolment.warnings:
+    for warning in left_out + done.enrolment.warnings:
         warn(warning)
     if done.was_erased:
         warn("These same pictures were erased with this ID before, and are now enrolled again.")
@@ -72,7 +90,7 @@ def enrol(
     click.echo(f"{named(person.person_id, person.name)}: {added} added, {person.specimens} in all")
     if done.grading and done.grading.grade != Grade.GOOD:
         click.echo(f"{done.grading.words}. {done.grading.grade.meaning}")
-    if done.enrolment.rejected:
+    if done.enrolment.rejected or left_out:
         raise SystemExit(1)
 
 

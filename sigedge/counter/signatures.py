@@ -204,10 +204,10 @@ def _finding(base: CaseBase, person_id: str, mark: ScoredWriting, wanted: _Wante
 
 def writings_on(base: CaseBase, image: ImageSource, layout: str | None) -> list[Handwriting]:
     """From the first page that has any. Raises NoSignatureError, saying what to do."""
-    form, advice = layout and base.layouts.get(layout), []
+    advice = []
     for page in read_pages(image):
-        writings = []
-        for picture in form.cut(page) if form else [page]:
+        writings, form = [], base.layouts.find(page, layout or None)
+        for picture in form[0].cut(page, form[1]) if form else [page]:
             try:
                 writings += find_handwriting(picture, has_print=not form)
             except NoSignatureError as error:

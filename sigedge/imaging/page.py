@@ -82,6 +82,34 @@ def _laid_flat(picture: Pixels, side: int) -> tuple[Pixels, Pixels, Mask | None]
     return seen, paper_of(seen), reduced(on_page, side) > 250
 
 
+def page_in(picture: Pixels, side: int) -> tuple[Pixels, Mask, Floats] | None:
+    """The page, flat if it is whole and at most `side` pixels long, which of those pixels are page, and the
+    homography from them to the picture. None where the picture shows nothing else."""
+    seen = reduced(picture, min(side, 1000))
+    if (on_page := _find_page(seen, paper_of(seen))) is None:
+        return None
+    size, step = picture.shape[1::-1], picture.shape[1] / on_page.shape[1]
+    if (corners := _corners(on_page)) is None:
+        corners = rectangle(*size)
+    else:  # the mask keeps clear of the page's edge
+        corners = (corners + 0.5 + 1.5 * np.sign(corners - corners.mean(axis=0))) * step
+        size = _true_size(corners, picture.shape[:2])
+    scale = min(side / max(size), 1)
+    size = max(round(scale * size[0]), 8), max(round(scale * size[1]), 8)
+    view = cv2.getPerspectiveTransform(rectangle(*size), corners.astype(np.float32))
+    page, on_page = (
+        cv2.warpPerspective(
+            layer,
+            np.diag([*np.divide(layer.shape[1::-1], picture.shape[1::-1]), 1]) @ view,
+            size,
+            flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
+            borderMode=cv2.BORDER_REPLICATE,
+        )
+        for layer in (reduced(picture, round(max(picture.shape) * min(1.5 * scale, 1))), on_page)
+    )
+    return page, on_page > 250, view
+
+
 def rectangle(width: float, height: float) -> Floats:
     """Its corners, clockwise from the top left."""
     return np.array([[0, 0], [width, 0], [width, height], [0, height]], np.float32)

@@ -85,7 +85,7 @@ class PrintedNumbers:
                 words = ocr.read_page(np.ascontiguousarray(np.rot90(page, turns)))
                 if _legibility(best := max(best, words, key=_legibility)) >= 12:
                     break
-        return list(_in_phrases(word for word in best if word.confidence >= _LEGIBLE))
+        return list(in_phrases(word for word in best if word.confidence >= _LEGIBLE))
 
 
 def numbers_in(text: str) -> list[str]:
@@ -109,7 +109,7 @@ def _legibility(words: list[PrintedWord]) -> int:
     return sum(len(word.text) for word in words if word.confidence >= _SURE and len(word.text) >= SHORTEST)
 
 
-def _in_phrases(words: Iterable[PrintedWord]) -> Iterator[list[PrintedWord]]:
+def in_phrases(words: Iterable[PrintedWord]) -> Iterator[list[PrintedWord]]:
     phrase: list[PrintedWord] = []
     for word in words:
         if phrase and not _follows(word, phrase[-1]):

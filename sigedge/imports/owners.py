@@ -53,12 +53,12 @@ def planned(
 ) -> Iterator[Intake]:
     """`pictures` is a folder, or else a zip. With no roster, a zip's own serves, and if asked a folder's."""
     if not isinstance(pictures, Path | File):
-        roster = roster or (_roster_in(pictures) if finds_roster else None)
+        roster = roster or (roster_in(pictures) if finds_roster else None)
         yield plan_import(pictures, read_roster(roster, answers) if roster else None)
         return
     with opened_zip(pictures) as top:
-        levels = list(_wrappings(top))
-        roster = roster or next(filter(None, map(_roster_in, levels)), None)
+        levels = list(wrappings(top))
+        roster = roster or next(filter(None, map(roster_in, levels)), None)
         listed = read_roster(roster, answers) if roster else None
         yield _plan_within(levels, listed)
 
@@ -86,7 +86,7 @@ def plan_import(folder: FolderItem, roster: Roster | None = None) -> Intake:
     return Intake(entries, [*remarks, *_surprises(pictures, roster)], roster.file)
 
 
-def _roster_in(folder: FolderItem) -> File | None:
+def roster_in(folder: FolderItem) -> File | None:
     """The spreadsheet that lies directly in a folder."""
     found = [item for item in folder.entries() if item.name.lower().endswith(_ROSTERS) and not item.is_folder]
     if len(found) > 1:
@@ -97,12 +97,12 @@ def _roster_in(folder: FolderItem) -> File | None:
         raise InvalidInputError(f"cannot use the roster {found[0].place}: {error}") from error
 
 
-def _wrappings(folder: FolderItem) -> Iterator[FolderItem]:
+def wrappings(folder: FolderItem) -> Iterator[FolderItem]:
     """The folder, then each that is the only one in the last, with no pictures beside it."""
     yield folder
     inside = [item for item in folder.entries() if item.is_folder or folders.is_picture(PurePath(item.name))]
     if len(inside) == 1 and inside[0].is_folder:
-        yield from _wrappings(inside[0])
+        yield from wrappings(inside[0])
 
 
 def _plan_within(levels: list[FolderItem], roster: Roster | None) -> Intake:
@@ -136,7 +136,7 @@ def _sorted_by_owner(folder: FolderItem, roster: Roster) -> tuple[dict[str, list
                 pictures[person_id] += filter(_is_picture, inside)
                 others += [other for other in inside if not _is_picture(other)]
             elif _is_picture(item):
-                person_id = _owner_of_file(item, roster)
+                person_id = id_in_name(PurePath(item.name).stem, roster)
                 pictures[person_id].append(item)
             elif not item.name.lower().endswith(formats.SUFFIXES):  # the roster often lies here
                 others.append(item)
@@ -149,8 +149,9 @@ def _is_picture(item: FolderItem) -> bool:
     return folders.is_picture(PurePath(item.name))
 
 
-def _owner_of_file(file: FolderItem, roster: Roster) -> str:
-    whole = _as_listed(clean_id(PurePath(file.name).stem), roster)
+def id_in_name(name: str, roster: Roster) -> str:
+    """Of a file, without its ending."""
+    whole = _as_listed(clean_id(name), roster)
     numbered = _NUMBERED.fullmatch(whole)
     if not numbered or not roster.names:
         return whole

@@ -1,20 +1,15 @@
 """Enrol everybody in a folder or a zip. Each person is one transaction."""
 
 import hashlib
-import os
 import pickle
-import secrets
-import shutil
-import tempfile
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import ExitStack, suppress
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
-from typing import IO, ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple
 
-from cryptography.exceptions import InvalidTag
-from cryptography.hazmat.primitives.ciphers.aead import ChaCha20Poly1305
 from sqlite_utils import Database
 
 from sigedge.casebase import CaseBase
@@ -22,6 +17,7 @@ from sigedge.cases.measuring import Offer, Offers, digest_of
 from sigedge.errors import InvalidInputError, NoSignatureError, UnreadableImageError
 from sigedge.imports.owners import Owner, on_disk, planned
 from sigedge.imports.plans import Import, ImportChange
+from sigedge.imports.scratch import SealedFile
 from sigedge.imports.sources import FolderItem, uploaded_folder
 from sigedge.language import N_, _, ngettext
 from sigedge.people import service as people
@@ -36,7 +32,6 @@ from sigedge.spreadsheets.roster import RosterError, twins
 from sigedge.spreadsheets.tables import Remark
 from sigedge.store import records, spellings
 
-MOST_KEPT_BYTES = 4_000_000_000  # of measurements, and at most a quarter of the free space
 _SAID_BY_FILE = (Concern.UNUSABLE, Concern.REPEATED, Concern.HELD)
 _ERASED = Question(
     "erased",
@@ -63,6 +58,13 @@ class _Holder(NamedTuple):
 class _Foreseen(NamedTuple):
     holder: _Holder
     pictures: bytes  # their digest
+
+
+class OfferedPicture(NamedTuple):
+    place: str
+    digest: str
+    offer: Callable[[], Offer] | str  # or why there is none
+    file: bytes = b""  # where the digest is its own
 
 
 @dataclass
@@ -104,7 +106,7 @@ class PeopleImport(Import):
         self.consent = consent
         self.roster: str | None = None  # the name of the one that was used
         self._sources, self._finds_roster = (pictures, roster), is_at_kiosk
-        self._opened, self._kept = ExitStack(), _KeptMeasures()
+        self._opened, self._kept = ExitStack(), SealedFile()
         self._foreseen: dict[str, _Foreseen] = {}
 
     def read(self) -> None:
@@ -151,14 +153,22 @@ class PeopleImport(Import):
         self._opened.close()
         self._kept.close()
 
+    @property
+    def _source(self) -> Mapping[str, str]:
+        """What each specimen's event says of where it came from."""
+        return {}
+
+    def _pictures(self, base: CaseBase, owner: Owner) -> list[OfferedPicture]:
+        return list(map(_offered, owner.files))
+
     def _go_through(self, base: CaseBase, by: Staff, owners: Iterable[Owner], *, dry_run: bool) -> None:
         self.report.remarks += [
             *self._intake.remarks,
             *twins(each.person_id for each in self._intake.entries),
         ]
         for owner in owners:
-            files = [(item.place, _content(item)) for item in owner.files]
-            by_digest = {digest_of(file): file for _place, file in files if isinstance(file, bytes)}
+            pictures = self._pictures(base, owner)
+            by_digest = {each.digest: each.file for each in pictures if each.digest}
             with base.reading() as db:
                 now = _Foreseen(_Holder.of(db, owner.person_id), _digest(list(by_digest)))
                 known = {digest for key in now.holder.keys for digest in records.digests(db, key)}
@@ -169,10 +179,13 @@ class PeopleImport(Import):
                 self._remark(owner, words, is_error=True)
                 continue
             key = _digest([owner.person_id, now, sorted(known)])
-            if not (measures := self._kept.get(key, by_digest)):
-                measures = _measured(base, owner.person_id, files, known)
+            if kept := self._kept.get(key):
+                measures = _with_files(pickle.loads(zlib.decompress(kept)), by_digest)
+            else:  # also where there was no room to keep it
+                measures = _measured(base, owner.person_id, pictures, known)
                 if dry_run and measures.offers:
-                    self._kept.put(base.home, key, measures)
+                    self._kept.put(base.home, key, zlib.compress(pickle.dumps(_with_files(measures, {})), 1))
+            measures.offers = measures.offers and replace(measures.offers, source=self._source)
             self._enrol(base, by, owner, now.holder, measures, dry_run=dry_run)
 
     def _enrol(
@@ -237,47 +250,6 @@ class PeopleImport(Import):
         self.report.remarks.append(Remark(about or owner.person_id, words, owner.row, is_error))
 
 
-class _KeptMeasures:
-    """What a preview measured, for the import. Whoever does not fit is measured again.
-
-    The file has no name and its key is never written, so nothing of a signature can be read from the disk.
-    """
-
-    def __init__(self) -> None:
-        self._cipher = ChaCha20Poly1305(ChaCha20Poly1305.generate_key())
-        self._places: dict[bytes, tuple[int, int, bytes]] = {}  # start, size and nonce
-        self._file: IO[bytes] | None = None
-        self._end = self._room = 0
-
-    def put(self, folder: Path, key: bytes, measures: _Measures) -> None:
-        with suppress(OSError):
-            if not self._file:
-                self._room = min(MOST_KEPT_BYTES, shutil.disk_usage(folder).free // 4)
-                self._file = tempfile.TemporaryFile(dir=folder, buffering=0)  # noqa: SIM115 (see `close`)
-            if self._end < self._room:
-                packed, nonce = (
-                    zlib.compress(pickle.dumps(_with_files(measures, {})), 1),
-                    secrets.token_bytes(12),
-                )
-                sealed = self._cipher.encrypt(nonce, packed, key)
-                os.pwrite(self._file.fileno(), sealed, self._end)
-                self._places[key] = self._end, len(sealed), nonce
-                self._end += len(sealed)
-
-    def get(self, key: bytes, files: Mapping[str, bytes]) -> _Measures | None:
-        if self._file and key in self._places:
-            start, size, nonce = self._places[key]
-            with suppress(OSError, InvalidTag):  # only what this process sealed is ever unpickled
-                packed = self._cipher.decrypt(nonce, os.pread(self._file.fileno(), size, start), key)
-                return _with_files(pickle.loads(zlib.decompress(packed)), files)
-        return None
-
-    def close(self) -> None:
-        if self._file:
-            self._file.close()
-        self._file, self._places, self._end = None, {}, 0
-
-
 def _with_files(measures: _Measures, files: Mapping[str, bytes]) -> _Measures:
     """A file that would be stored just as it came is not kept twice: it is taken out, or put back."""
     if not measures.offers:
@@ -289,28 +261,26 @@ def _with_files(measures: _Measures, files: Mapping[str, bytes]) -> _Measures:
     return replace(measures, offers=replace(measures.offers, usable=usable))
 
 
-def _content(item: FolderItem) -> bytes | str:
-    """Or why there is none."""
+def _offered(item: FolderItem) -> OfferedPicture:
     try:
-        return item.read()
+        file = item.read()
     except UnreadableImageError as error:
-        return str(error)
+        return OfferedPicture(item.place, "", str(error))
+    return OfferedPicture(item.place, digest_of(file), partial(Offer.of, item.place, file), file)
 
 
-def _measured(
-    base: CaseBase, person_id: str, files: list[tuple[str, bytes | str]], known: set[str]
-) -> _Measures:
+def _measured(base: CaseBase, person_id: str, pictures: list[OfferedPicture], known: set[str]) -> _Measures:
     """Files that are already enrolled are not even decoded, so running an import again is quick."""
     measures, fresh, seen = _Measures(), [], set(known)
-    for place, file in files:
-        if isinstance(file, str):
-            measures.faults.append((place, file))
-        elif digest_of(file) in seen:
+    for place, digest, offer, _file in pictures:
+        if isinstance(offer, str):
+            measures.faults.append((place, offer))
+        elif digest in seen:
             measures.repeated += 1
         else:
             try:
-                fresh.append(Offer.of(place, file))
-                seen.add(fresh[-1].digest)
+                fresh.append(offer())
+                seen.add(digest)
             except (UnreadableImageError, NoSignatureError) as error:
                 measures.faults.append((place, str(error)))
     measures.offers = base.measure(person_id, fresh) if fresh else None

@@ -1,4 +1,4 @@
-"""Import people, a candidate list or mandates: `read` it, `preview` it if wanted, and `carry_out`."""
+"""Import people, cards, a candidate list or mandates: `read` it, `preview` it if wanted, and `carry_out`."""
 
 import json
 import os
@@ -7,12 +7,20 @@ from pathlib import Path
 
 from sigedge import exports
 from sigedge.casebase import CaseBase
+from sigedge.cases import erasing
+from sigedge.confirming import Shown, require_unchanged
 from sigedge.errors import InvalidInputError, StaleError
+from sigedge.imaging.decoding import ImageSource, count_pages, read_file, read_picture
+from sigedge.imports import intakes
+from sigedge.imports.card_stacks import FedCards
+from sigedge.imports.cards import CardCorrection, CardImport
+from sigedge.imports.contact_sheets import contact_sheet
+from sigedge.imports.intakes import CardIntake, Undoing
 from sigedge.imports.plans import Import, ImportReport, some_of
-from sigedge.language import _
+from sigedge.language import N_, _
 from sigedge.progress import Progress, silently
 from sigedge.reports.spreadsheet import workbook
-from sigedge.roles import Staff
+from sigedge.roles import Permission, Staff
 from sigedge.spreadsheets.formats import File
 from sigedge.spreadsheets.questions import Answers
 from sigedge.spreadsheets.roster import Roster, read_roster
@@ -22,6 +30,7 @@ from sigedge.store.database import FILE_NAME
 from sigedge.store.settings import LIST_COLUMNS
 
 _MOST_REMEMBERED = 50  # headers
+_UNDONE_AT_ONCE = 50  # people, in one transaction that checks have to wait for
 
 
 def has_case_base(home: Path) -> bool:
@@ -110,6 +119,67 @@ def export_report(base: CaseBase, by: Staff, work: Import, to: exports.Destinati
     }
     entry = "import", events.ImportExported(count=len(problems))
     return exports.deliver(base, by, to, exports.Document("import-report.xlsx", workbook(sheets), [entry]))[0]
+
+
+def correct_card(by: Staff, work: CardImport, number: int, correction: CardCorrection) -> None:
+    """Nothing is imported until a new preview has shown what comes of it."""
+    _require_read(by, work)
+    work.correct(number, correction)
+
+
+def feed_card(base: CaseBase, by: Staff, fed: FedCards, layout: str, picture: ImageSource) -> None:
+    """Raises NoSignatureError, and keeps nothing, for a single page that is not of this layout."""
+    by.require(Permission.IMPORT_PEOPLE)
+    if count_pages(file := read_file(picture)) == 1:
+        base.layouts.get(layout).find(read_picture(file if isinstance(picture, bytes) else picture))
+    fed.add(base.home, file)
+
+
+def export_contact_sheet(
+    base: CaseBase, by: Staff, work: CardImport, to: exports.Destination, progress: Progress = silently
+) -> exports.Delivery:
+    """Of a preview, as a PDF."""
+    _require_read(by, work)
+    if not work.contacts:
+        raise InvalidInputError(_("There is no card to show."))
+    entry = "import", events.ContactSheetExported(count=len(work.contacts))
+    document = exports.Document(
+        "contact-sheet.pdf", contact_sheet(work, progress), [entry], has_signatures=True
+    )
+    return exports.deliver(base, by, to, document)[0]
+
+
+def card_intakes(base: CaseBase) -> list[CardIntake]:
+    with base.reading() as db:
+        return intakes.every(db)
+
+
+def card_intake(base: CaseBase, key: str) -> CardIntake:
+    with base.reading() as db:
+        return intakes.find(db, key)
+
+
+def undo_intake(
+    base: CaseBase, by: Staff, key: str, shown: Shown | None = None, progress: Progress = silently
+) -> Undoing:
+    """A few people to a transaction, so that it can be run again. Call it outside one."""
+    outcome = Undoing()
+    with base.changing(by, Permission.UNDO_INTAKE) as changes:
+        found = intakes.find(changes.db, key)
+        require_unchanged(shown, found.shown)
+        if found.is_undone:
+            raise InvalidInputError(_("That intake has been undone already."))
+        changes.record(found.key, events.IntakeUndone(undone=True))
+        people = intakes.people_of(changes.db, found.key)
+    batches = [people[at : at + _UNDONE_AT_ONCE] for at in range(0, len(people), _UNDONE_AT_ONCE)]
+    try:
+        for batch in progress(batches, N_("Undoing")):
+            with base.changing(by) as changes:
+                intakes.take_back(changes, found.key, batch, outcome)
+    finally:
+        if outcome.removed:
+            erasing.finish(base.store)
+    return outcome
 
 
 def _new_report(work: Import) -> ImportReport:

@@ -69,6 +69,10 @@ class Packed:
     content: Callable[[], bytes] | None = None  # a folder has none
     inside: Sequence["Packed"] = ()
 
+    @classmethod
+    def of(cls, place: str, content: bytes) -> "Packed":
+        return cls(place, len(content), partial(bytes, content))
+
     @property
     def name(self) -> str:
         return self.place.rpartition("/")[2]
@@ -108,6 +112,4 @@ def uploaded_folder(files: Iterable[tuple[str, bytes]]) -> Packed:
     split = [(*path.partition("/")[::2], content) for path, content in files]
     if len(names := {top for top, _, _ in split}) != 1 or not all(rest for _, rest, _ in split):
         raise InvalidInputError("choose one folder, or one zip")
-    return tree(
-        names.pop(), (Packed(rest, len(content), partial(bytes, content)) for _, rest, content in split)
-    )
+    return tree(names.pop(), (Packed.of(rest, content) for _, rest, content in split))

@@ -1,18 +1,22 @@
 """What enrolling needs beside `service.enrol`: its guards, the kiosk's draft, and the reading of sheets."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import count
+from pathlib import Path
 
 from sqlite_utils import Database
 
 from sigedge.casebase import CaseBase
-from sigedge.cases.measuring import Offer, Offers
+from sigedge.cases.measuring import Offer, Offers, digest_of
 from sigedge.checks.pictures import drawn
 from sigedge.confirming import Shown, fingerprint
 from sigedge.errors import InvalidInputError, NoSignatureError, SheetError
 from sigedge.forms import markers
+from sigedge.forms.cards import read_cards
+from sigedge.forms.layout import Layout
 from sigedge.forms.sheets import Sheet, read_sheet
-from sigedge.imaging.decoding import ImageSource, read_file, read_picture
+from sigedge.imaging.decoding import ImageSource, encode_png, read_file, read_pages, read_picture
 from sigedge.language import N_, _
 from sigedge.reasons import Reason
 from sigedge.results import Caution, Concern, Enrolment, Grading, Person, Status
@@ -208,6 +212,13 @@ class Draft:
         page = read_picture(file)
         if markers.upright(page) is not None:
             return self._in_boxes(read_sheet(page))
+        if found := self._base.layouts.find(page):
+            if len(found[0].holders) > 1:
+                raise InvalidInputError(_("This is a joint card. An admin can import it, under Import."))
+            offers, left_out = offers_on_cards(found[0], [page], 1)
+            if not offers:
+                raise SheetError(left_out[0] if left_out else _("No area of the card is signed."))
+            return offers, left_out
         try:
             return [Offer.of(_LABEL, file)], []
         except NoSignatureError as advice:
@@ -225,6 +236,25 @@ class Draft:
         if not sheet.specimens:
             raise SheetError(_("No box on the sheet holds a signature."))
         return [Offer.of(_LABEL, read_file(picture)) for picture in sheet.specimens], sheet.advice
+
+
+def offers_on_cards(
+    form: Layout, images: Sequence[ImageSource], holder: int
+) -> tuple[list[Offer], list[str]]:
+    """From every page. Also why any page, or any area that is written in, gave none."""
+    offers, advice = [], []
+    pages = (
+        (Path(image).name if isinstance(image, str) else _("The card"), page)
+        for image in images
+        for page in read_pages(image)
+    )
+    for name, card in read_cards(form, pages):
+        advice += [f"{name}: {card.fault.sentence}"] if card.fault else []
+        for cut in (each for each in card.cuts if each.holder == holder):
+            label, file = _("%(card)s, area %(area)d", card=name, area=cut.area), encode_png(cut.picture)
+            offers += [Offer.of_ink(label, file, digest_of(file), cut.ink)] if cut.ink else []
+            advice += [f"{label}: {cut.fault.sentence}"] if cut.fault else []
+    return offers, advice
 
 
 @dataclass(frozen=True)

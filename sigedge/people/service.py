@@ -14,8 +14,9 @@ from sigedge.arrays import Pixels
 from sigedge.casebase import CaseBase
 from sigedge.cases import erasing, grades
 from sigedge.cases.enrolling import set_statuses
-from sigedge.cases.measuring import Images, Offers
+from sigedge.cases.measuring import Images, Offer, Offers
 from sigedge.checks.pictures import drawn
+from sigedge.checks.printed_ids import PaperIds, ids_on
 from sigedge.checks.service import record_viewing
 from sigedge.confirming import Shown, merged_edits, require_unchanged
 from sigedge.errors import InvalidInputError, NoSignatureError, StaleError, UnknownPersonError
@@ -179,6 +180,41 @@ def enrol_sheets(
             yield enrol_page(page, picture)
         except (NoSignatureError, InvalidInputError) as error:
             yield SheetOutcome(page, error=str(error))
+
+
+def ids_on_card(base: CaseBase, image: ImageSource, layout: str | None = None, holder: int = 1) -> PaperIds:
+    """There is at least one, known or not."""
+    found = ids_on(base, read_picture(image), layout, holder)
+    if not (found.known or found.unlisted):
+        raise InvalidInputError(_("No ID could be read on the card. Type it."))
+    return found
+
+
+def id_to_enrol(base: CaseBase, images: Sequence[ImageSource], layout: str | None, holder: int = 1) -> str:
+    """The one that they all show, for where nobody will compare it with the cards."""
+    found = [ids_on_card(base, image, layout, holder) for image in images]
+    if len(ids := sorted({each for own in found for each in own.known or own.unlisted})) > 1:
+        raise InvalidInputError(f"the ID could be {' or '.join(ids)}: give it")
+    if not any(own.known or own.is_coded for own in found):
+        raise InvalidInputError(
+            f"the ID reads {ids[0]}, which is on no list: compare it with the card, and give it"
+        )
+    return ids[0]
+
+
+def signed_on_cards(
+    base: CaseBase, layout: str, images: Sequence[ImageSource], holder: int | None = None
+) -> tuple[list[Offer], list[str]]:
+    """For `enrol`: one holder's signatures on every page, and why any page or area gave none."""
+    form = base.layouts.get(layout)
+    if holder not in (*form.holders, *[None] * (len(form.holders) == 1)):
+        raise InvalidInputError(
+            f"say which holder is meant: {layout} has {' and '.join(map(str, form.holders))}"
+        )
+    offers, advice = enrolment.offers_on_cards(form, images, holder or 1)
+    if not offers:
+        raise InvalidInputError(advice[0] if advice else "no area of the card is signed")
+    return offers, advice
 
 
 def print_sheets(base: CaseBase, by: Staff, names: Mapping[str, str | None], to: Destination) -> Delivery:

@@ -58,6 +58,10 @@ def read_roster(file: Path | File, answers: Answers | None = None) -> Roster:
         records = read_records(file, [ID, NAME], answers, expected=[NAME])
     except InvalidInputError as error:
         raise InvalidInputError(f"cannot use the roster {file}: {error}") from error
+    return roster_of(file, records)
+
+
+def roster_of(file: Path | File, records: list[Record]) -> Roster:
     roster, faults, notes = Roster({}, file=file.name), [], footers(records, ID, [NAME])
     for record in records:
         try:

@@ -169,6 +169,7 @@ class SpecimenAdded(
     origin: str = "enrolled"
     signed_on: Personal[str | None] = None
     check_key: Personal[str | None] = None
+    intake: str | None = None
 
 
 class SignatureStored(
@@ -303,6 +304,30 @@ class ConsentRecorded(
 
 class EnrolmentSheetsPrinted(
     Payload, kind="enrolment_sheets.printed", topics=_EXPORTS, words=N_("Printed enrolment sheets: %(count)s")
+):
+    count: int
+
+
+class IntakeBegun(
+    Payload,
+    kind="intake.begun",
+    topics=_ENROLMENT,
+    words=N_("Began to import cards of the layout %(layout)s"),
+):
+    """The subject is a key of its own, which each specimen from those cards names."""
+
+    layout: str
+
+
+class IntakeUndone(Payload, kind="intake.undone", topics=_ENROLMENT, words=N_("Undid an import of cards")):
+    undone: bool
+
+
+class ContactSheetExported(
+    Payload,
+    kind="contact_sheet.exported",
+    topics=[Topic.VIEWINGS, Topic.EXPORTS],
+    words=N_("Exported the contact sheet of an import of cards: %(count)s"),
 ):
     count: int
 
@@ -1035,6 +1060,9 @@ class LayoutSet(
     Payload, kind="layout.set", words=N_("Saved the form layout %(subject)s"), has_file=True, steers_sync=True
 ):
     areas: list[Any]
+    holders: Sequence[int] = ()
+    numbers: Sequence[Any] = ()
+    is_redacted: bool = False
 
 
 class LayoutRemoved(Payload, kind="layout.removed", words=N_("Removed the form layout %(subject)s")):

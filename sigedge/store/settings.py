@@ -102,6 +102,13 @@ SOUND = Setting(
     N_("Turned the sound %(value)s"),
     _one_of("the sound", lambda: ("on", "off")),
 )
+PAPER_IDS = Setting(
+    "paper_ids",
+    "codes",
+    str,
+    N_("Set the reading of IDs from paper to %(value)s"),
+    _one_of("paper-ids", lambda: ("off", "codes", "print")),
+)
 LEARNING = Setting(
     "learning",
     "on",

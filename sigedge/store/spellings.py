@@ -16,6 +16,12 @@ def id_meant(db: Database, typed: str) -> str:
     return known.pop() if len(known) == 1 else typed
 
 
+def known_as(db: Database, typed: str) -> str | None:
+    """That of `id_meant`, if somebody is enrolled with it or a candidate list or a mandate has it."""
+    is_known = _enrolled(db, typed) or any(kind in _LISTS for _, _, kind in _listed(db, typed))
+    return id_meant(db, typed) if is_known else None
+
+
 def spellings_of(db: Database, person_id: str) -> list[str]:
     """That of `id_meant` first. A list may have had the ID in another case before they were enrolled."""
     meant = id_meant(db, person_id)

@@ -156,5 +156,5 @@ def test_an_account_is_found_by_name_and_a_layout_is_not_removed_at_one_tap(base
     admin.see("Remove Withdrawal?")
     assert list(base.layouts.areas()) == ["Withdrawal"]
     admin.press("Remove it")
-    admin.see("Show the device a blank")
+    admin.see("Show the device one of each")
     assert base.layouts.areas() == {}

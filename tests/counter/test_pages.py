@@ -178,22 +178,21 @@ def test_a_files_amounts_are_asked_about(base, staff):
 def test_an_admin_describes_a_paper_and_clerks_are_offered_it(base, staff):
     chance, admin = np.random.default_rng(0), staff("admin")
     blank = encode_png(scenes.scanned(scenes.form(chance), chance))
-    draft = admin.post(f"{ACCOUNTS}/papers", blank=(blank, "blank.png")).request.path
+    draft = admin.post(papers := "/staff/papers", blank).request.path
     assert "overlaps" in admin.post(draft, areas="21,28,79,72; 50,28,79,72").text
-    assert admin.get(f"{draft}.png").data.startswith(b"\x89PNG")
-    admin.post(draft, name="Withdrawal", areas="21,28,79,72", save="")
-    assert "21,28,79,72" in admin.post(f"{ACCOUNTS}/papers", change="Withdrawal").text
+    assert admin.get(f"{draft}/sample.png").data.startswith(b"\x89PNG")
+    assert "kept whole" in admin.post(draft, areas="21,28,79,72").text
+    admin.post(f"{draft}/check", name="Withdrawal")
+    assert "21,28,79,72" in admin.post(papers, change="Withdrawal").text
     other = admin.post(SLIPS, slip(A), account="100", reference="R1", amount="5", layout="Withdrawal")
     assert "does not look like the chosen form" in other.text
     assert 'value="Withdrawal" selected' in admin.get(SLIPS).text
-    first, second = (admin.post(f"{ACCOUNTS}/papers", change="Withdrawal").request.path for _ in range(2))
-    seen = admin.shown(removal := f"{ACCOUNTS}/papers/removal?name=Withdrawal")
-    assert "is saved" in admin.post(first, areas="20,28,79,72", save="").text
-    assert admin.post(second, areas="22,28,79,72", save="").status_code == 409
-    assert (
-        "is now “20,28,79,72”" in admin.post(f"{ACCOUNTS}/papers/removal", name="Withdrawal", shown=seen).text
-    )
-    admin.confirm(f"{ACCOUNTS}/papers/removal", page=removal, name="Withdrawal")
+    first, second = (admin.post(papers, change="Withdrawal").request.path for _ in range(2))
+    seen = admin.shown(removal := f"{papers}/removal?name=Withdrawal")
+    assert "is saved" in admin.post(admin.post(first, areas="20,28,79,72").request.path).text
+    assert admin.post(admin.post(second, areas="22,28,79,72").request.path).status_code == 409
+    assert "is now “20,28,79,72”" in admin.post(f"{papers}/removal", name="Withdrawal", shown=seen).text
+    admin.confirm(f"{papers}/removal", page=removal, name="Withdrawal")
     assert base.layouts.areas() == {}
 
 

@@ -31,7 +31,8 @@ WRITES_A_FILE = r"destination\(|_hand_out\("
 RESTS_ON_NOTHING_SHOWN = """
     accounts.add audit.ask box.change box.claim box.power box.prepare_upgrade box.shut_down camera.watch
     checking.check checking.record_other_means counter.accounts.search counter.accounts.suspend
-    counter.layouts.begin counter.layouts.draft counter.slips.check counter.stacks.begin
+    layouts.begin layouts.draw layouts.check cards.begin cards.take_card enrolling.read_id
+    counter.slips.check counter.stacks.begin
     counter.stacks.discard counter.stacks.remove_page counter.stacks.take_page enrolling.add enrolling.begin
     enrolling.cancel enrolling.retake enrolment_sheets.stop enrolment_sheets.take_list
     enrolment_sheets.take_scans exams.describe_own_sheet exams.find exams.read_sheets
@@ -96,7 +97,8 @@ def test_a_file_has_an_entry_only_if_it_is_written_and_shows_no_signature(
     assert tried == writing - {
         "imports.people.export",
         "imports.mandates.export",
-    }  # the three share a view
+        "cards.export",
+    }  # the four share a view
 
 
 def test_a_page_that_is_out_of_date_does_nothing(admin, forms, base):

@@ -6,7 +6,7 @@ import pytest
 from sigedge.cases.measuring import Offer
 from sigedge.errors import StaleError
 from sigedge.imaging.decoding import encode_png
-from sigedge.imports import people, service
+from sigedge.imports import scratch, service
 from sigedge.imports.people import PeopleImport
 from sigedge.people.consent import Means
 from sigedge.people.profiles import search
@@ -62,7 +62,7 @@ def test_a_preview_foretells_the_outcome_and_changes_nothing(base, files, put, w
 def test_pictures_are_measured_once_where_there_is_room(base, files, put, work, monkeypatch, room, times):
     put("3.png", np.rot90(Writer(1).sign(3), 2))
     measured, measure = [], Offer.of
-    monkeypatch.setattr(people, "MOST_KEPT_BYTES", room)
+    monkeypatch.setattr(scratch, "MOST_KEPT_BYTES", room)
     monkeypatch.setattr(Offer, "of", lambda label, file: measured.append(label) or measure(label, file))
     previewed(base, both := work())
     service.carry_out(base, ADMIN, both)

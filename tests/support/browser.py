@@ -127,6 +127,12 @@ class Browser:
             self.chromium.execute_cdp_cmd("Input.dispatchTouchEvent", touch)
         self.chromium.execute_cdp_cmd("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
 
+    def drag(self, start, end):
+        """With one finger."""
+        for kind, points in (("Start", [start]), ("Move", [end]), ("End", [])):
+            touch = {"type": f"touch{kind}", "touchPoints": [{"x": x, "y": y} for x, y in points]}
+            self.chromium.execute_cdp_cmd("Input.dispatchTouchEvent", touch)
+
     def keys(self, *keys):
         ActionChains(self.chromium, duration=0).send_keys(*keys).perform()
 

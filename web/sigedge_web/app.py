@@ -13,6 +13,7 @@ from sigedge_web import (
     audit,
     backups,
     camera,
+    cards,
     checking,
     counter,
     enrolling,
@@ -20,6 +21,7 @@ from sigedge_web import (
     exams,
     home,
     imports,
+    layouts,
     leads,
     learning,
     people,
@@ -66,6 +68,8 @@ def create_app(
     app.register_blueprint(exams.routes())
     app.register_blueprint(people.routes())
     app.register_blueprint(imports.routes())
+    app.register_blueprint(cards.routes())
+    app.register_blueprint(layouts.routes())
     app.register_blueprint(checking.routes())
     app.register_blueprint(accounts.routes())
     app.register_blueprint(accounts.own_routes())

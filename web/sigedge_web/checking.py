@@ -30,6 +30,7 @@ def routes() -> Blueprint:
             picture, *others = camera.pictures()
             if others:
                 raise InvalidInputError(_("Choose one file."))
+            person_id = person_id or service.id_claimed_by(case_base(), picture)
             return _onwards(service.check(case_base(), signed_in(), picture, person_id))
         return form()
 

@@ -10,6 +10,7 @@ from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import NotFound
 
 from sigedge import InvalidInputError
+from sigedge.checks.printed_ids import PaperIds
 from sigedge.language import _
 from sigedge.people import service
 from sigedge.people.enrolment import MOST, Draft
@@ -27,9 +28,21 @@ def routes() -> Blueprint:
     enrolling = Blueprint("enrolling", __name__, url_prefix="/staff/enrol")
 
     @enrolling.get("")
-    def who() -> str:
+    def who(printed: PaperIds | None = None) -> str:
+        read = {each: each for each in printed.known or printed.unlisted} if printed else {}
         lengths = {"longest_id": LONGEST_ID, "longest_name": LONGEST_NAME}
-        return render_template("enrolling/who.html", drafts=_drafts(), **lengths)
+        return render_template("enrolling/who.html", drafts=_drafts(), printed=printed, read=read, **lengths)
+
+    @enrolling.get("/from-card")
+    def from_card() -> str:
+        return render_template("enrolling/from_card.html")
+
+    @enrolling.post("/from-card")
+    def read_id() -> str:
+        """It only fills in the field, which staff compare with the card."""
+        with problems.shown(), camera.retaking(InvalidInputError):
+            return who(service.ids_on_card(case_base(), camera.pictures()[0]))
+        return from_card()
 
     @enrolling.post("")
     def begin() -> ResponseReturnValue:

@@ -1,4 +1,4 @@
-"""The three imports: choose, preview, go ahead. One of each is open, and colleagues can follow it."""
+"""The imports: choose, preview, go ahead. One of each is open, and colleagues can follow it."""
 
 import secrets
 import threading
@@ -50,7 +50,7 @@ class _Step:
         return {N_("file"): self.work.name, N_("preview"): fingerprint(self.key)}
 
 
-class _OpenImport:
+class OpenImport:
     def __init__(self) -> None:
         self.step: _Step | None = None
         self.was_erased = False  # the last one was closed because of an erasure
@@ -124,36 +124,43 @@ class _OpenImport:
 
 def routes() -> Blueprint:
     imports = Blueprint("imports", __name__)
-    people = _flow("people", "/staff/import", Permission.IMPORT_PEOPLE, _chosen_people, ".choose")
-    lists = _flow(
+    people = flow("people", "/staff/import", Permission.IMPORT_PEOPLE, _chosen_people, ".choose")
+    lists = flow(
         "candidates",
         "/staff/sittings/import",
         Permission.IMPORT_CANDIDATES,
         lambda: CandidateImport(_chosen_file("list")),
         "exams.listing",
     )
-    mandates = _flow(
+    mandates = flow(
         "mandates",
         "/staff/counter/accounts/import",
         Permission.IMPORT_MANDATES,
         lambda: MandateImport(_chosen_file("file")),
         "counter.accounts.listing",
     )
-    for flow in (people, only_for(Job.EXAMS, lists), only_for(Job.COUNTER, mandates)):
-        imports.register_blueprint(flow)
+    for each in (people, only_for(Job.EXAMS, lists), only_for(Job.COUNTER, mandates)):
+        imports.register_blueprint(each)
     return imports
 
 
-def _flow(kind: str, address: str, needed: Permission, chosen: Callable[[], Import], then: str) -> Blueprint:
-    """`then` is the page on which what was imported can be seen."""
-    flow, opened = Blueprint(kind, __name__, url_prefix=address), _OpenImport()
+def flow(
+    kind: str,
+    address: str,
+    needed: Permission,
+    chosen: Callable[[], Import],
+    then: str,
+    shared: OpenImport | None = None,
+) -> Blueprint:
+    """`then` is the page on which what was imported can be seen. Further pages may use `shared`."""
+    pages, opened = Blueprint(kind, __name__, url_prefix=address), shared or OpenImport()
 
-    @flow.before_app_request
+    @pages.before_app_request
     def forget_if_due() -> None:
         with suppress(StorageError):
             opened.forget_if_due()
 
-    @flow.get("")
+    @pages.get("")
     @requires(needed)
     def choose() -> str:
         step, endings = opened.find(), ",".join(SUFFIXES)
@@ -163,14 +170,16 @@ def _flow(kind: str, address: str, needed: Permission, chosen: Callable[[], Impo
 
     @requires(needed)
     def begin() -> ResponseReturnValue:
+        if "feed" in request.form and kind == "cards":
+            return redirect(url_for(".feed", layout=request.form.get("layout")), 303)
         with problems.shown():
             opened.preview(chosen(), {})
             return _to(".follow")
         return choose()
 
-    flow.post("")(bulk_uploads(begin) if kind == "people" else begin)
+    pages.post("")(bulk_uploads(begin) if needed == Permission.IMPORT_PEOPLE else begin)
 
-    @flow.get("/preview")
+    @pages.get("/preview")
     @requires(needed)
     def follow() -> ResponseReturnValue:
         if not (step := opened.find()):
@@ -181,13 +190,14 @@ def _flow(kind: str, address: str, needed: Permission, chosen: Callable[[], Impo
             "imports/report.html", kind=kind, step=step, is_running=is_running, tables=tables
         )
 
-    @flow.post("/go-ahead")
+    @pages.post("/go-ahead")
     @requires(needed)
     def go_ahead() -> ResponseReturnValue:
         """An answer that the preview was not made with brings another preview, and imports nothing."""
         with problems.shown(), opened.as_shown() as step:
             work = step.work
-            if (changed := work.answers.changed_by(request.form)) or "again" in request.form:
+            is_corrected = work.is_read and not (work.is_previewed or step.is_import or step.fault)
+            if (changed := work.answers.changed_by(request.form)) or "again" in request.form or is_corrected:
                 opened.preview(work, {**work.answers.given, **changed})
                 if "again" not in request.form:
                     flash(_("Nothing is imported yet. Here is the preview with those answers."), "info")
@@ -197,7 +207,7 @@ def _flow(kind: str, address: str, needed: Permission, chosen: Callable[[], Impo
                 opened.carry_out(work)
         return _to(".follow")
 
-    @flow.post("/stop")
+    @pages.post("/stop")
     @requires(needed)
     def stop() -> ResponseReturnValue:
         with problems.shown(), opened.as_shown() as step:
@@ -205,7 +215,7 @@ def _flow(kind: str, address: str, needed: Permission, chosen: Callable[[], Impo
             step.task.wait(1)
         return _to(".follow")
 
-    @flow.post("/close")
+    @pages.post("/close")
     @requires(needed)
     def close() -> ResponseReturnValue:
         with problems.shown(), opened.as_shown() as step:
@@ -215,7 +225,7 @@ def _flow(kind: str, address: str, needed: Permission, chosen: Callable[[], Impo
             return _to(then if step.is_import else ".choose")
         return _to(".follow")
 
-    @flow.post("/problems")
+    @pages.post("/problems")
     @requires(needed)
     def export() -> ResponseReturnValue:
         with opened.as_shown() as step:
@@ -223,7 +233,7 @@ def _flow(kind: str, address: str, needed: Permission, chosen: Callable[[], Impo
                 service.export_report(case_base(), signed_in(), step.work, files.destination())
             )
 
-    return flow
+    return pages
 
 
 def _to(endpoint: str) -> ResponseReturnValue:
@@ -249,6 +259,14 @@ def _chosen_file(field: str) -> File:
 
 
 def _chosen_people() -> PeopleImport:
+    return PeopleImport(chosen_pictures(), chosen_roster(), is_at_kiosk=True)
+
+
+def chosen_roster() -> File | None:
+    return _chosen_file("roster") if files.chosen("roster") else None
+
+
+def chosen_pictures() -> Path | File | list[File]:
     pictures: Path | File | list[File]
     match files.chosen("pictures"), files.chosen("folder"):
         case [], inside if inside:
@@ -259,6 +277,4 @@ def _chosen_people() -> PeopleImport:
             pictures = File(archive.name, archive.read())
         case _:
             raise InvalidInputError(_("Choose one folder, or one zip."))
-    return PeopleImport(
-        pictures, _chosen_file("roster") if files.chosen("roster") else None, is_at_kiosk=True
-    )
+    return pictures

@@ -77,6 +77,12 @@ class SettingsForm(PageForm):
         description=N_("Usually left empty."),
         render_kw={"dir": "ltr"},
     )
+    paper_ids = RadioField(
+        N_("Read the ID from the paper"),
+        name="paper-ids",
+        choices=lambda: translated({"off": N_("Off"), "codes": N_("Barcodes"), "print": N_("Print too")}),
+        description=N_("For a check that is given no ID. Reading print takes longer."),
+    )
     sound = RadioField(N_("A sound with each result"), choices=lambda: translated(_OFF_OR_ON))
     language = SelectField(N_("Language"), choices=lambda: list(language.offered().items()))
 

@@ -102,7 +102,7 @@ def _check(base: CaseBase, person_id: str | None) -> Outcome:
         picture = kiosk().capture.capture()
         if kiosk().staff_at_camera.is_waiting():  # again, because a capture takes time
             raise CaptureError(_(_TAKEN))
-        return job.check(base, picture, person_id)
+        return job.check(base, picture, person_id or service.id_claimed_by(base, picture))
     except NoSignatureError as advice:
         camera.retake(advice)
         return Outcome("retry", _("Try again"), sentence(advice), then="same_id")
