@@ -20,7 +20,7 @@ from sigedge.forms.sheets import BOX_PLACES, enrolment_sheets
 from sigedge.imaging.decoding import read_grey
 from sigedge.roles import Role, Staff
 from sigedge.synthetic import Writer
-from support import paper, scenes
+from support import cards, paper, scenes
 from support.client import PASSWORD
 from support.writers import picture
 
@@ -136,9 +136,19 @@ def samples():
     sign(2, "slip.png", start=10)
 
 
-def forms():
+def one_cheque():
     enrol("0042", 2)
     cheque((0.64, 0.57, 0.94, 0.78), [2], "photo.jpg")
+
+
+def old_cards():
+    Image.fromarray(cards.sample_of(cards.PRINTED)).save("sample.jpg")
+    Image.fromarray(cards.card_of(cards.PRINTED, "400101", 1)).save("stack.pdf", resolution=150)
+    Image.fromarray(cards.card_of(cards.PRINTED, "400202", 2)).save("one-card.jpg")
+    Path("holders.csv").write_text("ID,Name\n400101,Synthetic One\n")
+
+
+def forms():
     Path("class.csv").write_text("ID,Name\n0043,Synthetic Two\n0044,Synthetic Three\n")
     boxes = [[SheetCell((left + 13, top + 12), (60, 30))] for left, top in BOX_PLACES]
     for person_id, writer, name in (
@@ -209,11 +219,13 @@ SCENES = {
     "README.md": first_steps,
     "audit.md": one_person,
     "backup.md": backed_up,
+    "cards.md": old_cards,
     "commands.md": one_doubt,
     "counter.md": branch,
     "doctor.md": one_person,
     "evaluate.md": samples,
     "exams.md": hall,
+    "layouts.md": one_cheque,
     "lists.md": other_headings,
     "leads.md": enrolled_twice,
     "paper.md": forms,
@@ -247,5 +259,5 @@ def test_the_commands_run(page, tmp_path, monkeypatch):
             sitting = re.search(r"^[0-9a-f]{6}\b", said, re.MULTILINE)[0]
         if command.startswith(("fleet join", "fleet take-over")):
             code = re.search(r"code is ([\w-]+)", said)[1]
-        if command in ("review list", "leads list"):
+        if command in ("review list", "leads list", "intake list"):
             key = said.split()[0]

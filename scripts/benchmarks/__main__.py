@@ -9,6 +9,7 @@ import click
 from benchmarks import (
     absence,
     accuracy,
+    cards,
     copies,
     days,
     forecast,
@@ -26,6 +27,7 @@ from benchmarks.latency.timing import Plan
 from benchmarks.signers import Signer, read_sets
 from benchmarks.tables import table
 
+_CARD_KINDS = ["drawn", "cheques", "sheets"]
 _data = click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
 _seed = click.option("--seed", default=0, help="Chooses which signatures are the specimens.")
 _writers = click.option(
@@ -182,6 +184,18 @@ def absence_(data: Path, fonts: list[str], writers: int | None) -> Iterable[str]
 def sign_in_(data: Path, writers: int | None, pages: int, seed: int) -> Iterable[str]:
     """Attendance from simulated sign-in sheets of many kinds, with nobody enrolled."""
     return sign_in.measure(_everyone(data, seed, writers), pages, seed)
+
+
+@main.command("cards")
+@_data
+@click.argument("kinds", type=click.Choice(_CARD_KINDS), nargs=-1)
+@click.option("--writers", type=click.IntRange(4), default=24, help="From each set.")
+@click.option("--designs", type=click.IntRange(1), default=8, help="How many are drawn.")
+@click.option("--seed", type=click.IntRange(0), default=100, help="Of the first design.")
+def cards_(data: Path, kinds: list[str], writers: int, designs: int, seed: int) -> Iterable[str]:
+    """Matches after an import of cards, against those after enrolling the same signatures clean."""
+    signers = [each for own in read_sets(data, seed).values() for each in own[-writers:]]
+    return cards.measure(data, signers, range(seed, seed + designs), kinds or _CARD_KINDS)
 
 
 @main.command("methods")
