@@ -55,7 +55,7 @@ def decrypted(file: bytes, passphrase: str) -> bytes:
     try:
         return b"".join(cipher.decrypt(*each, None) for each in _chunks(payload[_NONCE:], _CHUNK + _TAG))
     except InvalidTag as error:
-        raise ValueError("it is altered or truncated") from error
+        raise ValueError("it is damaged or incomplete") from error
 
 
 def _wrapper(passphrase: str, salt: bytes, work_factor: int) -> ChaCha20Poly1305:
@@ -64,8 +64,8 @@ def _wrapper(passphrase: str, salt: bytes, work_factor: int) -> ChaCha20Poly1305
         return ChaCha20Poly1305(stretch.derive(passphrase.encode(errors="surrogatepass")))
     except MemoryError as error:
         raise InvalidInputError(
-            f"this passphrase takes {2**work_factor // 1024} MB of free memory: "
-            "close other programs, or use a computer that has more"
+            f"this passphrase needs {2**work_factor // 1024} MB of free memory: close other programs, or "
+            "use a computer that has more"
         ) from error
 
 

@@ -30,10 +30,10 @@ ENCRYPTED = ".age"
 _CAUSES = {
     errno.ENOSPC: "it is full",
     errno.EROFS: "it is read-only",
-    errno.EFBIG: "FAT32 takes no file over 4 GiB, so use an exFAT stick",
+    errno.EFBIG: "a FAT32 stick cannot hold a file over 4 GiB, so use an exFAT stick",
     errno.ENODEV: "the stick was removed",
     errno.ENOTCONN: "the stick was removed",  # under a FUSE driver
-    errno.EIO: "it is full, faulty or pulled out",  # Linux's FAT driver can give this when full too
+    errno.EIO: "it is full, faulty or removed",  # Linux's FAT driver can give this when full too
 }
 
 

@@ -132,5 +132,5 @@ def _clean(text: str, what: str, longest: int) -> str:
     if len(text) > longest:
         raise InvalidInputError(f"{what} can have at most {longest} characters")
     if any(unicodedata.category(character) in ("Cc", "Cs") for character in text):
-        raise InvalidInputError(f"{what} cannot hold control characters or undecodable bytes: {text!r}")
+        raise InvalidInputError(f"{what} has characters that cannot be used: {text!r}")
     return text

@@ -94,7 +94,9 @@ def _subjects(db: Database, text: str) -> list[str]:
         return subjects
     found = people.search(db, text, most=MOST_PEOPLE + 1)
     if len(found) > MOST_PEOPLE:
-        raise InvalidInputError(f"that fits more than {MOST_PEOPLE} people: give an ID, or more of the name")
+        raise InvalidInputError(
+            f"that matches more than {MOST_PEOPLE} people: give an ID, or more of the name"
+        )
     return [subject for profile in found for subject in _of_id(db, profile.person.person_id)]
 
 

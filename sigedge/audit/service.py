@@ -57,7 +57,7 @@ def export_spreadsheet(
     by.require(Permission.EXPORT_AUDIT)
     positions = _positions(base, wanted, MOST_ENTRIES + 1)
     if len(positions) > MOST_ENTRIES:
-        raise InvalidInputError(f"a spreadsheet takes at most {MOST_ENTRIES:,} entries: choose fewer days")
+        raise InvalidInputError(f"a spreadsheet can hold at most {MOST_ENTRIES:,} entries: choose fewer days")
     if not positions:
         raise InvalidInputError("that search found nothing, so there is nothing to export")
     content = workbook({"Audit trail": _rows(base, positions[::-1])})

@@ -75,7 +75,7 @@ class _Digesting:
 
 
 def decrypt(file: Path, passphrase: str, target: Path) -> None:
-    spoiled = SpoiledBackupError(f"{file} is not a backup, or is altered or truncated")
+    spoiled = SpoiledBackupError(f"{file} is not a backup, or is damaged or incomplete")
     try:
         with zipfile.ZipFile(file) as archive:
             if _small_part(archive, _VERSION).split() != [b"sigedge", b"backup", b"%d" % FORMAT]:

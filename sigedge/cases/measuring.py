@@ -78,7 +78,7 @@ class Offers:
         """
         listed = [images] if isinstance(images, str | bytes | os.PathLike | np.ndarray) else list(images)
         if not 0 < len(listed) <= MOST_IMAGES:
-            raise InvalidInputError(f"an enrolment takes from 1 to {MOST_IMAGES} images, not {len(listed)}")
+            raise InvalidInputError(f"an enrolment needs from 1 to {MOST_IMAGES} images, not {len(listed)}")
         labels = [_label(image, position) for position, image in enumerate(listed)]
         usable: dict[int, Offer] = {}
         rejected: dict[int, SigedgeError] = {}

@@ -147,9 +147,11 @@ def take_over(yes: bool) -> None:
         planned = service.preview_take_over(base, at_the_terminal())
         click.echo("\n".join(wording.take_over(planned)))
         if not yes:
-            click.confirm("Replace the authority?", abort=True, err=True)
+            click.confirm("Make this the admin's device?", abort=True, err=True)
         code = service.take_over(base, at_the_terminal(), planned.shown)
-    click.echo(f"This is now the admin's device. The new authority's code is {code}. Write it down.")
+    click.echo(
+        f"This is now the admin's device. The code of the new admin's device is {code}. Write it down."
+    )
     click.echo("Sync this device, and back it up. Then use 'sigedge fleet accept' on each of the others.")
 
 
@@ -162,7 +164,7 @@ def accept(stick: Path, code: str) -> None:
 
     with open_base() as base:
         service.accept_authority(base, at_the_terminal(), stick, code)
-        click.echo("This device now follows the new authority.")
+        click.echo("This device now accepts the new admin's device.")
         sync_and_tell(base, stick)
 
 
@@ -221,7 +223,7 @@ def status(as_json: bool) -> None:
         else:
             click.echo(_described(device))
     if now.authority_code and not as_json:
-        click.echo(f"The authority's code is {now.authority_code}.")
+        click.echo(f"The code of the admin's device is {now.authority_code}.")
     if not devices and not as_json:
         click.echo(
             "This device is in no fleet: see 'sigedge fleet create' and 'sigedge fleet join'.", err=True

@@ -155,7 +155,7 @@ def _merge(base: "CaseBase", dispute: "Dispute", main: int | None, yes: bool) ->
     if dispute.takes_a_choice:
         _list(dispute)
         if main is None and (yes or not sys.stdin.isatty()):
-            raise click.ClickException("the records differ in their name, note or hand: add --main N")
+            raise click.ClickException("the records differ in their name, note or handwriting: add --main N")
         if main is None:
             main = click.prompt("Which record is the main one?", type=int, err=True)
     key = None if main is None else _numbered(dispute, main)
@@ -210,7 +210,7 @@ def _tell(report: "SyncReport", took: str, erased: str) -> None:
     if report.incoming["set_aside"]:
         warn("see 'sigedge audit --kind set-aside'. The admin can accept more by revoking with --last")
     if report.disputed:
-        warn(f"{counted(report.disputed, 'disputed ID')} cannot match yet: see 'sigedge disputes'")
+        warn(f"{counted(report.disputed, 'disputed ID')} cannot match yet")
     _warn_of_suspensions(report.suspended)
     if report.waiting:
         warn(f"{counted(report.waiting, 'bundle')} cannot be used here yet: sync the others, then this again")

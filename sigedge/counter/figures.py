@@ -141,5 +141,5 @@ def _clean(text: str, what: str) -> str:
     if len(text) > LONGEST_ID:
         raise InvalidInputError(f"{what} can have at most {LONGEST_ID} characters")
     if not text.isprintable():
-        raise InvalidInputError(f"{what} cannot hold control characters: {text!r}")
+        raise InvalidInputError(f"{what} has characters that cannot be used: {text!r}")
     return text

@@ -29,7 +29,7 @@ _OVERRIDES = (
     "Reference",
     "Amount",
     "Signatory",
-    "The device's advice",
+    "The device's result",
     "Decision",
     "By",
     "Reason",

@@ -55,9 +55,9 @@ INELIGIBLE = {
     Ineligibility.NOT_YET: N_("not valid yet"),
 }
 _ADVICE = {
-    Decision.MATCH: N_("The device said match."),
-    Decision.REVIEW: N_("The device said review."),
-    Decision.NO_MATCH: N_("The device said no match."),
+    Decision.MATCH: N_("The result was “match”."),
+    Decision.REVIEW: N_("The result was “review”."),
+    Decision.NO_MATCH: N_("The result was “no match”."),
 }
 FAILED_BEFORE = N_("An earlier picture of this reference had a signature that did not match.")
 _MET = {

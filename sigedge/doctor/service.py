@@ -360,7 +360,7 @@ def take_way_back(
     by.require(Permission.RESTORE)
     if way not in (ways := ways_back(home, sticks, is_full=is_full)):
         raise InvalidInputError(_("Choose what to do."))
-    label = N_("way back")
+    label = N_("choice of what to do")
     require_unchanged(shown and {label: shown.get(way, "")}, {label: ways[way]})
     kind, _colon, name = way.partition(":")
     if kind in ("room", "all-room"):

@@ -29,10 +29,12 @@ from sigedge.spreadsheets.roster import read_ids
 from sigedge.text import folded, natural_order
 
 _AGREEING, _AMPLE = 3, 6  # signatures that settle where a page lies; two do if none dissents
-_NO_TABLE = "No corner marks were found, and no ruled table. Show the whole sheet, flat and in focus."
+_NO_TABLE = (
+    "No corner marks were found, and no ruled table. The picture must show the whole sheet, flat and sharp."
+)
 _NO_IDS = (
-    "No corner marks were found, and no column of this sitting's IDs. Show the whole sheet, flat and in "
-    "focus. If it has no IDs, say which column is signed."
+    "No corner marks were found, and no column of this sitting's IDs. The picture must show the whole "
+    "sheet, flat and sharp. If it has no IDs, say which column is signed."
 )
 _CUT_OFF = "The table is cut off at row {}. Any rows beyond it were left out, so scan those too."
 _UNPLACED = (
@@ -209,7 +211,7 @@ class OwnSheetReader:
 
 def _require_in_sight(page: RuledPage, box: Floats, number: int) -> None:
     if not page.is_in_sight(box):
-        raise SheetError(f"Row {number} is covered, under glare or out of view. Scan the page again.")
+        raise SheetError(f"Row {number} is hidden, too bright or outside the picture. Scan the page again.")
 
 
 def _column(page: RuledPage, grid: Grid, sheet: OwnSheet) -> tuple[list[Floats], list[RowWriting]]:
@@ -227,5 +229,5 @@ def _require_agreement(found: OwnPage, printed: SignInSheet) -> None:
     ]
     if not (agree and all(agree)):
         raise SheetError(
-            "The printed IDs are not in the order that was given. Photograph the page again, closer."
+            "The printed IDs are not in the order that was given. Scan the page again, with more detail."
         )

@@ -23,7 +23,9 @@ def paired(rows: Sequence[SignInRow], orders: Sequence[list[str]]) -> list[str |
     read = {at: row.printed.person_id for at, row in enumerate(rows) if row.printed.person_id}
     for person_id, count in Counter(read.values()).items():
         if count > 1:
-            raise SheetError(f"Two rows seem to have the ID {person_id}. Photograph the page again, closer.")
+            raise SheetError(
+                f"Two rows seem to have the ID {person_id}. Scan the page again, with more detail."
+            )
     order = max(orders, key=lambda order: _steps_in_order(order, read))
     offsets = {at: order.index(person_id) - at for at, person_id in read.items() if person_id in order}
     elsewhere = set(order) - set(read.values())
@@ -41,7 +43,8 @@ def paired(rows: Sequence[SignInRow], orders: Sequence[list[str]]) -> list[str |
             not printed.is_clear and _may_be_listed(printed, elsewhere, at, list(read))
         ):
             raise SheetError(
-                f"The ID on row {row.number} cannot be read for certain. Photograph the page again, closer."
+                f"The ID on row {row.number} cannot be read for certain. Scan the page again, with more "
+                "detail."
             )
         else:
             found.append(None)

@@ -24,7 +24,7 @@ from sigedge.results import Status
 from sigedge.store import clock, events, records
 from sigedge.store.registry import Payload
 
-_DISMISSED = N_("Sent away or mistyped")
+_DISMISSED = N_("Sent elsewhere, or ID mistyped")
 _ACROSS, _HEIGHT = 3, 30  # pictures in a row, and millimetres
 _LARGEST = (700, 400)  # pixels
 
@@ -182,7 +182,7 @@ def _describe(report: PdfReport, line: RegisterLine) -> None:
         facts[_("Note")] = note
     report.facts(facts)
     history = [
-        [wording.moment(check.time, check.clock_in_doubt), _("Tried"), check.actor, _(check.reason)]
+        [wording.moment(check.time, check.clock_in_doubt), _("Attempt"), check.actor, _(check.reason)]
         for check in line.failed_tries
     ] + [
         [wording.moment(e.time, e.clock_in_doubt), wording.deed(e), e.actor, wording.account(e)]

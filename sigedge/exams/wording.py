@@ -200,7 +200,7 @@ def enrolled_as(unready: UnreadyCandidate) -> str:
     person_id, name = unready.enrolled_as
     if person_id == unready.candidate.person_id:
         return _("This ID is enrolled as %(name)s.", name=name)
-    return _("Does the list mean %(who)s?", who=f"{person_id} ({name})" if name else person_id)
+    return _("Did the list mean %(who)s?", who=f"{person_id} ({name})" if name else person_id)
 
 
 def not_today(starting: list[Sitting]) -> list[str]:

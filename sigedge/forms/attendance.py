@@ -141,7 +141,9 @@ class ScannedAttendance:
                 paper, darkness, box[[0, 2]].ravel()
             ):
                 row = number // len(rows[0].boxes) + 1
-                raise SheetError(f"Row {row} is covered, under glare or out of view. Scan the page again.")
+                raise SheetError(
+                    f"Row {row} is hidden, too bright or outside the picture. Scan the page again."
+                )
         cells = boxes + [_corners(row.label) for row in rows]
         rules = [
             rule

@@ -22,7 +22,7 @@ CODE_PLACE, CODE_SIDE = (132, 14), 44  # millimetres
 BOX_SIZE = (87, 54)
 BOX_PLACES = [(left, top) for top in (78, 137, 196) for left in (15, 108)]
 MOST_BOXES = 100
-NO_BOXES = "No boxes were found. Show the whole sheet, flat and in focus."
+NO_BOXES = "No boxes were found. The picture must show the whole sheet, flat and sharp."
 _SIDE = 2700  # pixels
 
 _LEFT, _WIDTH = 32, 94  # millimetres, of the heading

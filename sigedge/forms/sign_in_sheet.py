@@ -173,7 +173,7 @@ def _require_one_id_each(page: RuledPage, labels: list[Floats], first: int) -> N
             halves = [np.r_[label[:2], middle[2:]], np.r_[middle[:2], label[2:]]]
             if all(_FIGURES.search(_text(looks)) for looks in _read(page, halves, _FIRST_LOOKS)):
                 raise SheetError(
-                    f"The rule below row {row - first + 1} is too faint. Draw it in, and scan the page again."
+                    f"The line below row {row - first + 1} is too faint. Draw it in, and scan the page again."
                 )
 
 

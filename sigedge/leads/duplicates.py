@@ -76,7 +76,7 @@ class Parting:
 def plan_merge(db: Database, main_id: str, duplicate_id: str) -> DuplicateMerge:
     main, duplicate = (records.undisputed_key_of(db, each) for each in (main_id, duplicate_id))
     if main == duplicate:
-        raise InvalidInputError(_("A merge takes two different IDs."))
+        raise InvalidInputError(_("A merge needs two different IDs."))
     spelt = spellings.spellings_of(db, duplicate_id)
     if any(records.is_guarded(db, each) for each in spelt):
         said = N_("A mandate lists %(id)s. Keep that ID, or change the mandate first.")

@@ -275,4 +275,4 @@ def owner_of(sheet: Sheet, given_id: str | None) -> str:
         return person_id
     if sheet.is_ours:
         raise InvalidInputError("The sheet's code cannot be read. Scan it again, or give the ID.")
-    raise InvalidInputError("No corner marks and code were found. Show the whole sheet, or give the ID.")
+    raise InvalidInputError("No corner marks and code were found. Scan the whole sheet, or type the ID.")

@@ -27,7 +27,10 @@ class Account:
 
     @property
     def shown(self) -> Shown:
-        return {N_("role"): self.staff.role, N_("reach"): "fleet" if self.is_the_fleets else "device"}
+        return {
+            N_("role"): self.staff.role,
+            N_("choice of devices"): "fleet" if self.is_the_fleets else "device",
+        }
 
 
 def find(db: Database, name: str) -> Account | None:
@@ -130,7 +133,7 @@ def clean(name: str) -> str:
     if not cleaned or not key(cleaned) or len(cleaned) > LONGEST_NAME:
         raise InvalidInputError(f"a staff name needs 1 to {LONGEST_NAME} characters")
     if set(key(cleaned)) & set("()"):
-        raise InvalidInputError("a staff name cannot hold brackets")
+        raise InvalidInputError("a staff name cannot contain brackets")
     if key(cleaned) in _PROGRAMS:
         raise InvalidInputError(f"the audit trail keeps the name {cleaned!r} for sigedge itself")
     return cleaned

@@ -59,7 +59,9 @@ class PersonRenumbered(
     kind="person.renumbered",
     topics=_ENROLMENT,
     words=lambda fields: (
-        N_("Gave a new ID, to settle a dispute") if fields["apart"] else N_("Corrected the ID")
+        N_("Gave a new ID, because two people had the same one")
+        if fields["apart"]
+        else N_("Corrected the ID")
     ),
     steers_sync=True,
 ):
@@ -157,7 +159,7 @@ class SpecimenAdded(
         {
             "active": N_("Added a specimen"),
             "held": N_("Added a specimen, which is on hold because the handwriting looks different"),
-            "retired": N_("Added a specimen, which is not compared"),
+            "retired": N_("Added a specimen, which is not in use"),
         },
     ),
     has_file=True,
@@ -218,7 +220,9 @@ class SignatureWithdrawn(
         {
             "displaced": N_("Withdrew a learned specimen, to make room"),
             "discredited": N_("Withdrew a learned specimen, because its check was rejected"),
-            "unsupported": N_("Withdrew a learned specimen, because what it had matched is out of use"),
+            "unsupported": N_(
+                "Withdrew a learned specimen, because the specimen that it matched is no longer used"
+            ),
             None: N_("Withdrew a learned specimen"),
         },
     ),
@@ -602,8 +606,8 @@ class AttendanceEntered(
         "way",
         {
             "door": N_("Checked a candidate in at the door"),
-            "again": N_("Took a further signature at the door"),
-            "paper": N_("Entered a candidate from an attendance sheet"),
+            "again": N_("Took another signature at the door"),
+            "paper": N_("Recorded a candidate from an attendance sheet"),
         },
     ),
 ):
@@ -874,7 +878,7 @@ class FleetAccountSet(
         {
             "role": N_("Changed the role of the fleet's account %(staff_name)s to %(role)s"),
             "password": N_("Changed the password of the fleet's account %(staff_name)s"),
-            "authority": N_("Signed the fleet's account %(staff_name)s again, under the new authority"),
+            "authority": N_("Confirmed the fleet's account %(staff_name)s on the new admin's device"),
             None: N_("Added the account %(staff_name)s for the whole fleet, as %(role)s"),
         },
     ),
@@ -996,7 +1000,7 @@ class AuthorityOffered(
     Payload,
     kind="authority.offered",
     topics=_FLEET,
-    words=N_("Offered the fleet's authority to another device"),
+    words=N_("Chose another device to be the admin's device"),
 ):
     """The subject is a key of its own, which is erased once the offer is taken or withdrawn."""
 
@@ -1013,13 +1017,13 @@ class AuthorityReplaced(
     Payload,
     kind="authority.replaced",
     topics=_FLEET,
-    words=N_("Replaced the fleet's authority with a new one"),
+    words=N_("Replaced a lost or stolen admin's device"),
 ):
     pass
 
 
 class AuthorityAccepted(
-    Payload, kind="authority.accepted", topics=_FLEET, words=N_("Accepted the fleet's new authority")
+    Payload, kind="authority.accepted", topics=_FLEET, words=N_("Accepted the new admin's device")
 ):
     pass
 

@@ -44,7 +44,7 @@ def require_authority(db: Database) -> Ed25519PrivateKey:
         return key
     if db.execute("SELECT 1 FROM fleet").fetchone():
         raise NotAllowedError("that is for the whole fleet, so it is done on the admin's device")
-    raise NotAllowedError("this device is not in a fleet: see 'sigedge fleet create'")
+    raise NotAllowedError("this device is not in a fleet: start or join one first")
 
 
 def settings(db: Database) -> dict[str, str]:

@@ -123,7 +123,7 @@ def image(db: Database, specimen: str) -> bytes:
     if row := db.execute(query, [specimen]).fetchone():
         return bytes(row[0])
     if db.execute("SELECT 1 FROM specimens WHERE specimen = ?", [specimen]).fetchone():
-        raise UnreadableImageError("this specimen's picture was damaged, or has yet to reach this device")
+        raise UnreadableImageError("this specimen's picture was damaged, or has not reached this device yet")
     raise InvalidInputError(f"there is no specimen {specimen!r}")
 
 

@@ -121,7 +121,7 @@ AUTO_SYNC = Setting(
     "auto_sync",
     "off",
     lambda text: text == "on",
-    N_("Turned syncing as a stick is plugged in %(value)s"),
+    N_("Turned automatic sync %(value)s"),
     _one_of("auto-sync", lambda: ("on", "off")),
     is_policy=True,
 )

@@ -33,8 +33,8 @@ _HEADINGS = {
     events.FleetSettingSet.kind: "settings",
 }
 _RIVAL = (
-    "the fleet's authority was replaced on two devices, and it follows the other: "
-    "the devices of one side must leave the fleet, and join the other side"
+    "the admin's device was replaced twice, and it follows the other one: the devices of one side must "
+    "leave the fleet, and join the other side"
 )
 
 

@@ -140,7 +140,7 @@ class Fleet:
         for device in self.admissions:
             if code_of(device) == tidied_code(code):
                 return device
-        raise InvalidInputError(f"no device of this fleet has the code {code!r}: see 'sigedge fleet status'")
+        raise InvalidInputError(f"no device of this fleet has the code {code!r}")
 
     def sets_aside(self, device: str, counter: int) -> bool:
         limit = self.limits.get(device)

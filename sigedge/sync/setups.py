@@ -77,7 +77,7 @@ def read(path: Path, passphrase: str) -> tuple[Setup, Fleet]:
         )
         return setup, Fleet(said["fleet"], {}).joined(said["roll"])
     except (ValueError, KeyError, TypeError, AttributeError, pyrage.IdentityError) as error:
-        raise DamagedFileError("the set-up file is altered or truncated: prepare the stick again") from error
+        raise DamagedFileError("the set-up file is damaged or incomplete: prepare the stick again") from error
 
 
 def used_up(stick: Stick, fleet: Fleet, heads: dict[str, int]) -> list[Path]:

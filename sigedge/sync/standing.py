@@ -12,14 +12,14 @@ from sigedge.sync import (
 from sigedge.sync.membership import DeviceKeys, Fleet, FleetError
 from sigedge.text import clean_name
 
-IN_A_FLEET = "this device is already in a fleet: sync it, or use 'sigedge fleet leave' first"
-ASK_AGAIN = "use 'sigedge fleet join' here and 'sigedge fleet approve' on the admin's device"
+IN_A_FLEET = "this device is already in a fleet: sync it, or leave that fleet first"
+ASK_AGAIN = "ask to join here, and approve that on the admin's device"
 
 
 def keys_and_fleet(changes: Changes) -> tuple[DeviceKeys, Fleet]:
     """The admin's device admits itself: when it starts the fleet, and when it has been restored."""
     if not (fleet := membership.fleet_of(changes.db)):
-        raise FleetError("this device is not in a fleet: see 'sigedge fleet create' and 'sigedge fleet join'")
+        raise FleetError("this device is not in a fleet: start or join one first")
     keys, key = membership.keys(changes.db), policy.authority(changes.db)
     if key and keys.device not in fleet.admissions:
         fleet = fleet.admitting(key, membership.join_request(changes.db))
@@ -34,14 +34,14 @@ def require_member(fleet: Fleet, device: str) -> None:
         raise FleetError(f"this device has been revoked: to come back, {ASK_AGAIN}")
     if device not in fleet.members:
         raise FleetError(
-            "this device was restored, cloned or revoked, and its new identity needs approval: " + ASK_AGAIN
+            "this device was restored, copied or revoked, and its new identity needs approval: " + ASK_AGAIN
         )
 
 
 def as_admin(changes: Changes) -> tuple[Ed25519PrivateKey, Fleet]:
     keys, fleet = keys_and_fleet(changes)
     if not (key := policy.authority(changes.db)):
-        raise FleetError("only the admin's device, which holds the fleet's authority, can do that")
+        raise FleetError("only the admin's device can do that")
     require_member(fleet, keys.device)
     return key, fleet
 

@@ -19,11 +19,11 @@ from sigedge.store.log import canonical, is_signed
 from sigedge.sync.membership import DeviceKeys, JoinRequest
 
 FOLDER = "sigedge"
-_CAUSES = {errno.ENOSPC: "it is full", errno.EROFS: "it is read-only", errno.ENODEV: "it was pulled out"}
+_CAUSES = {errno.ENOSPC: "it is full", errno.EROFS: "it is read-only", errno.ENODEV: "it was removed"}
 FORMAT = 2  # the latest. A file is written in the earliest that can hold it.
 _LONGEST_LINE = 4 * 2**20
 _MOST_SHREDDED = 2**20  # bytes. An age file begins with its key.
-_DAMAGED = "it is altered or truncated"
+_DAMAGED = "it is damaged or incomplete"
 REQUEST_SUFFIX = ".request"
 # Release 0.1.0 takes this for a bundle that is too new. It names the file, says to upgrade, and goes on.
 _NOTE = "The list of the fleet's staff accounts and settings.bundle"

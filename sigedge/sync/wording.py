@@ -18,17 +18,17 @@ _MOST_NAMED = 10
 _NEXT_STEPS = {
     "set_up": N_("Take its set-up stick to it, and bring that back."),
     "first_sync": N_("Sync it for the first time, and bring the stick back."),
-    "accept_authority": N_("Sync it, and type the new authority's code there."),
+    "accept_authority": N_("Sync it, and type the code of the new admin's device there."),
     "take_authority": N_("Sync it, so that it becomes the admin's device. Then bring the stick back."),
-    "revoke": N_("It goes on under a new identity. Revoke this one, unless another device still uses it."),
+    "revoke": N_("It now has a new identity. Revoke this one, unless another device still uses it."),
     "tell_of_leavers": N_(
         "Sync it, and bring the stick back. Until then, %(names)s may still sign in there."
     ),
     "remove_leavers": N_("Remove its own account of %(names)s, whose account for the fleet was removed."),
     "mend": N_("Open Status on it, and do what that says."),
-    "sync": N_("Take a stick round to it and back."),
+    "sync": N_("Sync it with a stick, and bring the stick back here."),
     "upgrade": N_("Upgrade it."),
-    "back_up": N_("Back it up to a stick, because it holds the fleet's authority."),
+    "back_up": N_("Back it up to a stick, because it is the admin's device."),
 }
 
 
@@ -74,7 +74,7 @@ def health(device: "Device") -> str:
         return _("not reported")
     if device.faults:
         return _("fault: %(parts)s", parts=", ".join(device.faults))
-    return _("warning: %(parts)s", parts=", ".join(device.warnings)) if device.warnings else _("well")
+    return _("warning: %(parts)s", parts=", ".join(device.warnings)) if device.warnings else _("good")
 
 
 def refusals(report: "SyncReport") -> Iterator[str]:
@@ -94,13 +94,16 @@ def refusals(report: "SyncReport") -> Iterator[str]:
 def revocation(plan: "Revocation") -> Iterator[str]:
     yield from limit_change(plan.change)
     if plan.had_authority:
-        yield _("It may hold the fleet's authority. If a stranger may have it, replace the authority too.")
+        yield _(
+            "It may be able to act as the admin's device. If a stranger may have it, also use “Replace a "
+            "lost or stolen admin's device”."
+        )
 
 
 def limit_change(change: "LimitChange") -> Iterator[str]:
     """Of a revocation."""
     if not change.count:
-        yield _("No entry that is held here changes.")
+        yield _("Nothing on this device changes.")
         return
     yield (
         ngettext("%(num)d entry is set aside.", "%(num)d entries are set aside.", change.count)
@@ -115,7 +118,7 @@ def limit_change(change: "LimitChange") -> Iterator[str]:
             else _("These people come back: %(people)s.", people=some(people, 50))
         )
     if people := change.erased:
-        yield _("These people are erased, for good: %(people)s.", people=some(people, 50))
+        yield _("These people are permanently erased: %(people)s.", people=some(people, 50))
     if people := change.edited:
         yield _("Specimens, names, notes or suspensions change for: %(people)s.", people=some(people, 50))
 
@@ -140,7 +143,7 @@ def take_over(plan: "TakeOver") -> Iterator[str]:
 
 
 def merge_plan(plan: "MergePlan") -> Iterator[str]:
-    yield _("The records become one, for good.")
+    yield _("The records become one. This cannot be undone.")
     yield from merged_details(plan)
 
 
@@ -155,8 +158,10 @@ def merged_details(plan: "MergePlan") -> Iterator[str]:
         yield _("The person stays suspended.")
     if plan.held:
         yield ngettext(
-            "%(num)d specimen in another hand is held, and gives no match until staff confirm it.",
-            "%(num)d specimens in another hand are held, and give no match until staff confirm them.",
+            "%(num)d specimen in different handwriting is on hold, and gives no match until staff confirm "
+            "it.",
+            "%(num)d specimens in different handwriting are on hold, and give no match until staff confirm "
+            "them.",
             sum(map(len, plan.held.values())),
         )
 

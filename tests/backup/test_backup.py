@@ -74,7 +74,7 @@ def test_a_bad_backup_is_explained_and_changes_nothing(base, home, file):
         b"",
     ):
         file.write_bytes(spoiled)
-        with pytest.raises(sigedge.InvalidInputError, match="altered or truncated"):
+        with pytest.raises(sigedge.InvalidInputError, match="damaged or incomplete"):
             restore(file, "home", replace=True)
     with zipfile.ZipFile(file, "w") as newer:
         newer.writestr("format", "sigedge backup 2\n")

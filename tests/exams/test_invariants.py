@@ -134,7 +134,9 @@ class History:
         assert in_csv == in_rows
         sittings = rows_in(self._results(ResultsForm.WORKBOOK))["Sittings"]
         assert [list(each[4:9]) for each in sittings if each[1] == HERE.room] == [counts]
-        remarks = " ".join(cells[7] or "" for cells in book["Register"] + book["Sent away or mistyped"])
+        remarks = " ".join(
+            cells[7] or "" for cells in book["Register"] + book["Sent elsewhere, or ID mistyped"]
+        )
         assert [each for each in self.overrides if each not in remarks or each not in pdf] == []
         assert [each for each, _ in self.closings if wording.counted(each) not in pdf] == []
 

@@ -144,7 +144,7 @@ def test_only_whoever_sat_here_counts_as_not_listed(hall):
         True,
     )
     assert [cells[1] for cells in book["Register"][4:]] == [id_of(6)]
-    assert [cells[1] for cells in book["Sent away or mistyped"]] == [id_of(5), id_of(88), id_of(99)]
+    assert [cells[1] for cells in book["Sent elsewhere, or ID mistyped"]] == [id_of(5), id_of(88), id_of(99)]
     assert wording.remarks(line(hall, 5, NEXT_DOOR)) == []
 
 

@@ -56,7 +56,7 @@ def test_an_admin_walks_a_stick_round(on, device, stick):
 
 def test_a_refused_bundle_or_a_missing_stick_is_status_1(on, trio, stick):
     (stick / "sigedge" / "odd.bundle").write_bytes(b"")
-    assert "odd.bundle was refused: it is altered or truncated" in on("a", "sync", stick, "--yes", status=1)
+    assert "odd.bundle was refused: it is damaged or incomplete" in on("a", "sync", stick, "--yes", status=1)
     assert "no stick at" in on("a", "sync", stick / "nowhere", "--yes", status=1)
 
 

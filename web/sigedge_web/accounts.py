@@ -69,9 +69,7 @@ def routes() -> Blueprint:
                 for warning in removal.warnings():
                     flash(warning, "doubt")
                 if removal.was_the_fleets:
-                    return _done(
-                        _("%(name)s is removed here. Take a stick round the other devices.", name=name)
-                    )
+                    return _done(_("%(name)s is removed here. Now sync the other devices.", name=name))
                 return _done(_("%(name)s is removed.", name=name))
             service.reset_password(case_base(), signed_in(), name, new_password())
             return _done(_("%(name)s has a new password.", name=name))

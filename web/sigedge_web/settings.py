@@ -19,7 +19,7 @@ _STRICTNESS = {"lenient": N_("Lenient"), "standard": N_("Standard"), "strict": N
 _SHARED = "fleet"
 _OFF_OR_ON = {"off": N_("Off"), "on": N_("On")}
 _SOURCES = {
-    "auto": N_("Whatever is plugged in"),
+    "auto": N_("Automatic"),
     "picamera": N_("Pi camera"),
     "usb": N_("USB camera"),
     "scanner": N_("Scanner's glass"),
@@ -57,7 +57,7 @@ class SettingsForm(PageForm):
         render_kw={"type": "number", "min": 1, "max": 3650, "required": True},
     )
     appeal_days = StringField(
-        N_("Days for an appeal"),
+        N_("Days to keep a picture after a decision"),
         name="appeal-days",
         filters=[stripped],
         description=N_(

@@ -22,8 +22,8 @@ class ApprovalLimit(NamedTuple):
     def shown(self) -> Shown:
         return {
             N_("amount"): written_amount(self.amount),
-            N_("role that passes a doubt"): self.doubts,
-            N_("reach"): "fleet" if self.is_the_fleets else "device",
+            N_("role that approves a doubtful signature"): self.doubts,
+            N_("choice of devices"): "fleet" if self.is_the_fleets else "device",
         }
 
 

@@ -46,8 +46,8 @@ class NewAuthorityError(FleetError):
 
     def __init__(self) -> None:
         super().__init__(
-            "the stick says that the fleet has a new admin's device: an admin must type its code here, under "
-            "Fleet or with 'sigedge fleet accept'. If no admin made that change, use another stick"
+            "the stick says that the fleet has a new admin's device: an admin must type its code here, on "
+            "the Fleet page. If no admin made that change, use another stick"
         )
 
 
@@ -72,9 +72,9 @@ def _heir(changes: Changes, code: str) -> str:
     if heir == identity.peek(changes.db):
         raise FleetError("this is the admin's device already")
     if heir not in fleet.members or heir in fleet.successors:
-        raise FleetError("the authority can go only to a member that is in use, and not to a former identity")
+        raise FleetError("the new admin's device must be a member that is in use, not an old identity")
     if (name := devices.name_of(changes.db, heir)) in devices.ignoring_policy(changes.db):
-        raise FleetError(f"{name} runs a release that cannot take the authority: upgrade it, and sync it")
+        raise FleetError(f"{name} runs a release that cannot be the admin's device: upgrade it, and sync it")
     return heir
 
 
@@ -124,12 +124,12 @@ def accept_authority(base: CaseBase, by: Staff, folder: Path, code: str) -> None
     with between_syncs(base.home), base.changing(by, Permission.MANAGE_FLEET) as changes:
         known = membership.fleet_of(changes.db)
         if not (found := incoming.replacements_on(Stick(folder), known) if known else []):
-            raise FleetError("the stick holds no new authority for this device's fleet")
+            raise FleetError("the stick names no new admin's device for this device's fleet")
         if not (
             new := next((each for each in found if code_of(each.id) == membership.tidied_code(code)), None)
         ):
             raise InvalidInputError(
-                "that is not the code of the authority on this stick: compare it with the new admin's device"
+                "that is not the right code: compare it with the one on the new admin's device"
             )
         authority.accept(changes, new)
         erasures.suspend_misplaced(changes)

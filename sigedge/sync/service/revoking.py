@@ -81,7 +81,7 @@ def _last_to_accept(db: Database, fleet: Fleet, device: str, last: int | None) -
         return int(fleet.revocations[device]["last"])
     if devices.may_lack_events_of(db, fleet, device):
         raise FleetError(
-            "other devices may hold later work of that one, which would be set aside: take a stick round "
-            f"them and back here first, or name {held} as the last event to accept"
+            "other devices may hold later work of that one, which would be set aside: sync them and then "
+            f"this device first, or name {held} as the last event to accept"
         )
     return held

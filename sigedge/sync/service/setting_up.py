@@ -82,13 +82,13 @@ def open_setup(folder: Path, name: str, passphrase: str) -> OpenedSetup:
         contents, device = StickContents.of(stick, fleet), setup.request.device
     if contents.has_other_fleets and incoming.replacements_on(stick, fleet):
         raise FleetError(
-            "the fleet's authority has been replaced since that set-up was prepared: "
-            "revoke it on the admin's device, and prepare another"
+            "the admin's device has been replaced since that set-up was prepared: revoke it on the admin's "
+            "device, and prepare another"
         )
     if device not in contents.fleet.members or any(each.chain == device for each in contents.bundles):
         raise FleetError("that set-up has been used or revoked: prepare another on the admin's device")
     if not any(device in each.readers for each in contents.bundles):
-        raise FleetError("the stick does not hold the case base yet: sync it on the admin's device first")
+        raise FleetError("the stick does not hold the records yet: sync it on the admin's device first")
     return OpenedSetup(stick, file, setup, contents.fleet)
 
 
@@ -99,7 +99,7 @@ def take_setup(base: CaseBase, by: Staff, opened: OpenedSetup) -> None:
             raise FleetError(standing.IN_A_FLEET)
         if setups.has_records(changes.db):
             raise FleetError(
-                "this device holds records of its own: use 'sigedge fleet join' to bring them along"
+                "this device holds records of its own: ask to join the fleet instead, so that they are kept"
             )
         if opened.setup.request.device in membership.own_identities(changes.db):
             raise FleetError("that set-up has been used: prepare another on the admin's device")

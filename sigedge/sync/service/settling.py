@@ -91,7 +91,7 @@ def settle_erased_id(
             each for each in found.erased_id_uses if not code or each.code == membership.tidied_code(code)
         ]
         if not uses:
-            raise InvalidInputError("nothing of that kind waits under this ID: see 'sigedge disputes'")
+            raise InvalidInputError("nothing of that kind waits under this ID")
         (erased_ids.keep if keep else erased_ids.erase)(
             changes, [key for use in uses for key in use.subjects]
         )
@@ -112,7 +112,9 @@ def settle_as_one(
     with base.changing(by, Permission.SETTLE_DISPUTE) as changes:
         found = _between_records(base, by, person_id, main, shown)
         if main is None and found.takes_a_choice:
-            raise InvalidInputError("the records differ in their name, note or hand: choose the main one")
+            raise InvalidInputError(
+                "the records differ in their name, note or handwriting: choose the main one"
+            )
         plan = next(each for each in found.merges if main in (None, each.main))
         disputes.merge(changes, plan, [record.key for record in found.records if record.key != plan.main])
     rebuilding.finish_if_interrupted(base.store, silently)

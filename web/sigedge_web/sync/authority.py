@@ -53,7 +53,7 @@ def routes() -> Blueprint:
         with problems.shown():
             stick = named_stick(request.form["stick"])
             service.accept_authority(case_base(), signed_in(), stick, request.form["authority"])
-            flash(_("This device now follows the new authority."), "done")
+            flash(_("This device now accepts the new admin's device."), "done")
             start_sync(kiosk(), signed_in(), stick)
             return redirect(url_for("fleet.work"), 303)
         return _back()

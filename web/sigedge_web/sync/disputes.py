@@ -42,9 +42,9 @@ def routes() -> Blueprint:
             else:
                 service.settle_as_one(base, by, person_id, form.get("main"), shown())
             if rest := service.disputed_ids(base, by).get(person_id):
-                flash(_("That is done. There is more to settle about this ID."), "doubt")
+                flash(_("That is done. There is more to decide about this ID."), "doubt")
                 return redirect(url_for(".compare", key=rest), 303)
-            flash(_("That is settled. The other devices will follow at their next sync."), "done")
+            flash(_("That is decided. The other devices will follow at their next sync."), "done")
             return redirect(url_for("fleet.overview"), 303)
         return compare(key)
 

@@ -90,7 +90,7 @@ def routes() -> Blueprint:
     def leave() -> ResponseReturnValue:
         with problems.shown():
             if "sure" not in request.form:
-                raise InvalidInputError(_("Agree to leave the fleet first."))
+                raise InvalidInputError(_("Tick the box to leave the fleet."))
             service.leave(case_base(), signed_in())
             flash(_("This device has left its fleet. Use a blank stick for the next."), "done")
         return redirect(url_for(".overview"), 303)
