@@ -37,7 +37,7 @@ class SheetError(NoSignatureError):
         self.args = (advice,)
 
     def __str__(self) -> str:
-        return str(self.args[0])
+        return _(self.args[0])
 
 
 class UnknownPersonError(SigedgeError):

@@ -21,19 +21,19 @@ from sigedge.appliance.service import is_appliance
 from sigedge.casebase import CaseBase
 from sigedge.errors import InvalidInputError
 from sigedge.folders import plugged_in_sticks
-from sigedge.language import _
+from sigedge.language import N_, _
 from sigedge.roles import Staff
 from sigedge.store.registry import Payload
 from sigedge.text import clean_passphrase
 
 ENCRYPTED = ".age"
 _CAUSES = {
-    errno.ENOSPC: "it is full",
-    errno.EROFS: "it is read-only",
-    errno.EFBIG: "a FAT32 stick cannot hold a file over 4 GiB, so use an exFAT stick",
-    errno.ENODEV: "the stick was removed",
-    errno.ENOTCONN: "the stick was removed",  # under a FUSE driver
-    errno.EIO: "it is full, faulty or removed",  # Linux's FAT driver can give this when full too
+    errno.ENOSPC: N_("it is full"),
+    errno.EROFS: N_("it is read-only"),
+    errno.EFBIG: N_("a FAT32 stick cannot hold a file over 4 GiB, so use an exFAT stick"),
+    errno.ENODEV: N_("the stick was removed"),
+    errno.ENOTCONN: N_("the stick was removed"),  # under a FUSE driver
+    errno.EIO: N_("it is full, faulty or removed"),  # Linux's FAT driver can give this when full too
 }
 
 
@@ -157,7 +157,7 @@ def _place(to: ToFile | ToFolder, document: Document, ending: str) -> Path:
     if isinstance(to, ToFile):
         file = to.path if to.path.name.endswith(ending) else to.path.with_name(to.path.name + ending)
         if not to.overwrite and os.path.lexists(file):
-            raise InvalidInputError(f"{file} exists: choose another name")
+            raise InvalidInputError(_("%(file)s exists: choose another name", file=file))
         return file
     name = Path(_file_name(document.name))
     numbered = (f"{name.stem} ({number}){name.suffix}" for number in itertools.count(2))
@@ -188,5 +188,9 @@ def _explained(file: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise InvalidInputError(
-            f"cannot write {file}: {_CAUSES.get(error.errno or 0, error.strerror)}"
+            _(
+                "cannot write %(file)s: %(cause)s",
+                file=file,
+                cause=_(_CAUSES.get(error.errno or 0, error.strerror or "")),
+            )
         ) from error

@@ -4,6 +4,7 @@ import os
 from pathlib import Path, PurePath
 
 from sigedge.errors import InvalidInputError
+from sigedge.language import _
 
 PICTURE_SUFFIXES = {
     *(".bmp", ".gif", ".jfif", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"),
@@ -24,7 +25,9 @@ def entries(folder: Path) -> list[Path]:
     try:
         return sorted(path for path in folder.iterdir() if not is_litter(path.name))
     except OSError as error:
-        raise InvalidInputError(f"{folder} cannot be read as a folder: {error.strerror}") from error
+        raise InvalidInputError(
+            _("%(folder)s cannot be read as a folder: %(cause)s", folder=folder, cause=error.strerror)
+        ) from error
 
 
 def is_picture(path: PurePath) -> bool:

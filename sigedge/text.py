@@ -8,6 +8,7 @@ from functools import cache
 from typing import Any
 
 from sigedge.errors import InvalidInputError
+from sigedge.language import N_, _
 
 LONGEST_ID = 64
 LONGEST_NAME = 200
@@ -30,17 +31,17 @@ _TYPED_AS = str.maketrans(
 
 
 def clean_id(person_id: str) -> str:
-    if cleaned := _clean(person_id, "an ID", LONGEST_ID):
+    if cleaned := _clean(person_id, N_("an ID"), LONGEST_ID):
         return cleaned
     raise InvalidInputError("an ID cannot be empty")
 
 
 def clean_name(name: str | None) -> str | None:
-    return None if name is None else _clean(name, "a name", LONGEST_NAME) or None
+    return None if name is None else _clean(name, N_("a name"), LONGEST_NAME) or None
 
 
 def clean_note(note: str | None) -> str | None:
-    return None if note is None else _clean(note, "a note", LONGEST_NOTE) or None
+    return None if note is None else _clean(note, N_("a note"), LONGEST_NOTE) or None
 
 
 def clean_detail(text: str | None, label: str, longest: int) -> str | None:
@@ -48,7 +49,7 @@ def clean_detail(text: str | None, label: str, longest: int) -> str | None:
 
 
 def clean_reason(reason: str) -> str:
-    if cleaned := _clean(reason, "a reason", LONGEST_NOTE):
+    if cleaned := _clean(reason, N_("a reason"), LONGEST_NOTE):
         return cleaned
     raise InvalidInputError("a reason is needed")
 
@@ -72,7 +73,9 @@ def folded_words(text: str) -> list[str]:
 def clean_passphrase(passphrase: str) -> str:
     """Kept as typed, so that the stock age tool takes it too."""
     if len(passphrase.strip()) < SHORTEST_PASSPHRASE:
-        raise InvalidInputError(f"a passphrase needs {SHORTEST_PASSPHRASE} characters or more")
+        raise InvalidInputError(
+            _("a passphrase needs %(shortest)s characters or more", shortest=SHORTEST_PASSPHRASE)
+        )
     return passphrase
 
 
@@ -80,11 +83,11 @@ def clean_label(text: str, what: str) -> str:
     """The name of a thing, such as "a room"."""
     if cleaned := _clean(text, what, LONGEST_NAME):
         return cleaned
-    raise InvalidInputError(f"{what} cannot be empty")
+    raise InvalidInputError(_("%(what)s cannot be empty", what=_(what)))
 
 
 def clean_layout_name(name: str) -> str:
-    if cleaned := _clean(name, "a layout's name", LONGEST_ID):
+    if cleaned := _clean(name, N_("a layout's name"), LONGEST_ID):
         return cleaned
     raise InvalidInputError("a layout's name cannot be empty")
 
@@ -126,11 +129,17 @@ def _natural_key() -> Callable[[str], Any]:
 
 def _clean(text: str, what: str, longest: int) -> str:
     if not isinstance(text, str):
-        raise InvalidInputError(f"{what} must be text, not {type(text).__name__}")
+        raise InvalidInputError(
+            _("%(what)s must be text, not %(name)s", what=_(what), name=type(text).__name__)
+        )
     # One spelling for accents and spaces, however the keyboard or the file system composed them.
     text = unicodedata.normalize("NFC", " ".join(text.split()))
     if len(text) > longest:
-        raise InvalidInputError(f"{what} can have at most {longest} characters")
+        raise InvalidInputError(
+            _("%(what)s can have at most %(longest)s characters", what=_(what), longest=longest)
+        )
     if any(unicodedata.category(character) in ("Cc", "Cs") for character in text):
-        raise InvalidInputError(f"{what} has characters that cannot be used: {text!r}")
+        raise InvalidInputError(
+            _("%(what)s has characters that cannot be used: %(typed)r", what=_(what), typed=text)
+        )
     return text

@@ -37,4 +37,4 @@ except InvalidInputError as error:
     print(error)
 """
     said = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout
-    assert "takes 1024 MB of free memory" in said
+    assert "needs 1024 MB of free memory" in said

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from sigedge.appliance.programs import run
 from sigedge.errors import ApplianceError
+from sigedge.language import _
 
 _BATTERY_CLOCK = Path("/dev/rtc0")
 _YEARS = range(2025, 2100)
@@ -35,7 +36,9 @@ def apply_zone(zone: str) -> None:
 
 def set_time(moment: datetime) -> None:
     if moment.year not in _YEARS:
-        raise ApplianceError(f"the year must be from {_YEARS[0]} to {_YEARS[-1]}")
+        raise ApplianceError(
+            _("the year must be from %(years)s to %(years2)s", years=_YEARS[0], years2=_YEARS[-1])
+        )
     time.clock_settime(time.CLOCK_REALTIME, moment.timestamp())
     if _BATTERY_CLOCK.exists():
         run("hwclock", "--systohc", "--utc", "--noadjfile")

@@ -8,6 +8,7 @@ from pathlib import Path
 from sigedge import files
 from sigedge.appliance.programs import ProgramError, run
 from sigedge.errors import ApplianceError
+from sigedge.language import _
 
 NAME = "sigedge"
 OPENED = Path("/dev/mapper") / NAME
@@ -97,7 +98,13 @@ def _remove_key(volume: Path) -> None:
 
 def _new(passphrase: str) -> bytes:
     if not SHORTEST_PASSPHRASE <= len(passphrase.strip()) <= LONGEST_PASSPHRASE:
-        raise ApplianceError(f"a passphrase needs {SHORTEST_PASSPHRASE} to {LONGEST_PASSPHRASE} characters")
+        raise ApplianceError(
+            _(
+                "a passphrase needs %(shortest)s to %(longest)s characters",
+                shortest=SHORTEST_PASSPHRASE,
+                longest=LONGEST_PASSPHRASE,
+            )
+        )
     return _encoded(passphrase)
 
 

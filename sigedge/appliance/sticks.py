@@ -8,6 +8,7 @@ from pathlib import Path
 from sigedge.appliance import disk, luks, paths, volume
 from sigedge.appliance.programs import run
 from sigedge.errors import ApplianceError
+from sigedge.language import _
 
 _SAFE = "nodev,noexec,nosuid,noatime"
 _FILE_SYSTEMS = {"vfat": "flush,utf8", "exfat": "iocharset=utf8"}
@@ -20,7 +21,7 @@ def attach(name: str) -> None:
         return  # a Pi that starts from USB has its boot partition here
     kind = run("blkid", "--probe", "--match-tag=TYPE", "--output=value", device)
     if kind not in _FILE_SYSTEMS:
-        raise ApplianceError(f"{device} is not formatted as FAT or exFAT")
+        raise ApplianceError(_("%(device)s is not formatted as FAT or exFAT", device=device))
     hidden = paths.KEY_STICKS / name
     _mount(device, kind, hidden, "ro,umask=077")
     if _is_key_stick(hidden):

@@ -14,6 +14,7 @@ from sigedge import files
 from sigedge.appliance import paths
 from sigedge.appliance.programs import ProgramError, run, run_as_service_user
 from sigedge.errors import ApplianceError
+from sigedge.language import _
 
 UNIT = "sigedge-upgrade.service"
 _SERVICES = ("sigedge-web.service", "sigedge-capture.service")
@@ -52,7 +53,7 @@ def _check_signature(package: Path, signature: Path) -> None:
     if not (key := trusted_key()):
         raise ApplianceError("this box trusts no upgrade key yet")
     if not signature.is_file():
-        raise ApplianceError(f"the signature, {signature.name}, is missing")
+        raise ApplianceError(_("the signature, %(name)s, is missing", name=signature.name))
     try:
         run("minisign", "-V", "-H", "-P", key, "-m", package, "-x", signature)
     except ProgramError as error:
@@ -80,7 +81,9 @@ def unpack(package: Path) -> str:
         run("dpkg-deb", "--extract", copy, tree := paths.CANDIDATE / "files")
         copy.unlink()
         if not (folder := tree / "opt/sigedge" / new_version).is_dir():
-            raise ApplianceError(f"that package does not hold release {new_version}")
+            raise ApplianceError(
+                _("that package does not hold release %(new_version)s", new_version=new_version)
+            )
         run(sys.executable, "-I", "-m", "compileall", "-q", folder)
         run("sync", "--file-system", tree)
         folder.rename(paths.CANDIDATE / new_version)
@@ -97,9 +100,14 @@ def unpacked_release() -> Path | None:
 
 def _check_room(size: int) -> None:
     if size > _MOST_BYTES:
-        raise ApplianceError(f"an upgrade can be at most {_MOST_BYTES // 10**6} MB")
+        raise ApplianceError(_("an upgrade can be at most %(most)s MB", most=_MOST_BYTES // 10**6))
     if shutil.disk_usage(paths.RELEASES).free < _ROOM_PER_BYTE * size:
-        raise ApplianceError(f"the upgrade needs {_ROOM_PER_BYTE * size // 10**6} MB of free space")
+        raise ApplianceError(
+            _(
+                "the upgrade needs %(room_per_byte)s MB of free space",
+                room_per_byte=_ROOM_PER_BYTE * size // 10**6,
+            )
+        )
 
 
 def _suitable_version(package: Path) -> str:
@@ -112,10 +120,22 @@ def _suitable_version(package: Path) -> str:
     here = run("dpkg", "--print-architecture"), f"{sys.version_info.major}.{sys.version_info.minor}"
     if (architecture, python) != here:
         raise ApplianceError(
-            f"the upgrade is for {architecture} with Python {python}, not {here[0]} with {here[1]}"
+            _(
+                "the upgrade is for %(architecture)s with Python %(python)s, not %(here)s with %(here2)s",
+                architecture=architecture,
+                python=python,
+                here=here[0],
+                here2=here[1],
+            )
         )
     if _numbers(new_version) <= _numbers(running_version()):
-        raise ApplianceError(f"version {new_version} is not newer than this box's {running_version()}")
+        raise ApplianceError(
+            _(
+                "version %(new_version)s is not newer than this box's %(value)s",
+                new_version=new_version,
+                value=running_version(),
+            )
+        )
     return new_version
 
 

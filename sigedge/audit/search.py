@@ -11,6 +11,7 @@ from datetime import UTC, date, datetime, time
 from sqlite_utils import Database
 
 from sigedge.errors import InvalidInputError
+from sigedge.language import _
 from sigedge.people import profiles as people
 from sigedge.roles import names_in
 from sigedge.store import aliases, erasure, records, registry, spellings
@@ -38,7 +39,9 @@ class AuditSearch:
 
     def __post_init__(self) -> None:
         if any(day and day.year not in _YEARS for day in (self.since, self.until)):
-            raise InvalidInputError(f"a year must be from {_YEARS[0]} to {_YEARS[-1]}")
+            raise InvalidInputError(
+                _("a year must be from %(years)s to %(years2)s", years=_YEARS[0], years2=_YEARS[-1])
+            )
         if self.since and self.until and self.since > self.until:
             raise InvalidInputError("the first day is after the last")
 
@@ -95,7 +98,7 @@ def _subjects(db: Database, text: str) -> list[str]:
     found = people.search(db, text, most=MOST_PEOPLE + 1)
     if len(found) > MOST_PEOPLE:
         raise InvalidInputError(
-            f"that matches more than {MOST_PEOPLE} people: give an ID, or more of the name"
+            _("that matches more than %(most)s people: give an ID, or more of the name", most=MOST_PEOPLE)
         )
     return [subject for profile in found for subject in _of_id(db, profile.person.person_id)]
 

@@ -9,6 +9,7 @@ from sigedge.audit.entries import AuditEntry
 from sigedge.audit.search import AuditSearch
 from sigedge.casebase import CaseBase
 from sigedge.errors import InvalidInputError
+from sigedge.language import _
 from sigedge.people.profiles import id_behind
 from sigedge.reports.spreadsheet import workbook
 from sigedge.roles import Permission, Staff
@@ -57,7 +58,9 @@ def export_spreadsheet(
     by.require(Permission.EXPORT_AUDIT)
     positions = _positions(base, wanted, MOST_ENTRIES + 1)
     if len(positions) > MOST_ENTRIES:
-        raise InvalidInputError(f"a spreadsheet can hold at most {MOST_ENTRIES:,} entries: choose fewer days")
+        raise InvalidInputError(
+            _("a spreadsheet can hold at most %(most)s entries: choose fewer days", most=f"{MOST_ENTRIES:,}")
+        )
     if not positions:
         raise InvalidInputError("that search found nothing, so there is nothing to export")
     content = workbook({"Audit trail": _rows(base, positions[::-1])})

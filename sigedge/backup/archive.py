@@ -17,6 +17,7 @@ import pyrage
 from sigedge import encryption
 from sigedge.backup.local import CLEARED_AWAY
 from sigedge.errors import InvalidInputError, StorageError
+from sigedge.language import _
 from sigedge.text import clean_passphrase
 
 FORMAT = 1
@@ -75,11 +76,13 @@ class _Digesting:
 
 
 def decrypt(file: Path, passphrase: str, target: Path) -> None:
-    spoiled = SpoiledBackupError(f"{file} is not a backup, or is damaged or incomplete")
+    spoiled = SpoiledBackupError(_("%(file)s is not a backup, or is damaged or incomplete", file=file))
     try:
         with zipfile.ZipFile(file) as archive:
             if _small_part(archive, _VERSION).split() != [b"sigedge", b"backup", b"%d" % FORMAT]:
-                raise InvalidInputError(f"{file} is from a newer release of sigedge: upgrade this device")
+                raise InvalidInputError(
+                    _("%(file)s is from a newer release of sigedge: upgrade this device", file=file)
+                )
             key = _unwrapped(_small_part(archive, _KEY), passphrase)
             with archive.open(_DATABASE) as part, target.open("wb") as database:
                 pyrage.decrypt_io(part, database, [key])
@@ -88,7 +91,9 @@ def decrypt(file: Path, passphrase: str, target: Path) -> None:
     except OSError as error:
         if error.errno is None:  # how age reports a chunk that fails its check
             raise spoiled from error
-        raise StorageError(f"cannot restore {file}: {error.strerror}") from error
+        raise StorageError(
+            _("cannot restore %(file)s: %(cause)s", file=file, cause=error.strerror)
+        ) from error
 
 
 def _unwrapped(wrapped: bytes, passphrase: str) -> pyrage.x25519.Identity:

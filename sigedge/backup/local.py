@@ -21,6 +21,7 @@ from sigedge.audit import chain
 from sigedge.capture.sources.choice import choose_source
 from sigedge.errors import DamagedError, InvalidInputError, StorageError
 from sigedge.files import UNFINISHED, flush, locked, put_in_place
+from sigedge.language import N_, _
 from sigedge.store import erasure, events, identity, log, sweeping
 from sigedge.store.changes import Changes
 from sigedge.store.database import (
@@ -40,7 +41,7 @@ from sigedge.store.registry import Payload
 from sigedge.store.settings import SOURCE
 from sigedge.sync import authority
 
-CLEARED_AWAY = "an erasure or the daily upkeep cleared the unfinished copy away: try again"
+CLEARED_AWAY = N_("an erasure or the daily upkeep cleared the unfinished copy away: try again")
 
 
 @dataclass(frozen=True)
@@ -87,7 +88,7 @@ def take(home: Path, sparing: Collection[Path] | None = None) -> Path:
     """Once it has read back whole, the others go but for those spared: by default, the latest intact one."""
     with failures_explained(home), scratch(home) as staged:
         copy(home / FILE_NAME, staged)
-        require_sound(staged, f"the database in {home}")
+        require_sound(staged, _("the database in %(home)s", home=home))
         _require_on_the_disk(staged)
         if sparing is None:
             sparing = list(itertools.islice(filter(is_intact, local_backups(home)), 1))
@@ -145,7 +146,7 @@ def copy(source: Path, target: Path) -> None:
 def require_sound(path: Path, name: str) -> None:
     with connect(path) as db:
         if not format_of(db, name) or db.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
-            raise DamagedError(f"{name} is damaged")
+            raise DamagedError(_("%(name)s is damaged", name=name))
 
 
 def is_intact(file: Path) -> bool:
@@ -167,7 +168,7 @@ def stage(backup: Path, staged: Path) -> bool:
             try:
                 if db.execute("PRAGMA integrity_check(1)").fetchone() != ("ok",):
                     return False
-                migrate(db, format_of(db, f"the local backup {backup}"))
+                migrate(db, format_of(db, _("the local backup %(backup)s", backup=backup)))
                 return not any(chain.record_faults(OpenCopy(db), sweeping.ledger(home)))
             except sqlite3.DatabaseError as error:
                 if getattr(error, "sqlite_errorcode", 0) & 0xFF in (
@@ -181,10 +182,10 @@ def stage(backup: Path, staged: Path) -> bool:
 def recover(home: Path, backup: Path | None = None) -> None:
     """Exactly as it was, after an upgrade has failed. The older release can open it."""
     if not (backup := backup or latest(home)):
-        raise StorageError(f"there is no local backup in {home}")
+        raise StorageError(_("there is no local backup in %(home)s", home=home))
     with failures_explained(home), scratch(home) as staged:
         copy(backup, staged)
-        require_sound(staged, f"the local backup {backup}")
+        require_sound(staged, _("the local backup %(backup)s", backup=backup))
         if kept := install(home, staged, "upgrade", lambda db: events.BackupRecovered()):
             delete_copy(kept)
 

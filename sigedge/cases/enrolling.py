@@ -8,6 +8,7 @@ from sigedge.cases import index, retaining
 from sigedge.cases.measuring import Offer, Offers
 from sigedge.errors import InvalidInputError
 from sigedge.features.extraction import Features
+from sigedge.language import _
 from sigedge.matching import decision, upkeep
 from sigedge.matching.one_to_many import Search
 from sigedge.matching.simplicity import is_too_simple
@@ -26,7 +27,7 @@ def appraise(
         _add_first_impressions(enrolment, cases.recall(db), list(offers.usable.values()))
     elif name and (known_as := records.person(db, person).name) and name != known_as:
         # More likely a mistyped ID than a new name.
-        words = f"This ID belongs to {known_as}, and keeps that name."
+        words = _("This ID belongs to %(known_as)s, and keeps that name.", known_as=known_as)
         enrolment.append(Caution.of(Concern.OTHER_NAME, words))
     enrolment.extend(_remarks_on_images(offers, enrolment.statuses))
     return enrolment
@@ -57,7 +58,7 @@ def enrol(
 def set_statuses(changes: Changes, person: str, wanted: Mapping[str, Status]) -> None:
     statuses = _statuses_of(changes.db, person)
     for specimen in wanted.keys() - statuses:
-        raise InvalidInputError(f"this person has no specimen {specimen!r}")
+        raise InvalidInputError(_("this person has no specimen %(specimen)r", specimen=specimen))
     changed = {specimen: status for specimen, status in wanted.items() if statuses[specimen] != status}
     if not changed:
         return
@@ -112,23 +113,32 @@ def _keep_up(changes: Changes, person: str, added: dict[str, Features], spared: 
 
 def _add_first_impressions(enrolment: Enrolment, recall: index.Recall, offers: list[Offer]) -> None:
     if all(is_too_simple(offer.features) for offer in offers):
-        words = "This signature is so simple that it would be easy to imitate."
+        words = _("This signature is so simple that it would be easy to imitate.")
         enrolment.append(Caution.of(Concern.TOO_SIMPLE, words))
     ranking = Search(offers[0].query, recall).quick()
     if ranking and decision.could_pass_for(ranking.leader):
         enrolment.lookalike = records.person(recall.db, next(iter(ranking.scores))).person_id
-        words = f"This signature looks like that of {enrolment.lookalike}, who is already enrolled."
+        words = _(
+            "This signature looks like that of %(lookalike)s, who is already enrolled.",
+            lookalike=enrolment.lookalike,
+        )
         enrolment.append(Caution.of(Concern.LOOKALIKE, words))
 
 
 def _remarks_on_images(offers: Offers, statuses: Mapping[int, Status]) -> Iterator[Caution]:
     for position, label in enumerate(offers.labels):
         if position in offers.rejected:
-            yield Caution.of(Concern.UNUSABLE, f"{label} was not used: {offers.rejected[position]}")
+            yield Caution.of(
+                Concern.UNUSABLE,
+                _("%(label)s was not used: %(rejected)s", label=label, rejected=offers.rejected[position]),
+            )
         elif position not in statuses:
-            yield Caution.of(Concern.REPEATED, f"{label} repeats a specimen, and was not added.")
+            yield Caution.of(
+                Concern.REPEATED, _("%(label)s repeats a specimen, and was not added.", label=label)
+            )
         elif statuses[position] == Status.HELD:
-            words = (
-                f"{label} looks different from the other specimens, and is on hold until staff confirm it."
+            words = _(
+                "%(label)s looks different from the other specimens, and is on hold until staff confirm it.",
+                label=label,
             )
             yield Caution.of(Concern.HELD, words)

@@ -123,7 +123,7 @@ def ensure_current_features(store: Store, progress: Progress) -> None:
         if statistics and statistics.version == extraction.VERSION:
             return
         stale = cache.people_without_cases(db, extraction.VERSION)
-    for person in progress(stale, "Measuring the specimens again") if stale else ():
+    for person in progress(stale, N_("Measuring the specimens again")) if stale else ():
         with store.writing() as db:
             index.build_cases(db, person, {})
     with store.writing() as db:

@@ -17,7 +17,7 @@ from sigedge.counter.assessment import Ineligibility, ineligibility_of
 from sigedge.counter.figures import squeezed
 from sigedge.counter.mandates import ALWAYS, AmountBand, Mandate, Period, Signatory, SigningRule, Term
 from sigedge.errors import InvalidInputError
-from sigedge.language import N_
+from sigedge.language import N_, _
 from sigedge.results import Person
 from sigedge.store import clock, events, log, records
 from sigedge.store.changes import Changes
@@ -169,7 +169,9 @@ class BankAccount:
     def shown(self) -> Shown:
         """What a correction or a closure rests on. An erasure changes a mandate without a new version."""
         return {
-            N_("version of the mandate"): f"{len(self.history.versions)}, set by {self.version.actor}",
+            N_("version of the mandate"): _(
+                "%(count)s, set by %(actor)s", count=len(self.history.versions), actor=self.version.actor
+            ),
             N_("mandate"): fingerprint(self.history.current),
         }
 
@@ -181,13 +183,18 @@ class BankAccount:
 
     def warnings(self) -> Iterator[str]:
         if self.rivals:
-            yield "two devices set different mandates: save or import the right one"
+            yield _("two devices set different mandates: save or import the right one")
         if self.history.is_outdated:
-            yield "a new mandate in a file could not be read: save or import the right one"
+            yield _("a new mandate in a file could not be read: save or import the right one")
         yield from cautions(self.mandate, self.day)
         for term in (term for term in self.mandate.terms if self.day in term.period):
             if (able := sum(not self.ineligibility(each) for each in term.signatories)) < term.needed:
-                yield f"in the band '{term.band}', {term.needed} must sign but {able} can"
+                yield _(
+                    "in the band '%(band)s', %(needed)s must sign but %(able)s can",
+                    band=term.band,
+                    needed=term.needed,
+                    able=able,
+                )
 
     def _ineligibility(self, person_id: str) -> Ineligibility | None:
         if not (person := self.people.get(person_id)):
@@ -205,7 +212,7 @@ def existing(db: Database, numbers: Iterable[str]) -> list[str]:
 def get(db: Database, number: str) -> BankAccount:
     if account := BankAccount.of(db, number, today(db)):
         return account
-    raise UnknownAccountError(f"there is no account {number}")
+    raise UnknownAccountError(_("there is no account %(number)s", number=number))
 
 
 def of_version(db: Database, key: str) -> BankAccount:
@@ -225,14 +232,17 @@ def find(db: Database, words: str, most: int, skipping: int) -> list[BankAccount
 def cautions(mandate: Mandate, day: date) -> Iterator[str]:
     """What is allowed, but may not be what was meant."""
     if mandate.terms and not any(day in term.period for term in mandate.terms):
-        yield f"no rule is valid on {day}"
+        yield _("no rule is valid on %(day)s", day=day)
     elif mandate.terms:
-        yield from (f"no band covers amounts {gap}" for gap in mandate.gaps(day))
+        yield from (_("no band covers amounts %(gap)s", gap=gap) for gap in mandate.gaps(day))
     for term in mandate.terms:
         periods = [each.period for each in term.signatories]
         starts, ends = max(each.starts for each in periods), min(each.ends for each in periods)
         if term.rule.least is None and (starts > term.period.starts or ends < term.period.ends):
-            yield f"in the band '{term.band}', all must sign, but some can for only part of the period"
+            yield _(
+                "in the band '%(band)s', all must sign, but some can for only part of the period",
+                band=term.band,
+            )
 
 
 def today(db: Database) -> date:

@@ -12,6 +12,7 @@ from enum import StrEnum
 from typing import Self
 
 from sigedge.errors import InvalidInputError
+from sigedge.language import _
 from sigedge.text import LONGEST_ID, written_amount
 
 STEP = Decimal("0.001")  # some currencies have three decimal places
@@ -66,17 +67,23 @@ def parse_amount(text: str, mark: DecimalMark | None = None) -> Decimal:
     mark = mark or (DecimalMark.POINT if _AS_PRINTED.fullmatch(figures) else None)
     spelt = [(own, found) for own, spelling in _SPELLINGS if (found := spelling.fullmatch(figures))]
     if mark and spelt and not (spelt := [each for each in spelt if each[0] == mark]):
-        raise InvalidInputError(f"{text!r} cannot be read with a decimal {mark}")
+        raise InvalidInputError(_("%(typed)r cannot be read with a decimal %(mark)s", typed=text, mark=mark))
     readings = sorted({Decimal(re.sub(r"\D", "", each[1]) + "." + (each[2] or "0")) for _, each in spelt})
     if len(readings) > 1:
         either = " or ".join(map(written_amount, readings[::-1]))
-        raise AmbiguousAmountError(f"{text!r} could be {either}: say which", readings[::-1])
+        raise AmbiguousAmountError(
+            _("%(typed)r could be %(either)s: say which", typed=text, either=either), readings[::-1]
+        )
     if not readings:
-        raise InvalidInputError(f"{text[:_LONGEST]!r} is not an amount: write it in numbers, such as 1250.50")
+        raise InvalidInputError(
+            _("%(typed)r is not an amount: write it in numbers, such as 1250.50", typed=text[:_LONGEST])
+        )
     if (amount := readings.pop()) > LARGEST:
-        raise InvalidInputError(f"{text!r} is too large: an amount has at most 15 figures before the point")
+        raise InvalidInputError(
+            _("%(typed)r is too large: an amount has at most 15 figures before the point", typed=text)
+        )
     if amount != amount.quantize(STEP):
-        raise InvalidInputError(f"{text!r} has more than three decimal places")
+        raise InvalidInputError(_("%(typed)r has more than three decimal places", typed=text))
     return amount.quantize(STEP)
 
 
@@ -89,7 +96,10 @@ def require_one_reading(amounts: Iterable[str]) -> None:
         doubts := sorted(filter(_AS_PRINTED.fullmatch, written))
     ):
         raise AmbiguousAmountError(
-            f"{doubts[0]!r} could be read in two ways, as other amounts have a decimal comma: say which"
+            _(
+                "%(doubts)r could be read in two ways, as other amounts have a decimal comma: say which",
+                doubts=doubts[0],
+            )
         )
 
 
@@ -116,7 +126,7 @@ def _is_currency(code: str) -> bool:
 
 def clean_account(number: str) -> str:
     """Spaces and letter case do not matter. Leading zeros do."""
-    return squeezed(_clean(number, "an account number"))
+    return squeezed(_clean(number, _("an account number")))
 
 
 def clean_reference(reference: str) -> str:
@@ -137,9 +147,13 @@ def _clean(text: str, what: str) -> str:
     """Direction marks and the like are dropped: what cannot be seen must not tell two references apart."""
     text = " ".join("".join(each for each in text if unicodedata.category(each) != "Cf").split())
     if not text:
-        raise InvalidInputError(f"{what} is needed")
+        raise InvalidInputError(_("%(what)s is needed", what=what))
     if len(text) > LONGEST_ID:
-        raise InvalidInputError(f"{what} can have at most {LONGEST_ID} characters")
+        raise InvalidInputError(
+            _("%(what)s can have at most %(longest)s characters", what=what, longest=LONGEST_ID)
+        )
     if not text.isprintable():
-        raise InvalidInputError(f"{what} has characters that cannot be used: {text!r}")
+        raise InvalidInputError(
+            _("%(what)s has characters that cannot be used: %(typed)r", what=what, typed=text)
+        )
     return text

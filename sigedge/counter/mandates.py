@@ -11,6 +11,7 @@ from itertools import combinations
 
 from sigedge.counter.figures import LARGEST, STEP
 from sigedge.errors import InvalidInputError
+from sigedge.language import _
 from sigedge.text import written_amount
 
 _NUMBERS = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
@@ -57,7 +58,9 @@ def parse_rule(text: str) -> tuple[SigningRule, int | None]:
         return ALL, 2 if plain == "both" else None
     if some := _SOME.fullmatch(plain):
         return SigningRule(int(some[1])), int(some[2]) if some[2] else None
-    raise InvalidInputError(f"{text[:60]!r} is not a rule: write 'any one', 'all' or such as '2 of 3'")
+    raise InvalidInputError(
+        _("%(typed)r is not a rule: write 'any one', 'all' or such as '2 of 3'", typed=text[:60])
+    )
 
 
 @dataclass(frozen=True, order=True, slots=True)
@@ -104,7 +107,9 @@ class Period:
 
     def __post_init__(self) -> None:
         if self.starts > self.ends:
-            raise InvalidInputError(f"it ends on {self.ends}, before it starts on {self.starts}")
+            raise InvalidInputError(
+                _("it ends on %(ends)s, before it starts on %(starts)s", ends=self.ends, starts=self.starts)
+            )
 
     def __contains__(self, day: date) -> bool:
         return self.starts <= day <= self.ends
@@ -178,23 +183,44 @@ class Mandate:
     def require_sound(self) -> None:
         """No amount may have two rules on one day, and every rule must have the people to meet it."""
         if len(self.terms) > MOST_TERMS or len(self.person_ids) > MOST_SIGNATORIES:
-            raise InvalidInputError(f"it has over {MOST_TERMS} bands or {MOST_SIGNATORIES} signatories")
+            raise InvalidInputError(
+                _(
+                    "it has over %(most)s bands or %(most2)s signatories",
+                    most=MOST_TERMS,
+                    most2=MOST_SIGNATORIES,
+                )
+            )
         for term in self.terms:
             ids = [each.person_id for each in term.signatories]
             if len(set(ids)) < len(ids):
                 raise InvalidInputError(
-                    f"in the band '{term.band}', a signatory is listed twice with different dates"
+                    _(
+                        "in the band '%(band)s', a signatory is listed twice with different dates",
+                        band=term.band,
+                    )
                 )
             if not 0 < term.needed <= len(ids):
                 raise InvalidInputError(
-                    f"in the band '{term.band}', {term.needed} must sign but it lists {len(ids)}"
+                    _(
+                        "in the band '%(band)s', %(needed)s must sign but it lists %(count)s",
+                        band=term.band,
+                        needed=term.needed,
+                        count=len(ids),
+                    )
                 )
         for one, other in combinations(self.terms, 2):
             if one.band.overlaps(other.band) and one.period.overlaps(other.period):
                 shared = written_amount(max(one.band.lowest, other.band.lowest))
                 raise InvalidInputError(
-                    f"its bands overlap: {shared} comes under both '{one.spelt_rule}' ({one.scope})"
-                    f" and '{other.spelt_rule}' ({other.scope})"
+                    _(
+                        "its bands overlap: %(shared)s comes under both '%(spelt_rule)s' (%(scope)s) and "
+                        "'%(spelt_rule2)s' (%(scope2)s)",
+                        shared=shared,
+                        spelt_rule=one.spelt_rule,
+                        scope=one.scope,
+                        spelt_rule2=other.spelt_rule,
+                        scope2=other.scope,
+                    )
                 )
 
     def gaps(self, day: date) -> Iterator[AmountBand]:
@@ -223,7 +249,9 @@ class MandateRow:
 def draft(grants: Sequence[MandateRow]) -> Mandate:
     """Raises InvalidInputError where the rows disagree. Their order does not matter."""
     if len(grants) > MOST_TERMS * MOST_SIGNATORIES:
-        raise InvalidInputError(f"it has over {MOST_TERMS} bands or {MOST_SIGNATORIES} signatories")
+        raise InvalidInputError(
+            _("it has over %(most)s bands or %(most2)s signatories", most=MOST_TERMS, most2=MOST_SIGNATORIES)
+        )
     scopes = {(grant.band, grant.period) for grant in grants}
     alike = defaultdict(list)
     for grant in grants:
@@ -264,7 +292,12 @@ def _term(band: AmountBand, grants: list[MandateRow]) -> Term:
         if grant.out_of not in (None, len(signatories)):
             meant = "one person, who signs alone," if grant.out_of == 1 else f"{grant.out_of} people"
             raise InvalidInputError(
-                f"in the band '{band}', the rule is for {meant} but it lists {len(signatories)}"
+                _(
+                    "in the band '%(band)s', the rule is for %(meant)s but it lists %(count)s",
+                    band=band,
+                    meant=meant,
+                    count=len(signatories),
+                )
             )
     period = Period(grants[0].period.starts, max(grant.period.ends for grant in grants))
     return Term(band, period, grants[0].rule, tuple(signatories))

@@ -11,13 +11,22 @@ from sigedge.counter import slips, wording
 from sigedge.counter.assessment import SlipState
 from sigedge.counter.mandates import Period
 from sigedge.counter.slips import SlipView
+from sigedge.language import N_, _
 from sigedge.reports.pdf import PdfReport
 from sigedge.reports.spreadsheet import csv_file, workbook
 from sigedge.store import clock
 from sigedge.sync.membership import code_of
 from sigedge.text import written_amount
 
-_COLUMNS = ("Captured", "Account", "Reference", "Amount", "Outcome", "Signatures", "Remarks")
+_COLUMNS = (
+    N_("Captured"),
+    N_("Account"),
+    N_("Reference"),
+    N_("Amount"),
+    N_("Outcome"),
+    N_("Signatures"),
+    N_("Remarks"),
+)
 _WIDTHS = (2.3, 2.6, 2.1, 2.3, 3.6, 4.6, 6)
 _SHEET = (
     *("Captured", "Account", "Reference", "Amount", "State", "Exception", "Rule", "Signatures", "Remarks"),
@@ -25,17 +34,17 @@ _SHEET = (
     *("Overrides", "Voided by", "Voided"),
 )
 _OVERRIDES = (
-    "Account",
-    "Reference",
-    "Amount",
-    "Signatory",
-    "The device's result",
-    "Decision",
-    "By",
-    "Reason",
+    N_("Account"),
+    N_("Reference"),
+    N_("Amount"),
+    N_("Signatory"),
+    N_("The device's result"),
+    N_("Decision"),
+    N_("By"),
+    N_("Reason"),
 )
 _OVERRIDE_WIDTHS = (2.6, 2.1, 2.3, 2.3, 5, 2, 3.2, 4)
-_REJECTED_AFTERWARDS = "Passed earlier, rejected since"
+_REJECTED_AFTERWARDS = N_("Passed earlier, rejected since")
 _TOTALLED = (SlipState.PASSED, SlipState.REFUSED, SlipState.VOIDED, SlipState.UNDECIDED, SlipState.REPLACED)
 # docs/counter.md promises these. A new one goes at the end.
 CSV_COLUMNS = (
@@ -61,17 +70,23 @@ def as_pdf(db: Database, period: Period) -> bytes:
     day, views = period.ends, list(_views(db, period))
     is_one_day = period.starts == day
     report = PdfReport(
-        "End of day", f"{day:%A} {day.day} {day:%B %Y}" if is_one_day else wording.days(period), wide=True
+        _("End of day"), f"{day:%A} {day.day} {day:%B %Y}" if is_one_day else wording.days(period), wide=True
     )
     report.facts(
         {
-            wording.STATES[state]: f"{total.slips:,} for {written_amount(total.amount)}"
+            _(wording.STATES[state]): _(
+                "%(slips)s for %(amount)s", slips=f"{total.slips:,}", amount=written_amount(total.amount)
+            )
             for state, total in totals_of(db, period).items()
         }
     )
     rejected = _rejected_afterwards(db, period)
     _section(
-        report, "Need attention", _COLUMNS, [_printed(each) for each in views if each.is_exception], _WIDTHS
+        report,
+        N_("Need attention"),
+        _COLUMNS,
+        [_printed(each) for each in views if each.is_exception],
+        _WIDTHS,
     )
     if rejected:
         _section(report, _REJECTED_AFTERWARDS, _COLUMNS, list(map(_printed, rejected)), _WIDTHS)
@@ -80,17 +95,17 @@ def as_pdf(db: Database, period: Period) -> bytes:
         for view in views + rejected
         for ruling in wording.overrides(view)
     ]
-    _section(report, "Overrides and rejections", _OVERRIDES, overrides, _OVERRIDE_WIDTHS)
+    _section(report, N_("Overrides and rejections"), _OVERRIDES, overrides, _OVERRIDE_WIDTHS)
     _section(
         report,
-        "All other slips",
+        N_("All other slips"),
         _COLUMNS,
         [_printed(each) for each in views if not each.is_exception],
         _WIDTHS,
     )
-    report.heading("Signed off")
-    report.facts({"Made": f"{clock.now().astimezone():%Y-%m-%d %H:%M}"})
-    report.blanks(["Clerk", "Signature", "Supervisor", "Signature"], widths=[2, 3, 2, 3], rows=1)
+    report.heading(_("Signed off"))
+    report.facts({_("Made"): f"{clock.now().astimezone():%Y-%m-%d %H:%M}"})
+    report.blanks([_("Clerk"), _("Signature"), _("Supervisor"), _("Signature")], widths=[2, 3, 2, 3], rows=1)
     return report.finish()
 
 
@@ -129,9 +144,9 @@ def _section(
     rows: Sequence[Sequence[object]],
     widths: Sequence[float],
 ) -> None:
-    report.heading(heading)
+    report.heading(_(heading))
     if rows:
-        report.table(columns, rows, widths)
+        report.table([_(column) for column in columns], rows, widths)
     else:
         report.text("None.")
 

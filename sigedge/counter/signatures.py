@@ -23,6 +23,7 @@ from sigedge.imaging.decoding import ImageSource, read_pages, read_picture
 from sigedge.imaging.ink import Ink
 from sigedge.imaging.splitting import Handwriting, find_handwriting
 from sigedge.imaging.tone import reduced
+from sigedge.language import N_
 from sigedge.reasons import Reason
 from sigedge.results import Decision, Strictness, Verification
 from sigedge.store import learned
@@ -31,7 +32,7 @@ from sigedge.store.settings import APPROVAL_ABOVE
 _MERIT = {Decision.NO_MATCH: 0, Decision.REVIEW: 1, Decision.MATCH: 2}
 _FEW = 4  # signatories
 _PAPER_SIDE, _PAPER_QUALITY = 2000, 80  # enough to read its signatures again
-NO_ACCOUNT = "There is no account with the number in the list."
+NO_ACCOUNT = N_("There is no account with the number in the list.")
 
 
 @dataclass(frozen=True)

@@ -86,7 +86,7 @@ class SlipStack:
     def feed(self, base: CaseBase, image: ImageSource, before: str | None = None) -> None:
         if len(self._fed) >= self.pages_wanted + _MOST_SPARE_PAGES:
             raise InvalidInputError(
-                f"the stack is {_MOST_SPARE_PAGES} pages longer than its list: remove some"
+                _("the stack is %(most)s pages longer than its list: remove some", most=_MOST_SPARE_PAGES)
             )
         place, page = self.next_page(before), read_picture(image)
         paper, row = as_paper(page), None if place.is_back else place.row
@@ -133,7 +133,13 @@ class SlipStack:
         """
         count = _count_of(scans)
         if beyond := [number for number in without if not 1 <= number <= count]:
-            raise InvalidInputError(f"the stack has {count} pages, so there is no page {beyond[0]}")
+            raise InvalidInputError(
+                _(
+                    "the stack has %(count)s pages, so there is no page %(beyond)s",
+                    count=count,
+                    beyond=beyond[0],
+                )
+            )
         self.require_pages(count - len(set(without)))
         pages = (page for number, page in enumerate(_pages_of(scans), 1) if number not in without)
         fronts = islice(pages, 0, None, self._sides)
@@ -146,12 +152,17 @@ class SlipStack:
     def require_pages(self, pages: int) -> None:
         if pages == self.pages_wanted:
             return
-        advice = "look for a slip that is missing, doubled or not listed"
+        advice = _("look for a slip that is missing, doubled or not listed")
         if pages == 2 * len(self._listed):
-            advice = "if both sides were scanned, say so"
+            advice = _("if both sides were scanned, say so")
         raise InvalidInputError(
-            f"the list has {self.pages_wanted} pages but the stack has {pages}, so nothing was recorded: "
-            f"{advice}"
+            _(
+                "the list has %(pages_wanted)s pages but the stack has %(pages)s, so nothing was recorded: "
+                "%(advice)s",
+                pages_wanted=self.pages_wanted,
+                pages=pages,
+                advice=advice,
+            )
         )
 
     def _placed(self, at: int, key: str) -> PlacedPage:
@@ -239,7 +250,13 @@ def read_list(file: Path | File, mark: DecimalMark | None = None) -> list[SlipFi
     try:
         rows = [row for row in read_records(file, (ACCOUNT, AMOUNT, REFERENCE, PAGE)) if not _is_total(row)]
         if not 0 < len(rows) <= MOST_SLIPS:
-            raise InvalidInputError(f"a stack has from 1 to {MOST_SLIPS:,} slips, not {len(rows):,}")
+            raise InvalidInputError(
+                _(
+                    "a stack has from 1 to %(most)s slips, not %(count)s",
+                    most=f"{MOST_SLIPS:,}",
+                    count=f"{len(rows):,}",
+                )
+            )
         if not mark:
             require_one_reading(row[AMOUNT] for row in rows)
         return _listed(_by_page(rows) if PAGE in rows[0] else rows, mark)
@@ -256,7 +273,13 @@ def _by_page(rows: list[Record]) -> list[Record]:
     pages = {row[PAGE].lstrip("0"): row for row in rows}
     for number in range(1, len(rows) + 1):
         if str(number) not in pages:
-            raise InvalidInputError(f"no row has page {number}: number the slips from 1 to {len(rows)}")
+            raise InvalidInputError(
+                _(
+                    "no row has page %(number)s: number the slips from 1 to %(count)s",
+                    number=number,
+                    count=len(rows),
+                )
+            )
     return [pages[str(number)] for number in range(1, len(rows) + 1)]
 
 
@@ -267,6 +290,8 @@ def _listed(rows: list[Record], mark: DecimalMark | None) -> list[SlipFigures]:
         with row.at_fault():
             listed.append(figures := SlipFigures.of(row[ACCOUNT], row[AMOUNT], row[REFERENCE], mark))
             if (same := (figures.account, plain_reference(figures.reference))) in places:
-                raise InvalidInputError(f"it has the same account and reference as {places[same]}")
+                raise InvalidInputError(
+                    _("it has the same account and reference as %(places)s", places=places[same])
+                )
             places[same] = row.place
     return listed

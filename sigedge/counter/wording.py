@@ -136,11 +136,14 @@ def shortfall(view: SlipView) -> str:
 def signatures(view: SlipView) -> list[str]:
     """A few words on each signatory for this amount."""
     return [
-        f"{line.person_id or 'Somebody'}: {SIGNED[line.signed]}"
+        f"{line.person_id or _('Somebody')}: {_(SIGNED[line.signed])}"
         + (f", {band.words.lower()}" if (band := view.band_of(line.person_id)) else "")
-        + (f" ({INELIGIBLE[line.ineligibility]})" if line.ineligibility else "")
+        + (f" ({_(INELIGIBLE[line.ineligibility])})" if line.ineligibility else "")
         for line in view.assessment.count.lines
-    ] + [f"{check.person_id}: signed, but not a signatory for this amount today" for check in view.outsiders]
+    ] + [
+        _("%(id)s: signed, but not a signatory for this amount today", id=check.person_id)
+        for check in view.outsiders
+    ]
 
 
 def overrides(view: SlipView) -> list[WordedRuling]:
@@ -173,23 +176,36 @@ def remarks(view: SlipView) -> list[str]:
     """All else that somebody who reads of the slip should know."""
     slip, wrong, void = view.slip, view.corrected, view.slip.outcome and view.slip.outcome.void
     found = [
-        slip.problem,
+        _(slip.problem or ""),
         _corrected_from(wrong) if wrong else None,
-        FAILED_BEFORE if view.failed_before else None,
-        *(FLAGS[flag] for flag in view.assessment.flags),
+        _(FAILED_BEFORE) if view.failed_before else None,
+        *(_(FLAGS[flag]) for flag in view.assessment.flags),
         other_place(slip),
-        *(f"Since it was passed: {FLAGS[flag]}" for flag in view.flags_since),
-        *(f"Same picture: {each.reference} on {each.account}, {each.day}." for each in view.copies),
-        "The clock may have been wrong when it was captured." if slip.clock_in_doubt else None,
-        f"Note: {slip.outcome.note}" if slip.outcome and slip.outcome.note else None,
-        f"Voided because: {void.reason}" if void and void.reason else None,
+        *(_("Since it was passed: %(flag)s", flag=_(FLAGS[flag])) for flag in view.flags_since),
+        *(
+            _(
+                "Same picture: %(reference)s on %(account)s, %(day)s.",
+                reference=each.reference,
+                account=each.account,
+                day=each.day,
+            )
+            for each in view.copies
+        ),
+        _("The clock may have been wrong when it was captured.") if slip.clock_in_doubt else None,
+        _("Note: %(note)s", note=slip.outcome.note) if slip.outcome and slip.outcome.note else None,
+        _("Voided because: %(reason)s", reason=void.reason) if void and void.reason else None,
     ]
     return with_stops(list(filter(None, found)))
 
 
 def _corrected_from(slip: Slip) -> str:
-    account = slip.account or "no account"
-    return f"Corrected from {slip.reference} on {account} for {written_amount(slip.amount)}."
+    account = slip.account or _("no account")
+    return _(
+        "Corrected from %(reference)s on %(account)s for %(amount)s.",
+        reference=slip.reference,
+        account=account,
+        amount=written_amount(slip.amount),
+    )
 
 
 def plain_amount(amount: Decimal) -> str:

@@ -65,7 +65,9 @@ def _of_the_store(home: Path, topics: list[DevicePart]) -> Iterator[Diagnosis]:
             except StorageError as error:
                 yield _unusable(topic, error)
             except (TypeError, ValueError) as error:  # a damaged page can put anything in any column
-                yield _unusable(topic, DamagedError(f"reading it gave a {type(error).__name__}"))
+                yield _unusable(
+                    topic, DamagedError(_("reading it gave a %(name)s", name=type(error).__name__))
+                )
 
 
 def camera(capture: CaptureClient) -> Diagnosis:

@@ -248,7 +248,9 @@ def _run_gently(home: Path, command: str, progress: Progress) -> None:
             process.kill()
     if process.returncode:
         last_words = said.strip().rpartition("\n")[2].removeprefix("Error: ")
-        raise SigedgeError(last_words or f"it was stopped, with status {process.returncode}")
+        raise SigedgeError(
+            last_words or _("it was stopped, with status %(returncode)s", returncode=process.returncode)
+        )
 
 
 # The clock. Staff vouch for it or set it, and either ends a doubt.
@@ -273,7 +275,9 @@ def confirm_clock(base: CaseBase, by: Staff, shown: Shown | None = None) -> None
     with base.changing(by) as changes:
         reading = _clock_to_change(base, by, shown)
         if reading.now.year < _EARLIEST_YEAR:
-            raise InvalidInputError(f"the clock says {reading.now.year}, which cannot be right: set it")
+            raise InvalidInputError(
+                _("the clock says %(year)s, which cannot be right: set it", year=reading.now.year)
+            )
         lately = (reading.now - timedelta(minutes=past) for past in range(_READING_MINUTES))
         if shown is not None and shown.get(_CLOCK) not in set(map(written_minute, lately)):
             require_unchanged(shown, reading.shown)

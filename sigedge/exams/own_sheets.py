@@ -23,25 +23,26 @@ from sigedge.imaging.grid import Grid, RuledPage
 from sigedge.imaging.ink import find_inks
 from sigedge.imaging.ocr import OcrError
 from sigedge.imaging.rows import RowWriting, Written, part_rows
+from sigedge.language import N_, _
 from sigedge.results import Decision
 from sigedge.spreadsheets.formats import File
 from sigedge.spreadsheets.roster import read_ids
 from sigedge.text import folded, natural_order
 
 _AGREEING, _AMPLE = 3, 6  # signatures that settle where a page lies; two do if none dissents
-_NO_TABLE = (
+_NO_TABLE = N_(
     "No corner marks were found, and no ruled table. The picture must show the whole sheet, flat and sharp."
 )
-_NO_IDS = (
+_NO_IDS = N_(
     "No corner marks were found, and no column of this sitting's IDs. The picture must show the whole "
     "sheet, flat and sharp. If it has no IDs, say which column is signed."
 )
-_CUT_OFF = "The table is cut off at row {}. Any rows beyond it were left out, so scan those too."
-_UNPLACED = (
+_CUT_OFF = N_("The table is cut off at row %(row)d. Any rows beyond it were left out, so scan those too.")
+_UNPLACED = N_(
     "The signatures do not show which page this is. Check the column and the order of the rows, "
     "or read this page alone, upright, and give the ID on its first row."
 )
-_OUT_OF_STEP = (
+_OUT_OF_STEP = N_(
     "Several signatures belong to neighbouring rows, so the list is not in the sheet's order. "
     "Give the order as a spreadsheet of IDs."
 )
@@ -80,7 +81,13 @@ def _in_order(order: RowOrder | Path | File, known: dict[str, ExamCandidate]) ->
             return sorted(listed, key=lambda each: (folded(each.name or ""), each.person_id))
     ids = read_ids(order)
     if unknown := [person_id for person_id in ids if person_id not in known]:
-        raise InvalidInputError(f"{order} has the ID {unknown[0]!r}, which this sitting does not")
+        raise InvalidInputError(
+            _(
+                "%(order)s has the ID %(unknown)r, which this sitting does not",
+                order=order,
+                unknown=unknown[0],
+            )
+        )
     return [known[person_id] for person_id in ids]
 
 
@@ -109,7 +116,7 @@ class OwnSheetReader:
         self._places = {each.person_id: at for at, each in enumerate(self._order)}
         first_id = sheet and sheet.first_id
         if first_id is not None and first_id not in self._places:
-            raise InvalidInputError(f"the ID {first_id!r} is not on the list")
+            raise InvalidInputError(_("the ID %(first_id)r is not on the list", first_id=first_id))
         self._first_start = self._places.get(first_id or "")
 
     def cut(self, picture: Pixels) -> OwnPage:
@@ -152,14 +159,16 @@ class OwnSheetReader:
                 _require_in_sight(sheet.page, row.box, row.number)
                 rows.append(OwnRow(self._known[person_id], row.box, writing))
             elif writing.written in (Written.SIGNATURE, Written.REMARK):
-                whose = (
-                    f"the ID {row.printed.text}, which is not"
+                words = (
+                    _("Row %(row)d was left out. It is signed, but the ID %(id)s is not on the list.")
                     if row.printed.is_clear
-                    else "no printed ID that is"
+                    else _(
+                        "Row %(row)d was left out. It is signed, but has no printed ID that is on the list."
+                    )
                 )
-                left_out.append(f"Row {row.number} was left out. It is signed, but has {whose} on the list.")
+                left_out.append(words % {"row": row.number, "id": row.printed.text})
             if person_id and row.is_at_open_end:
-                left_out.append(_CUT_OFF.format(row.number))
+                left_out.append(_(_CUT_OFF, row=row.number))
         return OwnPage(rows, sheet.page.darkness, sheet.other_cells, left_out, is_by_ids=True)
 
     def _by_order(self, page: RuledPage, sheet: OwnSheet, given: int | None) -> OwnPage:
@@ -211,7 +220,12 @@ class OwnSheetReader:
 
 def _require_in_sight(page: RuledPage, box: Floats, number: int) -> None:
     if not page.is_in_sight(box):
-        raise SheetError(f"Row {number} is hidden, too bright or outside the picture. Scan the page again.")
+        raise SheetError(
+            _(
+                "Row %(number)s is hidden, too bright or outside the picture. Scan the page again.",
+                number=number,
+            )
+        )
 
 
 def _column(page: RuledPage, grid: Grid, sheet: OwnSheet) -> tuple[list[Floats], list[RowWriting]]:

@@ -10,6 +10,7 @@ from itertools import pairwise
 
 from sigedge.errors import SheetError
 from sigedge.forms.sign_in_sheet import PrintedId, SignInRow
+from sigedge.language import _
 
 _NEIGHBOURS, _AGREEING = 4, 3
 _ALIKE = 0.7  # of two IDs' characters, for one to be a misreading of the other
@@ -24,7 +25,7 @@ def paired(rows: Sequence[SignInRow], orders: Sequence[list[str]]) -> list[str |
     for person_id, count in Counter(read.values()).items():
         if count > 1:
             raise SheetError(
-                f"Two rows seem to have the ID {person_id}. Scan the page again, with more detail."
+                _("Two rows seem to have the ID %(id)s. Scan the page again, with more detail.", id=person_id)
             )
     order = max(orders, key=lambda order: _steps_in_order(order, read))
     offsets = {at: order.index(person_id) - at for at, person_id in read.items() if person_id in order}
@@ -43,8 +44,11 @@ def paired(rows: Sequence[SignInRow], orders: Sequence[list[str]]) -> list[str |
             not printed.is_clear and _may_be_listed(printed, elsewhere, at, list(read))
         ):
             raise SheetError(
-                f"The ID on row {row.number} cannot be read for certain. Scan the page again, with more "
-                "detail."
+                _(
+                    "The ID on row %(number)s cannot be read for certain. Scan the page again, with more "
+                    "detail.",
+                    number=row.number,
+                )
             )
         else:
             found.append(None)

@@ -12,6 +12,7 @@ from sigedge.exams.candidates import ExamCandidate
 from sigedge.exams.sittings import Sitting
 from sigedge.exports import Document
 from sigedge.forms.attendance import RowLabel, ScannedAttendance, SheetLayout, attendance_sheets
+from sigedge.language import _
 from sigedge.store import events, log
 from sigedge.store.changes import Changes
 from sigedge.store.log import canonical
@@ -37,7 +38,7 @@ class Printing:
 def sheets(db: Database, sitting: Sitting, layout: SheetLayout) -> Document:
     """A PDF, in order of seat. While the list stays the same, a reprinted page is the same page."""
     if not (listed := candidates.listed(db, sitting.key)):
-        raise InvalidInputError(f"nobody is listed for {sitting}")
+        raise InvalidInputError(_("nobody is listed for %(sitting)s", sitting=sitting))
     printed = events.SheetsPrinted(
         sitting=sitting.key, layout=layout, candidates=[each.key for each in listed]
     )
@@ -57,7 +58,7 @@ def recall(
         raise SheetError("This sheet was printed on another device. Sync with that one, and read it again.")
     # The sheets of a sitting that has been moved still serve the one that took its place.
     if meant.key != sitting.key and not (meant.removed and meant.paper == sitting.paper):
-        raise SheetError(f"This sheet belongs to another sitting: {meant}.")
+        raise SheetError(_("This sheet belongs to another sitting: %(meant)s.", meant=meant))
     known = candidates.by_keys(db, keys)
     return printed, [known.get(key) for key in keys]
 
@@ -96,7 +97,7 @@ def missing_sheets(db: Database, sitting: str) -> MissingSheets | None:
     if not unseen:
         return None
     pages = set()
-    for key in {key for key, _ in read if key}:
+    for key in {key for key, _page in read if key}:
         if printed := lookup(db, key):
             on_sheets = candidates.by_keys(db, printed.candidates)
             wanted = {key for key, each in on_sheets.items() if each.person_id in unseen}

@@ -146,7 +146,7 @@ def _printed(found: Register, line: RegisterLine) -> list[object]:
 def _evidence(base: CaseBase, db: Database, found: Register) -> Document:
     """A page for each case, for whoever must decide it."""
     if not found.cases:
-        raise InvalidInputError(f"nobody is flagged or rejected in {found.sitting}")
+        raise InvalidInputError(_("nobody is flagged or rejected in %(sitting)s", sitting=found.sitting))
     entries: list[tuple[str, Payload]] = [
         (found.sitting.key, events.EvidenceExported(count=len(found.cases)))
     ]

@@ -21,6 +21,7 @@ from sigedge.imaging.absent_words import is_written_in, means_absent
 from sigedge.imaging.decoding import ImageSource, read_pages
 from sigedge.imaging.ink import find_inks
 from sigedge.imaging.rows import RowWriting, Written
+from sigedge.language import N_
 from sigedge.matching.one_to_one import is_copy
 from sigedge.reasons import Reason
 from sigedge.results import Decision
@@ -29,9 +30,9 @@ from sigedge.store import log
 from sigedge.store.changes import Changes
 
 _NO_SIGNATURE = (Reason.NO_SIGNATURE, Reason.TOO_SHORT)
-_NOT_A_SIGNATURE = "Something is written, but it cannot be read as a signature."
 _REPLACED = "A better scan took its place."
-_UNCLEAR = "It is not clear whether this row is signed. Look at the paper."
+_NOT_A_SIGNATURE = N_("Something is written, but it cannot be read as a signature.")
+_UNCLEAR = N_("It is not clear whether this row is signed. Look at the paper.")
 
 
 @dataclass

@@ -74,7 +74,9 @@ def remove_sitting(base: CaseBase, by: Staff, key: str, shown: Shown | None = No
     with base.changing(by, Permission.REMOVE_SITTING) as changes:
         found = register.of(changes.db, key)
         if not found.is_removable:
-            raise InvalidInputError(f"{found.sitting} has a register, so it cannot be removed")
+            raise InvalidInputError(
+                _("%(sitting)s has a register, so it cannot be removed", sitting=found.sitting)
+            )
         require_unchanged(shown, found.shown)
         changes.record(found.sitting.key, events.SittingRemoved(removed=True))
 
@@ -153,7 +155,7 @@ def page_with(base: CaseBase, key: str, person_id: str) -> EnteredPage:
     for page in entered_pages(base, key):
         if any(line.candidate.person_id == base.id_meant(person_id) for line in page.lines):
             return page
-    raise InvalidInputError(f"{person_id} is on no page that has been read")
+    raise InvalidInputError(_("%(id)s is on no page that has been read", id=person_id))
 
 
 def take_back_page(
@@ -219,8 +221,13 @@ def correct(
         person_id, check = line.candidate.person_id, None
         if kind not in line.corrections:
             is_in_doubt = any(flag.takes_a_ruling for flag in line.flags)
-            advice = ": decide on the signature under Review" if is_in_doubt else " already"
-            raise InvalidInputError(f"{person_id} is {line.attendance}{advice}")
+            words = (
+                _("%(id)s is %(attendance)s: decide on the signature under Review")
+                if is_in_doubt
+                else _("%(id)s is %(attendance)s already")
+            )
+            state = _(line.attendance.capitalize()).lower()
+            raise InvalidInputError(words % {"id": person_id, "attendance": state})
         if kind == EntryKind.PRESENT:
             if line.has_refusal:
                 by.require(Permission.SEAT_REFUSED)
@@ -282,7 +289,9 @@ def close(
         sittings.require_open(found.sitting)
         require_unchanged(shown, found.shown)
         if not (found.sitting.has_begun or even_if_early):
-            raise InvalidInputError(f"{found.sitting} has not begun: confirm that it is to be closed early")
+            raise InvalidInputError(
+                _("%(sitting)s has not begun: confirm that it is to be closed early", sitting=found.sitting)
+            )
         sittings.close(changes, found.sitting, found.counts, tally_of(changes.db, found))
 
 
@@ -291,7 +300,7 @@ def reopen(base: CaseBase, by: Staff, key: str, shown: Shown | None = None) -> N
     with base.changing(by, Permission.CHANGE_CLOSED_REGISTER) as changes:
         found = register.of(changes.db, key)
         if not found.sitting.closing:
-            raise InvalidInputError(f"{found.sitting} is not closed")
+            raise InvalidInputError(_("%(sitting)s is not closed", sitting=found.sitting))
         require_unchanged(shown, found.shown)
         changes.record(found.sitting.key, events.SittingReopened())
 

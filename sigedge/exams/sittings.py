@@ -10,6 +10,7 @@ from typing import Any
 from sqlite_utils import Database
 
 from sigedge.errors import InvalidInputError
+from sigedge.language import _
 from sigedge.roles import Permission, Staff
 from sigedge.store import clock, events, log
 from sigedge.store.changes import Changes
@@ -101,9 +102,15 @@ def get(db: Database, key: str) -> Sitting:
     key = key.strip().lower()
     found = _select(db, "WHERE key BETWEEN ? AND ?", key, key + "g") if len(key) >= SHORT_KEY else []
     if len(found) > 1:
-        raise InvalidInputError(f"{key} could be {' or '.join(each.key for each in found)}: give more of it")
+        raise InvalidInputError(
+            _(
+                "%(key)s could be %(items)s: give more of it",
+                key=key,
+                items=" or ".join(each.key for each in found),
+            )
+        )
     if not found:
-        raise InvalidInputError(f"there is no sitting {key!r}")
+        raise InvalidInputError(_("there is no sitting %(key)r", key=key))
     return found[0]
 
 
@@ -116,7 +123,7 @@ def to_amend(db: Database, key: str, by: Staff) -> Sitting:
 
 def close(changes: Changes, sitting: Sitting, counts: dict[str, int], tally: object) -> None:
     """The first closing's `tally` stands, because the cases have since learned those very signatures."""
-    entries = (entry for _, entry in log.projected_about(changes.db, [sitting.key]))
+    entries = (entry for _position, entry in log.projected_about(changes.db, [sitting.key]))
     if first := next((each for each in entries if each.event.kind == events.SittingClosed.kind), None):
         tally = first.fields().get("tally")
     seen = dict(changes.db.execute("SELECT device, rank FROM chains").fetchall())
@@ -131,7 +138,7 @@ def latest_tallies(db: Database, most: int) -> list[object]:
 def history(db: Database, key: str) -> list[Closing | Reopening]:
     """In the order of the log, so a closing comes first."""
     found: list[Closing | Reopening] = []
-    for _, entry in log.projected_about(db, [key]):
+    for _position, entry in log.projected_about(db, [key]):
         event = entry.event
         if event.kind == events.SittingClosed.kind:
             found.append(_closing({**event._asdict(), **entry.fields()}))
@@ -142,7 +149,8 @@ def history(db: Database, key: str) -> list[Closing | Reopening]:
 
 def require_open(sitting: Sitting) -> None:
     if not sitting.is_open:
-        raise InvalidInputError(f"{sitting} {'is closed already' if sitting.closing else 'has been removed'}")
+        words = _("%(sitting)s is closed already") if sitting.closing else _("%(sitting)s has been removed")
+        raise InvalidInputError(words % {"sitting": sitting})
 
 
 def _select(db: Database, clause: str, *parameters: str, keep_removed: bool = True) -> list[Sitting]:

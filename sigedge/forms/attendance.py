@@ -17,6 +17,7 @@ from sigedge.imaging.cleaning import without_rules
 from sigedge.imaging.ruled_lines import TracedLine, find_rules
 from sigedge.imaging.tables import split_rows
 from sigedge.imaging.tone import darkness_of, grain_of, grey_of, paper_of, with_colour_of
+from sigedge.language import N_, _
 from sigedge.reports.canvas import Place, Style
 
 KIND = "exam"  # the first field of its code; the printing and the page's number follow
@@ -25,7 +26,7 @@ _LEFT, _WIDTH, _TOP, _HEIGHT, _BANDS = 10, 190, 47, 21.2, 10
 _RULE_WEIGHT = 0.2  # finer than a pen, but black: printers dot a grey line, and scanners drop it
 _CLEAR = 4  # between a name and a box, where signatures spill
 
-_UNREADABLE_CODE = "The sheet's code cannot be read. Scan it again, flat and in focus."
+_UNREADABLE_CODE = N_("The sheet's code cannot be read. Scan it again, flat and in focus.")
 _CURL = 2 * markers.PIXELS_A_MILLIMETRE  # how far from its place a rule may lie
 _CLEAR_EDGE = 12 * markers.PIXELS_A_MILLIMETRE  # every rule has one somewhere, and few strokes do
 _IN_SIGHT = 0.6  # of each of a box's long sides
@@ -82,17 +83,31 @@ def attendance_sheets(
     printing: str, title: str, subtitle: str, labels: Sequence[RowLabel], layout: SheetLayout
 ) -> bytes:
     """A PDF. Its codes hold `printing` and the page's number, and nothing about anybody."""
-    pages, rows, count = SheetCanvas("Attendance sheets"), layout.rows, layout.page_count(len(labels))
-    where = "your box" if layout == SheetLayout.COMPACT else "both of your boxes"
+    pages, rows, count = SheetCanvas(_("Attendance sheets")), layout.rows, layout.page_count(len(labels))
+    advice = (
+        _("Sign in your box, as you usually do, in blue or black ink.")
+        if layout == SheetLayout.COMPACT
+        else _("Sign in both of your boxes, as you usually do, in blue or black ink.")
+    )
     for number in range(1, count + 1):
         pages.pdf.add_page()
         pages.mark([KIND, printing, str(number)], CODE_PLACE, CODE_SIDE)
         pages.write(title, (32, 20), Style(16, bold=True), 112)
         pages.write(subtitle, (32, 27), Style(11), 112)
-        pages.write(f"Attendance sheet {number} of {count}", (32, 33), Style(11), 112)
-        pages.write(f"Sign in {where}, as you usually do, in blue or black ink.", (_LEFT, 41), Style(10), 135)
         pages.write(
-            "Leave an absent candidate's row empty. Keep the code and the corner marks clean.",
+            _("Attendance sheet %(number)s of %(count)s", number=number, count=count),
+            (32, 33),
+            Style(11),
+            112,
+        )
+        pages.write(
+            advice,
+            (_LEFT, 41),
+            Style(10),
+            135,
+        )
+        pages.write(
+            _("Leave an absent candidate's row empty. Keep the code and the corner marks clean."),
             (32, 270),
             Style(9),
             146,
@@ -142,7 +157,10 @@ class ScannedAttendance:
             ):
                 row = number // len(rows[0].boxes) + 1
                 raise SheetError(
-                    f"Row {row} is hidden, too bright or outside the picture. Scan the page again."
+                    _(
+                        "Row %(row)s is hidden, too bright or outside the picture. Scan the page again.",
+                        row=row,
+                    )
                 )
         cells = boxes + [_corners(row.label) for row in rows]
         rules = [

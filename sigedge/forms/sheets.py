@@ -13,6 +13,7 @@ from sigedge.imaging.page import darkness_of_page
 from sigedge.imaging.ruled_lines import find_rules
 from sigedge.imaging.tables import find_boxes, split_boxes
 from sigedge.imaging.tone import darkness_of, grey_of, with_colour_of
+from sigedge.language import N_, _
 from sigedge.reasons import Reason
 from sigedge.reports.canvas import Style
 from sigedge.text import clean_id, clean_name
@@ -22,13 +23,13 @@ CODE_PLACE, CODE_SIDE = (132, 14), 44  # millimetres
 BOX_SIZE = (87, 54)
 BOX_PLACES = [(left, top) for top in (78, 137, 196) for left in (15, 108)]
 MOST_BOXES = 100
-NO_BOXES = "No boxes were found. The picture must show the whole sheet, flat and sharp."
+NO_BOXES = N_("No boxes were found. The picture must show the whole sheet, flat and sharp.")
 _SIDE = 2700  # pixels
 
 _LEFT, _WIDTH = 32, 94  # millimetres, of the heading
 _LONGEST_CODE = 270  # bytes; the squares of a fuller code are too fine for a camera
-_INSTRUCTION = "Sign once in each box, as you usually do, in blue or black ink. Stay inside the lines."
-_CARE = "Keep this sheet private, and keep its code and corner marks clean."
+_INSTRUCTION = N_("Sign once in each box, as you usually do, in blue or black ink. Stay inside the lines.")
+_CARE = N_("Keep this sheet private, and keep its code and corner marks clean.")
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,7 @@ class Sheet:
     def advice(self) -> list[str]:
         """Why each box that has been written in gave no specimen."""
         return [
-            f"Box {number} was left out. {box.advice.sentence}"
+            _("Box %(number)s was left out. %(sentence)s", number=number, sentence=_(box.advice.sentence))
             for number, box in enumerate(self.boxes, 1)
             if box.advice and not box.is_empty
         ]
@@ -86,7 +87,9 @@ def _boxes(coloured: Pixels, outlines: list[Integers] | None = None) -> list[Box
     if not outlines:
         raise SheetError(NO_BOXES)
     if len(outlines) > MOST_BOXES:
-        raise SheetError(f"The sheet has more than {MOST_BOXES} boxes. Use one with larger boxes.")
+        raise SheetError(
+            _("The sheet has more than %(most)s boxes. Use one with larger boxes.", most=MOST_BOXES)
+        )
     pictures = split_boxes(with_colour_of(coloured, without_rules(darkness, rules)), outlines)
     middles = [(outline.min(axis=0) + outline.max(axis=0)).ravel() / 2 for outline in outlines]
     return [
@@ -105,7 +108,7 @@ def _advice(picture: Pixels) -> Reason | None:
 
 def enrolment_sheets(people: Iterable[tuple[str, str | None]]) -> bytes:
     """A PDF for these IDs and names."""
-    pages = SheetCanvas("Enrolment sheets")
+    pages = SheetCanvas(_("Enrolment sheets"))
     for person_id, name in people:
         _draw_sheet(pages, clean_id(person_id), clean_name(name) or "")
     return pages.finish()
@@ -115,10 +118,10 @@ def _draw_sheet(pages: SheetCanvas, person_id: str, name: str) -> None:
     fits = len((person_id + name).encode()) <= _LONGEST_CODE
     pages.pdf.add_page()
     pages.mark([KIND, person_id, name if fits else ""], CODE_PLACE, CODE_SIDE)
-    pages.write("Specimen signatures", (_LEFT, 23), Style(20), _WIDTH)
+    pages.write(_("Specimen signatures"), (_LEFT, 23), Style(20), _WIDTH)
     pages.write(f"ID {person_id}", (_LEFT, 40), Style(15), _WIDTH)
     pages.write(name, (_LEFT, 51), Style(15), _WIDTH)
-    pages.write(_INSTRUCTION, (15, 70), Style(11), 180)
-    pages.write(_CARE, (_LEFT, 270), Style(9), 146)
+    pages.write(_(_INSTRUCTION), (15, 70), Style(11), 180)
+    pages.write(_(_CARE), (_LEFT, 270), Style(9), 146)
     for place in BOX_PLACES:
         pages.box(place, BOX_SIZE)

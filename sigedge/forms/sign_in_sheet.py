@@ -20,6 +20,7 @@ from sigedge.imaging.grid import Grid, RuledPage, TableSide, flat_cell
 from sigedge.imaging.ocr import PrintedWord
 from sigedge.imaging.printed_numbers import SHORTEST
 from sigedge.imaging.tone import grey_of, local_grain
+from sigedge.language import N_, _
 
 MOST_CELLS = 1000
 _SAMPLED = 4  # rows, in which the IDs' column is sought
@@ -32,7 +33,7 @@ _NOT_SIGNED = re.compile(
 _FIGURES = re.compile(r"\d{3}")
 _TWO_ROWS = 1.6  # times the usual height
 _TALL = 1.6  # times the height of the IDs' figures, which no printed letter is
-_WHICH_COLUMN = "It is not clear which column is signed. Say which it is, counting from the left."
+_WHICH_COLUMN = N_("It is not clear which column is signed. Say which it is, counting from the left.")
 
 
 class _Look(NamedTuple):
@@ -89,7 +90,7 @@ class SignInSheet:
 
 def ways_up(page: RuledPage) -> Iterator[RuledPage]:
     """Those in which the largest table has cells that are wider than they are high."""
-    for _ in range(4):
+    for _turn in range(4):
         for grid in page.tables()[:1]:
             across, down = abs(grid.crossings[-1, -1] - grid.crossings[0, 0]) / grid.shape[::-1]
             if across > down and grid.shape[0] * grid.shape[1] <= MOST_CELLS:
@@ -154,7 +155,9 @@ def _rows(
     elif signed not in span or signed == id_column:
         if len(span) < grid.shape[1]:
             return []
-        raise SheetError(f"Column {signed + 1} cannot be the signed one. Count from 1 at the left.")
+        raise SheetError(
+            _("Column %(signed)s cannot be the signed one. Count from 1 at the left.", signed=signed + 1)
+        )
     _require_one_id_each(page, labels, first)
     ends = {TableSide.TOP: 0, TableSide.BOTTOM: len(labels) - 1}
     open_ends = {ends.get(side) for side in page.open_sides(grid)}
@@ -173,7 +176,10 @@ def _require_one_id_each(page: RuledPage, labels: list[Floats], first: int) -> N
             halves = [np.r_[label[:2], middle[2:]], np.r_[middle[:2], label[2:]]]
             if all(_FIGURES.search(_text(looks)) for looks in _read(page, halves, _FIRST_LOOKS)):
                 raise SheetError(
-                    f"The line below row {row - first + 1} is too faint. Draw it in, and scan the page again."
+                    _(
+                        "The line below row %(row)s is too faint. Draw it in, and scan the page again.",
+                        row=row - first + 1,
+                    )
                 )
 
 

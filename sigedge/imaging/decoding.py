@@ -18,11 +18,12 @@ from sigedge.arrays import Pixels
 from sigedge.errors import UnreadableImageError
 from sigedge.imaging import limits
 from sigedge.imaging.tone import grey_of
+from sigedge.language import N_
 
 ImageSource: TypeAlias = str | os.PathLike[str] | bytes | Pixels
 
 FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "GIF", "WEBP", "PPM")
-_UNKNOWN = "the file is not a PNG, JPEG, TIFF, BMP, GIF, WebP, PNM, HEIC or PDF, or its start is damaged"
+_UNKNOWN = N_("the file is not a PNG, JPEG, TIFF, BMP, GIF, WebP, PNM, HEIC or PDF, or its start is damaged")
 # For each EXIF orientation: whether to mirror the picture, then how many quarter turns anticlockwise.
 _UPRIGHT = {
     2: (True, 0),

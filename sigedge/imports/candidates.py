@@ -151,8 +151,11 @@ class CandidateImport(Import):
             if 2 * len(each.withdrawn) > len(each.old) and not is_told:
                 self.answers.need(_OTHERS)
                 raise InvalidInputError(
-                    f"the file leaves out most of the candidates of {each.sitting}: "
-                    "say whether to withdraw the others or to keep them"
+                    _(
+                        "the file leaves out most of the candidates of %(sitting)s: say whether to withdraw "
+                        "the others or to keep them",
+                        sitting=each.sitting,
+                    )
                 )
         if leaving or is_told:
             self.answers.ask(replace(_OTHERS, answer="withdraw"))
@@ -171,14 +174,25 @@ class CandidateImport(Import):
                 revisions.append(_Revision(sitting, old, withdrawn=moved, is_moved_from=True))
                 if sitting in door.sittings_at(db):
                     warnings.append(
-                        f"this device is checking in {sitting}: start check-in for the new room too"
+                        _(
+                            "this device is checking in %(sitting)s: start check-in for the new room too",
+                            sitting=sitting,
+                        )
                     )
             elif any(starts[each] for each in old):
                 warnings.append(
-                    f"some candidates are also listed for {sitting}: remove that sitting if it has moved"
+                    _(
+                        "some candidates are also listed for %(sitting)s: remove that sitting if it has "
+                        "moved",
+                        sitting=sitting,
+                    )
                 )
         closed = [each for each in revisions if each.sitting.closing]
-        warnings += [f"{each.sitting} is closed, so its list stays as it is" for each in closed if each.edits]
+        warnings += [
+            _("%(sitting)s is closed, so its list stays as it is", sitting=each.sitting)
+            for each in closed
+            if each.edits
+        ]
         return [each for each in revisions if not each.sitting.closing], warnings
 
     def _tell(self, revisions: list[_Revision]) -> None:
@@ -205,12 +219,14 @@ def read_lists(file: Path | File, answers: Answers | None = None) -> Lists:
     try:
         records = read_records(file, [CANDIDATE_ID, NAME, _SEAT], answers, captions=list(_FOR_ALL))
         if len(records) > MOST_ROWS:
-            raise InvalidInputError(f"it has more than {MOST_ROWS:,} rows: split it")
+            raise InvalidInputError(_("it has more than %(most)s rows: split it", most=f"{MOST_ROWS:,}"))
         return _lists_in(records, answers)
     except InvalidInputError as error:
         if isinstance(error, dates.AmbiguousDateError):
             answers.need(DATE_ORDER)
-        raise type(error)(f"cannot use the candidate list {file}: {error}") from error
+        raise type(error)(
+            _("cannot use the candidate list %(file)s: %(error)s", file=file, error=error)
+        ) from error
 
 
 def _lists_in(records: list[Record], answers: Answers) -> Lists:
@@ -220,13 +236,15 @@ def _lists_in(records: list[Record], answers: Answers) -> Lists:
     for record in records:
         with record.at_fault():
             if _holds_a_total(record):
-                lists.warnings.append(f"{record.place} holds a total, and is left out")
+                lists.warnings.append(_("%(place)s holds a total, and is left out", place=record.place))
             elif record.place in notes:
-                lists.warnings.append(f"{record.place} is a footer or a note, and is left out")
+                lists.warnings.append(
+                    _("%(place)s is a footer or a note, and is left out", place=record.place)
+                )
             elif record[CANDIDATE_ID]:
                 entries.append((record, _candidate(record), _whereabouts(record, given, answers)))
             else:
-                lists.warnings.append(f"{record.place} has no ID, and is left out")
+                lists.warnings.append(_("%(place)s has no ID, and is left out", place=record.place))
     if not entries:
         raise InvalidInputError("it has no IDs under its header")
     order = order or dates.order_of(day for *_rest, (_paper, _room, day, _hour) in entries)
@@ -236,7 +254,9 @@ def _lists_in(records: list[Record], answers: Answers) -> Lists:
             sitting = sitting_of(*whereabouts)
             listed = lists.sittings.setdefault(spelt.setdefault(sitting.key, sitting), {})
             if listed.setdefault(candidate.person_id, candidate) != candidate:
-                raise InvalidInputError(f"{candidate.person_id} is listed again, with another name or seat")
+                raise InvalidInputError(
+                    _("%(id)s is listed again, with another name or seat", id=candidate.person_id)
+                )
     lists.warnings.extend(_missing_columns(records) + _clashes(lists) + _near_twins(lists))
     return lists
 
@@ -268,7 +288,11 @@ def _whereabouts(record: Record, given: dict[Column, str], answers: Answers) -> 
             answers.need(_FOR_ALL[column])
         heading = lacking[0].heading
         raise InvalidInputError(
-            f"there is no {heading.lower()}: fill a column {heading!r}, or give one for all"
+            _(
+                "there is no %(heading)s: fill a column %(heading2)r, or give one for all",
+                heading=heading.lower(),
+                heading2=heading,
+            )
         )
     return found
 
@@ -285,7 +309,11 @@ def _sitting(paper: str, room: str, day: str, hour: str, order: dates.DateOrder 
 
 def _missing_columns(records: list[Record]) -> list[str]:
     return [
-        f"no column is headed {column.heading!r}, so some candidates have no {column.heading.lower()}"
+        _(
+            "no column is headed %(heading)r, so some candidates have no %(heading2)s",
+            heading=column.heading,
+            heading2=column.heading.lower(),
+        )
         for column in (NAME, _SEAT)
         if any(column not in record for record in records)
     ]
@@ -300,11 +328,22 @@ def _clashes(lists: Lists) -> list[str]:
             if each.seat:
                 in_seat[each.seat, sitting.room, sitting.when].add(each.person_id)
     return [
-        f"seat {seat} in {room} is given to {' and '.join(sorted(people))} at {when}"
+        _(
+            "seat %(seat)s in %(room)s is given to %(items)s at %(when)s",
+            seat=seat,
+            room=room,
+            items=" and ".join(sorted(people)),
+            when=when,
+        )
         for (seat, room, when), people in in_seat.items()
         if len(people) > 1
     ] + [
-        f"{person_id} is listed in {' and '.join(sorted(rooms))} at {when}"
+        _(
+            "%(id)s is listed in %(items)s at %(when)s",
+            id=person_id,
+            items=" and ".join(sorted(rooms)),
+            when=when,
+        )
         for (person_id, when), rooms in in_rooms.items()
         if len({room.casefold() for room in rooms}) > 1
     ]
@@ -316,7 +355,10 @@ def _near_twins(lists: Lists) -> list[str]:
     for each in lists.sittings:
         alike["".join(folded_words(each.paper)), "".join(folded_words(each.room)), each.start].append(each)
     return [
-        f"{' and '.join(map(str, twins))} are taken as different sittings: spell them alike if they are one"
+        _(
+            "%(items)s are taken as different sittings: spell them alike if they are one",
+            items=" and ".join(map(str, twins)),
+        )
         for twins in alike.values()
         if len(twins) > 1
     ]
@@ -369,7 +411,11 @@ def _without_moving_those_present(db: Database, lists: Lists) -> Lists:
                 here[who.person_id], staying = who, staying + 1
         if staying:
             warnings.append(
-                f"those who have signed at {old} stay on its register, and do not move: {staying}"
+                _(
+                    "those who have signed at %(old)s stay on its register, and do not move: %(staying)s",
+                    old=old,
+                    staying=staying,
+                )
             )
     kept = {
         sitting: listed for sitting, listed in wanted.items() if listed or sittings.lookup(db, sitting.key)

@@ -205,8 +205,12 @@ def _unread(records: list[Record], answers: Answers) -> list[str]:
         usual = listed([column.heading for column in _COLUMNS[3:]])
         answers.needed.append(COLUMN + mandate_rows.HIGHEST.heading)
         raise InvalidInputError(
-            f"{listed(limiting)} may limit who can sign, and is not understood: "
-            f"choose which of {usual} it is, or remove it"
+            _(
+                "%(limiting)s may limit who can sign, and is not understood: choose which of %(usual)s it "
+                "is, or remove it",
+                limiting=listed(limiting),
+                usual=usual,
+            )
         )
     # In another language, or with no heading at all, a limit would not be noticed.
     obscure = {each for each in unread if answers.picked or not each.isascii()}
@@ -221,8 +225,11 @@ def _unread(records: list[Record], answers: Answers) -> list[str]:
     if doubtful and not answers.ask(_UNREAD):
         answers.needed += [COLUMN + mandate_rows.HIGHEST.heading, _UNREAD.name]
         raise InvalidInputError(
-            f"the cells under {listed(list(doubtful))} are not read, and could limit who can sign: "
-            "choose what they are, or say that they can be ignored"
+            _(
+                "the cells under %(doubtful)s are not read, and could limit who can sign: choose what they "
+                "are, or say that they can be ignored",
+                doubtful=listed(list(doubtful)),
+            )
         )
     return unread
 
@@ -316,7 +323,7 @@ def _is_suspended(row: _Cells) -> bool:
             return True
         if answer not in good:
             raise InvalidInputError(
-                f"{row[column]!r} does not say if they may sign: write 'active' or 'suspended'"
+                _("%(row)r does not say if they may sign: write 'active' or 'suspended'", row=row[column])
             )
     return False
 

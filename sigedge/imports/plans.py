@@ -103,7 +103,7 @@ def near_misses(db: Database, ids: Iterable[str]) -> Iterator[Remark]:
 
 
 def some_of(names: list[str]) -> str:
-    more = f" and {len(names) - _NAMED:,} more" if len(names) > _NAMED else ""
+    more = _(" and %(count)s more", count=f"{len(names) - _NAMED:,}") if len(names) > _NAMED else ""
     return f"{', '.join(names[:_NAMED])}{more}"
 
 

@@ -13,6 +13,7 @@ from typing import Any
 from sigedge.errors import InvalidInputError, UnreadableImageError
 from sigedge.imaging import limits
 from sigedge.imports.sources import Packed, tree
+from sigedge.language import _
 from sigedge.spreadsheets.formats import File
 
 MOST_BYTES = 20_000_000_000  # packed or unpacked
@@ -44,7 +45,9 @@ def opened_zip(file: Path | File) -> Iterator[Packed]:
             archive = _archive(file, opened)
             _require_usable(archive.infolist())
         except InvalidInputError as error:
-            raise InvalidInputError(f"cannot use {file.name}: {error}") from error
+            raise InvalidInputError(
+                _("cannot use %(name)s: %(error)s", name=file.name, error=error)
+            ) from error
         yield tree(file.name, _members(archive))
 
 
@@ -57,14 +60,16 @@ class _Counted(io.BufferedReader):
         if not self.is_listing:
             return super().read(size)
         if (size or 0) > _MOST_DIRECTORY_BYTES or (piece := super().read(size)).count(_ENTRY) > MOST_FILES:
-            raise InvalidInputError(f"it holds more than {MOST_FILES:,} files and folders: split it")
+            raise InvalidInputError(
+                _("it holds more than %(most)s files and folders: split it", most=f"{MOST_FILES:,}")
+            )
         return piece
 
 
 def _archive(file: Path | File, opened: ExitStack) -> zipfile.ZipFile:
     try:
         if isinstance(file, Path) and file.stat().st_size > MOST_BYTES:
-            raise InvalidInputError(f"it is larger than {MOST_BYTES // 10**9} GB: split it")
+            raise InvalidInputError(_("it is larger than %(most)s GB: split it", most=MOST_BYTES // 10**9))
         raw: Any = io.BytesIO(file.content) if isinstance(file, File) else io.FileIO(file)
         stream = opened.enter_context(_Counted(raw))
         # A name that is not marked as UTF-8 could be in any code page, and a guess would change an ID.
@@ -81,7 +86,7 @@ def _archive(file: Path | File, opened: ExitStack) -> zipfile.ZipFile:
 
 def _require_usable(members: list[zipfile.ZipInfo]) -> None:
     if sum(member.file_size for member in members) > MOST_BYTES:
-        raise InvalidInputError(f"it unpacks to more than {MOST_BYTES // 10**9} GB: split it")
+        raise InvalidInputError(_("it unpacks to more than %(most)s GB: split it", most=MOST_BYTES // 10**9))
     if any(member.flag_bits & _ENCRYPTED for member in members):
         raise InvalidInputError("it has a password: unpack it, and import the folder")
     if any(member.compress_type not in _PLAIN_METHODS for member in members):

@@ -132,7 +132,7 @@ def past_merges(base: CaseBase, by: Staff) -> list[PastMerge]:
 def merge_of(base: CaseBase, by: Staff, former_id: str) -> PastMerge:
     if found := next((each for each in past_merges(base, by) if is_same(each.former_id, former_id)), None):
         return found
-    raise InvalidInputError(f"the ID {former_id!r} has not been merged into another")
+    raise InvalidInputError(_("the ID %(former_id)r has not been merged into another", former_id=former_id))
 
 
 def plan_parting(base: CaseBase, by: Staff, key: str) -> Parting:

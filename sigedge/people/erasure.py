@@ -8,7 +8,7 @@ from sqlite_utils import Database
 
 from sigedge.confirming import Shown, fingerprint
 from sigedge.errors import InvalidInputError
-from sigedge.language import N_
+from sigedge.language import N_, _
 from sigedge.store import aliases, clock, erasure, events, learned, records, spellings
 from sigedge.text import clean_id
 
@@ -97,9 +97,13 @@ def footprint(db: Database, person_id: str) -> Footprint:
 
 def cutoff(db: Database, days: int) -> datetime:
     if not 1 <= days <= _MOST_DAYS:
-        raise InvalidInputError(f"the number of days is from 1 to {_MOST_DAYS}, not {days}")
+        raise InvalidInputError(
+            _("the number of days is from 1 to %(most)s, not %(days)s", most=_MOST_DAYS, days=days)
+        )
     if doubt := clock.doubt(db):
-        raise InvalidInputError(f"{doubt}, so the days cannot be counted: check the clock first")
+        raise InvalidInputError(
+            _("%(doubt)s, so the days cannot be counted: check the clock first", doubt=doubt)
+        )
     return clock.now() - timedelta(days=days)
 
 

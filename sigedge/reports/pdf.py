@@ -11,6 +11,7 @@ from itertools import accumulate
 
 from PIL import Image
 
+from sigedge.language import _
 from sigedge.reports.canvas import POINT, PdfCanvas, Style
 
 _MARGIN, _FOOT, _PADDING = 16, 20, 2.5 * POINT  # millimetres
@@ -71,7 +72,7 @@ class PdfReport:
         """Lines to fill in by hand."""
         self._make_room(8 + 12 * rows)
         self.table(header, [], widths)
-        for _ in range(rows):
+        for _row in range(rows):
             self._y += 10
             self._rule(_BLACK)
 
@@ -94,7 +95,7 @@ class PdfReport:
     def finish(self) -> bytes:
         pages, baseline = self._pdf.pages_count, self._pdf.h - 12
         for number in range(1, pages + 1):
-            self._pdf.page, count = number, f"Page {number} of {pages}"
+            self._pdf.page, count = number, _("Page %(number)s of %(pages)s", number=number, pages=pages)
             self._pdf.current_font_is_set_on_page = False
             self._canvas.write(self._footer, (_MARGIN, baseline), _SMALL, self._width - 30)
             left = _MARGIN + self._width - self._canvas.width(count, _SMALL)

@@ -7,6 +7,7 @@ from datetime import date, time
 from enum import StrEnum
 
 from sigedge.errors import InvalidInputError
+from sigedge.language import _
 
 _MONTHS = "january february march april may june july august september october november december"
 _WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? *")
@@ -52,18 +53,30 @@ def read_date(text: str, order: DateOrder | None = None) -> date:
     readings = _readings(bare)
     if order and readings:
         if order not in readings:
-            raise InvalidInputError(f"the date {text!r} cannot be read {order.replace('-', ' ')}")
+            raise InvalidInputError(
+                _("the date %(typed)r cannot be read %(order)s", typed=text, order=order.replace("-", " "))
+            )
         return readings[order]
     days = {*readings.values(), *_unmistakable(bare)}
     if len(days) > 1:
         one, other = (f"{day.day} {day:%B}" for day in readings.values())
         raise AmbiguousDateError(
-            f"the date {text!r} could be {one} or {other}: say whether the day or the month comes first"
+            _(
+                "the date %(typed)r could be %(one)s or %(other)s: say whether the day or the month comes "
+                "first",
+                typed=text,
+                one=one,
+                other=other,
+            )
         )
     if not days and re.fullmatch(r"\d{5}(\.\d+)?", bare):
-        raise InvalidInputError(f"{text!r} is not a date but a count of days: format the column as a date")
+        raise InvalidInputError(
+            _("%(typed)r is not a date but a count of days: format the column as a date", typed=text)
+        )
     if not days:
-        raise InvalidInputError(f"{text!r} is not a date: write it as 2027-03-25 or 25 March 2027")
+        raise InvalidInputError(
+            _("%(typed)r is not a date: write it as 2027-03-25 or 25 March 2027", typed=text)
+        )
     return days.pop()
 
 
@@ -82,13 +95,19 @@ def read_time(text: str) -> time:
             half = _half_before(hour, minute, end[0])
         if not half and len(start["hour"]) == 1 and 0 < hour < _FIRST_PLAIN_HOUR:
             raise InvalidInputError(
-                f"the time {text!r} could be {hour:02}:{minute:02} or {hour + 12}:{minute:02}: write which"
+                _(
+                    "the time %(typed)r could be %(hour)s:%(minute)s or %(hour2)s:%(minute)s: write which",
+                    typed=text,
+                    hour=f"{hour:02}",
+                    minute=f"{minute:02}",
+                    hour2=hour + 12,
+                )
             )
         if minute < 60 and half and 0 < hour <= 12:
             return time(hour % 12 + 12 * half.startswith("p"), minute)
         if minute < 60 and hour < 24 and not half:
             return time(hour, minute)
-    raise InvalidInputError(f"{text!r} is not a time of day: write it as 09:30 or 2:30 pm")
+    raise InvalidInputError(_("%(typed)r is not a time of day: write it as 09:30 or 2:30 pm", typed=text))
 
 
 def _half_before(hour: int, minute: int, end: re.Match[str]) -> str:

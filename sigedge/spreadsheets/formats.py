@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from sigedge.errors import InvalidInputError
-from sigedge.language import N_
+from sigedge.language import N_, _
 from sigedge.spreadsheets.questions import Answers, Question
 from sigedge.spreadsheets.workbooks import MOST_COLUMNS, WORKBOOKS, Row, sheets_of
 
@@ -81,7 +81,7 @@ def read_tables(file: Path | File, is_header: IsHeader, answers: Answers) -> lis
     if not content:
         raise InvalidInputError("the file is empty")
     if len(content) > MOST_BYTES:
-        raise InvalidInputError(f"the file is larger than {MOST_BYTES // 10**6} MB")
+        raise InvalidInputError(_("the file is larger than %(most)s MB", most=MOST_BYTES // 10**6))
     tabs: dict[str, None] = {}  # of the sheets that hold anything
     read = (
         partial(_in_workbook, suffix, content, tabs)
@@ -94,7 +94,9 @@ def read_tables(file: Path | File, is_header: IsHeader, answers: Answers) -> lis
         tables = [table for table in likely if fullest and table.header.cells == fullest.header.cells]
     for tab in tabs:
         if all(table.tab != tab for table in tables):
-            answers.warnings.append(f"sheet {tab!r} has no header like the others', and is not read")
+            answers.warnings.append(
+                _("sheet %(tab)r has no header like the others', and is not read", tab=tab)
+            )
     return tables
 
 
@@ -103,7 +105,7 @@ def _content_of(path: Path) -> bytes:
         with path.open("rb") as file:
             return file.read(MOST_BYTES + 1)
     except OSError as error:
-        raise InvalidInputError(f"the file cannot be read: {error.strerror}") from error
+        raise InvalidInputError(_("the file cannot be read: %(cause)s", cause=error.strerror)) from error
 
 
 def _decoded(content: bytes, answers: Answers) -> str:
@@ -113,11 +115,14 @@ def _decoded(content: bytes, answers: Answers) -> str:
     try:
         return content.decode(chosen or json.detect_encoding(content)).removeprefix("\ufeff")
     except LookupError as error:
-        raise InvalidInputError(f"there is no encoding {chosen!r}") from error
+        raise InvalidInputError(_("there is no encoding %(chosen)r", chosen=chosen)) from error
     except UnicodeError as error:
         answers.need(_encoding_question(content))
         raise InvalidInputError(
-            f"the file is not {chosen or 'UTF-8'} text: choose its encoding, or save it as 'CSV UTF-8'"
+            _(
+                "the file is not %(chosen)s text: choose its encoding, or save it as 'CSV UTF-8'",
+                chosen=chosen or "UTF-8",
+            )
         ) from error
 
 
@@ -149,7 +154,11 @@ def _in_text(text: str, find: _Finder) -> list[Table]:
     for row in tables[0].rows:
         if any(row.cells[len(tables[0].header.cells) :]):
             raise InvalidInputError(
-                f"{row.place} has more cells than the header: quote any cell that holds {separator!r}"
+                _(
+                    "%(place)s has more cells than the header: quote any cell that holds %(separator)r",
+                    place=row.place,
+                    separator=separator,
+                )
             )
     return tables
 
@@ -164,7 +173,9 @@ def _csv_rows(text: str, separator: str, *, strict: bool) -> Iterator[Row]:
             if any(cell.strip() for cell in cells):
                 yield Row.plain(f"row {number}", [cell.strip() for cell in cells[:MOST_COLUMNS]])
     except csv.Error as error:
-        raise InvalidInputError(f"row {number + 1} has a quotation mark out of place ({error})") from error
+        raise InvalidInputError(
+            _("row %(number)s has a quotation mark out of place (%(error)s)", number=number + 1, error=error)
+        ) from error
 
 
 def _in_workbook(suffix: str, content: bytes, tabs: dict[str, None], find: _Finder) -> list[Table]:
@@ -178,8 +189,11 @@ def _in_workbook(suffix: str, content: bytes, tabs: dict[str, None], find: _Find
         raise
     except Exception as error:  # the readers pass on whatever zipfile, zlib or the XML parser raises
         raise InvalidInputError(
-            f"the file is damaged, has a password, or is not an {suffix[1:]} workbook: open it in a "
-            "spreadsheet, and save it again"
+            _(
+                "the file is damaged, has a password, or is not an %(suffix)s workbook: open it in a "
+                "spreadsheet, and save it again",
+                suffix=suffix[1:],
+            )
         ) from error
     for table in tables:  # a column can be picked even if it has no heading
         width = max((len(row.cells) for row in table.rows), default=0)
@@ -195,7 +209,7 @@ def _table_in(tab: str, rows: Iterator[Row], find: _Finder, room: int) -> list[T
     header, *tiers = _header_at(top, at)
     below = list(islice(chain(top[at + len(tiers) :], rows), room + 1))
     if len(below) > room:
-        raise InvalidInputError(f"it has more than {MOST_ROWS:,} rows: split it")
+        raise InvalidInputError(_("it has more than %(most)s rows: split it", most=f"{MOST_ROWS:,}"))
     repeats = [tier.cells for tier in tiers]
     return [
         Table(

@@ -4,6 +4,8 @@ import re
 from collections.abc import Mapping
 from typing import TypeAlias
 
+from sigedge.language import _
+
 _WHO = "(person|student|pupil|candidate|employee|staff|member|customer|client|user|signatory|writer)"
 
 Places: TypeAlias = Mapping["Column", list[int]]
@@ -41,16 +43,19 @@ class Column:
     def doubt(self, header: list[str], found: Places, picked: Places) -> str | None:
         for part in self.parts:
             if len(found[part]) > 1:
-                return (
-                    f"the columns {listed([header[at] for at in found[part]])} could each be the "
-                    f"{part.heading}: choose one, or give the others another heading"
+                return _(
+                    "the columns %(value)s could each be the %(heading)s: choose one, or give the "
+                    "others another heading",
+                    value=listed([header[at] for at in found[part]]),
+                    heading=part.heading,
                 )
         return self.absence(header) if self.required and not found[self] else None
 
     def absence(self, header: list[str]) -> str:
-        return (
-            f"none of the headings {listed(header)} is the {self.heading}: "
-            f"choose its column, or head that {self.heading!r}"
+        return _(
+            "none of the headings %(header)s is the %(heading)s: choose its column, or head that %(heading)r",
+            header=listed(header),
+            heading=self.heading,
         )
 
 
@@ -76,9 +81,11 @@ class _Name(Column):
     def doubt(self, header: list[str], found: Places, picked: Places) -> str | None:
         halves = found[_FIRST_NAME] + found[_LAST_NAME]
         if found[self] and halves and not any(part in picked for part in self.parts):
-            return (
-                f"beside {header[halves[0]]!r}, the column {header[found[self][0]]!r} could be a whole name "
-                "or a part: choose which, or head it 'Full name', 'First name' or 'Last name'"
+            return _(
+                "beside %(header)r, the column %(header2)r could be a whole name or a part: choose "
+                "which, or head it 'Full name', 'First name' or 'Last name'",
+                header=header[halves[0]],
+                header2=header[found[self][0]],
             )
         return super().doubt(header, found, picked)
 

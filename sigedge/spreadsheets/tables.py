@@ -15,7 +15,7 @@ from functools import cached_property
 from pathlib import Path
 
 from sigedge.errors import InvalidInputError
-from sigedge.language import N_
+from sigedge.language import N_, _
 from sigedge.spreadsheets.formats import File, Table, read_tables
 from sigedge.spreadsheets.headings import NAME, Column, Places, listed
 from sigedge.spreadsheets.questions import COLUMN, NO_COLUMN, TAB, Answers, Question
@@ -88,7 +88,13 @@ class Record:
             places = list(dict.fromkeys(self._row.spans.get(at, at) for at in places))
         cells = [_sound(column, cell) for at in places if (cell := self._row.cell(at))]
         if len(cells) > 1 and len(column.parts) == 1:
-            raise InvalidInputError(f"{listed(cells)} are both under {column.heading!r}: give each a heading")
+            raise InvalidInputError(
+                _(
+                    "%(cells)s are both under %(heading)r: give each a heading",
+                    cells=listed(cells),
+                    heading=column.heading,
+                )
+            )
         return " ".join(cells)
 
     @property
@@ -127,7 +133,9 @@ def read_records(
     tables = read_tables(file, picker.is_header, picker.answers)
     if not tables:
         wanted = [repr(column.heading) for column in columns if column.required or column is NAME]
-        raise InvalidInputError(f"it has no header: put {' and '.join(wanted)} above the columns")
+        raise InvalidInputError(
+            _("it has no header: put %(items)s above the columns", items=" and ".join(wanted))
+        )
     picker.require_known(tables)
     return [record for table in tables for record in _records(table, *picker.read(table), captions)]
 
@@ -176,7 +184,11 @@ class _Picker:
                 if not (part := self._parts.get(name.removeprefix(COLUMN).casefold())):
                     usual = listed([part.heading for part in self._parts.values()])
                     raise InvalidInputError(
-                        f"{name.removeprefix(COLUMN)!r} is not one of the columns {usual}"
+                        _(
+                            "%(column)r is not one of the columns %(usual)s",
+                            column=name.removeprefix(COLUMN),
+                            usual=usual,
+                        )
                     )
                 self._given[part] = answer
 
@@ -189,7 +201,11 @@ class _Picker:
         for answer in self._given.values():
             if answer != TAB and all(_picked(table.header.cells, answer) is None for table in tables):
                 raise InvalidInputError(
-                    f"{answer!r} is none of the headings {listed(tables[0].header.cells)}"
+                    _(
+                        "%(answer)r is none of the headings %(cells)s",
+                        answer=answer,
+                        cells=listed(tables[0].header.cells),
+                    )
                 )
 
     def read(self, table: Table) -> tuple[Header, dict[Column, str]]:
@@ -240,7 +256,7 @@ class _Picker:
             options = {NO_COLUMN: N_("None")} if not part.required else {}
             options |= dict(choices.values())
             if table.tab and part in self.captions:
-                options[TAB] = f"The tab's name: {table.tab}"
+                options[TAB] = _("The tab's name: %(tab)s", tab=table.tab)
             answer = choices[found[part][0]][0] if len(found[part]) == 1 and found[part][0] in choices else ""
             answer = TAB if picks.get(part) == TAB else answer or ("" if found[part] else NO_COLUMN)
             question = Question(
@@ -300,9 +316,10 @@ def _doubt_of_half_a_name(table: Table, header: Header) -> str | None:
     if header.cells[beside : beside + 1] == [""] and any(
         _WORD.search(row.cell(beside)) for row in table.rows
     ):
-        return (
-            f"column {column_letter(beside + 1)} has no heading, and could hold a part of the name: "
-            "choose the name's columns, or give it a heading"
+        return _(
+            "column %(beside)s has no heading, and could hold a part of the name: choose the name's "
+            "columns, or give it a heading",
+            beside=column_letter(beside + 1),
         )
     return None
 
@@ -334,19 +351,30 @@ def _captions(row: Row, columns: Sequence[Column]) -> dict[Column, str]:
 def _sound(column: Column, cell: str) -> str:
     if cell == UNCALCULATED:
         raise InvalidInputError(
-            f"the {column.heading} is a formula that has never been calculated: "
-            "open the file in a spreadsheet, and save it"
+            _(
+                "the %(heading)s is a formula that has never been calculated: open the file in a "
+                "spreadsheet, and save it",
+                heading=column.heading,
+            )
         )
     if cell in ERROR_CODES:
-        raise InvalidInputError(f"a formula has failed with {cell}")
+        raise InvalidInputError(_("a formula has failed with %(cell)s", cell=cell))
     if _ROUNDED_NUMBER.fullmatch(cell):
         raise InvalidInputError(
-            f"a spreadsheet has rounded the {column.heading} to {cell}: "
-            "format the column as text and refill it"
+            _(
+                "a spreadsheet has rounded the %(heading)s to %(cell)s: format the column as text and "
+                "refill it",
+                heading=column.heading,
+                cell=cell,
+            )
         )
     if column.is_code and _AS_DECIMAL.fullmatch(cell):
         raise InvalidInputError(
-            f"a program has written the {column.heading} as the number {cell}, "
-            "which drops any leading zeros: export the column as text"
+            _(
+                "a program has written the %(heading)s as the number %(cell)s, which drops any leading "
+                "zeros: export the column as text",
+                heading=column.heading,
+                cell=cell,
+            )
         )
     return _TEXT_FORMULA.sub(r"\1", cell)

@@ -14,6 +14,7 @@ from xml.etree import ElementTree
 from xml.parsers import expat
 
 from sigedge.errors import InvalidInputError
+from sigedge.language import _
 
 MOST_UNPACKED_BYTES = 200_000_000
 MOST_COLUMNS = 100
@@ -78,7 +79,13 @@ def _rows(sheet: str, texts: Iterable[tuple[int, list[str]]], merged: list[_Merg
     reaching: dict[int, tuple[_Merged, str]] = {}  # by first column
     for number, cells in texts:
         if number > _LAST_ROW:
-            raise InvalidInputError(f"sheet {sheet!r} is damaged: it goes on past row {_LAST_ROW:,}")
+            raise InvalidInputError(
+                _(
+                    "sheet %(sheet)r is damaged: it goes on past row %(last_row)s",
+                    sheet=sheet,
+                    last_row=f"{_LAST_ROW:,}",
+                )
+            )
         for each in merged:
             beginning[each.top].append(each)
         merged.clear()
@@ -87,7 +94,7 @@ def _rows(sheet: str, texts: Iterable[tuple[int, list[str]]], merged: list[_Merg
                 reaching[each.left] = each, cells[each.left]
         if not any(cells):
             continue
-        place = f"row {number} of sheet {sheet!r}"
+        place = _("row %(number)s of sheet %(sheet)r", number=number, sheet=sheet)
         reaching = {left: held for left, held in reaching.items() if held[0].bottom >= number}
         yield _filled(place, number, cells, reaching.values()) if reaching else Row.plain(place, cells)
 
@@ -116,7 +123,9 @@ def _text_of(value: object, number_format: str | None) -> str:
 def _unpacked(content: bytes) -> zipfile.ZipFile:
     archive = zipfile.ZipFile(io.BytesIO(content))
     if sum(part.file_size for part in archive.infolist()) > MOST_UNPACKED_BYTES:
-        raise InvalidInputError(f"the workbook unpacks to more than {MOST_UNPACKED_BYTES // 10**6} MB")
+        raise InvalidInputError(
+            _("the workbook unpacks to more than %(most)s MB", most=MOST_UNPACKED_BYTES // 10**6)
+        )
     return archive
 
 
@@ -170,7 +179,11 @@ def _xlsx_markup(sheet: Any) -> tuple[list[_Merged], set[tuple[int, int]]]:
                 )
                 if len(merged) > MOST_MERGED:
                     raise InvalidInputError(
-                        f"sheet {sheet.title!r} has more than {MOST_MERGED:,} merged cells"
+                        _(
+                            "sheet %(title)r has more than %(most)s merged cells",
+                            title=sheet.title,
+                            most=f"{MOST_MERGED:,}",
+                        )
                     )
 
     def note_value(text: str) -> None:

@@ -9,7 +9,7 @@ from sqlite_utils import Database
 
 from sigedge.confirming import Shown
 from sigedge.errors import InvalidInputError
-from sigedge.language import N_
+from sigedge.language import N_, _
 from sigedge.roles import Role, Staff
 from sigedge.store import events, policy
 from sigedge.store.changes import Changes
@@ -69,14 +69,14 @@ def listed(db: Database) -> list[Account]:
 def get(db: Database, name: str) -> Account:
     if account := find(db, name):
         return account
-    raise InvalidInputError(f"there is no staff account called {name!r}")
+    raise InvalidInputError(_("there is no staff account called %(name)r", name=name))
 
 
 def insert(changes: Changes, account: Account) -> None:
     """An account for the fleet takes the place of this device's own of that name."""
     staff = account.staff
     if (find_the_fleets if account.is_the_fleets else find)(changes.db, staff.name):
-        raise InvalidInputError(f"there is already a staff account called {staff.name!r}")
+        raise InvalidInputError(_("there is already a staff account called %(name)r", name=staff.name))
     if account.is_the_fleets:
         _share(changes, account, None)
         if own := find_own(changes.db, staff.name):
@@ -131,9 +131,11 @@ def key(name: str) -> str:
 def clean(name: str) -> str:
     cleaned = clean_name(name)
     if not cleaned or not key(cleaned) or len(cleaned) > LONGEST_NAME:
-        raise InvalidInputError(f"a staff name needs 1 to {LONGEST_NAME} characters")
+        raise InvalidInputError(_("a staff name needs 1 to %(longest)s characters", longest=LONGEST_NAME))
     if set(key(cleaned)) & set("()"):
         raise InvalidInputError("a staff name cannot contain brackets")
     if key(cleaned) in _PROGRAMS:
-        raise InvalidInputError(f"the audit trail keeps the name {cleaned!r} for sigedge itself")
+        raise InvalidInputError(
+            _("the audit trail keeps the name %(cleaned)r for sigedge itself", cleaned=cleaned)
+        )
     return cleaned

@@ -7,6 +7,7 @@ from datetime import datetime
 from sqlite_utils import Database
 
 from sigedge.errors import NotAllowedError
+from sigedge.language import _
 from sigedge.store import clock
 
 FREE_TRIES = 3
@@ -27,7 +28,9 @@ def admit(db: Database, target: str) -> int:
         waited = abs((clock.now() - datetime.fromisoformat(row[1])).total_seconds())  # clocks go back too
         wait = min(FIRST_WAIT_SECONDS * 2 ** (failures - FREE_TRIES), LONGEST_WAIT_SECONDS)
         if waited < wait:
-            raise NotAllowedError(f"too many wrong passwords: try again in {math.ceil(wait - waited)} s")
+            raise NotAllowedError(
+                _("too many wrong passwords: try again in %(wait)s s", wait=math.ceil(wait - waited))
+            )
     db.execute("REPLACE INTO guesses VALUES (?, ?, ?)", [target, failures + 1, clock.now().isoformat()])
     return failures + 1
 

@@ -5,6 +5,7 @@ import unicodedata
 from functools import cache
 
 from sigedge.errors import InvalidInputError
+from sigedge.language import _
 from sigedge.text import folded
 
 SHORTEST, LONGEST = 8, 200
@@ -16,7 +17,9 @@ _FIRST_GUESSES = ("password", "12345678", "87654321", "qwertyui", "abcdefgh", "s
 def hashed(password: str, name: str) -> str:
     password = _normal(password)
     if not SHORTEST <= len(password) <= LONGEST:
-        raise InvalidInputError(f"a password needs {SHORTEST} to {LONGEST} characters")
+        raise InvalidInputError(
+            _("a password needs %(shortest)s to %(longest)s characters", shortest=SHORTEST, longest=LONGEST)
+        )
     if _is_obvious(folded(password), folded(name)):
         raise InvalidInputError("that password is too easy to guess")
     return _hash(password)

@@ -240,6 +240,6 @@ def _changing_accounts(base: CaseBase, by: Staff) -> Iterator[Changes]:
             and (names := devices.names_of(db, own_accounts.devices_without_an_admin(db)))
         ):
             raise InvalidInputError(
-                f"that is the only admin of {some(names)}: add another for the fleet first"
+                _("that is the only admin of %(names)s: add another for the fleet first", names=some(names))
             )
     erasing.finish_if_interrupted(base.store)

@@ -9,6 +9,7 @@ from typing import Any
 from sqlite_utils import Database
 
 from sigedge.errors import InvalidInputError, UnknownPersonError
+from sigedge.language import _
 from sigedge.results import Status
 from sigedge.store import aliases, erasure, events, log, policy, projection, records, remarks, spellings
 from sigedge.store.registry import Field, Payload
@@ -107,8 +108,11 @@ class Changes:
         setting.check(value)
         if setting.is_policy and policy.settings(self.db).get(setting.name, value) != value:
             raise InvalidInputError(
-                f"the setting {setting.public_name} is the same for the whole fleet: "
-                "change it for the fleet, on the admin's device"
+                _(
+                    "the setting %(public_name)s is the same for the whole fleet: change it for the fleet, "
+                    "on the admin's device",
+                    public_name=setting.public_name,
+                )
             )
         self.record(setting.name, events.SettingChanged(value=value))
         self.db.execute("REPLACE INTO settings VALUES (?, ?)", [setting.name, value])
@@ -117,7 +121,10 @@ class Changes:
         """None leaves it to each device again, starting from the value that it has."""
         if not setting.is_policy:
             raise InvalidInputError(
-                f"the setting {setting.public_name} belongs to each device, not to the fleet"
+                _(
+                    "the setting %(public_name)s belongs to each device, not to the fleet",
+                    public_name=setting.public_name,
+                )
             )
         policy.require_authority(self.db)
         if value is not None:

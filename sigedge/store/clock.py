@@ -4,6 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 from sqlite_utils import Database
 
+from sigedge.language import N_, _
 from sigedge.store import events
 
 _SLACK = timedelta(minutes=1)
@@ -25,10 +26,10 @@ def doubt(db: Database) -> str | None:
         return None
     silence = now() - datetime.fromisoformat(last[0])
     if silence < -_SLACK:
-        return "the clock is behind the last recorded event"
+        return N_("the clock is behind the last recorded event")
     if silence > _LONGEST_SILENCE:
-        return f"the clock is {silence.days} days past the last recorded event"
-    return "the clock has jumped, and nobody has confirmed it since" if last[1] else None
+        return _("the clock is %(days)s days past the last recorded event", days=silence.days)
+    return N_("the clock has jumped, and nobody has confirmed it since") if last[1] else None
 
 
 def note_running(db: Database) -> None:

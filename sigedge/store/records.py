@@ -10,6 +10,7 @@ from typing import Any, get_type_hints
 from sqlite_utils import Database
 
 from sigedge.errors import InvalidInputError, UnknownPersonError, UnreadableImageError
+from sigedge.language import _
 from sigedge.results import Origin, Person, Specimen, Status
 from sigedge.store import events, remarks, spellings
 
@@ -40,21 +41,23 @@ def keys_of(db: Database, person_id: str) -> list[str]:
 def key_of(db: Database, person_id: str) -> str:
     if key := find_key(db, person_id):
         return key
-    raise UnknownPersonError(f"nobody is enrolled with the ID {person_id!r}")
+    raise UnknownPersonError(_("nobody is enrolled with the ID %(id)r", id=person_id))
 
 
 def undisputed_key_of(db: Database, person_id: str) -> str:
     if len(keys_of(db, person_id)) > 1:
         raise InvalidInputError(
-            f"two devices enrolled the ID {person_id!r}: an admin must decide which is right"
+            _("two devices enrolled the ID %(id)r: an admin must decide which is right", id=person_id)
         )
     key = key_of(db, person_id)
     if db.execute(
         "SELECT 1 FROM erased_id_disputes WHERE person_id = ? COLLATE NOCASE", [person_id]
     ).fetchone():
         raise InvalidInputError(
-            f"one device erased the ID {person_id!r} while another used it: an admin must decide which is "
-            "right"
+            _(
+                "one device erased the ID %(id)r while another used it: an admin must decide which is right",
+                id=person_id,
+            )
         )
     return key
 
@@ -124,7 +127,7 @@ def image(db: Database, specimen: str) -> bytes:
         return bytes(row[0])
     if db.execute("SELECT 1 FROM specimens WHERE specimen = ?", [specimen]).fetchone():
         raise UnreadableImageError("this specimen's picture was damaged, or has not reached this device yet")
-    raise InvalidInputError(f"there is no specimen {specimen!r}")
+    raise InvalidInputError(_("there is no specimen %(specimen)r", specimen=specimen))
 
 
 def _select_people(db: Database, clause: str, parameters: Sequence[object]) -> list[Person]:

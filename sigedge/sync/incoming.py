@@ -10,7 +10,7 @@ from sqlite_utils import Database
 
 from sigedge.casebase import CaseBase
 from sigedge.confirming import Shown, fingerprint
-from sigedge.language import N_
+from sigedge.language import N_, _
 from sigedge.progress import Progress
 from sigedge.roles import Staff
 from sigedge.store import events, log, mending, projection, records
@@ -32,7 +32,7 @@ _HEADINGS = {
     events.FleetAccountRemoved.kind: "accounts",
     events.FleetSettingSet.kind: "settings",
 }
-_RIVAL = (
+_RIVAL = N_(
     "the admin's device was replaced twice, and it follows the other one: the devices of one side must "
     "leave the fleet, and join the other side"
 )
@@ -113,7 +113,7 @@ class StickContents:
         except RefusedFileError as error:
             self.refused[path] = error
         except OSError as error:  # as a file that was being written when the stick was pulled may be
-            self.refused[path] = DamagedFileError(f"it cannot be read ({error.strerror})")
+            self.refused[path] = DamagedFileError(_("it cannot be read (%(cause)s)", cause=error.strerror))
 
 
 def _is_rival(bundle: Bundle, known: Fleet) -> bool:
@@ -150,9 +150,11 @@ def is_forked(db: Database, chain: str, counter: int, digest: str | None) -> boo
 
 
 def fork_advice(chain: str, counter: int) -> str:
-    return (
-        f"the log of device {code_of(chain)} has forked at or before its event {counter}, as when a "
-        "home folder is copied by hand: revoke that device at an earlier event, and join each copy again"
+    return _(
+        "the log of device %(chain)s has forked at or before its event %(counter)s, as when a home "
+        "folder is copied by hand: revoke that device at an earlier event, and join each copy again",
+        chain=code_of(chain),
+        counter=counter,
     )
 
 
@@ -191,7 +193,7 @@ class SyncReport:
     def counting(self, db: Database, items: Iterable[BundledEvent], fleet: Fleet) -> Iterator[None]:
         """Around taking them in. They count only if that succeeds."""
         headings, erased = Counter[str](), set[str]()
-        for entry, _ in items:
+        for entry, _file in items:
             if fleet.sets_aside(entry.event.device, entry.event.counter):
                 headings["set_aside"] += 1
             else:
@@ -229,7 +231,7 @@ def read(
     with base.reading() as db:
         heads = {chain: log.head(db, chain) for chain in fleet.limits}
         wanted = [each for each in contents.bundles if not is_held(db, each.chain, each.last, each.last_hash)]
-    for bundle in progress(wanted, "Reading the stick") if wanted else ():
+    for bundle in progress(wanted, N_("Reading the stick")) if wanted else ():
         with contents.refusing(bundle.path):
             if items := contents.news(bundle, keys, heads[bundle.chain]):
                 with base.changing(by) as changes, report.counting(changes.db, items, fleet):
@@ -275,7 +277,9 @@ def _report_forks(db: Database, contents: StickContents, wanted: list[Bundle], r
             contents.report_fork(bundle, bundle.last)
     for device, revocation in contents.fleet.revocations.items():
         if is_forked(db, device, revocation["last"], revocation["hash"]):
-            report.refused[f"the revocation of {code_of(device)}"] = fork_advice(device, revocation["last"])
+            report.refused[_("the revocation of %(device)s", device=code_of(device))] = fork_advice(
+                device, revocation["last"]
+            )
 
 
 def _is_awaited(contents: StickContents, bundle: Bundle) -> bool:

@@ -11,6 +11,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from sqlite_utils import Database
 
 from sigedge.errors import InvalidInputError, SigedgeError
+from sigedge.language import _
 from sigedge.store import events, identity
 from sigedge.store.log import canonical, is_signed
 
@@ -140,7 +141,7 @@ class Fleet:
         for device in self.admissions:
             if code_of(device) == tidied_code(code):
                 return device
-        raise InvalidInputError(f"no device of this fleet has the code {code!r}")
+        raise InvalidInputError(_("no device of this fleet has the code %(code)r", code=code))
 
     def sets_aside(self, device: str, counter: int) -> bool:
         limit = self.limits.get(device)

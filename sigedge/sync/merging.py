@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 
 from sigedge.cases import rebuilding
+from sigedge.language import _
 from sigedge.store import aliases, clock, erasure, events, identity, log, mending, projection
 from sigedge.store.changes import Changes
 from sigedge.store.log import Entry
@@ -27,7 +28,9 @@ def take_in(changes: Changes, items: Sequence[BundledEvent], fleet: Fleet) -> No
     try:
         _take_in(changes, items, fleet)
     except (sqlite3.IntegrityError, sqlite3.ProgrammingError, OverflowError, AttributeError) as error:
-        raise RefusedFileError(f"one of its events does not fit this device's tables ({error})") from error
+        raise RefusedFileError(
+            _("one of its events does not fit this device's tables (%(error)s)", error=error)
+        ) from error
 
 
 def _take_in(changes: Changes, items: Sequence[BundledEvent], fleet: Fleet) -> None:

@@ -10,7 +10,7 @@ from pathlib import Path
 from sqlite_utils import Database
 
 from sigedge.files import UNFINISHED
-from sigedge.language import N_
+from sigedge.language import N_, _
 from sigedge.progress import Progress
 from sigedge.store import erasure, log, mending, policy, projection, signatures
 from sigedge.store.database import Store
@@ -118,7 +118,12 @@ def carry_out(
                 stick.write(name, *bundles.packed(items, fleet, keys))
                 counters, written = counters[len(items) :], written + len(items)
             if fault:
-                faults[chain] = f"event {counters[0]} of {code_of(chain)} is damaged on this device: {fault}"
+                faults[chain] = _(
+                    "event %(counters)s of %(chain)s is damaged on this device: %(fault)s",
+                    counters=counters[0],
+                    chain=code_of(chain),
+                    fault=fault,
+                )
     stick.note_for_older_release(planned.has_note)
     return written, list(faults.values())
 

@@ -2,6 +2,7 @@
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
+from sigedge.language import N_
 from sigedge.store import events, policy
 from sigedge.store.changes import Changes
 from sigedge.sync import (
@@ -12,8 +13,7 @@ from sigedge.sync import (
 from sigedge.sync.membership import DeviceKeys, Fleet, FleetError
 from sigedge.text import clean_name
 
-IN_A_FLEET = "this device is already in a fleet: sync it, or leave that fleet first"
-ASK_AGAIN = "ask to join here, and approve that on the admin's device"
+IN_A_FLEET = N_("this device is already in a fleet: sync it, or leave that fleet first")
 
 
 def keys_and_fleet(changes: Changes) -> tuple[DeviceKeys, Fleet]:
@@ -31,10 +31,14 @@ def keys_and_fleet(changes: Changes) -> tuple[DeviceKeys, Fleet]:
 
 def require_member(fleet: Fleet, device: str) -> None:
     if device in fleet.revocations:
-        raise FleetError(f"this device has been revoked: to come back, {ASK_AGAIN}")
+        raise FleetError(
+            "this device has been revoked: to come back, ask to join here, "
+            "and approve that on the admin's device"
+        )
     if device not in fleet.members:
         raise FleetError(
-            "this device was restored, copied or revoked, and its new identity needs approval: " + ASK_AGAIN
+            "this device was restored, copied or revoked, and its new identity needs approval: "
+            "ask to join here, and approve that on the admin's device"
         )
 
 

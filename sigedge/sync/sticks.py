@@ -14,16 +14,21 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from sigedge.errors import SigedgeError
 from sigedge.files import flush, replacing
+from sigedge.language import N_, _
 from sigedge.store.identity import public_hex
 from sigedge.store.log import canonical, is_signed
 from sigedge.sync.membership import DeviceKeys, JoinRequest
 
 FOLDER = "sigedge"
-_CAUSES = {errno.ENOSPC: "it is full", errno.EROFS: "it is read-only", errno.ENODEV: "it was removed"}
+_CAUSES = {
+    errno.ENOSPC: N_("it is full"),
+    errno.EROFS: N_("it is read-only"),
+    errno.ENODEV: N_("it was removed"),
+}
 FORMAT = 2  # the latest. A file is written in the earliest that can hold it.
 _LONGEST_LINE = 4 * 2**20
 _MOST_SHREDDED = 2**20  # bytes. An age file begins with its key.
-_DAMAGED = "it is damaged or incomplete"
+_DAMAGED = N_("it is damaged or incomplete")
 REQUEST_SUFFIX = ".request"
 # Release 0.1.0 takes this for a bundle that is too new. It names the file, says to upgrade, and goes on.
 _NOTE = "The list of the fleet's staff accounts and settings.bundle"
@@ -55,7 +60,7 @@ class Stick:
         self._volume: int | None = None
         with self.failures_explained():
             if not self.root.is_dir():
-                raise StickError(f"there is no stick at {self.root}: it is not a folder")
+                raise StickError(_("there is no stick at %(root)s: it is not a folder", root=self.root))
             self._volume = self.root.stat().st_dev
 
     def require_plugged_in(self) -> None:
@@ -117,8 +122,12 @@ class Stick:
         except OSError as error:
             cause = _CAUSES.get(errno.ENODEV if self._is_pulled_out() else error.errno or 0, error.strerror)
             raise StickError(
-                f"cannot use the stick at {self.root}: {cause}. "
-                "Nothing is lost: try again, or with another stick"
+                _(
+                    "cannot use the stick at %(root)s: %(cause)s. Nothing is lost: try again, or with "
+                    "another stick",
+                    root=self.root,
+                    cause=_(cause or ""),
+                )
             ) from error
 
 
@@ -141,7 +150,9 @@ def read_header(kind: str, file: BinaryIO) -> dict[str, Any]:
     if not (begins := re.fullmatch(rb"sigedge %b (\d+)\n" % kind.encode(), first)):
         raise DamagedFileError(_DAMAGED)
     if int(begins[1]) > FORMAT:
-        raise RefusedFileError(f"it is in format {int(begins[1])}, from a newer release: upgrade this device")
+        raise RefusedFileError(
+            _("it is in format %(begins)s, from a newer release: upgrade this device", begins=int(begins[1]))
+        )
     try:
         fields: dict[str, Any] = json.loads(second)
         canonical(fields).encode()  # JSON can spell text that is not Unicode
@@ -169,7 +180,7 @@ def require_types(fields: Mapping[str, Any], **types: type | tuple[type, type]) 
         outer, inner = wanted if isinstance(wanted, tuple) else (wanted, None)
         value: Any = fields.get(name)
         if not isinstance(value, outer) or (inner and not _all_are(fields[name], inner)):
-            raise DamagedFileError(f"its {name!r} is malformed")
+            raise DamagedFileError(_("its %(name)r is malformed", name=name))
 
 
 def _all_are(items: Any, wanted: type) -> bool:

@@ -53,7 +53,7 @@ def test_a_new_box_asks_for_its_own_passphrase_and_then_the_sticks(stick, passph
 def test_a_box_whose_stick_is_pulled_cannot_be_claimed_and_says_what_it_awaits(stick, passphrase, app, base):
     fleet.take_setup(base, ADMIN, fleet.open_setup(stick, "Hall A", PASSPHRASE))
     owner = Client(app)
-    assert "have yet to arrive" in owner.post("/staff/box/claim", passphrase=passphrase).text
+    assert "have not arrived yet" in owner.post("/staff/box/claim", passphrase=passphrase).text
     account = {"name": "mole", "password": PASSPHRASE, "password_again": PASSPHRASE}
     assert "only an admin can add" in owner.post("/staff/first-admin", **account).text
 

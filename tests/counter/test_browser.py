@@ -18,7 +18,7 @@ def test_a_day_at_the_counter(accounts, camera, browser, tmp_path):
     browser.press("Void")
     browser.type("Why it is voided", "Mistyped")
     browser.audit("counter-void")
-    browser.press("Take back 1,500.00")
+    browser.press("Void 1,500.00")
     browser.see("Voided")
 
 

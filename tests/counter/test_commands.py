@@ -95,7 +95,7 @@ def test_a_stack_and_the_days_report(run, tmp_path):
 @pytest.mark.parametrize(
     ("rows", "cause"),
     [
-        (["100,1,1", "100,2,2", "100,3,3"], "calls for 3 pages but the stack has 2"),
+        (["100,1,1", "100,2,2", "100,3,3"], "has 3 pages but the stack has 2"),
         (["100,1,1"], "if both sides were scanned"),
         (["100,1,01", "100,2,1"], "row 3: it has the same account and reference as row 2"),
         (["100,1,1", "100,2.500,2"], "row 3: '2.500' could be"),

@@ -43,7 +43,7 @@ def test_a_large_doubt_takes_a_supervisor_and_the_slip_names_everybody(base, cle
     clerk.open(f"{COUNTER}/slips/{key}")
     for words in (
         "approved by supervisor1",
-        "The device said review",
+        "The result was “review”",
         "Accepted by operator1: Known to staff",
     ):
         clerk.see(words)
@@ -68,7 +68,7 @@ def test_a_wrong_pass_is_voided_and_leaves_the_days_total(base, clerk):
     clerk.press("Void")
     clerk.type("Why it is voided", "It is for 450")
     call_over(clerk, "supervisor1")
-    clerk.press("Take back 45.00")
+    clerk.press("Void 45.00")
     clerk.see("It is for 450")
     clerk.see(f"By operator1 (approved by supervisor1). It was passed on {wrong.slip.day} by operator1.")
     clerk.audit("counter-voided")

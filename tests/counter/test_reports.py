@@ -43,7 +43,7 @@ def test_every_override_shows_what_the_device_said_who_overrode_it_and_why(base,
     vouched = service.vouch(base, SUPERVISOR, view.slip.key, absent, "Telephoned").checks_of(absent)[0]
     service.pass_slip(base, CLERK.approved_by(COLLEAGUE), view.slip.key)
     check_service.rule(base, ADMIN, vouched.key, Ruling.REJECTED, "Denies the call")
-    said = f"The device said {doubted.decision.replace('_', ' ')}."
+    said = f"The result was “{doubted.decision.replace('_', ' ')}”."
     facts = [
         said,
         "Accepted",

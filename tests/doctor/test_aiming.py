@@ -60,7 +60,7 @@ def test_a_good_stand_passes_and_is_told_what_it_sees(height, words):
         ({"light": 0.35}, "dark"),
         ({"light": 1.3}, "too bright"),
         ({"shade": 0.6}, "uneven"),
-        ({"width": 1500}, "coarse"),
+        ({"width": 1500}, "too little detail"),
     ],
 )
 def test_each_fault_is_named_and_no_other(fault, words):

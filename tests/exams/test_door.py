@@ -198,7 +198,7 @@ def test_another_name_or_a_near_miss_on_the_list_is_shown_and_not_recorded_as_pr
     said = [(each["lack"], each["enrolled_id"]) for each in exam("readiness", HERE.key, "--json")]
     assert said == [("not_enrolled", id_of(6)), ("other_name", id_of(1))]
     for text in (exam("readiness", HERE.key), staff().get(f"/staff/sittings/{HERE.key}/readiness").text):
-        assert f"Does the list mean {id_of(6)}?" in text
+        assert f"Did the list mean {id_of(6)}?" in text
         assert "This ID is enrolled as Somebody Else." in text
     assert [arrive(hall, signed(writer)).outcome for writer in (1, 2)] == ["flagged", "seated"]
     assert wording.remarks(line(hall, 1)) == ["This ID is enrolled as Somebody Else."]

@@ -121,7 +121,7 @@ def test_readiness_shows_another_name_and_a_near_miss_and_a_seat_is_found_alone(
     import_rows(hall, *USUAL, row(6, "A10").replace(id_of(6), "C-6"))
     supervisor.open(f"{SITTING}/readiness")
     supervisor.see("This ID is enrolled as Somebody Else.")
-    supervisor.see(f"Does the list mean {id_of(6)}?")
+    supervisor.see(f"Did the list mean {id_of(6)}?")
     supervisor.audit("exams-other-name")
     supervisor.press("Register")
     supervisor.type("Name, ID or seat", "a1\n")

@@ -118,7 +118,7 @@ def test_a_page_in_doubt_enters_nobody(hall):
     covered[66 * paper.SCALE : 92 * paper.SCALE, 55 * paper.SCALE : 135 * paper.SCALE] = 245
     smeared[15 * paper.SCALE : 35 * paper.SCALE, 155 * paper.SCALE : 175 * paper.SCALE] = 0
     for picture, cause in (
-        (covered, "is covered"),
+        (covered, "is hidden"),
         (smeared, "code cannot be read"),
         (page[:900], "No corner marks"),
         (b"", "empty"),

@@ -80,7 +80,7 @@ def test_two_columns_of_handwriting_without_a_heading_are_not_chosen_between(hal
 def test_a_covered_row_does_not_pass_for_unsigned(hall):
     page = usual().copy()
     page[69 * 9 : 89 * 9, 143 * 9 : 180 * 9] = 245
-    assert "Row 2 is covered" in read(hall, page).error
+    assert "Row 2 is hidden" in read(hall, page).error
 
 
 def test_a_table_is_followed_into_a_shadow_as_dark_as_a_desk(hall):

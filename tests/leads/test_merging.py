@@ -112,7 +112,7 @@ def test_a_merge_and_its_undoing_reach_the_fleet(trio, stick):
 def test_merging_another_hand_holds_its_specimens(base):
     enrol(base, "1", 1)
     enrol(base, "2", 2)
-    assert "3 specimens in another hand are held" in " ".join(
+    assert "3 specimens in different handwriting are on hold" in " ".join(
         wording.merge(service.merge(base, ADMIN, "1", "2"))
     )
     assert decision(base, "1", 2) == "review"

@@ -62,9 +62,9 @@ def test_a_name_in_any_case_and_a_password_from_any_keyboard_will_do(base, accou
         ("Kiosk", PASSWORD, "sigedge itself"),
         ("command line (uid 0)", PASSWORD, "brackets"),
         ("operator2", "short", "8 to 200"),
-        ("operator2", "Password12", "guessed"),
-        ("operator2", "operator2!", "guessed"),
-        ("operator2", "abababab", "guessed"),
+        ("operator2", "Password12", "easy to guess"),
+        ("operator2", "operator2!", "easy to guess"),
+        ("operator2", "abababab", "easy to guess"),
     ],
 )
 def test_a_bad_account_is_refused(base, accounts, name, password, cause):

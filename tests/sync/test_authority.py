@@ -116,9 +116,9 @@ def test_a_replacement_counts_only_with_its_own_code(trio, stick, tmp_path):
     fleet.take_over(c, ADMIN)
     sync(other, c)
     code = fleet.take_over(a, ADMIN)
-    with pytest.raises(InvalidInputError, match="not the code"):
+    with pytest.raises(InvalidInputError, match="not the right code"):
         fleet.accept_authority(b, ADMIN, other, code)
-    with pytest.raises(FleetError, match="no new authority"):
+    with pytest.raises(FleetError, match="no new admin's device"):
         fleet.accept_authority(b, ADMIN, stick, code)
     sync(stick, a)
     fleet.accept_authority(b, ADMIN, stick, code)
@@ -203,7 +203,7 @@ def test_after_two_replacements_at_once_one_side_is_told_to_join_the_other(trio,
     for each in b, c:
         fleet.take_over(each, ADMIN)
     sync(spare, b)
-    assert "replaced on two devices" in sync(spare, c).refused.popitem()[1]
+    assert "replaced twice" in sync(spare, c).refused.popitem()[1]
     fleet.leave(c, ADMIN)
     admit(b, [c], stick)
     sync(stick, b)

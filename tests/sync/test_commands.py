@@ -116,7 +116,7 @@ def test_a_merge_that_drops_a_name_or_a_hand_is_shown_first(on, trio, stick):
     sync(stick, b, a)
     assert "add --main N" in on("a", "disputes", "7", "--one", "--yes", status=1)
     said = on("a", "disputes", "7", "--one", "--main", "2", answers="n\n", status=1)
-    assert all(words in said for words in ("different hands", "is dropped", "in another hand")), said
+    assert all(words in said for words in ("different hands", "is dropped", "in different handwriting")), said
     assert ids(a) == ["7", "7"]
     on("a", "disputes", "7", "--one", "--main", "2", "--yes")
     assert ids(a) == ["7"]

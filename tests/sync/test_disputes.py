@@ -42,7 +42,7 @@ def test_a_disputed_id_gives_no_match_and_takes_no_specimens(disputed):
     for base in disputed:
         assert [decision(base, "7", writer) for writer in (1, 2)] == ["review", "review"]
         assert base.identify(picture(2, 10)).decision == "review"
-        with pytest.raises(sigedge.InvalidInputError, match="settle"):
+        with pytest.raises(sigedge.InvalidInputError, match="must decide"):
             enrol(base, "7", 2, [5])
 
 

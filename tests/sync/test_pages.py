@@ -65,7 +65,7 @@ def test_an_admin_starts_a_fleet_syncs_settles_an_id_and_backs_up(
     browser.type("New ID", "8")
     browser.audit("fleet-dispute")
     browser.press("They are two people")
-    browser.see("That is settled")
+    browser.see("That is decided")
     assert ids(base) == ["7", "8"]
 
     browser.open("/staff/backup")
@@ -104,7 +104,7 @@ def test_a_revoked_devices_entries_can_be_looked_at(staff, base, device, stick):
     sync(stick, other, base)
     [link] = re.findall(r'href="([^"]*)">\d+ set aside', admin.get("/staff/fleet").text)
     assert admin.get(link).text.count('<tr class="set-aside">') == 3
-    assert "Agree to leave" in admin.post("/staff/fleet/leave").text
+    assert "Tick the box to leave" in admin.post("/staff/fleet/leave").text
     assert "in no fleet" in admin.post("/staff/fleet/leave", sure="on").text
 
 
@@ -135,7 +135,7 @@ def test_a_disputed_persons_page_leads_to_the_comparison(staff, base, device, st
     sync(stick, base)
     admin = staff("admin")
     [link, _] = re.findall(r'href="(/staff/people/[0-9a-f]{32})', admin.get("/staff/people", q="7").text)
-    [link] = re.findall(r'href="([^"]*)">Settle it', admin.get(link).text)
+    [link] = re.findall(r'href="([^"]*)">Compare and decide', admin.get(link).text)
     assert "Who is 7?" in admin.get(link).text
 
 
@@ -155,7 +155,7 @@ def test_an_admin_sees_what_a_merge_an_erased_id_and_a_revocation_will_do(
     browser.sign_in("admin1")
     browser.press("Fleet")
     browser.press("Compare 7")
-    browser.see("These look like different hands")
+    browser.see("The handwriting looks different")
     browser.press("They are one person")
     browser.see("The name Another name is dropped")
     browser.audit("fleet-merge")
@@ -164,7 +164,7 @@ def test_an_admin_sees_what_a_merge_an_erased_id_and_a_revocation_will_do(
     browser.press("Compare 9")
     browser.audit("fleet-erased-id")
     browser.press("Erase it too")
-    browser.see("That is settled")
+    browser.see("That is decided")
     browser.open(f"/staff/fleet/revoke?code={code_of(other)}&last=1")
     browser.see("These people are removed: 5")
     browser.audit("fleet-revoke")

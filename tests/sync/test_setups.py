@@ -136,7 +136,7 @@ def test_a_lost_one_is_revoked_before_its_device_gets_another(office, device, st
 def test_one_from_before_the_authority_was_replaced_says_so_and_can_be_made_again(office, device, stick):
     fleet.take_over(office, ADMIN)
     sync(stick, office)
-    with pytest.raises(FleetError, match="authority has been replaced"):
+    with pytest.raises(FleetError, match="device has been replaced"):
         fleet.open_setup(stick, "Hall A", PASSPHRASE)
     fleet.revoke(office, ADMIN, fleet.status(office, ADMIN).devices[1].code)
     fleet.prepare_setup(office, ADMIN, stick, "Hall A", Job.EXAMS, PASSPHRASE)

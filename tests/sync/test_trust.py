@@ -194,7 +194,7 @@ def test_the_empty_folder_that_a_pulled_stick_leaves_is_not_taken_for_it(trio, s
 
     stat = Path.stat
     shutil.rmtree(stick / "sigedge")
-    with pytest.raises(StickError, match="pulled"):
+    with pytest.raises(StickError, match="was removed"):
         fleet.sync(trio[0], ADMIN, stick, pulled)
     assert list(stick.iterdir()) == []
 

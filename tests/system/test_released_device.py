@@ -243,7 +243,7 @@ def test_it_says_what_it_cannot_read_and_the_admin_hears_of_a_leaver_there(
     assert re.search(r"staff accounts and settings.* refused: .*upgrade this device", said)
     assert "Took in 1 new person" in said
     [it] = [each.code for each in fleet.status(a, ADMIN).devices if each.predates_policy]
-    with pytest.raises(FleetError, match="cannot take the authority"):
+    with pytest.raises(FleetError, match="cannot be the admin's device"):
         fleet.hand_over(a, ADMIN, it)
     share_setting(a, "strictness", "strict")
     removal = staff.remove(a, ADMIN, "ana")

@@ -9,8 +9,9 @@ import pytest
 from babel.messages.pofile import read_po
 
 from sigedge import settings
-from sigedge.language import CATALOGUES
+from sigedge.language import CATALOGUES, catalogue
 from sigedge.roles import Role, Staff
+from sigedge.tasks import Runner
 from sigedge_web import language
 from sigedge_web.demo.paper import photograph
 
@@ -76,6 +77,20 @@ def test_a_staff_catalogue_turns_the_staff_pages_and_their_errors(base, staff, s
     page = staff().post("/staff/check/other-means", person_id="0042").text
     assert '<html lang="ar" dir="rtl"' in page
     assert "السبب مطلوب." in page
+
+
+def test_an_error_with_values_is_translated_whole_even_in_long_work(base, tmp_path, staff_catalogue):
+    def work(own, _progress):
+        own.person("0042")
+
+    (tmp_path / "ar" / "staff.po").write_text(
+        'msgid "nobody is enrolled with the ID %(id)r"\nmsgstr "%(id)r؟"\n'
+    )
+    token = catalogue.set(lambda: language.loaded("ar", "staff").texts)
+    task = Runner().start("work", base, work)
+    catalogue.reset(token)
+    task.wait()
+    assert language.sentence(task.error) == "'0042'؟"
 
 
 def test_an_open_screen_turns_right_to_left(base, signer, slips, camera, one_browser):

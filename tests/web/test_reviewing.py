@@ -179,7 +179,7 @@ def test_staff_zoom_in_and_rule_on_a_grid(base, signer, accounts, browser):
     browser.keys("r")
     browser.press("Previous picture")
     browser.press("Previous picture")
-    browser.ask("zoom.innerText.includes('Amber marks differences')")
+    browser.ask("zoom.innerText.includes('Orange shows differences')")
     browser.audit("zoom")
     browser.press("Close")
     assert browser.ask("!zoom.open && !document.querySelector(':checked')")

@@ -14,7 +14,7 @@ from sigedge.backup import archive, local
 from sigedge.backup.service.mending_pictures import mend
 from sigedge.casebase import CaseBase
 from sigedge.errors import InvalidInputError
-from sigedge.language import N_
+from sigedge.language import N_, _
 from sigedge.roles import Permission, Staff
 from sigedge.store import clock, events
 from sigedge.store.database import (
@@ -44,7 +44,9 @@ def back_up(base: CaseBase, by: Staff, to: exports.Destination, passphrase: str)
     if isinstance(to, exports.ToBrowser):
         raise InvalidInputError(N_("Plug in a USB stick."))
     if to.path.resolve().is_relative_to(home.resolve()):
-        raise InvalidInputError(f"keep a backup outside the home folder {home}, such as on a stick")
+        raise InvalidInputError(
+            _("keep a backup outside the home folder %(home)s, such as on a stick", home=home)
+        )
     fault = _fault(base, by)
     if isinstance(to, exports.ToFile) and to.path.exists():
         _require_replaceable(base, to.path, passphrase, fault)
@@ -53,7 +55,7 @@ def back_up(base: CaseBase, by: Staff, to: exports.Destination, passphrase: str)
             mark = next(_marks(db), b"")
         writer = archive.ArchiveWriter(staged, passphrase, mark)
         local.copy(home / FILE_NAME, staged)
-        local.require_sound(staged, f"the database in {home}")
+        local.require_sound(staged, _("the database in %(home)s", home=home))
         made = events.BackupMade(left_device=exports.leaves_device(base, to))
         name = f"sigedge-{clock.now().astimezone():%F}.backup"
         document = exports.Document(name, writer.write, [("backup", made)], verify=writer.verify)
@@ -63,19 +65,29 @@ def back_up(base: CaseBase, by: Staff, to: exports.Destination, passphrase: str)
 
 def _fault(base: CaseBase, by: Staff) -> str | None:
     if left := mend(base, by).left:
-        return f"a picture is damaged: {left[0]}"
+        return _("a picture is damaged: %(left)s", left=left[0])
     return next(chain.record_faults(base.store), None)
 
 
 def _require_replaceable(base: CaseBase, file: Path, passphrase: str, fault: str | None) -> None:
     if file.is_dir():
-        raise InvalidInputError(f"{file} is a folder: name a file in it, such as {file / 'sigedge.backup'}")
+        raise InvalidInputError(
+            _(
+                "%(file)s is a folder: name a file in it, such as %(file2)s",
+                file=file,
+                file2=file / "sigedge.backup",
+            )
+        )
     if not archive.is_backup(file):
-        raise InvalidInputError(f"{file} exists and is not a backup: choose another name")
+        raise InvalidInputError(_("%(file)s exists and is not a backup: choose another name", file=file))
     if fault:
         raise InvalidInputError(
-            f"{file} was left alone, because the records have a fault ({fault}): make a full check, or "
-            "choose another name"
+            _(
+                "%(file)s was left alone, because the records have a fault (%(fault)s): make a full check, "
+                "or choose another name",
+                file=file,
+                fault=fault,
+            )
         )
     if not (mark := archive.mark_of(file)):
         try:
@@ -86,11 +98,13 @@ def _require_replaceable(base: CaseBase, file: Path, passphrase: str, fault: str
         except archive.SpoiledBackupError:
             return
         except InvalidInputError as error:
-            raise InvalidInputError(f"{file} was left alone, because {error}: choose another name") from error
+            raise InvalidInputError(
+                _("%(file)s was left alone, because %(error)s: choose another name", file=file, error=error)
+            ) from error
     with base.reading() as db:
         if mark and mark not in _marks(db):
             raise InvalidInputError(
-                f"{file} holds records that this device does not have: choose another name"
+                _("%(file)s holds records that this device does not have: choose another name", file=file)
             )
 
 

@@ -107,7 +107,7 @@ def restore_facts(home: Path, files: Iterable[Path]) -> Shown:
     with suppress(sqlite3.DatabaseError), local.if_there(home / FILE_NAME) as db:
         people = str(records.head_count(db))
     return {_PEOPLE: people} | {
-        f"file {file.name!a} in {file.parent.name!a}": fingerprint(archive.stamp_of(file)) for file in files
+        f"file {file.name} in {file.parent.name}": fingerprint(archive.stamp_of(file)) for file in files
     }
 
 
@@ -127,7 +127,9 @@ def restore(
 
     def require_agreed() -> None:
         if not replace and is_in_use(home):
-            raise InvalidInputError(f"there is already a database in {home}, and it was left alone")
+            raise InvalidInputError(
+                _("there is already a database in %(home)s, and it was left alone", home=home)
+            )
         require_unchanged(shown, restore_facts(home, [file]))
 
     return _restore(home, by, file, passphrase, require_agreed, progress, carrying_over)
@@ -162,11 +164,11 @@ def _restore(
     is_damaged = (is_in_use(home) or bool(local_backups(home))) and not local.is_intact(home / FILE_NAME)
     with failures_explained(home), local.scratch(home) as staged:
         archive.decrypt(file, passphrase, staged)
-        local.require_sound(staged, f"the backup {file}")
+        local.require_sound(staged, _("the backup %(file)s", file=file))
 
         def prepare(db: Database) -> events.BackupRestored:
             require_agreed()
-            migrate(db, format_of(db, f"the backup {file}"))
+            migrate(db, format_of(db, _("the backup %(file)s", file=file)))
             if carrying_over or is_damaged:
                 done.salvaged = salvage.carry_over(db, staged, home, local_backups(home), is_own=False)
             else:
@@ -196,8 +198,8 @@ def recover(
     replaced = [file for file in replaced_copies(home) if file.name == name]
     choices = replaced or list(itertools.dropwhile(lambda file: name and file.name != name, backups))
     if name and not choices:
-        raise InvalidInputError(f"there is no copy called {name!r}")
-    nothing = StorageError(f"there is no local backup in {home}: restore a backup file")
+        raise InvalidInputError(_("there is no copy called %(name)r", name=name))
+    nothing = StorageError(_("there is no local backup in %(home)s: restore a backup file", home=home))
     if not backups and not replaced and not is_in_use(home):
         raise nothing
 
@@ -220,7 +222,7 @@ def recover(
                     return install(staged, backup)
             done.passed_over.append(backup.name)
         if replaced:
-            raise InvalidInputError(f"{name} is damaged, so the database was left alone")
+            raise InvalidInputError(_("%(name)s is damaged, so the database was left alone", name=name))
         with local.scratch(home) as staged:
             with connect(staged) as db:
                 migrate(db, 0)

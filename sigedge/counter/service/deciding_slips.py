@@ -29,7 +29,7 @@ from sigedge.counter.slips import Slip, SlipView, StackPlace
 from sigedge.counter.stacks import Scan, SlipStack, StackView
 from sigedge.errors import InvalidInputError, NotAllowedError, StaleError
 from sigedge.imaging.decoding import ImageSource, read_picture
-from sigedge.language import N_
+from sigedge.language import N_, _
 from sigedge.progress import Progress, silently
 from sigedge.roles import Permission, Staff
 from sigedge.spreadsheets.formats import File
@@ -52,7 +52,13 @@ def latest_slip(base: CaseBase, number: str, reference: str) -> SlipView:
     with base.reading() as db:
         if found := slips.under_reference(db, clean_account(number), clean_reference(reference)):
             return slips.view_of(db, found[0])
-    raise InvalidInputError(f"no slip has been checked under the reference {reference} on account {number}")
+    raise InvalidInputError(
+        _(
+            "no slip has been checked under the reference %(reference)s on account %(number)s",
+            reference=reference,
+            number=number,
+        )
+    )
 
 
 def passed_slip(base: CaseBase, number: str, reference: str, amount: str | None = None) -> SlipView:
@@ -61,13 +67,19 @@ def passed_slip(base: CaseBase, number: str, reference: str, amount: str | None 
     passed = [each for each in (latest.slip, *latest.recaptures) if each.passes]
     passed = [each for each in passed if amount is None or each.amount == parse_amount(amount)]
     if not passed:
-        which = "" if amount is None else " for that amount"
-        raise InvalidInputError(
-            f"no slip is passed{which} under the reference {reference} on account {number}"
+        words = (
+            _("no slip is passed under the reference %(reference)s on account %(account)s")
+            if amount is None
+            else _(
+                "no slip is passed for that amount under the reference %(reference)s on account %(account)s"
+            )
         )
+        raise InvalidInputError(words % {"reference": reference, "account": number})
     if len(amounts := sorted({each.amount for each in passed})) > 1:
         sums = " and ".join(map(written_amount, amounts))
-        raise InvalidInputError(f"that reference was passed for {sums}: say which amount is meant")
+        raise InvalidInputError(
+            _("that reference was passed for %(sums)s: say which amount is meant", sums=sums)
+        )
     return slip(base, passed[0].key)
 
 
@@ -143,9 +155,15 @@ def vouch(
     with base.changing(by, Permission.COUNT_BY_OTHER_MEANS):
         lines = {line.person_id: line for line in _undecided(base, key, shown).assessment.count.lines}
         if not (line := lines.get(person_id := clean_id(person_id))):
-            raise InvalidInputError(f"{person_id} is not a signatory for this amount")
+            raise InvalidInputError(_("%(id)s is not a signatory for this amount", id=person_id))
         if line.ineligibility:
-            raise NotAllowedError(f"{person_id} cannot count, even by override: {line.ineligibility}")
+            raise NotAllowedError(
+                _(
+                    "%(id)s cannot count, even by override: %(ineligibility)s",
+                    id=person_id,
+                    ineligibility=line.ineligibility,
+                )
+            )
         check_service.by_other_means(base, by, person_id, means, key)
         return slip(base, key)
 
@@ -171,12 +189,17 @@ def _pass(
         view = _undecided(base, key, shown)
         assessment = view.assessment
         if not assessment.is_met:
-            raise NotAllowedError(f"the mandate is not met. {wording.shortfall(view)}")
+            raise NotAllowedError(_("the mandate is not met. %(view)s", view=wording.shortfall(view)))
         if unseen := [flag for flag in assessment.flags if flag not in overriding]:
-            raise NotAllowedError(f"it has the flag '{unseen[0]}'. {wording.FLAGS[unseen[0]]}")
+            raise NotAllowedError(
+                _("it has the flag '%(unseen)s'. %(flags)s", unseen=unseen[0], flags=wording.FLAGS[unseen[0]])
+            )
         if by.approver is None and assessment.state != SlipState.CLEAR:
-            cause = "an override" if assessment.is_override else "this amount"
-            raise NotAllowedError(f"{cause} needs the approval of a second member of staff")
+            raise NotAllowedError(
+                _("an override needs the approval of a second member of staff")
+                if assessment.is_override
+                else _("this amount needs the approval of a second member of staff")
+            )
         if assessment.flags:
             by.require(Permission.OVERRIDE_FLAG)
         if assessment.needs_supervisor:
@@ -221,7 +244,7 @@ def _undecided(base: CaseBase, key: str, shown: Shown | None) -> SlipView:
     view = slip(base, key)
     require_unchanged(shown, view.shown)
     if view.slip.outcome:
-        raise InvalidInputError(f"this slip has already been {view.state}")
+        raise InvalidInputError(_("this slip has already been %(state)s", state=view.state))
     return view
 
 
@@ -264,7 +287,7 @@ def swap_slips(base: CaseBase, by: Staff, key: str, number: int, shown: Shown | 
     with base.reading() as db:
         others = [each for each in slips.in_stack(db, one.slip.batch or "") if each.page == number]
     if not others or others[0].key == key:
-        raise InvalidInputError(f"there is no other slip {number} in this stack")
+        raise InvalidInputError(_("there is no other slip %(number)s in this stack", number=number))
     pair = one, _undecided(base, others[0].key, None)
     moves = [
         (view, _in_place_of(base, to.slip, recording.examined_again(base, view, to.slip.figures)))

@@ -48,7 +48,7 @@ def mandate_of_rows(rows: Mapping[int, Mapping[Column, str]]) -> Mandate:
         try:
             granted += mandate_rows.grants_in(row)
         except InvalidInputError as error:
-            raise InvalidInputError(f"row {number}: {error}") from error
+            raise InvalidInputError(_("row %(number)s: %(error)s", number=number, error=error)) from error
     if not granted:
         raise InvalidInputError(_("A mandate needs at least one row."))
     return mandates.draft(granted)
@@ -57,7 +57,7 @@ def mandate_of_rows(rows: Mapping[int, Mapping[Column, str]]) -> Mandate:
 def open_account(base: CaseBase, by: Staff, number: str, mandate: Mandate) -> BankAccount:
     with base.changing(by, Permission.SET_MANDATE) as changes:
         if MandateHistory.of(changes.db, clean_account(number)).current:
-            raise InvalidInputError(f"there is already an account {clean_account(number)}")
+            raise InvalidInputError(_("there is already an account %(number)s", number=clean_account(number)))
         return set_mandate(base, by, number, mandate)
 
 
@@ -89,6 +89,8 @@ def suspend_signatory(
         history, person_id = account(base, number).history, clean_id(person_id)
         person_id = person_id if person_id in history.keys_by_id else base.id_meant(person_id)
         if person_id not in history.keys_by_id:
-            raise InvalidInputError(f"{person_id} is not a signatory of account {history.number}")
+            raise InvalidInputError(
+                _("%(id)s is not a signatory of account %(number)s", id=person_id, number=history.number)
+            )
         history.suspend(changes, person_id, suspended)
         return account(base, number)

@@ -140,8 +140,17 @@ def approval(base: CaseBase, by: Staff, folder: Path) -> FleetApproval | None:
     if not admitting and known and incoming.replacements_on(stick, known):
         raise NewAuthorityError
     if not admitting:
-        state = "has a new identity" if known else "is not in a fleet"
-        raise FleetError(f"this device {state}, and the stick holds no approval of it: {standing.ASK_AGAIN}")
+        raise FleetError(
+            _(
+                "this device has a new identity, and the stick holds no approval of it: "
+                "ask to join here, and approve that on the admin's device"
+            )
+            if known
+            else _(
+                "this device is not in a fleet, and the stick holds no approval of it: "
+                "ask to join here, and approve that on the admin's device"
+            )
+        )
     return FleetApproval(admitting[0], code_of(admitting[0].id, device))
 
 

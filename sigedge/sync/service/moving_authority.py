@@ -9,7 +9,7 @@ from sigedge.casebase import CaseBase
 from sigedge.cases import erasing, rebuilding
 from sigedge.confirming import Shown, fingerprint, require_unchanged
 from sigedge.errors import InvalidInputError
-from sigedge.language import N_
+from sigedge.language import N_, _
 from sigedge.progress import silently
 from sigedge.roles import Permission, Staff
 from sigedge.store import identity, log, policy
@@ -44,10 +44,14 @@ class TakeOver:
 class NewAuthorityError(FleetError):
     """The fleet's authority is said to have been replaced, which an admin has yet to accept here."""
 
+    command = "fleet accept"
+
     def __init__(self) -> None:
         super().__init__(
-            "the stick says that the fleet has a new admin's device: an admin must type its code here, on "
-            "the Fleet page. If no admin made that change, use another stick"
+            N_(
+                "the stick says that the fleet has a new admin's device: an admin must type its code here, "
+                "on the Fleet page. If no admin made that change, use another stick"
+            )
         )
 
 
@@ -74,7 +78,9 @@ def _heir(changes: Changes, code: str) -> str:
     if heir not in fleet.members or heir in fleet.successors:
         raise FleetError("the new admin's device must be a member that is in use, not an old identity")
     if (name := devices.name_of(changes.db, heir)) in devices.ignoring_policy(changes.db):
-        raise FleetError(f"{name} runs a release that cannot be the admin's device: upgrade it, and sync it")
+        raise FleetError(
+            _("%(name)s runs a release that cannot be the admin's device: upgrade it, and sync it", name=name)
+        )
     return heir
 
 

@@ -8,7 +8,7 @@ from sigedge.casebase import CaseBase
 from sigedge.cases import erasing, rebuilding
 from sigedge.confirming import Shown, fingerprint, require_unchanged
 from sigedge.errors import InvalidInputError
-from sigedge.language import N_
+from sigedge.language import N_, _
 from sigedge.progress import silently
 from sigedge.roles import Permission, Staff
 from sigedge.store import identity, log
@@ -75,13 +75,18 @@ def _last_to_accept(db: Database, fleet: Fleet, device: str, last: int | None) -
     held = log.head(db, device)[0]
     if last is not None:
         if not 0 <= last <= held:
-            raise InvalidInputError(f"this device holds that one's events up to {held}, not {last}")
+            raise InvalidInputError(
+                _("this device holds that one's events up to %(held)s, not %(last)s", held=held, last=last)
+            )
         return last
     if device in fleet.revocations:
         return int(fleet.revocations[device]["last"])
     if devices.may_lack_events_of(db, fleet, device):
         raise FleetError(
-            "other devices may hold later work of that one, which would be set aside: sync them and then "
-            f"this device first, or name {held} as the last event to accept"
+            _(
+                "other devices may hold later work of that one, which would be set aside: sync them and "
+                "then this device first, or name %(held)s as the last event to accept",
+                held=held,
+            )
         )
     return held

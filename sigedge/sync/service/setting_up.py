@@ -6,6 +6,7 @@ from pathlib import Path
 from sigedge.casebase import CaseBase
 from sigedge.errors import InvalidInputError
 from sigedge.jobs import Job
+from sigedge.language import _
 from sigedge.roles import Permission, Staff
 from sigedge.store import events, policy, settings
 from sigedge.store.locks import between_syncs
@@ -50,13 +51,19 @@ def prepare_setup(base: CaseBase, by: Staff, folder: Path, name: str, job: Job, 
                 is_in_use = each.standing == DeviceState.MEMBER and not each.successor
                 if is_in_use and folded(each.name or "") == folded(setup.name):
                     raise InvalidInputError(
-                        f"the fleet already has a device called {each.name!r}: choose another name or, "
-                        f"if that device or its set-up stick is lost, first revoke {each.code}"
+                        _(
+                            "the fleet already has a device called %(name)r: choose another name or, if "
+                            "that device or its set-up stick is lost, first revoke %(code)s",
+                            name=each.name,
+                            code=each.code,
+                        )
                     )
             heads = membership.heads(changes.db)
         stick.shred(setups.used_up(stick, fleet, heads))
         if setup.name in setups.on(stick):
-            raise InvalidInputError(f"the stick is already prepared for a device called {setup.name!r}")
+            raise InvalidInputError(
+                _("the stick is already prepared for a device called %(name)r", name=setup.name)
+            )
         fleet = fleet.admitting(key, setup.request)
         setups.write(stick, setup, fleet, keys, passphrase)  # first, so that a bad stick admits nobody
         with base.changing(by) as changes:
@@ -77,7 +84,7 @@ def open_setup(folder: Path, name: str, passphrase: str) -> OpenedSetup:
     stick = Stick(folder)
     with stick.failures_explained():
         if not (file := setups.on(stick).get(name)):
-            raise InvalidInputError(f"the stick is not prepared for a device called {name!r}")
+            raise InvalidInputError(_("the stick is not prepared for a device called %(name)r", name=name))
         setup, fleet = setups.read(file, passphrase)
         contents, device = StickContents.of(stick, fleet), setup.request.device
     if contents.has_other_fleets and incoming.replacements_on(stick, fleet):

@@ -6,7 +6,7 @@ from sigedge.casebase import CaseBase
 from sigedge.cases import erasing, rebuilding
 from sigedge.confirming import Shown, fingerprint, require_unchanged
 from sigedge.errors import InvalidInputError, UnknownPersonError
-from sigedge.language import N_
+from sigedge.language import N_, _
 from sigedge.progress import silently
 from sigedge.roles import Permission, Staff
 from sigedge.store import records
@@ -57,7 +57,7 @@ def dispute(base: CaseBase, by: Staff, person_id: str) -> Dispute:
     with base.reading() as db:
         found, uses = disputes.records_of(db, person_id), erased_ids.uses_of(db, person_id)
         if len(found) < 2 and not uses:
-            raise InvalidInputError(f"the ID {person_id!r} is not disputed")
+            raise InvalidInputError(_("the ID %(id)r is not disputed", id=person_id))
         keys = [] if uses else [record.key for record in found]
         merges = [disputes.plan_merge(db, main, [key for key in keys if key != main]) for main in keys]
         return Dispute(person_id, found, uses, merges)
@@ -128,7 +128,7 @@ def settle_as_two(
     with base.changing(by, Permission.SETTLE_DISPUTE) as changes:
         found, new_id = _between_records(base, by, person_id, key, shown), clean_id(new_id)
         if records.find_key(changes.db, base.id_meant(new_id)):
-            raise InvalidInputError(f"the ID {new_id!r} is taken")
+            raise InvalidInputError(_("the ID %(new_id)r is taken", new_id=new_id))
         disputes.part(changes, key, {record.key for record in found.records} - {key}, new_id)
         return erasures.suspend_misplaced(changes)
 

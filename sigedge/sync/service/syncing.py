@@ -8,6 +8,7 @@ from sigedge.casebase import CaseBase
 from sigedge.cases import erasing, rebuilding, retaining
 from sigedge.confirming import Shown, require_unchanged
 from sigedge.errors import InvalidInputError
+from sigedge.language import _
 from sigedge.progress import Progress, silently
 from sigedge.roles import Permission, Staff
 from sigedge.store import events, policy, settings, shared_pictures
@@ -39,7 +40,9 @@ class UnwrittenError(StickError):
     """What the stick held has gone in, as the receipt says, but it cannot be written to."""
 
     def __init__(self, cause: StickError, receipt: SyncReport) -> None:
-        super().__init__(f"what the stick held has gone in, but this device {cause}")
+        super().__init__(
+            _("this device has read the stick, but could not write to it: %(cause)s", cause=cause)
+        )
         self.receipt = receipt
 
 

@@ -155,7 +155,7 @@ def test_a_sync_that_is_pulled_in_mid_write_is_finished_by_the_next(stick, base,
 
     (stick.folder / "sigedge").mkdir()
     monkeypatch.setattr(os, "fsync", pull_out)
-    with pytest.raises(StickError, match="it was pulled out"):
+    with pytest.raises(StickError, match="it was removed"):
         sync(stick.folder, base)
     assert stick.names() == [], "it was written to the bare folder"
     stick.plug_in()
