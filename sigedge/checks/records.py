@@ -176,7 +176,7 @@ def rulings_on(
         reason = remarks.text(db, json.loads(personal or "{}").get("ruling_reason", ""))
         when, senior = (datetime.fromisoformat(time), bool(in_doubt)), said.get("by_supervisor", False)
         found[said["key"]].append(
-            RulingMade(Ruling(said["decision"]), reason, said["ruled_by"], *when, rank, device, senior)
+            RulingMade(Ruling(said["ruling"]), reason, said["ruled_by"], *when, rank, device, senior)
         )
     return found
 
@@ -222,7 +222,7 @@ def _check(db: Database, row: dict[str, Any]) -> Check:
     row["note"], row["ruling_reason"] = remarks.text(db, row["note"]), remarks.text(db, row["ruling_reason"])
     row["time"], row["copy_of"] = datetime.fromisoformat(row["time"]), json.loads(row["copy_of"] or "[]")
     row["decision"] = row["decision"] and Decision(row["decision"])
-    row["decision"] = row["decision"] and Ruling(row["decision"])
+    row["ruling"] = row["ruling"] and Ruling(row["ruling"])
     row["band"] = row["band"] and Band(row["band"])
     for flag in ("clock_in_doubt", "claimed", "has_picture", "has_consent", "is_signed_off", "is_suspended"):
         row[flag] = bool(row[flag])

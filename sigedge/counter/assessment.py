@@ -17,7 +17,7 @@ class Ineligibility(StrEnum):
     DISPUTED = "disputed"
     SUSPENDED = "suspended"
     EXPIRED = "expired"
-    NOT_YET = "not valid yet"
+    NOT_YET = "not yet in force"
 
 
 class SignatureStatus(IntEnum):

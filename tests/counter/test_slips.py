@@ -112,7 +112,7 @@ def test_blank_paper_and_an_unknown_account_record_nothing(base):
         ("suspended", lambda base: base.suspend(B)),
         ("suspended", lambda base: service.suspend_signatory(base, SUPERVISOR, "200", B)),
         ("expired", lambda base: load(base, f"200,{A},all", f"200,{B},all,,,,,2020-01-01")),
-        ("not valid yet", lambda base: load(base, f"200,{A},all", f"200,{B},all,,,2999-01-01")),
+        ("not yet in force", lambda base: load(base, f"200,{A},all", f"200,{B},all,,,2999-01-01")),
         ("disputed", lambda base: _enrolled_elsewhere(base, B)),
         ("erased", lambda base: base.erase(B)),
     ],
