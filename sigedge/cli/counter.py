@@ -92,9 +92,7 @@ def approval(amount: str | None, doubts: str | None, fleet: bool | None) -> None
             warn_of_older_devices(base)
         limit = service.approval_limit(base)
     click.echo(f"A second member of staff approves above {written_amount(limit.amount)}")
-    click.echo(
-        f"Above this amount, who must approve a signature that is not a very close match? a {limit.doubts}"
-    )
+    click.echo(f"Above it, a signature that is not a very close match needs a {limit.doubts}")
 
 
 @counter.command()

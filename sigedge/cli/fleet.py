@@ -149,9 +149,7 @@ def take_over(yes: bool) -> None:
         if not yes:
             click.confirm("Make this the admin's device?", abort=True, err=True)
         code = service.take_over(base, at_the_terminal(), planned.shown)
-    click.echo(
-        f"This is now the admin's device. The code of the new admin's device is {code}. Write it down."
-    )
+    click.echo(f"This is now the admin's device. Its code is {code}. Write it down.")
     click.echo("Sync this device, and back it up. Then use 'sigedge fleet accept' on each of the others.")
 
 
@@ -223,7 +221,7 @@ def status(as_json: bool) -> None:
         else:
             click.echo(_described(device))
     if now.authority_code and not as_json:
-        click.echo(f"The code of the admin's device is {now.authority_code}.")
+        click.echo(f"The authority's code is {now.authority_code}.")
     if not devices and not as_json:
         click.echo(
             "This device is in no fleet: see 'sigedge fleet create' and 'sigedge fleet join'.", err=True

@@ -210,7 +210,7 @@ def _tell(report: "SyncReport", took: str, erased: str) -> None:
     if report.incoming["set_aside"]:
         warn("see 'sigedge audit --kind set-aside'. The admin can accept more by revoking with --last")
     if report.disputed:
-        warn(f"{counted(report.disputed, 'disputed ID')} cannot match yet")
+        warn(f"{counted(report.disputed, 'disputed ID')} cannot match yet: see 'sigedge disputes'")
     _warn_of_suspensions(report.suspended)
     if report.waiting:
         warn(f"{counted(report.waiting, 'bundle')} cannot be used here yet: sync the others, then this again")

@@ -39,7 +39,7 @@ def counter(plan: Plan, site: Site) -> Iterator[Timing]:
         for band in bands[number % 3]
     )
     mandates = site.table("mandates.csv", "Account,Signatory,Rule,From amount,Up to,Start", rows)
-    for work in f"Import {accounts:,} accounts", "Type it again":
+    for work in f"Import {accounts:,} accounts", "The same again":
         yield timed_command(work, site, "counter", "import", mandates)
     with CaseBase(site.home) as base:
         base.enrol("0-0", map(_WRITER.sign, range(5)))
@@ -98,7 +98,7 @@ def _sheets(plan: Plan, site: Site) -> Iterator[Timing]:
 def _halls(site: Site, candidates: int) -> Iterator[Timing]:
     """Everybody else in the first hall is present when its last candidate checks in."""
     halls = [f"Maths,Hall {number % 3}" for number in range(candidates)]
-    yield from (timed(work, [partial(_import, site, halls)]) for work in ("Import", "Type it again"))
+    yield from (timed(work, [partial(_import, site, halls)]) for work in ("Import", "The same again"))
     [sitting] = (each["sitting"] for each in site.run_json("exam", "list") if each["room"] == "Hall 0")
     with CaseBase(site.home) as base:
         base.enrol("0001", map(_WRITER.sign, range(_SPECIMENS)))
