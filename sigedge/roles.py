@@ -44,7 +44,7 @@ class Permission(Enum):
 
     # Imports
     IMPORT_PEOPLE = Role.ADMIN, N_("importing people")
-    UNDO_INTAKE = Role.ADMIN, "undoing an import of cards"
+    UNDO_INTAKE = Role.ADMIN, N_("undoing an import of cards")
     IMPORT_CANDIDATES = Role.SUPERVISOR, N_("importing a candidate list")
     IMPORT_MANDATES = Role.SUPERVISOR, N_("importing mandates")
 

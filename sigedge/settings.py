@@ -8,6 +8,7 @@ from sigedge.casebase import CaseBase
 from sigedge.confirming import merged_edits
 from sigedge.errors import InvalidInputError
 from sigedge.jobs import Job
+from sigedge.language import _
 from sigedge.roles import Permission, Staff
 from sigedge.store import events, policy
 from sigedge.store.changes import Changes
@@ -87,7 +88,9 @@ def change(
     On the admin's device, those named `for_fleet` go to every device. `for_each_device` undoes that.
     """
     for name in {*wanted, *for_fleet, *for_each_device} - _GENERAL.keys():
-        raise InvalidInputError(f"the setting is one of {', '.join(_GENERAL)}, not {name!r}")
+        raise InvalidInputError(
+            _("the setting is one of %(items)s, not %(name)r", items=", ".join(_GENERAL), name=name)
+        )
     with base.changing(by, Permission.CHANGE_SETTINGS) as changes:
         edits = merged_edits(shown, current(base), wanted)
         for name in for_each_device:

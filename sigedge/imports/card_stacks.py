@@ -144,7 +144,7 @@ class CardStack:
                 (encode_png(cut.picture), zlib.compress(pickle.dumps(cut.ink), 1))
             )
         if not all(self._kept.put(folder, key.encode(), content) for key, content in contents.items()):
-            raise DiskFullError(_("There is no room for the cuts of so many cards. Import fewer at a time."))
+            raise DiskFullError(_("There is no room for so many cards. Import fewer at a time."))
         return cuts
 
 
@@ -161,4 +161,6 @@ def pictures_in(item: FolderItem, inside: PurePath | None = None) -> Iterator[tu
 
 
 def _too_many() -> InvalidInputError:
-    return InvalidInputError(_("One import takes %(most)d cards. Split the stack.", most=MOST_CARDS))
+    return InvalidInputError(
+        _("One import can have at most %(most)d cards. Split the stack.", most=MOST_CARDS)
+    )

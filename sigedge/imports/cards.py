@@ -266,7 +266,7 @@ class CardImport(PeopleImport):
         if count := self.stack.blank_pages:
             yield Remark(
                 "",
-                ngettext("%(num)d blank page was passed over", "%(num)d blank pages were passed over", count),
+                ngettext("%(num)d blank page was skipped", "%(num)d blank pages were skipped", count),
             )
         for person_id in roster.names:
             if person_id not in enrolled:

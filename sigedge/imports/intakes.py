@@ -56,8 +56,11 @@ class Undoing:
     def words(self) -> str:
         said = {
             N_("Removed %(people)s."): self.removed,
-            N_("Retired the specimens that it gave to %(people)s."): self.retired,
-            N_("Left %(people)s whose ID is disputed: settle that, and undo it again."): self.disputed,
+            N_("Stopped using the specimens that it gave to %(people)s."): self.retired,
+            N_(
+                "Left %(people)s whose ID is disputed. An admin must decide that first, and then undo it "
+                "again."
+            ): self.disputed,
         }
         return " ".join(_(words, people=_people(count)) for words, count in said.items() if count)
 

@@ -14,7 +14,7 @@ from sigedge.errors import InvalidInputError, UnreadableImageError
 from sigedge.imaging.limits import MAX_BYTES
 from sigedge.imports.sources import FolderItem, OnDisk
 from sigedge.imports.zips import is_zip, opened_zip
-from sigedge.language import N_
+from sigedge.language import N_, _
 from sigedge.spreadsheets import formats
 from sigedge.spreadsheets.formats import File
 from sigedge.spreadsheets.questions import Answers
@@ -75,8 +75,10 @@ def plan_import(folder: FolderItem, roster: Roster | None = None) -> Intake:
     pictures, remarks = _sorted_by_owner(folder, roster)
     if not pictures:
         errors = (remark for remark in remarks if remark.is_error)
-        cause = next(errors, "it holds no pictures laid out as ID/* or ID.png")
-        raise InvalidInputError(f"there is nothing to import from {folder.place}: {cause}")
+        cause = next(errors, _("it holds no pictures laid out as ID/* or ID.png"))
+        raise InvalidInputError(
+            _("there is nothing to import from %(place)s: %(cause)s", place=folder.place, cause=cause)
+        )
     entries = []
     for person_id, files in pictures.items():
         if excess := _excess(files):
@@ -90,11 +92,19 @@ def roster_in(folder: FolderItem) -> File | None:
     """The spreadsheet that lies directly in a folder."""
     found = [item for item in folder.entries() if item.name.lower().endswith(_ROSTERS) and not item.is_folder]
     if len(found) > 1:
-        raise InvalidInputError(f"{found[0].place} and {found[1].place} could each be the roster: choose one")
+        raise InvalidInputError(
+            _(
+                "%(place)s and %(place2)s could each be the list of names: choose one",
+                place=found[0].place,
+                place2=found[1].place,
+            )
+        )
     try:
         return File(found[0].place, found[0].read()) if found else None
     except UnreadableImageError as error:
-        raise InvalidInputError(f"cannot use the roster {found[0].place}: {error}") from error
+        raise InvalidInputError(
+            _("cannot use the list of names %(place)s: %(error)s", place=found[0].place, error=error)
+        ) from error
 
 
 def wrappings(folder: FolderItem) -> Iterator[FolderItem]:
@@ -115,8 +125,11 @@ def _plan_within(levels: list[FolderItem], roster: Roster | None) -> Intake:
     is_flat = not any(item.is_folder for item in innermost.entries())
     if len(levels) > 1 and is_flat and not any(entry.row for entry in plan.entries):
         raise InvalidInputError(
-            f"{innermost.place} could hold one person's pictures, or one picture for each person: "
-            "give a roster that lists them"
+            _(
+                "%(place)s could hold one person's pictures, or one picture for each person: add a list of "
+                "names",
+                place=innermost.place,
+            )
         )
     return plan
 
@@ -130,7 +143,9 @@ def _sorted_by_owner(folder: FolderItem, roster: Roster) -> tuple[dict[str, list
             if item.is_folder:
                 person_id, inside = _as_listed(clean_id(item.name), roster), item.entries()
                 if person_id != clean_id(item.name) and folders_named[item.name.casefold()] > 1:
-                    raise InvalidInputError(f"the roster has {person_id!r}, and so has another folder")
+                    raise InvalidInputError(
+                        _("the list of names has %(id)r, and so has another folder", id=person_id)
+                    )
                 if not any(map(_is_picture, inside)):
                     raise InvalidInputError(N_("there is no picture directly inside this folder"))
                 pictures[person_id] += filter(_is_picture, inside)
@@ -160,28 +175,36 @@ def id_in_name(name: str, roster: Roster) -> str:
         return listed[0]
     if listed:
         raise InvalidInputError(
-            f"the roster has both {whole!r} and {numbered['id']!r}: put the file in its owner's folder"
+            _(
+                "the list of names has both %(whole)r and %(numbered)r: put the file in its owner's folder",
+                whole=whole,
+                numbered=numbered["id"],
+            )
         )
     _as_listed(numbered["id"], roster)
-    raise InvalidInputError(f"the roster has neither {whole!r} nor {numbered['id']!r}")
+    raise InvalidInputError(
+        _("the list of names has neither %(whole)r nor %(numbered)r", whole=whole, numbered=numbered["id"])
+    )
 
 
 def _as_listed(person_id: str, roster: Roster) -> str:
     if (meant := roster.meant(person_id)) not in roster.names and (twin := roster.nearly(person_id)):
         cause = (
-            "more than one row could be theirs"
+            _("more than one row could be theirs")
             if is_same(twin, person_id)
-            else "leading zeros are part of an ID"
+            else _("leading zeros are part of an ID")
         )
-        raise InvalidInputError(f"the roster has {twin!r}, not {person_id!r}: {cause}")
+        raise InvalidInputError(
+            _("the list of names has %(twin)r, not %(id)r: %(cause)s", twin=twin, id=person_id, cause=cause)
+        )
     return meant
 
 
 def _excess(files: list[FolderItem]) -> str | None:
     if len(files) > MOST_IMAGES:
-        return f"one person can have {MOST_IMAGES} pictures, not {len(files)}"
+        return _("one person can have %(most)s pictures, not %(count)s", most=MOST_IMAGES, count=len(files))
     if sum(file.size for file in files) > MOST_BYTES_EACH:
-        return f"one person's pictures can come to {MOST_BYTES_EACH // 10**6} MB at most"
+        return _("one person's pictures can come to %(most)s MB at most", most=MOST_BYTES_EACH // 10**6)
     return None
 
 

@@ -168,7 +168,7 @@ def undo_intake(
         found = intakes.find(changes.db, key)
         require_unchanged(shown, found.shown)
         if found.is_undone:
-            raise InvalidInputError(_("That intake has been undone already."))
+            raise InvalidInputError(_("That import has already been undone."))
         changes.record(found.key, events.IntakeUndone(undone=True))
         people = intakes.people_of(changes.db, found.key)
     batches = [people[at : at + _UNDONE_AT_ONCE] for at in range(0, len(people), _UNDONE_AT_ONCE)]

@@ -10,6 +10,7 @@ from typing import Protocol
 from sigedge import folders
 from sigedge.errors import InvalidInputError
 from sigedge.imaging.decoding import read_file
+from sigedge.language import _
 
 DEEPEST = 8  # folders within folders
 
@@ -97,7 +98,9 @@ def tree(name: str, files: Iterable[Packed]) -> Packed:
         if not parts or any(map(folders.is_litter, parts)):
             continue
         if len(parts) > DEEPEST + 1:
-            raise InvalidInputError(f"{name} has folders nested more than {DEEPEST} deep")
+            raise InvalidInputError(
+                _("%(name)s has folders nested more than %(deepest)s deep", name=name, deepest=DEEPEST)
+            )
         folder = name
         for part in parts[:-1]:
             if (place := f"{folder}/{part}") not in contents:

@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from sigedge.errors import InvalidInputError
-from sigedge.language import N_
+from sigedge.language import N_, _
 from sigedge.spreadsheets.formats import File
 from sigedge.spreadsheets.headings import CANDIDATE_ID, ID, NAME
 from sigedge.spreadsheets.questions import Answers
@@ -20,8 +20,15 @@ class RosterError(InvalidInputError):
     """The message gives the first of the rows that could be misread, and `remarks` gives them all."""
 
     def __init__(self, file: Path | File, remarks: list[Remark]) -> None:
-        more = f" (and {len(remarks) - 1} more to correct)" if len(remarks) > 1 else ""
-        super().__init__(f"cannot use the roster {file}: {remarks[0]}{more}")
+        more = _(" (and %(count)s more to correct)", count=len(remarks) - 1) if len(remarks) > 1 else ""
+        super().__init__(
+            _(
+                "cannot use the list of names %(file)s: %(remarks)s%(more)s",
+                file=file,
+                remarks=remarks[0],
+                more=more,
+            )
+        )
         self.remarks = remarks
 
 
@@ -34,7 +41,10 @@ class Roster:
 
     @property
     def warnings(self) -> list[str]:
-        return [f"{each.row} of the roster {each.words.removeprefix('it ')}" for each in self.left_out]
+        return [
+            _("%(row)s of the list of names %(words)s", row=each.row, words=each.words.removeprefix("it "))
+            for each in self.left_out
+        ]
 
     def meant(self, person_id: str) -> str:
         """As it is listed, where only one listed ID is this one in some letter case."""
@@ -57,7 +67,9 @@ def read_roster(file: Path | File, answers: Answers | None = None) -> Roster:
     try:
         records = read_records(file, [ID, NAME], answers, expected=[NAME])
     except InvalidInputError as error:
-        raise InvalidInputError(f"cannot use the roster {file}: {error}") from error
+        raise InvalidInputError(
+            _("cannot use the list of names %(file)s: %(error)s", file=file, error=error)
+        ) from error
     return roster_of(file, records)
 
 
@@ -76,7 +88,9 @@ def roster_of(file: Path | File, records: list[Record]) -> Roster:
     if faults:
         raise RosterError(file, faults)
     if not roster.names:
-        raise InvalidInputError(f"cannot use the roster {file}: it has no IDs under its header")
+        raise InvalidInputError(
+            _("cannot use the list of names %(file)s: it has no IDs under its header", file=file)
+        )
     return roster
 
 
@@ -88,7 +102,9 @@ def read_ids(file: Path | File) -> list[str]:
         ids = (record[CANDIDATE_ID] for record in records if record.place not in notes)
         return [clean_id(each) for each in ids if each and not is_total(each)]
     except InvalidInputError as error:
-        raise InvalidInputError(f"cannot take the order of the rows from {file}: {error}") from error
+        raise InvalidInputError(
+            _("cannot take the order of the rows from %(file)s: %(error)s", file=file, error=error)
+        ) from error
 
 
 def _list(record: Record, roster: Roster) -> None:
@@ -98,7 +114,9 @@ def _list(record: Record, roster: Roster) -> None:
     person_id, name = clean_id(record[ID]), clean_name(record[NAME])
     first = roster.rows.setdefault(person_id, record.place)
     if roster.names.setdefault(person_id, name) != name:
-        raise InvalidInputError(f"this and {first} give the ID {person_id!r} different names")
+        raise InvalidInputError(
+            _("this and %(first)s give the ID %(id)r different names", first=first, id=person_id)
+        )
 
 
 def twins(ids: Iterable[str]) -> Iterator[Remark]:

@@ -96,7 +96,7 @@ def test_doubts_come_first_and_corrections_read_no_picture_again(base, folder, m
     assert entries(base) == before
     assert [each.page.place[-9:] for each in work.contacts] == [f"scan{n}.png" for n in (3, 4, 5, 1)]
     assert "its number reads 400202, which is on no list" in [each.words for each in report.errors]
-    assert "1 blank page was passed over" in [each.words for each in report.warnings]
+    assert "1 blank page was skipped" in [each.words for each in report.warnings]
 
     service.correct_card(ADMIN, work, work.contacts[0].page.number, CardCorrection({1: "B2"}, frozenset({3})))
     previewed(base, work)

@@ -70,7 +70,7 @@ def altered(file, old, new):
         (zipped(), "nothing to import"),
         (zipped("inner.zip"), "nothing to import"),
         (zipped("a/" * 9 + "7.png"), "nested more than 8 deep"),
-        (zipped("7.png", "a.csv", "b.csv"), "could each be the roster"),
+        (zipped("7.png", "a.csv", "b.csv"), "could each be the list of names"),
         (zipped("7.png", method=zipfile.ZIP_BZIP2), "Deflate"),
         (altered(zipped("7.png"), b"\x14\0\0\0\x08\0", b"\x14\0\x01\0\x08\0"), "password"),
         (altered(zipped("7x.png"), b"7x.png", b"7\x81.png"), "not UTF-8"),
