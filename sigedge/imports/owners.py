@@ -215,7 +215,7 @@ def _surprises(pictures: dict[str, list[FolderItem]], roster: Roster) -> Iterato
             yield Remark(
                 person_id, N_("on the list of names, but without pictures"), roster.rows.get(person_id)
             )
-    for person_id, (first, *_) in pictures.items():
+    for person_id, (first, *_owner) in pictures.items():
         if roster.names and person_id not in roster.names:
             yield Remark(person_id, N_("not on the list of names, so without a name"))
         elif not roster.names and _NUMBERED.fullmatch(person_id) and PurePath(first.name).stem == person_id:

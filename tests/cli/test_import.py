@@ -76,5 +76,5 @@ def test_a_zip_brings_its_own_roster(run, run_json, folder, tmp_path):
 
 def test_many_alike_warnings_are_one_line(run_import, folder):
     (folder / "roster.csv").write_text("ID\n0042\n" + "\n".join(map(str, range(1, 9))))
-    [line] = [line for line in run_import("--dry-run").stderr.splitlines() if "roster" in line]
+    [line] = [line for line in run_import("--dry-run").stderr.splitlines() if "list of names" in line]
     assert line.endswith("5 (row 7) and 2 more: on the list of names, but without pictures")

@@ -75,7 +75,7 @@ def test_a_pdf_is_shown_then_enrolled_by_its_printed_numbers_and_undone(
     assert (intake["people"], intake["specimens"]) == (3, 9)
     assert "Removed 2 people" in run("intake", "undo", intake["key"][:8], "--yes").stdout
     assert [(each.person_id, each.specimens) for each in base.people()] == [("400303", 1)]
-    assert "undone already" in run("intake", "undo", intake["key"], status=1).stderr
+    assert "already been undone" in run("intake", "undo", intake["key"], status=1).stderr
     assert "Added 2 people and 9 specimens" in run(*command).stdout
 
 
