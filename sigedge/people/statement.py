@@ -68,7 +68,8 @@ def _lines(record: Mapping[str, Any]) -> Iterator[StatementLine]:
     """In order of time. An entry's details include those of the sitting or slip that it belongs to."""
     context = {entry["subject"]: entry["fields"] for entry in record["context"]}
     for entry in sorted(record["entries"], key=lambda entry: entry["time"]):
-        fields, known = entry["fields"], {}
+        fields = entry["fields"]
+        known: dict[str, object] = {}
         for value in fields.values():
             known |= context.get(str(value), {})
         known |= fields

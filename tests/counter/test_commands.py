@@ -167,7 +167,7 @@ def test_a_slip_is_corrected_and_voided_and_the_days_go_to_csv(run, base, tmp_pa
         ["450.00", "passed"],
     ]
     assert "before it starts" in run("report --from 2020-01-02 --to 2020-01-01", 1)
-    assert "takes a clerk" in run("approval --doubts clerk")
+    assert "needs a clerk" in run("approval --doubts clerk")
 
 
 def test_two_slips_of_a_stack_are_swapped(run, base):

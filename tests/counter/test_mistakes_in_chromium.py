@@ -100,7 +100,7 @@ def test_a_stacks_rows_are_swapped_corrected_and_captured_again_without_being_de
     clerk.see("Corrected from 22, for 20.00.")
     check(base, "100", A, amount="10", reference="21")
     clerk.open(page)
-    clerk.see("0\nDecided")
+    clerk.see("Decided\n0")
     clerk.ask("document.querySelectorAll('.papers img').length == 3")
     clerk.see("Pass these for 60.00")
 

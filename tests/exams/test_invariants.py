@@ -130,7 +130,7 @@ class History:
         both_halls = csv.DictReader(io.StringIO(self._results(ResultsForm.CSV).decode()))
         records = [each for each in both_halls if each["sitting"] == HERE.key]
         in_csv = Counter(each["attendance"] if each["listed"] == "true" else "unlisted" for each in records)
-        assert [in_rows[name] for name in (*STATES, "not on the list")] == counts
+        assert [in_rows[name] for name in (*STATES, "unlisted")] == counts
         assert in_csv == in_rows
         sittings = rows_in(self._results(ResultsForm.WORKBOOK))["Sittings"]
         assert [list(each[4:9]) for each in sittings if each[1] == HERE.room] == [counts]

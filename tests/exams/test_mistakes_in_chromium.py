@@ -67,7 +67,7 @@ def test_whoever_was_sent_away_or_mistyped_counts_nowhere(hall, supervisor):
         supervisor.press(who)
         correct(supervisor, "Mark absent", "Did not sit here")
     supervisor.open(f"{SITTING}?show=visitors")
-    supervisor.see("1\nUnlisted")
+    supervisor.see("1\nNot on the list")
     supervisor.audit("exams-unlisted")
     close(supervisor)
     assert "Came, but not listed 1" in text_in(report(hall, "pdf"))

@@ -99,7 +99,7 @@ def test_a_crease_and_a_tinted_row_change_nothing(hall):
 def test_two_rows_with_no_rule_between_them_are_not_taken_for_one(hall):
     page = usual().copy()
     page[71 * 9 - 2 : 71 * 9 + 5, 16 * 9 : 183 * 9] = 245
-    assert "The rule below row 1 is too faint" in read(hall, page).error
+    assert "The line below row 1 is too faint" in read(hall, page).error
 
 
 def test_a_table_that_runs_out_of_the_picture_is_told_of(hall):

@@ -385,7 +385,7 @@ def test_an_encoding_and_columns_are_chosen_in_a_browser(base, accounts, browser
     browser.choose("Last name", "Familienname: Person, Sørensen")
     browser.audit("import-columns")
     browser.press("Preview")
-    for field, typed in zip(("Paper,", "Room,", "Date,", "Time,"), FOR_ALL.values(), strict=True):
+    for field, typed in zip(("Exam paper,", "Room,", "Date,", "Time,"), FOR_ALL.values(), strict=True):
         browser.type(field, typed)
     browser.audit("import-for-all")
     browser.press("Preview")

@@ -46,7 +46,7 @@ def test_the_odd_one_is_retaken_before_anything_is_stored(base):
     draft = drafted(base, OTHER.sign(0), OWNER.sign(0), OWNER.sign(1))
     assert draft.disagreeing == [1]
     draft.remove(1)
-    with pytest.raises(InvalidInputError, match="at least three"):
+    with pytest.raises(InvalidInputError, match="At least three"):
         save(base, draft)
     draft.add(np.rot90(OWNER.sign(2), 2))
     assert (draft.disagreeing, base.head_count()) == ([], 0)

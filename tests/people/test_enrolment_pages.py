@@ -22,7 +22,7 @@ def test_a_person_is_enrolled_only_with_three_signatures_and_consent(base, staff
     operator = staff()
     draft, page = begun(operator, np.full((300, 600), 255, np.uint8), b"words", *map(OWNER.sign, range(2)))
     assert all(words in page for words in ("No signature", "The file is not", "2 of 5 signatures"))
-    assert "at least three" in operator.confirm(f"{draft}/consent", consent="in_person").text
+    assert "At least three" in operator.confirm(f"{draft}/consent", consent="in_person").text
     page = operator.post(f"{draft}/signatures", *map(OWNER.sign, range(2, 6))).text
     assert "Five signatures are enough" in page
     assert "Say how the person agreed" in operator.confirm(f"{draft}/consent").text

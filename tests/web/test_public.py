@@ -145,7 +145,7 @@ def test_nobody_is_asked_to_sign_while_the_camera_is_down_or_taken(visitor, staf
         page = re.search(r"<h1.*?>(.+?)</h1>", visitor.get("/").text)[1]
         return {page, visitor.post("/watch").json["heading"]}
 
-    assert headings() == {"Please see staff"}
+    assert headings() == {"Out of order"}
     request.getfixturevalue("camera")
     assert headings() == {"Show your signature"}
     staff().post("/staff/camera/watch")
@@ -156,7 +156,7 @@ def test_a_failing_case_base_does_not_show_its_folder(home, visitor):
     with closing(sqlite3.connect(home / FILE_NAME)) as db:
         db.execute("PRAGMA user_version = 9999")
     response = visitor.get("/")
-    assert "Out of order" in response.text
+    assert (response.status_code, "Out of order" in response.text) == (503, True)
     assert str(home) not in response.text
 
 

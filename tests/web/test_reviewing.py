@@ -185,7 +185,7 @@ def test_staff_zoom_in_and_rule_on_a_grid(base, signer, accounts, browser):
     assert browser.ask("!zoom.open && !document.querySelector(':checked')")
 
     browser.press("Back")
-    browser.press("Mild doubts")
+    browser.press("All mild doubts")
     browser.press("Tick all")
     browser.press(f"[value='{mild[0]}']")
     browser.see("2 of 3 ticked")

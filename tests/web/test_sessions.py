@@ -81,4 +81,4 @@ def test_one_display_returns_to_the_public_when_idle(accounts, one_browser, wait
     wait(0.92)
     one_browser.see("about to be signed out")
     wait(0.1)
-    one_browser.see("Please see staff")  # there is no camera
+    one_browser.see("Out of order")  # there is no camera

@@ -63,14 +63,13 @@ def _view(base: CaseBase, status: Callable[[], CaptureStatus]) -> dict[str, str 
     """Nobody is asked for a signature that cannot be checked. There is then no `kind`."""
     if obstacle := _obstacle(base):
         state, advice = obstacle
-        heading = _("Please wait") if state == "taken" else _("Please see staff")
-        return {"state": state, "kind": None, "advice": advice, "heading": heading}
+        return {"state": state, "kind": None, "advice": advice, "heading": _("Please wait")}
     if closed := in_charge().closed(base):
         return {"state": "closed", "kind": None, "advice": closed.advice, "heading": closed.heading}
     now = status()
     return {
         **camera.described(now),
-        "heading": _("Show your signature") if now.kind else _("Please see staff"),
+        "heading": _("Show your signature") if now.kind else _("Out of order"),
     }
 
 
