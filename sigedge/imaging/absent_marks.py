@@ -15,7 +15,8 @@ from sigedge.imaging.absent_words import spells_absent
 from sigedge.imaging.marks import widened
 from sigedge.imaging.tables import EDGE_PIXELS, edges_of
 
-_SHORTEST_DASH, _THICKEST, _STEEPEST = 0.25, 0.25, 0.3
+_SHORTEST_DASH, _THICKEST = 0.25, 0.25
+_STEEPEST = 0.3  # a dash's slope
 _SMALL = (1.8, 0.72)  # across and down: little but a remark is written so small
 _WIDEST_WORD, _WIDEST_ABBREVIATION = 3.5, 2
 _LEAST_LINE, _MOST_LINE = 0.5, 6  # in an abbreviation

@@ -24,10 +24,9 @@ _SPECK = 8  # pixels
 _ABOVE_GRAIN, _SURELY_INK = 3, 40  # times the paper's grain; and a darkness
 _OTHER_PEN = 0.07  # between the hues of two inks
 _SLIGHT = 0.5  # of line, which is a speck or the end of a neighbour's stroke
-_INTRUDING = (
-    0.7  # of other rows' line in a row's middle, which could be a small signature that touches theirs
-)
-_APART, _ENTANGLED, _DENSE = 1, 2.5, 6.5  # of line in a row's middle, which makes it signed; see `_is_signed`
+_INTRUDING = 0.7  # of others' line in a row's middle: it could be a small signature that touches theirs
+_APART = 1  # of line in a row's middle, which makes it signed if it touches no other row's
+_ENTANGLED, _DENSE = 2.5, 6.5  # the least and the most that is asked if it does
 _WANING = 0.7  # of the line astride a rule: a neighbour's signature thins out faster into the next row
 _BREAK = 4  # pixels, by which erasing a rule can shorten each end of a stroke that crosses it
 _SHARPENING, _BLUR = 2, 2  # the strength and the radius of the unsharp mask, on the enlarged picture
@@ -37,7 +36,7 @@ class Written(Enum):
     NOTHING = auto()
     ABSENCE = auto()  # such as "absent", or a short word between dashes
     SIGNATURE = auto()
-    REMARK = auto()  # perhaps, or else a signature
+    REMARK = auto()  # it may be one, or a signature
     ENTANGLED = auto()  # its ink cannot be told from its neighbours'
 
 
@@ -64,13 +63,10 @@ def _ink(grey: Pixels) -> Mask:
     """The cores of the strokes, without specks and the paper's grain."""
     smooth = cv2.blur(grey, (2, 2))
     is_inked = inked(grey) & (smooth > _CORE * cv2.dilate(grey, np.ones((5, 5), np.uint8)))
-    strokes, is_dark = (
-        pieces(is_inked),
-        is_inked & (smooth > local_grain(grey, _ABOVE_GRAIN).clip(max=_SURELY_INK)),
-    )
-    return np.asarray(
-        is_inked & (np.bincount(strokes[is_dark], minlength=strokes.max() + 1) >= _SPECK)[strokes]
-    )
+    is_dark = is_inked & (smooth > local_grain(grey, _ABOVE_GRAIN).clip(max=_SURELY_INK))
+    strokes = pieces(is_inked)
+    is_real = np.bincount(strokes[is_dark], minlength=strokes.max() + 1) >= _SPECK
+    return np.asarray(is_inked & is_real[strokes])
 
 
 def _around(box: Floats) -> tuple[slice, slice]:
