@@ -135,14 +135,13 @@ def _summary(db: Database, name: str) -> LayoutSummary:
 
 def _summaries(db: Database) -> dict[str, LayoutSummary]:
     rows = db.execute("SELECT name, areas, holders, numbers, is_redacted, event FROM layouts ORDER BY name")
-    return {
-        name: LayoutSummary(
-            tuple(
-                Area(*edges, holder or 1) for edges, holder in zip_longest(*map(json.loads, (areas, holders)))
-            ),
-            tuple(Area(*each) for each in json.loads(numbers)),
-            bool(is_redacted),
-            event,
-        )
-        for name, areas, holders, numbers, is_redacted, event in rows
-    }
+    summaries = {}
+    for name, areas, holders, numbers, is_redacted, event in rows:
+        with suppress(
+            InvalidInputError, TypeError, ValueError
+        ):  # every check reads them, whatever a sync brought
+            whose = zip_longest(json.loads(areas), json.loads(holders), fillvalue=1)
+            signed = tuple(Area(*[*edges, holder]) for edges, holder in whose)
+            numbered = tuple(Area(*each) for each in json.loads(numbers))
+            summaries[name] = LayoutSummary(signed, numbered, bool(is_redacted), event)
+    return {name: summary for name, summary in summaries.items() if summary.areas}

@@ -1,7 +1,7 @@
 """Work out whose each card is: from its number, the name of its file, or a list. Nothing is guessed."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePath
@@ -35,6 +35,10 @@ UNLISTED = Question(
     is_decision=True,
 )
 _ALIKE_IN_PRINT = str.maketrans("oqilsb", "001158")
+_SCANNERS_NAME = re.compile(
+    r"(scan|img|image|dsc|doc|document|page|photo|pxl)[\W_]*\d[\d\W_]*", re.IGNORECASE
+)
+_MOST_IN_A_FOLDER = 5  # cards of one person; more are a box of them
 _JOINT = "+"  # between the holders' IDs, in a file's name
 
 
@@ -75,12 +79,12 @@ class CardClues:
 
 @dataclass(frozen=True)
 class Holder:
-    """Without a `person_id`, `doubt` says why. `suggestion` is for staff to compare with the card."""
+    """Without a `person_id`, `doubt` says why. `suggestion` is a number that was read but not accepted."""
 
     person_id: str | None = None
     doubt: str | None = None
     suggestion: str = ""
-    rests_on_print: bool = False
+    is_from_number: bool = False
 
 
 class Attribution:
@@ -97,11 +101,9 @@ class Attribution:
         self._cards, self._listed, self._known, self._answers = cards, listed, known, answers
         self._holders = holders
         self._ids, self._numbered = _by_look(listed.roster.names), _by_look(listed.holders)
-        self._in_file: dict[PurePath | None, int] = defaultdict(int)
-        for card in cards:
-            self._in_file[card.path] += card.is_card
-        has_numbers = sum(bool(card.numbers) for card in cards) > sum(card.is_card for card in cards) / 2
-        self.source = answers.ask(replace(IDS, answer="number" if has_numbers else "name"))
+        self._in_file = Counter(card.path for card in cards if card.is_card)
+        self._in_folder = Counter(card.path.parent for card in cards if card.is_card and card.path)
+        self.source = answers.ask(replace(IDS, answer=self._likeliest_source()))
         self._in_order = self._ordered() if self.source == "order" else {}
         # The scanner's own names may look like IDs, so names count only where most of them agree.
         both = [(self._by_number(card, 1, None), self._by_name(card, 1)) for card in cards if card.numbers]
@@ -125,6 +127,18 @@ class Attribution:
             return self._unless_contradicted(card, holder, named)
         return self._by_number(card, holder, UNLISTED)
 
+    def _likeliest_source(self) -> str:
+        """Numbers may be handwritten, or a code may be the form's own and the same on every card."""
+        cards = [card for card in self._cards if card.is_card]
+        if not any(card.numbers for card in cards):
+            return "name"
+        numbers = {number for card in cards for each in card.numbers.values() for number in each.numbers}
+        named = sum(self._is_listed(self._by_name(card, 1).person_id) for card in cards)
+        return "name" if len(numbers) <= len(cards) / 2 < named else "number"
+
+    def _is_listed(self, person_id: str | None) -> bool:
+        return bool(person_id and (person_id in self._listed.roster.names or self._known(person_id)))
+
     def _ordered(self) -> dict[int, list[str]]:
         """A page that does not fit the layout is a poor scan of a card, or else it is a card's back."""
         order = self._listed.order
@@ -141,7 +155,8 @@ class Attribution:
     def _listed_by_file(self, card: CardClues) -> list[str] | None:
         if not card.path:
             return None
-        names = [str(card.path), card.path.name, card.path.stem]
+        # Without its ending, a scanner's name for a file could be another card's number.
+        names = [str(card.path), card.path.name, *[card.path.stem] * (self.source == "name")]
         keys = [f"{name} page {card.page}" for name in names] + names * (self._in_file[card.path] < 2)
         return next(filter(None, (self._listed.holders.get(_plain(key)) for key in keys)), None)
 
@@ -155,19 +170,23 @@ class Attribution:
     def _by_name(self, card: CardClues, holder: int) -> Holder:
         if not card.path:
             return Holder(doubt=N_("it came from the scanner, and has no file whose name could be its ID"))
-        names = [card.path.parts[0]] if len(card.path.parts) > 1 else [card.path.stem]
-        if len(self._holders) > 1:
-            names = names[0].split(_JOINT)
-        if not (name := _nth(names, holder)).person_id:
-            return name
+        path = card.path
+        # A person's folder may have files that are numbered from 1, so those names count for nothing.
+        is_own_folder = path.parent.name and self._in_folder[path.parent] <= _MOST_IN_A_FOLDER
+        found = self._in_name(path.parent.name if is_own_folder else path.stem, holder)
+        if not found.person_id or self._is_listed(found.person_id):
+            return found
+        is_a_stack = not is_own_folder and (self._in_file[path] > 1 or path.parent.name)
+        if self._listed.roster.names or is_a_stack or _SCANNERS_NAME.fullmatch(found.person_id):
+            return Holder(doubt=_("its name, %(name)s, is no ID on any list", name=found.person_id))
+        return found
+
+    def _in_name(self, name: str, holder: int) -> Holder:
+        part = _nth(name.split(_JOINT) if len(self._holders) > 1 else [name], holder)
         try:
-            person_id = id_in_name(name.person_id, self._listed.roster)
+            return Holder(id_in_name(part.person_id, self._listed.roster)) if part.person_id else part
         except InvalidInputError as error:
             return Holder(doubt=str(error))
-        is_listed = person_id in self._listed.roster.names or self._known(person_id)
-        if not is_listed and (self._listed.roster.names or self._in_file[card.path] > 1):
-            return Holder(doubt=N_("the name of its file is no ID on any list"))
-        return Holder(person_id)
 
     def _by_number(self, card: CardClues, holder: int, unlisted: Question | None) -> Holder:
         """A joint card with one number needs the list to say who its holders are."""
@@ -191,7 +210,7 @@ class Attribution:
             )
         is_vouched = is_listed or (reading.is_checked and not self._listed.roster.names)
         if is_vouched or (unlisted and self._answers.ask(unlisted) == "take"):
-            return Holder(number, rests_on_print=not reading.is_checked)
+            return Holder(number, is_from_number=True)
         return Holder(
             doubt=_("its number reads %(number)s, which is on no list", number=number), suggestion=number
         )

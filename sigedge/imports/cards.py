@@ -228,7 +228,7 @@ class CardImport(PeopleImport):
         return Contact(page, holders)
 
     def _settle(self, base: CaseBase, person_id: str, claims: list[tuple[Contact, int]]) -> None:
-        """Where several cards have one ID and their signatures disagree, one number was misread."""
+        """Where cards have one number and their signatures disagree, it was misread or is not an ID."""
         cuts = [
             (contact.page, cut)
             for contact, holder in claims
@@ -236,7 +236,7 @@ class CardImport(PeopleImport):
             if cut.holder == holder and not cut.fault
         ]
         is_unsure = len({page.number for page, _cut in cuts}) > 1 and any(
-            contact.holders[holder].rests_on_print for contact, holder in claims
+            contact.holders[holder].is_from_number for contact, holder in claims
         )
         doubt = None
         if len(cuts) > MOST_IMAGES:

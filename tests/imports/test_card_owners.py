@@ -65,7 +65,10 @@ def test_a_file_or_folder_is_named_by_its_holders_unless_it_is_a_stack():
         "nothing says who holder 2 is",
     ]
     stack = [card("box.pdf"), card("box.pdf", page=2)]
-    assert owners(stack) == 2 * ["the name of its file is no ID on any list"]
+    assert owners(stack) == 2 * ["its name, box, is no ID on any list"]
+    assert owners([card("IMG_0042.jpg")]) == ["its name, IMG_0042, is no ID on any list"]
+    box = [card(f"box 1/{number}.png") for number in range(101, 107)]
+    assert owners(box, known=["101"])[:2] == ["101", "its name, 102, is no ID on any list"]
     assert owners(stack, "File,ID;box.pdf page 2,B;box.pdf page 1,A") == ["A", "B"]
 
 
@@ -80,3 +83,8 @@ def test_a_list_in_order_must_be_as_long_as_the_stack():
         owners(swapped, "ID;101;102", ids="order")[0]
         == "its number says 102, but its file or the list says 101"
     )
+
+
+def test_listed_names_serve_where_every_card_has_the_same_code():
+    cards = [card(f"{each}.png", "FORM-7", coded=True) for each in "ABC"]
+    assert owners(cards, "ID;A;B;C") == ["A", "B", "C"]
