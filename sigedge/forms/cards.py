@@ -112,7 +112,9 @@ def _cut(layout: Layout, picture: Pixels, view: Floats | Reason | None) -> tuple
         try:
             card.cuts.append(Cut(number, area.holder, own, find_ink(own)))
         except NoSignatureError as advice:
-            room = cv2.contourArea(cv2.perspectiveTransform(layout.corners(area)[None], view))
+            room = cv2.contourArea(
+                cv2.perspectiveTransform(layout.corners(area)[None], view).astype(np.float32)
+            )
             if advice.reason_code not in _SLIGHT or np.count_nonzero(grey_of(own) < 190) > _SPECKS * room:
                 card.cuts.append(Cut(number, area.holder, own, fault=advice.reason_code))
     if not layout.numbers and (coded := read_codes(PrintedNumbers(grey).codes)):

@@ -133,6 +133,14 @@ def test_a_joint_card_gives_its_areas_to_the_holders_that_the_list_names(base, f
     assert owners(base, 4) == ["D"]
 
 
+def test_an_empty_area_is_no_doubt_but_an_unsigned_card_is(base, folder):
+    base.layouts.add("card", layout_of(BARCODED))
+    pages = folder(a=card_of(BARCODED, "7001", 1, 0, 1, 0), b=card_of(BARCODED, "7002", 0))
+    report = service.import_at_once(base, ADMIN, CardImport(pages, "card"))
+    assert [(each.person_id, each.specimens) for each in base.people()] == [("7001", 2)]
+    assert [each.words for each in report.errors] == ["no area of it is signed"]
+
+
 def test_a_layout_that_is_changed_after_the_preview_stops_the_import(base, folder):
     base.layouts.add("card", layout := layout_of(BARCODED))
     previewed(base, work := CardImport(folder(a=card_of(BARCODED, "7001", 1, 1, 2, 2)), "card"))

@@ -210,7 +210,7 @@ def layout_of(seed: int) -> Layout:
 
 @cache
 def card_of(seed: int, number: str, *writers: int) -> Pixels:
-    """One writer signs everywhere, and several sign a place each."""
-    signatures = [Writer(writer).sign(at) for at, writer in enumerate((writers * 4)[:4])]
+    """One writer signs everywhere, and several sign a place each. Writer 0 leaves theirs empty."""
+    signatures = [Writer(writer).sign(at) if writer else None for at, writer in enumerate((writers * 4)[:4])]
     rng = np.random.default_rng([seed, *writers])
     return scanned(design(seed).filled(number, signatures, rng), rng)
