@@ -85,9 +85,10 @@ def read_own_row(base: CaseBase, person_id: str, writing: RowWriting) -> RowRead
     reading = read_row(base, person_id, [writing.picture], may_be_remark=False)
     if any(each.decision == Decision.MATCH or each.resembles for each in reading.findings):
         return reading
-    # Part of a signature can be like a word.
-    inks = [] if writing.written == Written.ENTANGLED else [each.ink for each in reading.findings]
-    if writing.written == Written.ABSENCE or any(means_absent(ink, plainly=True) for ink in inks):
+    inks = [each.ink for each in reading.findings]
+    # A scribble can be like a word in one view, and is seldom so in both.
+    is_word = writing.written == Written.REMARK and any(means_absent(ink, plainly=True) for ink in inks)
+    if writing.written == Written.ABSENCE or is_word:
         return RowReading(is_marked_absent=True)
     if any(each.score is not None and each.decision == Decision.REVIEW for each in reading.findings):
         return reading

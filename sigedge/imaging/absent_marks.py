@@ -56,7 +56,7 @@ def may_be_absence(cell: Mask) -> bool:
             _are_in_line(one, other, height) and (one.is_free or other.is_free or {one, other} <= {*long})
             for one, other in combinations(dashes, 2)
         )
-        or (not word[[0, -1]].any(axis=1).all() and _spells(word, plainly=False))
+        or _spells(word, plainly=False)
     )
 
 

@@ -137,7 +137,7 @@ class _RowInk:
             return True
         is_joined, step = np.isin(strokes, strokes[self.in_band & self.is_inked]), round(self._height / 2)
         astride = max(self._line(is_joined & np.roll(self.in_band, by, axis=0)) for by in (-step, step))
-        return self._line(self.is_own & self.in_band) > np.clip(_WANING * astride, _ENTANGLED, _DENSE)
+        return self._line(self.is_own & self.in_band) > min(max(_WANING * astride, _ENTANGLED), _DENSE)
 
     def _mended_strokes(self) -> Integers:
         rules = np.zeros(self.is_inked.shape, np.uint8)
@@ -148,7 +148,7 @@ class _RowInk:
         return flat_cell(is_chosen.view(np.uint8), self.box) > 0
 
     def _line(self, is_chosen: Mask) -> float:
-        return np.count_nonzero(is_chosen & self._is_edge) / (EDGE_PIXELS * self._height)
+        return int(np.count_nonzero(is_chosen & self._is_edge)) / (EDGE_PIXELS * self._height)
 
     @cached_property
     def _is_edge(self) -> Mask:

@@ -64,9 +64,7 @@ def test_a_photograph_is_read_with_no_options_and_nobody_enrolled(hall):
 def test_a_signed_row_that_is_not_on_the_list_is_left_out_and_told_of(hall):
     page = read(hall, scan(sheet([(1, 1), (77, 6), (2, 2)])))
     assert [who.seat for who, _ in page.rows] == ["A1", "A2"]
-    assert page.left_out == [
-        "Row 2 was left out. It is signed, but has the ID C-0077, which is not on the list."
-    ]
+    assert page.left_out == ["Row 2 was left out. It is signed, but the ID C-0077 is not on the list."]
 
 
 def test_two_columns_of_handwriting_without_a_heading_are_not_chosen_between(hall):
