@@ -108,11 +108,11 @@ class Reason(StrEnum):
     OTHER_MEANS = "other_means", N_("Checked without a signature.")
 
     # `retain` gives these, `copy`, and the reasons of `retry`
-    KEPT_MATCHED = "kept_matched", N_("It was kept, because it is a very close match.")
+    KEPT_MATCHED = "kept_matched", N_("It was kept, because it is a close match.")
     KEPT_VOUCHED = "kept_vouched", N_("It was kept, because staff confirmed who signed.")
     NOT_BEYOND_DOUBT = (
         "not_beyond_doubt",
-        N_("It is not a very close match, and nobody confirmed who signed."),
+        N_("It is not a close enough match, and nobody confirmed who signed."),
     )
     LIKE_ANOTHER = "like_another", N_("It looks too much like somebody else's signature.")
     ONE_A_DAY = "one_a_day", N_("This person already has a specimen from that day.")

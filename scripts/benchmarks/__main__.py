@@ -17,6 +17,7 @@ from benchmarks import (
     leads,
     learning,
     methods,
+    outliers,
     paper,
     review,
     scale,
@@ -83,6 +84,15 @@ def copies_(data: Path, seed: int, writers: int | None) -> Iterable[str]:
     return copies.measure(_everyone(data, seed, writers))
 
 
+@main.command("false-copies")
+@_data
+@_seed
+@click.option("--writers", default=60, help="From each set.")
+def false_copies(data: Path, seed: int, writers: int) -> Iterable[str]:
+    """How often a new signing is taken for a copy, with one specimen, three and eight."""
+    return copies.false_alarms(data, writers, seed)
+
+
 @main.command("learning")
 @_data
 @_seed
@@ -90,6 +100,16 @@ def copies_(data: Path, seed: int, writers: int | None) -> Iterable[str]:
 def learning_(data: Path, seed: int, writers: int | None) -> Iterable[str]:
     """What one forgery in a case lets in, and how far an imitator can lead a case away."""
     return learning.measure(_everyone(data, seed, writers))
+
+
+@main.command("outliers")
+@_data
+@_seed
+@click.option("--writers", default=24, help="To fit on, from each set.")
+@click.option("--write", is_flag=True, help="Put the constants to use, in sigedge/matching/outliers.json.")
+def outliers_(data: Path, seed: int, writers: int, write: bool) -> Iterable[str]:
+    """Fit how a case that has learned is scored, and try it with forgeries in the cases of other writers."""
+    return outliers.measure(data, seed, writers, write)
 
 
 @main.command("review")

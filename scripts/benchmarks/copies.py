@@ -4,7 +4,8 @@ import time
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import count, islice
+from itertools import count, groupby, islice
+from pathlib import Path
 
 import numpy as np
 
@@ -14,18 +15,53 @@ from benchmarks.tables import percent, table
 from sigedge import NoSignatureError
 from sigedge.arrays import Pixels
 from sigedge.features.query import Query
+from sigedge.folders import PICTURE_SUFFIXES
 from sigedge.imaging.ink import find_ink
-from sigedge.matching import copies
+from sigedge.matching import copies, registration
 from sigedge.synthetic import Writer
 
 SPECIMENS = 3
 NEW_SIGNINGS = 8
 HISTORIES = (3, 30, 300, 3000)  # earlier signings of one person
+CASE_SIZES = (1, 3, 8)
+_SAME_SIGNING = 0.15  # pixels of miss. Pictures of one signing come closer, and no two signings do
+_MOST_SIGNINGS = 12
 
 
 def measure(signers: list[Signer]) -> Iterator[str]:
     yield from _of_specimens(signers)
     yield from _among_earlier_signings()
+
+
+def false_alarms(data: Path, writers: int, seed: int) -> Iterator[str]:
+    """Some sets hold two pictures of one signing. The test is right there, so those are counted apart."""
+    rng, found = np.random.default_rng(seed), defaultdict(list)
+    folders = sorted(genuine.parent for genuine in data.glob("**/genuine"))
+    for dataset, own in groupby(folders, key=lambda folder: folder.parent.name):
+        for folder in islice(own, writers):
+            files = (file for kind in ("genuine", "later") for file in sorted(folder.glob(f"{kind}/*")))
+            pictures = sorted((f for f in files if f.suffix in PICTURE_SUFFIXES), key=lambda _: rng.random())
+            signings = list(_read(Signer(dataset, "", [], []).pictures(pictures[:_MOST_SIGNINGS])))
+            for size in (size for size in CASE_SIZES if size < len(signings)):
+                for at, query in enumerate(signings):
+                    found[dataset, size].append(_alarm(query, (signings[at + 1 :] + signings[:at])[:size]))
+    yield from table(
+        ["Set", "Specimens", "Signatures", "A new signing, called a copy", "The same signing again"],
+        (
+            [dataset, str(size), str(len(alarms)), *map(percent, zip(*alarms, strict=True))]
+            for (dataset, size), alarms in found.items()
+        ),
+    )
+
+
+def _alarm(query: Query, specimens: list[Query]) -> tuple[bool, bool]:
+    """Whether it is wrongly called a copy, and whether rightly."""
+    if not (places := copies.originals(query, [*map(copies.imprint_of, specimens)])):
+        return False, False
+    imprint = specimens[places[0]].line.imprint
+    fit = registration.fit(query.line, imprint, registration.sightings(query.line, imprint[None])[0])
+    is_the_same = fit is not None and fit.miss < _SAME_SIGNING
+    return not is_the_same, is_the_same
 
 
 def _of_specimens(signers: list[Signer]) -> Iterator[str]:

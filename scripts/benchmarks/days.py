@@ -11,15 +11,15 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.accuracy import equal_error_rate
-from benchmarks.signers import split_writers
+from benchmarks.signers import Signer, split_writers
 from benchmarks.tables import table
 from sigedge import CaseBase, Decision, SigedgeError, Verification
 from sigedge.arrays import Pixels
 from sigedge.checks.findings import examine, weighed_with
-from sigedge.imaging.decoding import read_grey
 from sigedge.reasons import Reason
 from training.pens import Pen, read_trace
 
+SPECIMENS = 3
 QUERIES = 8  # of each kind
 VISITS = 4  # from which a case learns
 HEADINGS = ["Equal error rate", "Genuine: `match`", "Genuine: refused", "Forgery: `match`"]
@@ -32,14 +32,33 @@ class Visitor:
     later: list[Pixels]
     forged: list[Pixels]
 
+    @classmethod
+    def read(cls, folder: Path, rng: np.random.Generator) -> "Visitor":
+        """A tablet's traces are drawn with another pen for each kind. Not every set has another day."""
+        signer = Signer(folder.parent.name, folder.name, [], [])
+
+        def pictures(kind: str, most: int) -> list[Pixels]:
+            files = sorted(sorted((folder / kind).glob("*")), key=lambda _: rng.random())[:most]
+            pen = Pen.random(rng)
+            if files and files[0].suffix == ".csv":
+                return [pen.follow(read_trace(file), rng) for file in files]
+            return list(signer.pictures(files))
+
+        if (folder / "later").is_dir():
+            own = pictures("genuine", SPECIMENS), pictures("later", VISITS + QUERIES)
+        else:
+            genuine = pictures("genuine", SPECIMENS + VISITS + QUERIES)
+            own = genuine[:SPECIMENS], genuine[SPECIMENS:]
+        return cls(signer.dataset, *own, pictures("forged", QUERIES))
+
 
 def measure(data: Path, seed: int) -> Iterator[str]:
     rng = np.random.default_rng(seed)
     results: dict[tuple[str, str], list[tuple[bool, Verification]]] = defaultdict(list)
     pairs: dict[tuple[str, bool], list[list[bool]]] = defaultdict(list)
     for folder in split_writers(data)[1]:
-        visitor = _read(folder, rng) if (folder / "later").is_dir() else None
-        if not visitor or len(visitor.genuine) < 3:
+        visitor = Visitor.read(folder, rng) if (folder / "later").is_dir() else None
+        if not visitor or len(visitor.genuine) < SPECIMENS:
             continue
         with tempfile.TemporaryDirectory() as home, CaseBase(home) as base:
             for person, later in _enrolled(base, visitor):
@@ -69,20 +88,9 @@ def measure(data: Path, seed: int) -> Iterator[str]:
     )
 
 
-def _read(folder: Path, rng: np.random.Generator) -> Visitor:
-    """A tablet's traces are drawn with another pen for each kind."""
-
-    def pictures(kind: str, most: int) -> list[Pixels]:
-        files, pen = sorted(sorted((folder / kind).glob("*")), key=lambda _: rng.random()), Pen.random(rng)
-        return [pen.follow(read_trace(f), rng) if f.suffix == ".csv" else read_grey(f) for f in files[:most]]
-
-    kinds = ("genuine", 3), ("later", VISITS + QUERIES), ("forged", QUERIES)
-    return Visitor(folder.parent.name, *(pictures(*kind) for kind in kinds))
-
-
 def _enrolled(base: CaseBase, visitor: Visitor) -> Iterator[tuple[str, list[Pixels]]]:
     """Each case by its name, with the later signatures that it has not seen."""
-    for count in (1, 3):
+    for count in (1, SPECIMENS):
         with suppress(SigedgeError):
             base.enrol(str(count), visitor.genuine[:count])
         yield str(count), visitor.later

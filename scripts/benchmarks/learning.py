@@ -19,7 +19,7 @@ from sigedge.matching import decision
 from sigedge.matching.case import Case
 from sigedge.matching.one_to_one import best_look
 from sigedge.matching.screening import Screening
-from sigedge.results import Decision, Origin, Status, Strictness
+from sigedge.results import Decision, Origin, Status
 
 _TESTED, _STEPS = 6, 12
 _SLANT, _WIDENING = 0.9, 0.7  # where the last step ends
@@ -84,7 +84,7 @@ def _cases(genuine: list[Query], forgery: Query) -> dict[str, Case]:
 
 
 def _matches(query: Query, case: Case) -> bool:
-    return decision.one_to_one(best_look(query, case), Strictness.STANDARD, False)[0] == Decision.MATCH
+    return decision.is_match(best_look(query, case))
 
 
 def _walks(signer: Signer, enrolled: list[Query]) -> dict[str, list[bool]]:

@@ -30,7 +30,7 @@ from support.fleet import ADMIN
 
 SITTINGS, SPECIMENS = 5, 3
 FEWEST_GENUINE = SPECIMENS + SITTINGS * MOST_TRIES
-_SMALL = (300, 80)
+SMALL_SIZE = (300, 80)
 _ONE_IN = 4  # seats has an impersonator
 
 
@@ -74,7 +74,7 @@ def _begun(base: CaseBase, start: Start, signers: Sequence[Signer]) -> CaseBase:
             signer.enrol(base, SPECIMENS)
         elif start == Start.SMALL:
             try:
-                base.enrol(signer.person_id, shrunk(next(signer.pictures(signer.genuine)), _SMALL))
+                base.enrol(signer.person_id, shrunk(next(signer.pictures(signer.genuine)), SMALL_SIZE))
             except NoSignatureError:  # so they are a newcomer
                 continue
     settings.change(base, ADMIN, {"learning": "off" if start == Start.THREE else "on"})

@@ -1,5 +1,6 @@
 """Learn from checked signatures: which to keep, which make room for them, and which to take back."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
@@ -26,6 +27,7 @@ from sigedge.store.learned import Withdrawal
 from sigedge.store.settings import LEARNING
 
 MOST_LEARNED = 7
+ENOUGH_SPECIMENS = 5  # until then, a case keeps ordinary matches too
 STALE_AFTER = timedelta(days=180)
 _POORER = 0.75  # of the new picture's resolution
 _FINEST = 3  # pixels kept for each that the matcher uses
@@ -74,8 +76,8 @@ def appraise(db: Database, cases: index.CaseIndex, signing: Signing) -> Appraisa
     if any(look.is_copy for look in looks):
         return Appraisal(Reason.COPY, specimens)
     look = next((look for look in looks if not look.case.held), None)
-    is_sure = look is not None and _is_beyond_doubt(look)
-    if not (is_sure or signing.vouched):
+    is_sure = look is not None and _satisfies(decision.is_convincing, look)
+    if not (is_sure or signing.vouched or (look and _is_needed(db, signing.person_id, look))):
         return Appraisal(Reason.NOT_BEYOND_DOUBT, specimens)
     if not is_sure and _passes_for_another(cases.recall(db), key, signing.query):
         return Appraisal(Reason.LIKE_ANOTHER, specimens)
@@ -167,14 +169,18 @@ def withdraw_surplus(changes: Changes, person: str) -> None:
             learned.withdraw(changes, person, specimen.key, Withdrawal.DISPLACED)
 
 
-def _is_beyond_doubt(look: Assessment) -> bool:
-    """It must convince the trusted specimens by themselves, or an imitator could lead a case away."""
+def _is_needed(db: Database, person_id: str, look: Assessment) -> bool:
+    """A small case that kept only doubts and sure matches would miss how the person usually signs."""
+    is_small = len(look.case.keys) < ENOUGH_SPECIMENS
+    return is_small and not records.is_guarded(db, person_id) and _satisfies(decision.is_match, look)
+
+
+def _satisfies(test: Callable[[Assessment], bool], look: Assessment) -> bool:
+    """It must satisfy the trusted specimens by themselves too, or an imitator could lead a case away."""
     places = outliers.trusted(look.case)
-    if not (places and decision.is_convincing(look)):
+    if not (places and test(look)):
         return False
-    return len(places) == len(look.case.keys) or decision.is_convincing(
-        assess(look.query, look.turn, look.case.only(places))
-    )
+    return len(places) == len(look.case.keys) or test(assess(look.query, look.turn, look.case.only(places)))
 
 
 def _passes_for_another(recall: index.Recall, person: str, query: Query) -> bool:

@@ -17,6 +17,7 @@ from sigedge.matching.comparison import compare
 from sigedge.matching.resemblance import resemblances
 
 TURN_CHARGE = 0.5  # a writer's angle is a habit too, and each further look is another chance for an imitator
+_PAIR_ALLOWANCE = 0.5
 
 
 @dataclass(frozen=True)
@@ -66,9 +67,10 @@ def assess(query: Query, turn: int, case: Case) -> Assessment:
 def together(score: float, other_score: float) -> float:
     """Two signatures count as their mean, since taking the better would give an imitator two chances.
 
+    A mean strays less than one score does, so it may fall a little short.
     The other never lifts this one: it may have scored well and be in doubt for another reason, as a copy is.
     """
-    return min(score, (score + other_score) / 2)
+    return min(score, (score + other_score) / 2 + _PAIR_ALLOWANCE)
 
 
 def charge(turn: int) -> float:

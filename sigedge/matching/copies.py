@@ -26,6 +26,7 @@ _EXACT = 0.07  # pixels of miss; no hand is so steady, however many times it sig
 _USUAL_COUNT = 3  # imprints, for which the evidence was weighed
 _STEADINESS_WEIGHT = 20
 _MOST_FOR_STEADINESS = 4  # the other imprints may be copies too
+_FOR_ONE_ALONE = 0.7  # one imprint cannot show that a hand is steady
 
 
 def imprint_of(query: Query) -> bytes:
@@ -75,6 +76,8 @@ def _is_promising(imprint: Imprints, sighting: registration.Sighting, usual: flo
 
 def _doubt(usual: float, count: int) -> float:
     """Each imprint is another chance of a mistake, and a steady hand makes each likelier."""
+    if count == 1:
+        return _FOR_ONE_ALONE
     steadiness = min(_STEADINESS_WEIGHT * max(usual - _STEADY_AGREEMENT, 0), _MOST_FOR_STEADINESS)
     return math.log(max(count / _USUAL_COUNT, 1)) + steadiness
 

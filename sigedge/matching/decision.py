@@ -45,6 +45,11 @@ def one_to_many(leader: Assessment, lead: float, strictness: Strictness, always_
     return decision, reason
 
 
+def is_match(assessment: Assessment) -> bool:
+    """At the standard strictness, whatever the device's."""
+    return one_to_one(assessment, Strictness.STANDARD, False)[0] == Decision.MATCH
+
+
 def is_convincing(assessment: Assessment) -> bool:
     """It settles the matter at any strictness, so there is no need to look further."""
     return is_same_design(assessment) and (_passes(assessment, Strictness.STRICT) or assessment.is_copy)

@@ -20,7 +20,7 @@ import numpy as np
 
 from sigedge.arrays import Floats
 from sigedge.matching.case import Case
-from sigedge.matching.outliers import Basis
+from sigedge.matching.outliers import own_margins
 from sigedge.matching.simplicity import caution
 from sigedge.results import Grade, Grading, Strictness, Weakness
 
@@ -47,18 +47,12 @@ class CaseTraits(NamedTuple):
 
     @classmethod
     def of(cls, case: Case) -> "CaseTraits":
-        places = range(len(case.keys))
-        margins = [
-            Basis.of(case, case.pairs[each], others).margin()
-            for each in places
-            if (others := [other for other in places if other != each])
-        ]
         return cls(
-            len(places),
+            len(case.keys),
             sum(origin.is_learned for origin in case.origins),
             float(-np.log(case.specimens["resolution"]).mean()),
             min(caution(case.specimens), _WIDEST_MARGIN),
-            float(np.clip(margins or [0], -_WIDEST_MARGIN, _WIDEST_MARGIN).mean()),
+            float(np.clip(own_margins(case) or [0], -_WIDEST_MARGIN, _WIDEST_MARGIN).mean()),
         )
 
     @classmethod

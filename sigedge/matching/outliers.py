@@ -1,9 +1,14 @@
-"""Keep one odd specimen from carrying a match, or from loosening its case. docs/learning.md has the reasons.
+"""Keep an odd specimen or two from carrying a match, or from loosening a case. docs/learning.md has why.
 
-Every figure here is relative to the fitted thresholds, so it follows them when they are fitted again.
+`scripts/benchmark outliers --write` fits the constants. Run it whenever the score has been fitted again.
 """
 
-from collections.abc import Sequence
+import json
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
@@ -11,14 +16,29 @@ from sigedge.arrays import Floats
 from sigedge.matching.case import Case
 from sigedge.matching.fitted import fitted
 from sigedge.matching.scoring import score_cues
+from sigedge.matching.simplicity import shortness
 from sigedge.results import Origin, Strictness
 
+FILE = Path(__file__).with_name("outliers.json")
 FEWEST_TO_OUTVOTE = 3  # specimens, beside the one that is doubted
-_AGREEMENT = 0.5  # of the way from the lenient threshold to the standard one
-_ALLOWANCE = 0.2  # of the way from the lenient threshold to the strict one
+MOST_LEFT_OUT = 2
 _EASING = 0.5  # of the way from the same design to another hand
-_STEADY = 2  # times as far above the standard threshold as the strict one is
-_TIGHTENING = 0.5  # of whatever the specimens score against each other beyond that
+_TIGHTENING = 0.5  # of whatever the specimens score against each other beyond what is usual
+_STILL_SHORT = 1 / 3  # of the caution for a short signature, which learned specimens do not make up for
+
+
+@dataclass(frozen=True)
+class Allowances:
+    """For a case that has learned, in the score's log odds."""
+
+    left_out: list[float]  # what honest signatures lose when none, one or two specimens are left out
+    usual_agreement: float
+    offset: float  # brings the imitations that match to their share
+
+
+@cache
+def allowances() -> Allowances:
+    return Allowances(**json.loads(FILE.read_text(encoding="utf-8")))
 
 
 class Basis(NamedTuple):
@@ -26,20 +46,17 @@ class Basis(NamedTuple):
 
     case: Case
     cues: Floats
-    allowance: float = 0  # for having left out the most favourable specimen, less what a steady hand costs
+    allowance: float = 0
+    is_learned: bool = False  # the case's learned specimens count, even if these are not among them
 
     @classmethod
-    def of(cls, case: Case, evidence: Floats, places: Sequence[int], allowance: float = 0) -> "Basis":
+    def of(cls, case: Case, evidence: Floats, places: Sequence[int]) -> "Basis":
         part = case.only(places)
-        return cls(part, score_cues(part, evidence[list(places)]), allowance)
+        return cls(part, score_cues(part, evidence[list(places)]))
 
     @property
     def score(self) -> float:
         return float(self.cues @ fitted().score) + self.allowance
-
-    @property
-    def is_learned(self) -> bool:
-        return len(self.case.keys) > 1 and any(origin.is_learned for origin in self.case.origins)
 
     @property
     def least_resemblance(self) -> float:
@@ -50,29 +67,49 @@ class Basis(NamedTuple):
         return self.score - fitted().threshold(threshold, len(self.case.keys))
 
 
-def basis_of(case: Case, evidence: Floats) -> Basis:
-    """The best of up to three, none of which one odd learned specimen can raise.
+def basis_of(case: Case, evidence: Floats, given: Allowances | None = None) -> Basis:
+    """The worst of the whole case and of what is left without the learned specimens that favour it most.
 
-    They are the enrolled specimens alone, those that bear each other out, and the whole case less whichever
-    specimen favours this signature most.
+    The best of several would give an imitator several chances.
     """
-    everyone = list(range(len(case.keys)))
-    enrolled = [i for i in everyone if not case.origins[i].is_learned]
-    if len(enrolled) == len(everyone) or len(everyone) == 1:
-        return Basis.of(case, evidence, everyone)
-    # Enough enrolled specimens have answered for each other already.
-    suspects = [i for i in everyone if len(enrolled) < FEWEST_TO_OUTVOTE or i not in enrolled]
-    core, tightening = _core(case, suspects)
-    # Each further basis is a further chance for an imitator, so a large core speaks for the enrolled too.
-    groups = [core] if len(core) >= FEWEST_TO_OUTVOTE else [enrolled, core]
-    bases = [Basis.of(case, evidence, places) for places in groups if places]
-    if len(everyone) - len(enrolled) > 1:
-        count = len(everyone) - 1
-        allowance = _ALLOWANCE * _span(Strictness.STRICT, count) if count > 1 else 0
-        parts = (Basis.of(case, evidence, _without(everyone, each), allowance) for each in suspects)
-        bases.append(min(parts, key=Basis.margin))
-    best = max(bases, key=Basis.margin)
-    return best._replace(allowance=best.allowance - tightening)
+    if not _rests_on_learning(case):
+        return Basis.of(case, evidence, _enrolled(case) or [0])
+    given = given or allowances()
+    # Learned specimens are from different days, so if they agree very well, the next signature will too.
+    spare = max(agreement(case) - given.usual_agreement, 0) if len(case.keys) >= FEWEST_TO_OUTVOTE else 0
+    still_short = _STILL_SHORT * (1 - 1 / len(case.keys)) * shortness(case.specimens)
+    extra = given.offset - _TIGHTENING * spare - still_short
+    bases = zip(leaving_out(case, evidence), given.left_out, strict=False)
+    return min((Basis(each.case, each.cues, lost + extra, True) for each, lost in bases), key=Basis.margin)
+
+
+def _rests_on_learning(case: Case) -> bool:
+    """One learned specimen alone counts only if the enrolled ones would match it."""
+    learned = _learned(case)
+    if len(learned) == 1 and len(case.keys) > 1:
+        return _margin_of(case, learned[0]) >= 0
+    return len(learned) > 1
+
+
+def leaving_out(case: Case, evidence: Floats) -> Iterator[Basis]:
+    """The whole case, then less the learned specimen that favours this signature most, then less another."""
+    places, suspects = list(range(len(case.keys))), _learned(case)
+    yield Basis.of(case, evidence, places)
+    # Two are never left out for the sake of one old specimen, or nobody could outgrow theirs.
+    for _ in range(min(MOST_LEFT_OUT, len(suspects), max(len(places) - 2, 1))):
+        parts = {each: Basis.of(case, evidence, _without(places, each)) for each in suspects}
+        kindest = min(parts, key=lambda each: parts[each].margin())
+        yield parts[kindest]
+        places, suspects = _without(places, kindest), _without(suspects, kindest)
+
+
+def own_margins(case: Case) -> list[float]:
+    """By how much each specimen would match the others. One alone has none."""
+    return [_margin_of(case, each) for each in range(len(case.keys))] if len(case.keys) > 1 else []
+
+
+def agreement(case: Case) -> float:
+    return median(own_margins(case))
 
 
 def trusted(case: Case) -> list[int]:
@@ -93,39 +130,26 @@ def unsupported(case: Case) -> list[str]:
 
 
 def odd_one_out(case: Case, among: Sequence[int]) -> int | None:
-    """The place of the one least like the rest, if the rest would not let it pass at any strictness."""
-    margins = _margins(case, list(range(len(case.keys))), among, Strictness.LENIENT)
-    return min(margins, key=margins.__getitem__) if min(margins.values()) < 0 else None
+    """The place of the one least like the rest, if the rest would not let it pass at any strictness.
 
-
-def _core(case: Case, suspects: Sequence[int]) -> tuple[list[int], float]:
-    """What is left once each specimen that the others would doubt has gone, and how much more it may ask.
-
-    These were signed on different days, so if they agree far better than they need, the next one will too.
+    Each further specimen is another chance to hold an honest one, and leaves an odd one less weight.
     """
-    places = list(range(len(case.keys)))
-    while (others := len(places) - 1) and (among := [each for each in suspects if each in places]):
-        margins, standard = (
-            _margins(case, places, among, Strictness.STANDARD),
-            _span(Strictness.STANDARD, others),
-        )
-        if min(margins.values()) >= (_AGREEMENT - 1) * standard:
-            spare = median(margins.values()) - _STEADY * (_span(Strictness.STRICT, others) - standard)
-            return places, _TIGHTENING * max(spare, 0) if len(places) >= FEWEST_TO_OUTVOTE else 0
-        places = _without(places, min(margins, key=margins.__getitem__))
-    return [], 0
+    margins = {each: _margin_of(case, each, Strictness.LENIENT) for each in among}
+    oddest = min(margins, key=margins.__getitem__)
+    return oddest if margins[oddest] < -math.log(len(case.keys) - FEWEST_TO_OUTVOTE) else None
 
 
-def _margins(case: Case, places: list[int], among: Sequence[int], threshold: str) -> dict[int, float]:
-    """Of each one against the others."""
-    return {
-        each: Basis.of(case, case.pairs[each], _without(places, each)).margin(threshold) for each in among
-    }
+def _margin_of(case: Case, place: int, threshold: str = Strictness.STANDARD) -> float:
+    return Basis.of(case, case.pairs[place], _without(range(len(case.keys)), place)).margin(threshold)
 
 
-def _span(threshold: str, specimens: int) -> float:
-    return fitted().threshold(threshold, specimens) - fitted().threshold(Strictness.LENIENT, specimens)
+def _enrolled(case: Case) -> list[int]:
+    return [i for i, origin in enumerate(case.origins) if not origin.is_learned]
 
 
-def _without(places: list[int], left_out: int) -> list[int]:
+def _learned(case: Case) -> list[int]:
+    return [i for i, origin in enumerate(case.origins) if origin.is_learned]
+
+
+def _without(places: Sequence[int], left_out: int) -> list[int]:
     return [each for each in places if each != left_out]

@@ -17,6 +17,10 @@ def is_too_simple(specimen: Features) -> bool:
 
 def caution(specimens: Features) -> float:
     """The extra score that a match takes. More specimens make up for shortness, but not for a scribble."""
-    shortness = float(np.log(_AMPLE_LINE / specimens["line_length"]).mean()) / len(specimens)
     repetition = float(specimens["repetition"].mean()) - _MOST_REPETITION
-    return _FOR_SHORTNESS * max(0, shortness) + _FOR_REPETITION * max(0, repetition)
+    return shortness(specimens) / len(specimens) + _FOR_REPETITION * max(0, repetition)
+
+
+def shortness(specimens: Features) -> float:
+    """The extra score that so short a signature would take with one specimen."""
+    return _FOR_SHORTNESS * max(0, float(np.log(_AMPLE_LINE / specimens["line_length"]).mean()))

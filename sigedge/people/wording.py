@@ -36,5 +36,5 @@ ORIGINS = {
     Origin.ENROLLED: N_("Enrolled"),
     Origin.FIRST_SITTING: N_("Signed at their first sitting"),
     Origin.VOUCHED: N_("Learned: staff confirmed who signed"),
-    Origin.MATCHED: N_("Learned: a very close match"),
+    Origin.MATCHED: N_("Learned: a close match"),
 }

@@ -195,7 +195,7 @@ class SignatureLearned(
     words=by_field(
         "origin",
         {
-            "matched": N_("Learned a specimen from a very close match"),
+            "matched": N_("Learned a specimen from a close match"),
             "vouched": N_("Learned a specimen, because staff confirmed who signed"),
             None: N_("Learned a specimen"),
         },
