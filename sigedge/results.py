@@ -54,7 +54,7 @@ class Origin(StrEnum):
     ENROLLED = "enrolled"
     FIRST_SITTING = "first_sitting"  # enrolled from a check, once staff had seen who the signer was
     VOUCHED = "vouched"  # learned from a check in which staff saw who the signer was
-    MATCHED = "matched"  # learned from a match that was far beyond doubt
+    MATCHED = "matched"  # learned from a match, on nobody's word
 
     @property
     def is_learned(self) -> bool:

@@ -24,7 +24,7 @@ _WORTH_A_LOOK = 0.2
 _ALIKE = 0.4
 _AHEAD = 0.5  # of the runners-up
 _MOST_SHORT, _FAR_SHORT = 1.4, 2.0  # of how alike a hand's own signatures are
-_BEYOND_CHANCE = 1.5  # enough by itself, among so many people:
+_BEYOND_CHANCE = 1.5  # needs no lead over the runners-up, among so many people:
 _USUAL_CROWD = 2000
 _RUNNERS_UP = slice(2, 5)  # the first two may well be the same signer
 _SAME_OUTLINE = 0.5  # a cosine
@@ -105,10 +105,12 @@ def is_same_signature(
     resemblance: float, pair: Sequence[Hand], background: Callable[[], float], people: int
 ) -> bool:
     """A plain signature resembles many a little, and in a large crowd every signature does."""
+    if not _is_alike(resemblance, pair):
+        return False
     # Resemblance is in log odds, and each further person is another chance.
     if _level(resemblance - math.log(max(people / _USUAL_CROWD, 1))) >= _BEYOND_CHANCE:
         return True
-    return _is_alike(resemblance, pair) and _level(resemblance) - _level(background()) >= _AHEAD
+    return _level(resemblance) - _level(background()) >= _AHEAD
 
 
 def is_second_hand(hand: Hand, main: Hand) -> bool:

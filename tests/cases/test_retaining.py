@@ -121,6 +121,34 @@ def test_one_wrong_specimen_lets_nobody_in(base, genuine):
     assert matches(base, [picture(STEADY, n) for n in range(20, 30)]) >= 8
 
 
+@pytest.mark.parametrize("enrolled", [1, 3])
+def test_two_wrong_specimens_by_one_hand_do_not_bear_each_other_out(base, enrolled):
+    base.enrol("7", [picture(STEADY, 90 + n) for n in range(enrolled)])
+    assert all(vouch(base, STEADY, range(3 - enrolled)) + vouch(base, OTHER, [10, 11]))
+    assert matches(base, [picture(OTHER, n) for n in range(20, 25)]) == 0
+    assert matches(base, [picture(STEADY, n) for n in range(20, 30)]) >= 8
+
+
+def test_a_small_case_keeps_an_ordinary_match_too(base, monkeypatch):
+    base.enrol("7", picture(CHANGED, 0))
+
+    def is_ordinary(image):
+        decisions = []
+        for level in ("standard", "strict"):
+            base.set_strictness(level)
+            decisions.append(base.verify("7", image).decision)
+        return decisions == ["match", "review"]
+
+    page = read_grey(picture(CHANGED, 1))
+    slants = (np.array([[1, slant, 0], [0, 1, 0]]) for slant in np.arange(0, 1, 0.02))
+    size = (page.shape[1] + page.shape[0], page.shape[0])
+    ordinary = next(filter(is_ordinary, (cv2.warpAffine(page, m, size, borderValue=255) for m in slants)))
+    with monkeypatch.context() as patch:
+        patch.setattr(retaining, "ENOUGH_SPECIMENS", 1)
+        assert base.retain("7", ordinary).reason_code == "not_beyond_doubt"
+    assert base.retain("7", ordinary).reason_code == "kept_matched"
+
+
 def test_an_imitation_enrolled_beside_three_genuine_specimens_is_held(base):
     imitation, genuine = Writer(STEADY).imitate(1), [picture(STEADY, n) for n in range(3)]
     assert base.enrol("together", [*genuine, imitation]).statuses[3] == "held"
