@@ -105,12 +105,10 @@ def is_same_signature(
     resemblance: float, pair: Sequence[Hand], background: Callable[[], float], people: int
 ) -> bool:
     """A plain signature resembles many a little, and in a large crowd every signature does."""
-    if not _is_alike(resemblance, pair):
-        return False
     # Resemblance is in log odds, and each further person is another chance.
     if _level(resemblance - math.log(max(people / _USUAL_CROWD, 1))) >= _BEYOND_CHANCE:
-        return True
-    return _level(resemblance) - _level(background()) >= _AHEAD
+        return _is_alike(resemblance, pair, _FAR_SHORT)
+    return _is_alike(resemblance, pair) and _level(resemblance) - _level(background()) >= _AHEAD
 
 
 def is_second_hand(hand: Hand, main: Hand) -> bool:
@@ -122,10 +120,10 @@ def is_second_hand(hand: Hand, main: Hand) -> bool:
     )
 
 
-def _is_alike(resemblance: float, pair: Sequence[Hand]) -> bool:
+def _is_alike(resemblance: float, pair: Sequence[Hand], most_short: float = _MOST_SHORT) -> bool:
     """A steady signer would have come closer than an unsteady one need."""
     level = _level(resemblance)
-    return level >= _ALIKE and all(_level(_steadiness(each)) - level <= _MOST_SHORT for each in pair)
+    return level >= _ALIKE and all(_level(_steadiness(each)) - level <= most_short for each in pair)
 
 
 def _steadiness(hand: Hand) -> float:

@@ -92,8 +92,8 @@ def _rests_on_learning(case: Case) -> bool:
 
 
 def leaving_out(case: Case, evidence: Floats) -> Iterator[Basis]:
-    """The whole case, then less the learned specimen that favours this signature most, then less another."""
-    places, suspects = list(range(len(case.keys))), _learned(case)
+    """The whole case, then less the suspect that favours this signature most, then less another."""
+    places, suspects = list(range(len(case.keys))), _suspects(case)
     yield Basis.of(case, evidence, places)
     # Two are never left out for the sake of one old specimen, or nobody could outgrow theirs.
     for _ in range(min(MOST_LEFT_OUT, len(suspects), max(len(places) - 2, 1))):
@@ -137,6 +137,16 @@ def odd_one_out(case: Case, among: Sequence[int]) -> int | None:
     margins = {each: _margin_of(case, each, Strictness.LENIENT) for each in among}
     oddest = min(margins, key=margins.__getitem__)
     return oddest if margins[oddest] < -math.log(len(case.keys) - FEWEST_TO_OUTVOTE) else None
+
+
+def _suspects(case: Case) -> list[int]:
+    """The learned specimens, except those that the enrolled ones would match at any strictness."""
+    enrolled = _enrolled(case)
+    return [
+        each
+        for each in _learned(case)
+        if not enrolled or Basis.of(case, case.pairs[each], enrolled).margin(Strictness.STRICT) < 0
+    ]
 
 
 def _margin_of(case: Case, place: int, threshold: str = Strictness.STANDARD) -> float:
