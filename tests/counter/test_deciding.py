@@ -49,7 +49,7 @@ def test_an_accepted_signature_is_an_override(base):
     view = check(base, "100", STRANGER)
     accept_all(base)
     assert now(base, view).state == "needs_approval"
-    with pytest.raises(NotAllowedError, match="an override takes"):
+    with pytest.raises(NotAllowedError, match="an override needs"):
         service.pass_slip(base, SUPERVISOR, view.slip.key)
 
 
