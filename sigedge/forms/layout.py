@@ -26,7 +26,7 @@ from sigedge.imaging.ink import find_ink
 from sigedge.imaging.page import page_in, rectangle
 from sigedge.imaging.print_maps import FormFit, FormPrint, SeenPrint
 from sigedge.imaging.tables import split_rows
-from sigedge.imaging.tone import darkness_of, grey_of, paper_of, reduced
+from sigedge.imaging.tone import darkness_of, grey_of, paper_of, quickly_reduced, reduced
 from sigedge.reasons import Reason
 
 MOST_AREAS, MOST_HOLDERS = 50, 9
@@ -161,7 +161,7 @@ class Layout:
         """The homography from the blank to the picture. Raises NoSignatureError for another form."""
         if not _could_be_a_form(grey := grey_of(picture)):
             raise NoSignatureError(Reason.ANOTHER_FORM)
-        if quality.is_too_dark(paper_of(reduced(grey, 1000))):
+        if quality.is_too_dark(paper_of(quickly_reduced(grey, 500))):
             raise NoSignatureError(Reason.TOO_DARK)
         fit = self._print.find(SeenPrint(grey), is_expected=True)
         if (fit and fit.is_close) or (self.is_redacted and self.learned is None):

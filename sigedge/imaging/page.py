@@ -6,7 +6,16 @@ import numpy as np
 from sigedge.arrays import Floats, Mask, Pixels
 from sigedge.errors import NoSignatureError
 from sigedge.imaging import quality
-from sigedge.imaging.tone import STEP, dark_on_light, darkness_of, grey_of, is_uneven, paper_of, reduced
+from sigedge.imaging.tone import (
+    STEP,
+    dark_on_light,
+    darkness_of,
+    grey_of,
+    is_uneven,
+    paper_of,
+    quickly_reduced,
+    reduced,
+)
 from sigedge.reasons import Reason
 
 _LOG = (np.log1p(np.arange(256) / 8) * 70).astype(np.uint8)  # 70 levels to a factor of e
@@ -85,7 +94,7 @@ def _laid_flat(picture: Pixels, side: int) -> tuple[Pixels, Pixels, Mask | None]
 def page_in(picture: Pixels, side: int) -> tuple[Pixels, Mask, Floats] | None:
     """The page, flat if it is whole and at most `side` pixels long, which of those pixels are page, and the
     homography from them to the picture. None where the picture shows nothing else."""
-    seen = reduced(picture, min(side, 1000))
+    seen = quickly_reduced(picture, min(side, 1000))
     if (on_page := _find_page(seen, paper_of(seen))) is None:
         return None
     size, step = picture.shape[1::-1], picture.shape[1] / on_page.shape[1]
@@ -105,7 +114,7 @@ def page_in(picture: Pixels, side: int) -> tuple[Pixels, Mask, Floats] | None:
             flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
             borderMode=cv2.BORDER_REPLICATE,
         )
-        for layer in (reduced(picture, round(max(picture.shape) * min(1.5 * scale, 1))), on_page)
+        for layer in (quickly_reduced(picture, round(max(picture.shape) * min(1.5 * scale, 1))), on_page)
     )
     return page, on_page > 250, view
 

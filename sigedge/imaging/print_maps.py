@@ -17,7 +17,7 @@ from sigedge.arrays import Floats, Pixels
 from sigedge.imaging.alignment import scaling
 from sigedge.imaging.marks import pieces
 from sigedge.imaging.page import page_in
-from sigedge.imaging.tone import darkness_of, grain_of, reduced
+from sigedge.imaging.tone import darkness_of, grain_of, quickly_reduced, shrunk
 
 _SAME_FORM, _BEYOND_DOUBT = 0.62, 0.78  # likenesses
 _SIDE = 1000  # pixels, at which a picture is looked at
@@ -65,7 +65,7 @@ class PrintMap:
 
     @classmethod
     def of(cls, grey: Pixels) -> "PrintMap":
-        small = reduced(grey, _SIDE)
+        small = quickly_reduced(grey, _SIDE)
         return cls(darkness_of(small), scaling(grey.shape[1] / small.shape[1]))
 
     @classmethod
@@ -81,7 +81,7 @@ class PrintMap:
         step = round(12 * np.log2(scale))
         if step not in self._shown:
             size = np.maximum(np.multiply(self.darkness.shape[::-1], 2 ** (step / 12)).round(), 2).astype(int)
-            small = cv2.resize(self.darkness, size.tolist(), interpolation=cv2.INTER_AREA).astype(np.float32)
+            small = shrunk(self.darkness, size.tolist()).astype(np.float32)
             # The root lets a hairline count beside a bold heading.
             weight = cv2.sqrt(cv2.GaussianBlur(small, (0, 0), 1.1) + 2)
             across, down = size / self.darkness.shape[::-1]
@@ -261,14 +261,18 @@ class _Level:
 def skew_of(places: Floats) -> float:
     """The angle, within an eighth of a turn, at which these places (x + iy) lie most in rows and columns."""
 
-    def sharpness(angle: float) -> float:
-        level = places * np.exp(-1j * angle)
-        counts = (np.bincount(((each - each.min()) / 2).astype(int)) for each in (level.real, level.imag))
-        return sum(float(np.square(np.diff(each, prepend=0, append=0)).sum()) for each in counts)
+    def sharpest(angles: Floats, some: Floats) -> float:
+        level = some * np.exp(-1j * angles).astype(np.complex64)[:, None]
+        bands = (np.stack([level.real, level.imag]) / 2 + reach).astype(np.int32)
+        bands += 2 * reach * np.arange(len(angles) * 2, dtype=np.int32).reshape(2, -1, 1)
+        counts = np.bincount(bands.ravel(), minlength=4 * reach * len(angles)).reshape(2, len(angles), -1)
+        return float(angles[np.square(np.diff(counts)).sum(axis=(0, 2)).argmax()])
 
-    places = places + np.random.default_rng(0).random((len(places), 2)) @ [1, 1j]  # or pixels are the rows
-    rough = max(np.radians(np.arange(-45, 45, 1.0)), key=sharpness)
-    return float(max(rough + np.radians(np.arange(-0.7, 0.75, 0.1)), key=sharpness))
+    jitter = np.random.default_rng(0).random((len(places), 2)) @ [1, 1j]  # or pixels are the rows
+    places = (places + jitter - places.mean()).astype(np.complex64)
+    reach = int(abs(places).max() / 2) + 2
+    rough = sharpest(np.radians(np.arange(-45, 45, 1.0)), places)
+    return sharpest(rough + np.radians(np.arange(-0.7, 0.75, 0.1)), places)
 
 
 def _turning(shape: tuple[int, ...], turns: int) -> Floats:

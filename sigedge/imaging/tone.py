@@ -22,6 +22,19 @@ def reduced(picture: Pixels, side: int) -> Pixels:
     return cv2.resize(picture, size, interpolation=cv2.INTER_AREA)
 
 
+def quickly_reduced(picture: Pixels, side: int) -> Pixels:
+    """Like `reduced`, but a little less smooth."""
+    scale = min(side / max(picture.shape[:2]), 1)
+    return shrunk(picture, [max(1, round(length * scale)) for length in picture.shape[1::-1]])
+
+
+def shrunk(picture: Pixels, size: list[int]) -> Pixels:
+    """To this width and height. Averaging is slow, except by halves."""
+    while picture.shape[1] >= 2 * size[0] and len(picture) >= 2 * size[1]:
+        picture = cv2.resize(picture, (picture.shape[1] // 2, len(picture) // 2))
+    return cv2.resize(picture, size)
+
+
 def dark_on_light(picture: Pixels) -> Pixels:
     """The picture, or its negative where thin marks are lighter than their ground."""
     if cv2.mean(grey_of(picture[::16, ::16]))[0] > 160:
@@ -74,8 +87,6 @@ def with_colour_of(darkness: Pixels, kept: Pixels) -> Pixels:
     """What was kept of the grey darkness, in its colours, which tell a stamp from a pen."""
     if darkness.ndim == 2:
         return kept
-    coloured, grey = cv2.bitwise_and(darkness, darkness, mask=kept), grey_of(darkness)
-    partly = np.nonzero((kept > 0) & (kept != grey))
-    shares = kept[partly] / np.maximum(grey[partly], 1)
-    coloured[partly] = (darkness[partly] * shares[:, None]).round().clip(max=255)
+    shares = cv2.divide(kept, cv2.max(grey_of(darkness), 1), dtype=cv2.CV_32F)  # type: ignore[call-overload]
+    coloured: Pixels = cv2.multiply(darkness, cv2.merge([shares] * 3), dtype=cv2.CV_8U)
     return coloured
