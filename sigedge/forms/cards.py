@@ -45,15 +45,16 @@ class CutCard:
     shown: Pixels  # the whole of it, small and grey
     cuts: list[Cut] = field(default_factory=list)
     numbers: dict[int, FieldReading] = field(default_factory=dict)  # by holder
+    fields: dict[int, Pixels] = field(default_factory=dict)  # the pictures of those numbers
     fault: Reason | None = None
     is_blank: bool = False  # as the back of a card is
 
 
 def read_cards(layout: Layout, pages: Iterable[tuple[Key, Pixels]]) -> Iterator[tuple[Key, CutCard]]:
     """In their order. Where the layout was made from a filled-in card, the first cards show its blank."""
-    batch: list[tuple[Key, CutCard, dict[int, Pixels]]] = []
+    batch: list[tuple[Key, CutCard]] = []
     for key, picture, learned, view in _found(layout, iter(pages)):
-        batch.append((key, *_cut(learned, picture, view)))
+        batch.append((key, _cut(learned, picture, view)))
         if len(batch) == _READ_AT_ONCE:
             yield from _with_numbers(batch)
             batch = []
@@ -96,18 +97,18 @@ def _view(layout: Layout, picture: Pixels) -> Floats | Reason | None:
         return advice.reason_code
 
 
-def _cut(layout: Layout, picture: Pixels, view: Floats | Reason | None) -> tuple[CutCard, dict[int, Pixels]]:
-    """With the pictures of its numbers, which are still to be read."""
+def _cut(layout: Layout, picture: Pixels, view: Floats | Reason | None) -> CutCard:
+    """Its fields are still to be read."""
     if not isinstance(view, np.ndarray):
-        return CutCard(_small(picture), fault=view, is_blank=view is None), {}
+        return CutCard(_small(picture), fault=view, is_blank=view is None)
     try:
         pictures = layout.cut(picture, view)
     except NoSignatureError as advice:
-        return CutCard(_small(picture), fault=advice.reason_code), {}
+        return CutCard(_small(picture), fault=advice.reason_code)
     grey, scale = grey_of(picture), 2 * _SHOWN_SIDE / max(layout.blank.shape)
     size = [2 * round(side * scale / 2) for side in layout.blank.shape[::-1]]
     flat = cv2.warpPerspective(grey, view @ scaling(1 / scale), size, flags=cv2.WARP_INVERSE_MAP | 1)
-    card = CutCard(reduced(flat, _SHOWN_SIDE))
+    card = CutCard(reduced(flat, _SHOWN_SIDE), fields=layout.number_pictures(grey, view))
     for number, (area, own) in enumerate(zip(layout.areas, pictures, strict=True), 1):
         try:
             card.cuts.append(Cut(number, area.holder, own, find_ink(own)))
@@ -119,13 +120,13 @@ def _cut(layout: Layout, picture: Pixels, view: Floats | Reason | None) -> tuple
                 card.cuts.append(Cut(number, area.holder, own, fault=advice.reason_code))
     if not layout.numbers and (coded := read_codes(PrintedNumbers(grey).codes)):
         card.numbers[1] = coded
-    return card, layout.number_pictures(grey, view)
+    return card
 
 
-def _with_numbers(batch: list[tuple[Key, CutCard, dict[int, Pixels]]]) -> Iterator[tuple[Key, CutCard]]:
-    readings = iter(read_fields([picture for _, _, fields in batch for picture in fields.values()]))
-    for key, card, fields in batch:
-        card.numbers.update(zip(fields, readings, strict=False))
+def _with_numbers(batch: list[tuple[Key, CutCard]]) -> Iterator[tuple[Key, CutCard]]:
+    readings = iter(read_fields([picture for _, card in batch for picture in card.fields.values()]))
+    for key, card in batch:
+        card.numbers.update(zip(card.fields, readings, strict=False))
         yield key, card
 
 

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, suppress
 from dataclasses import astuple
-from itertools import zip_longest
+from itertools import chain, repeat
 from typing import Any, NamedTuple
 
 from sqlite_utils import Database
@@ -137,11 +137,12 @@ def _summaries(db: Database) -> dict[str, LayoutSummary]:
     rows = db.execute("SELECT name, areas, holders, numbers, is_redacted, event FROM layouts ORDER BY name")
     summaries = {}
     for name, areas, holders, numbers, is_redacted, event in rows:
-        with suppress(
-            InvalidInputError, TypeError, ValueError
-        ):  # every check reads them, whatever a sync brought
-            whose = zip_longest(json.loads(areas), json.loads(holders), fillvalue=1)
-            signed = tuple(Area(*[*edges, holder]) for edges, holder in whose)
+        # Every check reads these, so one that a sync has brought in a wrong shape must not raise.
+        with suppress(InvalidInputError, TypeError, ValueError):
+            whose = zip(json.loads(areas), chain(json.loads(holders), repeat(1)), strict=False)
+            signed = tuple(
+                Area(left, top, right, bottom, holder) for (left, top, right, bottom), holder in whose
+            )
             numbered = tuple(Area(*each) for each in json.loads(numbers))
             summaries[name] = LayoutSummary(signed, numbered, bool(is_redacted), event)
     return {name: summary for name, summary in summaries.items() if summary.areas}

@@ -288,7 +288,7 @@ def _crisp(cut: Pixels) -> Pixels:
 
 
 def _could_be_a_form(grey: Pixels) -> bool:
-    return min(grey.shape) >= max(max(grey.shape) / 20, 64)
+    return bool(min(grey.shape) >= max(max(grey.shape) / 20, 64))
 
 
 def _fineness(corners: Floats, view: Floats) -> float:
@@ -328,5 +328,7 @@ def preview(layout: Layout, *, has_grid: bool = True) -> Pixels:
     for name, area, colour in marked + [("Number", area, _NUMBER) for area in layout.numbers]:
         corners = layout.corners(area).astype(np.int32)
         cv2.polylines(picture, [corners], True, colour, 2 * unit)
-        label(name + f", holder {area.holder}" * (len(layout.holders) > 1), *corners[0], colour)
+        label(
+            name + f", holder {area.holder}" * (len(layout.holders) > 1), corners[0, 0], corners[0, 1], colour
+        )
     return picture

@@ -42,7 +42,9 @@ def is_signed(sample: Pixels, signed: Sequence[Floats]) -> bool:
     form = _LevelSample(sample)
     is_inked = form.is_inked.view(np.uint8)
     rules = np.maximum(_long(is_inked, _SHORTEST_RULE), _long(is_inked.T, _SHORTEST_RULE // 2).T)
-    _, labels, boxes, _ = cv2.connectedComponentsWithStats(is_inked & ~cv2.dilate(rules, np.ones((3, 3))))
+    _, labels, boxes, _ = cv2.connectedComponentsWithStats(
+        cv2.subtract(is_inked, cv2.dilate(rules, np.ones((3, 3))))
+    )
     _, _, widths, heights, sizes = boxes.T
     is_inside = np.bincount(labels[form.covered(signed) > 0], minlength=len(boxes)) > 0.5 * sizes
     is_letter = (heights > 6) & (heights < _TALLEST_WORD) & ~is_inside
@@ -60,7 +62,9 @@ class _LevelSample:
         darkness = darkness_of(self.grey)
         y, x = np.nonzero(darkness > darkness.max() // 4)
         skew = skew_of((x + 1j * y)[:: len(x) // 20_000 + 1]) if len(x) else 0
-        self._levelling = cv2.getRotationMatrix2D(np.divide(darkness.shape[::-1], 2), np.degrees(skew), 1)
+        self._levelling = cv2.getRotationMatrix2D(
+            np.divide(darkness.shape[::-1], 2).tolist(), np.degrees(skew), 1
+        )
         self.darkness = self.levelled(darkness)
         self.is_inked = inked(self.darkness) & (self.darkness > np.percentile(darkness, 99.5) / 4)
 
@@ -102,7 +106,7 @@ def _rules_across(darkness: Pixels, is_inked: Mask, areas: Pixels) -> Pixels:
     # A photograph and the bars of a code are thick together.
     together = cv2.morphologyEx(long, cv2.MORPH_CLOSE, np.ones((9, 1), np.uint8))
     is_thick = cv2.morphologyEx(together, cv2.MORPH_OPEN, np.ones((2 * _THICKEST_RULE + 1, 1), np.uint8))
-    _, labels, boxes, _ = cv2.connectedComponentsWithStats(long & ~is_thick)
+    _, labels, boxes, _ = cv2.connectedComponentsWithStats(cv2.subtract(long, is_thick))
     rules = np.zeros(darkness.shape, np.uint8)
     for number, (left, top, width, height, _) in enumerate(boxes[1:], 1):
         near = np.s_[top : top + height, left : left + width]
@@ -129,7 +133,8 @@ def _rules_across(darkness: Pixels, is_inked: Mask, areas: Pixels) -> Pixels:
 
 def _bars(darkness: Pixels, is_inked: Mask, is_signed: Mask) -> Pixels:
     """Where it is signed, only rows of type get one, since a signature has small marks too."""
-    _, labels, boxes, _ = cv2.connectedComponentsWithStats(is_inked.view(np.uint8))
+    _, numbered, boxes, _ = cv2.connectedComponentsWithStats(is_inked.view(np.uint8))
+    labels: Integers = np.asarray(numbered, np.int32)
     is_letter = boxes[:, cv2.CC_STAT_HEIGHT] < _TALLEST_WORD
     is_letter[labels[is_signed]] = is_letter[0] = False
     letters = is_letter[labels]

@@ -150,7 +150,7 @@ def bent_onto(fixed: Pixels, moved: Pixels, *, is_filled_in: bool = False) -> Pi
         return cv2.GaussianBlur(cv2.resize(values, coarse, interpolation=cv2.INTER_AREA), (0, 0), 1.5)
 
     def displaced(layer: Pixels | Floats, scale: int) -> Any:
-        places = cv2.resize(scale * flow, layer.shape[::-1], interpolation=cv2.INTER_LINEAR)
+        places: Any = cv2.resize(scale * flow, layer.shape[::-1], interpolation=cv2.INTER_LINEAR)
         places[..., 0] += np.arange(layer.shape[1], dtype=np.float32)
         places[..., 1] += np.arange(layer.shape[0], dtype=np.float32)[:, None]
         return cv2.remap(layer, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)

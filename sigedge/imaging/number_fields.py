@@ -63,12 +63,12 @@ def _lines_in(picture: Pixels) -> list[Pixels]:
         return []
     thickened = cv2.dilate(is_inked, np.ones((3, 1), np.uint8))
     rules = cv2.morphologyEx(thickened, cv2.MORPH_OPEN, np.ones((1, len(picture) | 1), np.uint8))
-    _, labels, boxes, _ = cv2.connectedComponentsWithStats(is_inked & ~rules)
+    _, labels, boxes, _ = cv2.connectedComponentsWithStats(cv2.subtract(is_inked, rules))
     _, tops, widths, heights, _ = boxes.T
     # What the edge of the picture cuts through belongs to another field.
     is_whole = (tops > 0) & (tops + heights < len(picture))
     is_letter = is_whole & (heights >= 10) & (widths > heights / 4) & (widths < 3 * heights)
-    is_letter[0], lines = False, []
+    is_letter[0], lines = False, list[Pixels]()
     while is_letter.sum() >= SHORTEST - 1 and len(lines) < _MOST_LINES:
         middles = tops + heights / 2
         together = is_letter & (abs(middles[:, None] - middles) < heights[:, None] / 3)
@@ -80,8 +80,8 @@ def _lines_in(picture: Pixels) -> list[Pixels]:
         own = cv2.dilate(is_own[labels].view(np.uint8), np.ones((3, 3), np.uint8))
         left, top, across, down = cv2.boundingRect(own)
         if row.sum() >= SHORTEST - 1 and across:
-            line, scale = (darkness * own)[top : top + down, left : left + across], _LETTER / height
-            line = cv2.resize(line, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+            cropped, scale = (darkness * own)[top : top + down, left : left + across], _LETTER / height
+            line = cv2.resize(cropped, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
             lines.append(
                 255 - np.pad(cv2.convertScaleAbs(line, alpha=255 / max(line.max(), 1)), _LETTER // 2)
             )

@@ -87,6 +87,6 @@ def with_colour_of(darkness: Pixels, kept: Pixels) -> Pixels:
     """What was kept of the grey darkness, in its colours, which tell a stamp from a pen."""
     if darkness.ndim == 2:
         return kept
-    shares = cv2.divide(kept, cv2.max(grey_of(darkness), 1), dtype=cv2.CV_32F)  # type: ignore[call-overload]
+    shares = cv2.divide(kept, cv2.max(grey_of(darkness), 1), dtype=cv2.CV_32F)
     coloured: Pixels = cv2.multiply(darkness, cv2.merge([shares] * 3), dtype=cv2.CV_8U)
     return coloured

@@ -18,6 +18,7 @@ from sigedge.forms.cards import CutCard, read_cards
 from sigedge.forms.layout import Layout
 from sigedge.imaging.decoding import ImageSource, count_pages, encode_png, read_file, read_pages
 from sigedge.imaging.ink import Ink, drawn
+from sigedge.imaging.tone import quickly_reduced
 from sigedge.imports.card_owners import CardClues
 from sigedge.imports.scratch import SealedFile
 from sigedge.imports.sources import DEEPEST, FolderItem, Packed
@@ -26,6 +27,7 @@ from sigedge.progress import Progress
 from sigedge.reasons import Reason
 
 MOST_CARDS = 20_000
+_NUMBER_SIDE = 400  # pixels
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +46,7 @@ class CardPage:
     cuts: list[CardCut] = field(default_factory=list)
     fault: str | None = None  # why it has no cuts
     has_picture: bool = True
+    numbered: tuple[int, ...] = ()  # the holders whose numbers have a picture
 
     def place_of(self, cut: CardCut) -> str:
         return _("%(card)s, area %(area)d", card=self.place, area=cut.area)
@@ -111,11 +114,20 @@ class CardStack:
                 self.blank_pages += 1
             else:
                 cuts = self._keep(folder, number, card, [f"{digest} {page} {area}" for area in layout.areas])
-                self.pages.append(CardPage(number, place, clues, cuts, card.fault and card.fault.sentence))
+                self.pages.append(
+                    CardPage(
+                        number,
+                        place,
+                        clues,
+                        cuts,
+                        card.fault and card.fault.sentence,
+                        numbered=(*card.fields,),
+                    )
+                )
 
-    def picture(self, number: int) -> bytes | None:
-        """A JPEG of a whole page."""
-        return self._kept.get(f"page {number}".encode())
+    def picture(self, number: int, holder: int = 0) -> bytes | None:
+        """A JPEG of a whole page, or of one holder's number on it."""
+        return self._kept.get(f"{number} {holder}".encode())
 
     def content(self, cut: CardCut) -> tuple[bytes, Ink | None]:
         """The PNG that would be stored, and its ink."""
@@ -133,10 +145,10 @@ class CardStack:
         self._kept.close()
 
     def _keep(self, folder: Path, number: int, card: CutCard, origins: list[str]) -> list[CardCut]:
-        cuts, contents = (
-            [],
-            {f"page {number}": cv2.imencode(".jpg", card.shown, [cv2.IMWRITE_JPEG_QUALITY, 70])[1].tobytes()},
-        )
+        shown = {0: card.shown} | {
+            holder: quickly_reduced(each, _NUMBER_SIDE) for holder, each in card.fields.items()
+        }
+        cuts, contents = [], {f"{number} {holder}": _jpeg(picture) for holder, picture in shown.items()}
         for cut in card.cuts:
             digest = hashlib.sha256(origins[cut.area - 1].encode()).hexdigest()
             cuts.append(CardCut(cut.area, cut.holder, digest, cut.fault))
@@ -158,6 +170,10 @@ def pictures_in(item: FolderItem, inside: PurePath | None = None) -> Iterator[tu
     elif inside is None or len(inside.parts) <= DEEPEST:
         for entry in natsorted(item.entries(), lambda each: each.name):
             yield from pictures_in(entry, (inside or PurePath()) / entry.name)
+
+
+def _jpeg(grey: Pixels) -> bytes:
+    return cv2.imencode(".jpg", grey, [cv2.IMWRITE_JPEG_QUALITY, 70])[1].tobytes()
 
 
 def _too_many() -> InvalidInputError:

@@ -14,7 +14,7 @@ from sigedge.reports.canvas import PdfCanvas, Style
 
 _LEFT, _TOP, _WIDTH, _FOOT = 12, 20, 186, 285  # millimetres
 _TILE = (240, 130)  # pixels
-_TILES = 5  # across: the card, and then its cuts
+_TILES = 6  # across: the card, its numbers and its cuts
 _TEXT, _HEADING = Style(8), Style(9, bold=True)
 
 
@@ -60,6 +60,7 @@ def _strip(work: CardImport, contact: Contact) -> Pixels:
     page, (width, height) = contact.page, _TILE
     is_joint = any(cut.holder > 1 for cut in page.cuts)
     tiles = [("", work.stack.picture(page.number))]
+    tiles += [("", work.stack.picture(page.number, holder)) for holder in page.numbered]
     tiles += [(f"{cut.holder}:" * is_joint + str(cut.area), work.stack.shown(cut)) for cut in page.cuts]
     strip = np.full((height * -(-len(tiles) // _TILES), width * _TILES), 255, np.uint8)
     for position, (label, file) in enumerate(tiles):

@@ -69,6 +69,9 @@ def test_an_admin_draws_a_layout_looks_through_the_cuts_and_undoes_the_import(
     browser.press("Contact sheet")
     browser.see("400101, which is on no list")
     browser.audit("cards-contact-sheet")
+    browser.ask(
+        "[...document.querySelectorAll('.holder img')].filter((each) => each.naturalWidth).length == 3"
+    )
     browser.type("ID for", "A1")
     browser.press("Done")
     browser.see("2 specimens to add")

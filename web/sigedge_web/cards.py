@@ -135,9 +135,9 @@ def _contact_sheet(pages: Blueprint, opened: OpenImport) -> None:
     @pages.get("/contact-sheet/<key>/<int:number>/<int:area>")
     @requires(Permission.IMPORT_PEOPLE)
     def picture(key: str, number: int, area: int) -> Response:
-        """Area 0 is the whole card."""
+        """Area 0 is the whole card, or the number of the `holder` that is asked for."""
         if (work := previewed(key)) and 0 < number <= len(work.stack.pages):
-            if not area and (card := work.stack.picture(number)):
+            if not area and (card := work.stack.picture(number, request.args.get("holder", 0, int))):
                 return Response(card, mimetype="image/jpeg")
             for cut in work.stack.pages[number - 1].cuts:
                 if cut.area == area:
