@@ -21,6 +21,8 @@ FINGER = 44  # CSS pixels
 _MOST_TABS = 150
 _PATIENCE = 20  # seconds
 _IS_SETTLED = "document.readyState == 'complete' && !document.body.matches('.busy')"
+_IS_DRAWN = """[...document.images].every((image) => image.complete || image.id == "preview"
+    || (image.loading == "lazy" && !image.checkVisibility()))"""
 _SKIPS = "document.activeElement.matches('.skip') && !!arguments[0].closest('main')"
 _HELPERS = """
 const words = (element) => (element.ariaLabel || element.labels?.[0]?.innerText || element.innerText || "")
@@ -160,7 +162,7 @@ class Browser:
         """No serious axe-core finding, and no scrolling sideways. SIGEDGE_SCREENSHOTS names a folder."""
         if (self.hand, self.size) not in WALKS:  # one of those passes the same pages at this size
             return
-        self.ask("[...document.images].every((image) => image.complete || image.id == 'preview')")
+        self.ask(_IS_DRAWN)
         if folder := os.environ.get("SIGEDGE_SCREENSHOTS"):
             self.chromium.save_screenshot(Path(folder, f"{name}-{self.size[0]}.png"))
         assert not self.chromium.execute_script(_TOO_WIDE), f"{name} scrolls sideways"
