@@ -71,8 +71,8 @@ class Pool:
     @classmethod
     def of(cls, visitor: Visitor) -> "Pool":
         """The first of the old specimens is a small JPEG."""
-        old = [shrunk(visitor.genuine[0], SMALL_SIZE), *visitor.genuine[1:]]
-        kinds = [_measured(pictures) for pictures in (old, visitor.later, visitor.forged)]
+        old: list[Pixels | bytes] = [shrunk(visitor.genuine[0], SMALL_SIZE), *visitor.genuine[1:]]
+        kinds = [_measured(old), _measured(visitor.later), _measured(visitor.forged)]
         everything = [each for kind in kinds for each in kind]
         places = iter(range(len(everything)))
         case = Case.of([""] * len(everything), np.stack(everything))

@@ -78,8 +78,8 @@ def _on_white(darkness: Pixels, is_own: Pixels) -> Pixels:
     left, top, width, height = cv2.boundingRect(is_own.view(np.uint8))
     own = np.s_[top : top + max(height, 1), left : left + max(width, 1)]
     picture = np.where(np.atleast_3d(widened(is_own[own].copy(), 1)), 255 - np.atleast_3d(darkness[own]), 255)
-    padded: Pixels = np.pad(picture, [(_MARGIN, _MARGIN)] * 2 + [(0, 0)], constant_values=255)
-    return padded if darkness.ndim == 3 else padded[..., 0]
+    picture = np.pad(picture, [(_MARGIN, _MARGIN)] * 2 + [(0, 0)], constant_values=255)
+    return np.asarray(picture if darkness.ndim == 3 else picture[..., 0])
 
 
 def split_rows(darkness: Pixels, cells: list[Floats], wanted: list[int]) -> list[Pixels]:
