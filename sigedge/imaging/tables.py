@@ -70,7 +70,7 @@ def inked(grey: Pixels) -> Mask:
 
 
 def edges_of(is_inked: Mask) -> Mask:
-    return is_inked & ~cv2.erode(is_inked.view(np.uint8), _AROUND).view(bool)
+    return np.asarray(is_inked & ~cv2.erode(is_inked.view(np.uint8), _AROUND).view(bool))
 
 
 def _on_white(darkness: Pixels, is_own: Pixels) -> Pixels:
