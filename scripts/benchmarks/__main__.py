@@ -25,7 +25,7 @@ from benchmarks import (
     slips,
 )
 from benchmarks.latency.timing import Plan
-from benchmarks.signers import Signer, read_sets
+from benchmarks.signers import Role, Signer, folders, read_sets
 from benchmarks.tables import table
 
 _CARD_KINDS = ["drawn", "cheques", "sheets"]
@@ -54,7 +54,7 @@ def _print(lines: Iterable[str]) -> None:
 @_writers
 def identification(data: Path, seed: int, writers: int | None) -> Iterable[str]:
     """How often the signer comes first, and who is named."""
-    return accuracy.identification(_sets(data, seed, writers))
+    return accuracy.identification(_untrained_sets(data, seed, writers))
 
 
 @main.command()
@@ -64,7 +64,7 @@ def identification(data: Path, seed: int, writers: int | None) -> Iterable[str]:
 @click.option("--plot", type=Path, help="Where to draw the error curves.")
 def verification(data: Path, seed: int, writers: int | None, plot: Path | None) -> Iterable[str]:
     """The error rates against imitations, and what each strictness decides."""
-    return accuracy.verification(_sets(data, seed, writers), plot)
+    return accuracy.verification(_untrained_sets(data, seed, writers), plot)
 
 
 @main.command("days")
@@ -228,6 +228,14 @@ def methods_(data: Path) -> Iterable[str]:
 
 def _sets(data: Path, seed: int, writers: int | None) -> dict[str, list[Signer]]:
     return {name: signers[:writers] for name, signers in read_sets(data, seed).items()}
+
+
+def _untrained_sets(data: Path, seed: int, writers: int | None) -> dict[str, list[Signer]]:
+    trained = set(folders(data, Role.TRAINING))
+    return {
+        name: [signer for signer in signers if signer.genuine[0].parent.parent not in trained][:writers]
+        for name, signers in read_sets(data, seed).items()
+    }
 
 
 def _everyone(data: Path, seed: int, writers: int | None) -> list[Signer]:

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.accuracy import equal_error_rate
-from benchmarks.signers import Signer, split_writers
+from benchmarks.signers import Role, Signer, folders
 from benchmarks.tables import table
 from sigedge import CaseBase, Decision, SigedgeError, Verification
 from sigedge.arrays import Pixels
@@ -56,7 +56,7 @@ def measure(data: Path, seed: int) -> Iterator[str]:
     rng = np.random.default_rng(seed)
     results: dict[tuple[str, str], list[tuple[bool, Verification]]] = defaultdict(list)
     pairs: dict[tuple[str, bool], list[list[bool]]] = defaultdict(list)
-    for folder in split_writers(data)[1]:
+    for folder in folders(data, Role.TEST):
         visitor = Visitor.read(folder, rng) if (folder / "later").is_dir() else None
         if not visitor or len(visitor.genuine) < SPECIMENS:
             continue

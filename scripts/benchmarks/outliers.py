@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from benchmarks.days import Visitor
-from benchmarks.signers import split_writers
+from benchmarks.signers import Role, folders
 from benchmarks.tables import table
 from benchmarks.term import SMALL_SIZE, shrunk
 from sigedge import NoSignatureError
@@ -89,7 +89,9 @@ class Pool:
 
 def measure(data: Path, seed: int, writers: int, write: bool) -> Iterator[str]:
     rng = np.random.default_rng(seed)
-    fitting, held_back = (list(_pools(folders, writers, rng)) for folders in split_writers(data))
+    fitting, held_back = (
+        list(_pools(folders(data, role), writers, rng)) for role in (Role.CALIBRATION, Role.TEST)
+    )
     given = fit([claims for makeup in CLEAN for claims in _drawn(fitting, makeup, rng)])
     yield (text := json.dumps(asdict(given))) + "\n"
     if write:
@@ -125,8 +127,8 @@ def fit(clean: Sequence[Claims]) -> Allowances:
     return replace(given, offset=round(-float(bar), 2))
 
 
-def _pools(folders: list[Path], most: int, rng: np.random.Generator) -> Iterator[Pool]:
-    for _, own in groupby(folders, key=lambda folder: folder.parent):
+def _pools(writers: list[Path], most: int, rng: np.random.Generator) -> Iterator[Pool]:
+    for _, own in groupby(writers, key=lambda folder: folder.parent):
         pools = (Pool.of(Visitor.read(folder, rng)) for folder in own if _has_enough(folder))
         yield from islice((pool for pool in pools if pool.old and pool.forged), most)
 

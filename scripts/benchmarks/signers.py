@@ -4,7 +4,8 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import groupby
+from enum import StrEnum
+from itertools import cycle, groupby
 from pathlib import Path
 
 import cv2
@@ -22,16 +23,23 @@ TELLTALE_PAPER = (
 
 
 TEST_SETS = ("photos", "ssbi")  # nothing is fitted on these; SSBI's licence forbids it
-_HELD_BACK = 6  # one writer in so many, of the other sets
 
 
-def split_writers(data: Path) -> tuple[list[Path], list[Path]]:
-    """The writers' folders, at any depth: those that may be fitted on, and those that are held back."""
+class Role(StrEnum):
+    TRAINING = "training"  # the tables learn from these
+    CALIBRATION = "calibration"  # the weights and thresholds are fitted on these
+    TEST = "test"  # nothing is fitted on these
+
+
+def folders(data: Path, role: Role) -> list[Path]:
+    """At any depth. Of every six writers in a set, one is for testing and the next for calibration."""
+    turns, found = [Role.TEST, Role.CALIBRATION, *[Role.TRAINING] * 4], []
     files = (file for file in data.glob("**/genuine/*") if file.suffix in (*PICTURE_SUFFIXES, ".csv"))
-    writers, held_back = sorted({file.parent.parent for file in files}), []
+    writers = sorted({file.parent.parent for file in files})
     for dataset, own in groupby(writers, key=lambda folder: folder.parent):
-        held_back += list(own)[:: 1 if dataset.name in TEST_SETS else _HELD_BACK]
-    return [folder for folder in writers if folder not in held_back], held_back
+        roles = cycle([Role.TEST] if dataset.name in TEST_SETS else turns)
+        found += [folder for folder, its in zip(own, roles, strict=False) if its == role]
+    return found
 
 
 @dataclass(frozen=True)

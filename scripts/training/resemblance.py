@@ -10,7 +10,7 @@ from sigedge.matching.fitted import Fitted
 from training.trials import LineUp
 
 NOBODY_WEIGHT = 0.3  # of also saying whether the signer is in the line-up at all
-GENUINE_DOUBTED = 0.025  # of those with only one specimen to agree with
+RESTRAINT = 3e-4  # on the weights; few signers are ever mistaken, so there is little to learn from
 LOOKALIKES_MATCHED = 0.002
 
 
@@ -32,7 +32,7 @@ def fit(line_ups: Sequence[LineUp], start: Fitted) -> Fitted:
         weights.grad, found, softplus = None, resemblances(), torch.nn.functional.softplus
         among_them = found.logsumexp(dim=1) - found[:, 0]
         or_nobody = softplus(found.logsumexp(dim=1)) - found[:, 0] + softplus(found[:, 1:].logsumexp(dim=1))
-        total = (among_them + NOBODY_WEIGHT * or_nobody).mean() + 1e-5 * weights @ weights
+        total = (among_them + NOBODY_WEIGHT * or_nobody).mean() + RESTRAINT * weights @ weights
         total.backward()
         return total
 
@@ -44,5 +44,4 @@ def fit(line_ups: Sequence[LineUp], start: Fitted) -> Fitted:
         by_outline=np.polyfit(outlines[:, 1:].ravel(), found[:, 1:].ravel(), 1).round(3).tolist(),
         resemblance=(weights.detach().numpy() / scale).round(3).tolist(),
         same_design=round(float(np.quantile(found[:, 1:], 1 - LOOKALIKES_MATCHED)), 3),
-        other_hand=round(float(np.quantile(found[sizes[:, 0] == 1, 0], GENUINE_DOUBTED)), 3),
     )

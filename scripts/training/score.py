@@ -17,18 +17,21 @@ from training.trials import Trial
 # standard setting stays well under the promised 5%, and 8% in any set.
 FORGERIES_MATCHED = {
     "lenient": (0.07, 0.07, 0.07),
-    "standard": (0.016, 0.018, 0.04),
-    "strict": (0.007, 0.008, 0.012),
+    "standard": (0.027, 0.025, 0.03),
+    "strict": (0.008, 0.008, 0.008),
 }
-GENUINE_REFUSED = (0.005, 0.003, 0.003)  # likewise; another pen can make it several times as many
+OTHERS_REFUSED = (0.9, 0.98, 0.98)  # likewise, of other people's signatures
+GENUINE_DOUBTED = 0.02  # by their resemblance, of those with only one specimen to agree with
 _NEVER = -99
 
 
 def fit(trials: Sequence[Trial], start: Fitted) -> Fitted:
     skilled = [trial for trial in trials if trial.kind != "other"]
     sizes = Counter((trial.dataset, trial.specimens, trial.kind) for trial in skilled)
+    alone = [trial.resemblances.max() for trial in trials if (trial.kind, trial.specimens) == ("genuine", 1)]
     fitted = replace(
         start,
+        other_hand=_rounded(np.quantile(alone, GENUINE_DOUBTED)),
         score=_logistic(
             np.array([trial.cues[trial.resemblances.argmax()] for trial in skilled]),
             np.array([trial.kind == "genuine" for trial in skilled]),
@@ -40,7 +43,7 @@ def fit(trials: Sequence[Trial], start: Fitted) -> Fitted:
     outcomes = [Outcomes.of(trials, count, fitted) for count in ANCHORS]
     thresholds = {name: list(map(Outcomes.bar, outcomes, rates)) for name, rates in FORGERIES_MATCHED.items()}
     thresholds["no_match"] = list(
-        map(min, map(Outcomes.floor, outcomes, GENUINE_REFUSED), thresholds["lenient"])
+        map(min, map(Outcomes.floor, outcomes, OTHERS_REFUSED), thresholds["lenient"])
     )
     return replace(fitted, thresholds=thresholds)
 
@@ -71,7 +74,7 @@ class Outcomes:
         return _rounded(self._quantile(self.match_scores, "forged", 1 - share))
 
     def floor(self, share: float) -> float:
-        return _rounded(self._quantile(self.refusal_scores, "genuine", share))
+        return _rounded(self._quantile(self.refusal_scores, "other", share))
 
     def _quantile(self, scores: Floats, kind: str, share: float) -> float:
         """Every set counts alike."""

@@ -69,7 +69,7 @@ class LineUp(NamedTuple):
 
 
 def line_ups(writers: list[Measured], rng: np.random.Generator) -> Iterator[LineUp]:
-    for draw in range(QUERIES // 2):
+    for draw in range(QUERIES):
         cases = [writer.case(int(rng.choice(LINE_UP_SIZES)), rng) for writer in writers]
         for index, writer in enumerate(writers):
             query = writer.genuine[draw % len(writer.genuine)].at(0)

@@ -1,4 +1,4 @@
-"""Real writers for fitting: each signature as it was scanned, and under other pens and cameras."""
+"""Writers for training and measuring: each signature as it was scanned, and under other pens and cameras."""
 
 import zlib
 from dataclasses import dataclass
@@ -14,11 +14,12 @@ from sigedge.features.canvas import SPREAD, Canvas
 from sigedge.imaging.decoding import read_grey
 from sigedge.imaging.ink import INK_LEVEL, Ink, find_ink
 from sigedge.imaging.marks import Marks
+from sigedge.synthetic import Writer
 from training import wear
 from training.pens import Pen, read_trace
 
-AS_SCANNED, SMALL, WORN = range(3)  # the renderings of a signature
-MOST_OF_A_KIND = 16
+SYNTHETIC = "synthetic"
+AS_SCANNED, SMALL, WORN = 0, 1, 2  # the renderings of a signature; any further ones are worn too
 _WORKING_SPREAD = 72  # pixels to a standard deviation of the ink, while it is worn
 
 
@@ -32,16 +33,25 @@ class Hand:
     forged: list[list[Ink]]
 
 
-def read_hand(folder: Path) -> Hand:
-    """A tablet's traces get one pen for each kind."""
+def read_hand(folder: Path, most: int, renderings: int) -> Hand:
+    """At most so many signatures of each kind. A tablet's traces get one pen for each kind."""
     rng = np.random.default_rng(zlib.crc32(f"{folder.parent.name}/{folder.name}".encode()))
 
     def signatures(kind: str) -> list[list[Ink]]:
         files, pen = sorted((folder / kind).glob("*")), Pen.random(rng)
-        chosen = (files[index] for index in rng.permutation(len(files))[:MOST_OF_A_KIND])
-        return [inks for file in chosen if (inks := _rendered(*_read(file, pen, rng), rng))]
+        chosen = (files[index] for index in rng.permutation(len(files))[:most])
+        return [inks for file in chosen if (inks := _rendered(*_read(file, pen, rng), renderings, rng))]
 
     return Hand(folder.parent.name, signatures("genuine"), signatures("later"), signatures("forged"))
+
+
+def synthetic_hand(seed: int) -> Hand:
+    writer, rng = Writer(seed), np.random.default_rng(seed)
+    genuine, forged = (
+        [inks for number in range(count) if (inks := _rendered(draw(number), None, WORN + 1, rng))]
+        for draw, count in ((writer.sign, 3), (writer.imitate, 2))
+    )
+    return Hand(SYNTHETIC, genuine, [], forged)
 
 
 def _read(file: Path, pen: Pen, rng: np.random.Generator) -> tuple[Pixels, Floats | None]:
@@ -55,7 +65,7 @@ def _read(file: Path, pen: Pen, rng: np.random.Generator) -> tuple[Pixels, Float
     return grey, None
 
 
-def _rendered(grey: Pixels, trace: Floats | None, rng: np.random.Generator) -> list[Ink]:
+def _rendered(grey: Pixels, trace: Floats | None, count: int, rng: np.random.Generator) -> list[Ink]:
     """None at all where the picture holds no usable signature."""
     try:
         scanned = find_ink(grey)
@@ -65,16 +75,16 @@ def _rendered(grey: Pixels, trace: Floats | None, rng: np.random.Generator) -> l
     manner = cv2.INTER_AREA if zoom < 1 else cv2.INTER_CUBIC
     ink = np.pad(cv2.resize(scanned.pixels, None, fx=zoom, fy=zoom, interpolation=manner), 10)
     plain = cv2.bitwise_not(cv2.convertScaleAbs(ink, alpha=170 / INK_LEVEL))
-    small = wear.shrunk(plain, np.exp(rng.uniform(np.log(0.18), np.log(0.5))), rng)
-    if trace is not None:
-        worn = Pen.random(rng).follow(trace, rng)
-    elif rng.random() < 0.45:
-        worn = Pen.random(rng).retrace(ink, rng)
-    else:
-        worn = (wear.thickened, wear.starved, wear.faded, wear.photocopied)[rng.integers(4)](plain, rng)
-    if rng.random() < 0.25:
-        worn = wear.photographed(worn, rng)
-    return [scanned, _ink_of(small) or scanned, _ink_of(worn) or scanned]
+    others = [wear.shrunk(plain, np.exp(rng.uniform(np.log(0.18), np.log(0.5))), rng)]
+    for _ in range(WORN, count):
+        if trace is not None:
+            other = Pen.random(rng).follow(trace, rng)
+        elif rng.random() < 0.45:
+            other = Pen.random(rng).retrace(ink, rng)
+        else:
+            other = (wear.thickened, wear.starved, wear.faded, wear.photocopied)[rng.integers(4)](plain, rng)
+        others.append(wear.photographed(other, rng) if rng.random() < 0.25 else other)
+    return [scanned, *(_ink_of(other) or scanned for other in others)]
 
 
 def _ink_of(grey: Pixels) -> Ink | None:

@@ -17,7 +17,7 @@ _ROWS = np.linspace(-1.8, 1.8, 6, dtype=np.float32)
 
 def describe(pixels: Pixels, turns: Integers) -> Floats:
     """One unit vector for each turn of a canvas, given in steps clockwise."""
-    return embedded(direction_grids(pixels, turns), "outline", "compass")
+    return embedded(direction_grids(pixels, turns), "compass", "compass")
 
 
 def direction_grids(pixels: Pixels, turns: Integers) -> Floats:

@@ -10,12 +10,13 @@ from sigedge.features import compass, flow, outline, strokes
 from sigedge.features.canvas import Canvas
 from sigedge.features.imprint import IMPRINT
 
-VERSION = "4"  # change it with anything that changes a stored feature: case bases then rebuild theirs
+VERSION = "5"  # change it with anything that changes a stored feature: case bases then rebuild theirs
 POINTS = 176
 UNIT = 40  # a stroke's numbers are stored in bytes, with this for 1
 DESCRIPTOR_NORM = 5  # so that each of a descriptor's numbers is about as large as one of flow's
-_ELSEWHERE = 0.35  # standard deviations of the ink
+_ELSEWHERE = 0.2  # standard deviations of the ink
 _TWINS = 4
+_DISTINCTIVE = 14  # places
 
 RECORD = np.dtype(
     [
@@ -24,7 +25,7 @@ RECORD = np.dtype(
         ("line_length", np.float32),
         ("repetition", np.float32),
         ("places", np.float32, (POINTS, 2)),
-        ("strokes", np.int8, (POINTS, strokes.LENGTH + flow.LENGTH)),
+        ("strokes", np.int8, (POINTS, strokes.LENGTH + strokes.MANNER_LENGTH + flow.LENGTH)),
         ("imprint", IMPRINT),
         ("resolution", np.float32),  # as a share of what the matcher can use
     ],
@@ -38,7 +39,11 @@ def extract(canvas: Canvas) -> Features:
     cells = canvas.inked_cells(POINTS)
     responses = strokes.respond(canvas.pixels, cells)
     described = np.hstack(
-        [DESCRIPTOR_NORM * strokes.describe(responses), flow.describe(canvas.pixels, cells)]
+        [
+            DESCRIPTOR_NORM * strokes.describe(responses),
+            strokes.manner(responses),
+            flow.describe(canvas.pixels, cells),
+        ]
     )
     features = np.zeros((), RECORD)
     features["line_length"] = canvas.line_length
@@ -50,11 +55,11 @@ def extract(canvas: Canvas) -> Features:
 
 
 def repetition(signature: Features) -> float:
-    """How nearly even its most distinctive fifth recurs elsewhere in it, as a cosine."""
+    """How nearly even its most distinctive places recur elsewhere in it, as a cosine."""
     descriptors = signature["strokes"][:, : strokes.LENGTH] / np.float32(UNIT * DESCRIPTOR_NORM)
     places = signature["places"].view(np.complex64)
     elsewhere = np.where(abs(places - places.T) > _ELSEWHERE, descriptors @ descriptors.T, 0)
-    return float(np.sort(np.sort(elsewhere)[:, -_TWINS:].mean(axis=1))[: POINTS // 5].mean())
+    return float(np.sort(np.sort(elsewhere)[:, -_TWINS:].mean(axis=1))[:_DISTINCTIVE].mean())
 
 
 def plainness(signatures: Features) -> Floats:

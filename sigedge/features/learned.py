@@ -1,4 +1,4 @@
-"""The tables learned from synthetic signatures, which `scripts/train` writes, and how they are applied."""
+"""The learned tables, which `scripts/train` writes, and how they are applied."""
 
 from functools import cache
 from pathlib import Path
@@ -26,10 +26,13 @@ def linear(inputs: Floats, name: str, layer: str) -> Floats:
 
 
 def rectified(inputs: Floats, name: str, layer: str) -> Floats:
-    outputs = linear(inputs, name, layer)
-    rows = outputs.reshape(-1, outputs.shape[-1])
-    cv2.threshold(rows, 0, 0, cv2.THRESH_TOZERO, rows)  # five times as fast as np.maximum
-    return outputs
+    return rectify(linear(inputs, name, layer))
+
+
+def rectify(values: Floats) -> Floats:
+    """The negative ones made zero, in place. OpenCV does it five times as fast as numpy."""
+    rows = values.reshape(-1, values.shape[-1])
+    return cv2.threshold(rows, 0, 0, cv2.THRESH_TOZERO, rows)[1].reshape(values.shape)
 
 
 def embedded(inputs: Floats, name: str, layer: str) -> Floats:

@@ -26,6 +26,7 @@ class Pairing:
     cosines: Floats
     fits: Floats  # the cosines, less the cost of the distance that is left after the warp
     warps: Floats  # the weights of `warp_basis`
+    moves: Floats  # of the query's points, by the warp
 
     @property
     def distances(self) -> Floats:
@@ -53,7 +54,7 @@ def pair_up(query: Features, specimens: Features) -> Pairing:
     own[:, :POINTS], own[:, POINTS:] = _EACH_POINT, [cv2.transpose(each).argmax(axis=1) for each in fits]
     partners[:, :POINTS], partners[:, POINTS:] = fits.argmax(axis=2), _EACH_POINT
     paired = (each * POINTS + own) * POINTS + partners
-    return Pairing(own, partners, cosines.take(paired), fits.take(paired), warps)
+    return Pairing(own, partners, cosines.take(paired), fits.take(paired), warps, warped - places)
 
 
 def warp_basis(at: Floats, places: Floats) -> Floats:

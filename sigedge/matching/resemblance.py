@@ -4,7 +4,7 @@ import numpy as np
 
 from sigedge.arrays import Floats
 from sigedge.features.extraction import POINTS, Features, plainness
-from sigedge.matching.comparison import DESIGN, HAND, Comparison
+from sigedge.matching.comparison import DESIGN, Comparison
 from sigedge.matching.fitted import fitted
 
 _WORST_QUARTER = POINTS // 2  # of the pairs
@@ -22,7 +22,7 @@ def resemblance_cues(
     worst = np.partition(comparison.pairing.fits, _WORST_QUARTER)[:, :_WORST_QUARTER].mean(axis=1)
     lengths = abs(np.log(specimens["line_length"] / query["line_length"]))
     ones = np.ones(len(specimens))
-    evidence = comparison.evidence[:, [HAND, DESIGN]]
+    design = comparison.evidence[:, DESIGN]
     return np.column_stack(
-        [evidence, worst, lengths, plainness(specimens), plainness(query) * ones, steadiness, ones]
+        [design, worst, lengths, plainness(specimens), plainness(query) * ones, steadiness, ones]
     )

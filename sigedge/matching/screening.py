@@ -33,7 +33,7 @@ class Screening:
     def of(cls, new: Mapping[int, Query], cases: Sequence[Case]) -> "Screening":
         pairs = _pairs(new)
         hands, designs = _groups(pairs, fitted().other_hand), _groups(pairs, fitted().same_design)
-        alike = [group for hand in hands for group in designs if group[0] in hand]
+        alike = sorted(designs, key=lambda group: -next(len(hand) for hand in hands if group[0] in hand))
         if not cases:
             statuses = {each: _status_among(hand, hands) for hand in hands for each in hand}
             return cls(_holding_the_odd_one(dict(sorted(statuses.items())), new, cases), alike, alike[1:], [])

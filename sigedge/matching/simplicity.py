@@ -6,9 +6,9 @@ from sigedge.features.extraction import Features
 
 _SHORTEST_SAFE_LINE = 16  # standard deviations of the ink; one signature in twenty-five is shorter
 _AMPLE_LINE = 23
-_MOST_REPETITION = 0.62  # nearly all scribbles pass this, and about one real signature in fifty
-_FOR_SHORTNESS = 6
-_FOR_REPETITION = 150
+_MOST_REPETITION = 0.54  # nearly all scribbles pass this, and about one real signature in forty
+_FOR_SHORTNESS = 3
+_FOR_REPETITION = 350
 
 
 def is_too_simple(specimen: Features) -> bool:

@@ -126,7 +126,7 @@ def test_a_duplicate_is_one_lead_whatever_they_sign(base, people):
 def test_only_what_has_changed_is_searched_again(base, people):
     assert service.is_search_due(base)
     assert [service.search_for_leads(base, ADMIN) for _ in range(2)] == [4, 0]
-    sign(base, 1, "1", 5)  # a match
+    assert sign(base, 2, "2", 5)[0].decision == "match"
     assert not service.is_search_due(base)
     sign(base, STRANGER, "2", 0)
     enrol(base, "5", 5, (0,))

@@ -92,7 +92,7 @@ def test_an_admin_works_through_the_leads(planted, accounts, base, one_browser):
     browser.see("Perhaps enrolled twice")
     browser.audit("leads")
     browser.press("Different handwriting under one ID")
-    browser.see("Hand 2")
+    browser.see("Handwriting 2")
     browser.audit("lead-two-hands")
     browser.type("Why can it be dismissed?", "A new name")
     browser.press("Dismiss it")
