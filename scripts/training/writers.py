@@ -40,7 +40,9 @@ def read_hand(folder: Path, most: int, renderings: int) -> Hand:
     def signatures(kind: str) -> list[list[Ink]]:
         files, pen = sorted((folder / kind).glob("*")), Pen.random(rng)
         chosen = (files[index] for index in rng.permutation(len(files))[:most])
-        return [inks for file in chosen if (inks := _rendered(*_read(file, pen, rng), renderings, rng))]
+        return [
+            inks for file in chosen if (inks := _rendered(*read_signature(file, pen, rng), renderings, rng))
+        ]
 
     return Hand(folder.parent.name, signatures("genuine"), signatures("later"), signatures("forged"))
 
@@ -54,7 +56,7 @@ def synthetic_hand(seed: int) -> Hand:
     return Hand(SYNTHETIC, genuine, [], forged)
 
 
-def _read(file: Path, pen: Pen, rng: np.random.Generator) -> tuple[Pixels, Floats | None]:
+def read_signature(file: Path, pen: Pen, rng: np.random.Generator) -> tuple[Pixels, Floats | None]:
     """The picture, and the tablet's trace if it was drawn from one."""
     if file.suffix == ".csv":
         trace = read_trace(file)

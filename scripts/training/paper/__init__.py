@@ -1,0 +1,1 @@
+"""Train the filter that tells handwriting from all else on a page."""
