@@ -9,13 +9,13 @@ from typing import Self, TypeAlias
 
 from sqlite_utils import Database
 
-from sigedge.cases import checking, enrolling, erasing, index, rebuilding, retaining
-from sigedge.cases.measuring import Images, Offers
+from sigedge.cases import checking, enrolling, erasing, index, picking, rebuilding, retaining
+from sigedge.cases.measuring import Ask, Images, Offers
 from sigedge.errors import InvalidInputError, NoSignatureError
 from sigedge.features.query import Query
 from sigedge.forms.catalogue import Layouts
-from sigedge.imaging.decoding import ImageSource
-from sigedge.imaging.ink import Ink, read_ink
+from sigedge.imaging.decoding import ImageSource, read_pages
+from sigedge.imaging.ink import Ink, find_writing, signed_pages
 from sigedge.progress import Progress, silently
 from sigedge.results import (
     Decision,
@@ -63,13 +63,23 @@ class CaseBase:
                 rebuilding.finish_if_interrupted(self.store, progress)
             on_failure.pop_all()
 
-    def read(self, image: Signature, *, layout: str | None = None) -> Query:
-        """Find and measure a signature once, for several checks. Raises NoSignatureError."""
+    def read(self, image: Signature, *, layout: str | None = None, person_id: str | None = None) -> Query:
+        """Find and measure a signature once, for several checks. Raises NoSignatureError.
+
+        Of several pieces of handwriting, it is the one most like the specimens of `person_id`, or of anybody.
+        """
         if isinstance(image, Query):
             return image
         if isinstance(image, Ink):
             return Query(image)
-        return Query(read_ink(self.layouts.signature(image, layout)))
+        signed = signed_pages(
+            read_pages(image), lambda page: find_writing(self.layouts.signature(page, layout))
+        )
+        pages = [writing for writing, _ in signed]
+        if len(pages) == len(pages[0].pieces) == 1:
+            return Query(pages[0].pieces[0])
+        with self.reading() as db:
+            return picking.pick(self._index.recall(db), pages, person_id and self.id_meant(person_id))
 
     def identify(
         self, image: Signature, *, layout: str | None = None, leaving_out: str | None = None
@@ -91,7 +101,7 @@ class CaseBase:
     ) -> Verification:
         """Is this that person's signature? The options are those of `identify`."""
         try:
-            query = self.read(image, layout=layout)
+            query = self.read(image, layout=layout, person_id=person_id)
         except NoSignatureError as advice:
             return Verification(Decision.RETRY, advice.reason_code, note=self.person(person_id).note)
         with self.reading() as db:
@@ -99,7 +109,7 @@ class CaseBase:
 
     def explain(self, person_id: str, image: Signature, *, layout: str | None = None) -> bytes:
         """A PNG of the signature over the person's nearest specimen. It is for staff's eyes only."""
-        query = self.read(image, layout=layout)
+        query = self.read(image, layout=layout, person_id=person_id)
         with self.reading() as db:
             return checking.explain(db, self.id_meant(person_id), query)
 
@@ -117,14 +127,14 @@ class CaseBase:
         with self.reading() as db:
             return enrolling.appraise(db, self._index, person_id, name, offers)
 
-    def measure(self, person_id: str, images: Images | Offers) -> Offers:
+    def measure(self, person_id: str, images: Images | Offers, ask: Ask | None = None) -> Offers:
         """For services: the slow part of `enrol` and `appraise`, to do before a transaction."""
         if isinstance(images, Offers):
             return images
         with self.reading() as db:
             person = records.find_key(db, clean_id(person_id))
             cases = index.cases_of(db, person) if person else []
-        return Offers.of(images, cases)
+        return Offers.of(images, cases, ask)
 
     def retain(
         self,
@@ -143,7 +153,8 @@ class CaseBase:
         """
         person_id, day = self.person(person_id).person_id, _day_signed(signed_on)
         try:
-            signing = retaining.Signing(person_id, self.read(image, layout=layout), vouched, day, check_key)
+            query = self.read(image, layout=layout, person_id=person_id)
+            signing = retaining.Signing(person_id, query, vouched, day, check_key)
             with self.reading() as db:
                 appraisal = retaining.appraise(db, self._index, signing)
             if not appraisal.keeps:

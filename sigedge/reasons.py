@@ -34,6 +34,14 @@ class Reason(StrEnum):
         "several_signatories",
         N_("It matches the specimens of more than one signatory, and can count for only one."),
     )
+    OTHER_PAGE = (
+        "other_page",
+        N_("One page agrees with the specimens, but the handwriting on another page of the file does not."),
+    )
+    MIRRORED = (
+        "mirrored",
+        N_("The picture seems to be mirrored. Turn off the camera's mirroring, or show the paper's front."),
+    )
     COPY = "copy", N_("It looks like a copy of a stored specimen. Nobody signs exactly the same way twice.")
     REUSED = "reused", N_("It is exactly the same picture as a signature that was checked before.")
     HELD_SPECIMEN = "held_specimen", N_("It looks like a specimen that staff have not confirmed yet.")

@@ -215,6 +215,7 @@ class Concern(StrEnum):
     UNUSABLE = "unusable"
     REPEATED = "repeated"
     HELD = "held"
+    UNSURE = "unsure"  # of what in the picture is the signature
     TOO_SIMPLE = "too_simple"
     LOOKALIKE = "lookalike"
     OTHER_NAME = "other_name"
@@ -240,6 +241,7 @@ class Enrolment(list[Caution]):
         super().__init__()
         self.statuses = statuses  # by position among the images, of those that are added
         self.rejected = rejected  # likewise; an image that is in neither repeats a specimen
+        self.unsure: list[int] = []  # the positions of those held because they may not be the signature
         self.lookalike: str | None = None  # the ID of somebody else whose signature this could pass for
         self.addition: str | None = None  # the key by which to undo adding to somebody already enrolled
 

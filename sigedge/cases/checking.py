@@ -11,7 +11,7 @@ from sigedge.features.query import Query
 from sigedge.imaging.decoding import encode_png
 from sigedge.imaging.ink import read_ink
 from sigedge.matching import bands, decision
-from sigedge.matching.assessment import Assessment
+from sigedge.matching.assessment import Assessment, assess
 from sigedge.matching.fitted import fitted
 from sigedge.matching.one_to_many import Search
 from sigedge.matching.one_to_one import best_look, best_of
@@ -22,18 +22,27 @@ from sigedge.store import cache, records
 from sigedge.store.settings import STRICTNESS
 
 CANDIDATES = 5
+_MIRRORED = Decision.REVIEW, Reason.MIRRORED
 
 
 def identify(recall: Recall, query: Query) -> Identification:
     if not (ranking := Search(query, recall).thorough()):
         return Identification(*_given_backlog(decision.NOBODY_ENROLLED, recall.db))
+    mirrored = (
+        None
+        if ranking.leader.resemblance > fitted().same_design
+        else Search(_mirrored(query), recall).quick()
+    )
+    if is_mirrored := bool(mirrored and _is_mirror_image(mirrored.leader)):
+        ranking = mirrored or ranking
     people = {key: records.person(recall.db, key) for key in islice(ranking.scores, CANDIDATES)}
     first = next(iter(people.values()))
     verdict = decision.one_to_many(
         ranking.leader, ranking.lead, STRICTNESS.of(recall.db), first.always_review
     )
     candidates = (Candidate(p.person_id, p.name, ranking.scores[key], p.note) for key, p in people.items())
-    verdict = _given_backlog(_given_standing(verdict, first), recall.db)
+    verdict = _MIRRORED if is_mirrored else verdict
+    verdict = _given_backlog(_given_standing(verdict, first, query), recall.db)
     band = bands.band_of(*verdict, bands.by_score(ranking.leader))
     return Identification(*verdict, tuple(candidates), band=band)
 
@@ -49,17 +58,19 @@ def verify(
     """`other_score` is that of another signature which the signer gave with this one."""
     level = level or STRICTNESS.of(db)
     person = records.person(db, records.key_of(db, person_id))
-    if not (best := _assess(db, person_id, query, level, leaving_out)):
+    if not (best := assess_person(db, person_id, query, level, leaving_out)):
         return Verification(*decision.NO_SPECIMEN, note=person.note)
     if other_score is not None:
         best = replace(best, other_score=other_score)
-    verdict = _given_standing(decision.one_to_one(best, level, person.always_review), person)
+    verdict = _given_standing(decision.one_to_one(best, level, person.always_review), person, query)
+    if verdict[0] == Decision.NO_MATCH and _is_mirror_image(assess(_mirrored(query), 0, best.case)):
+        verdict = _MIRRORED
     return Verification(*verdict, best.score, person.note, band=bands.band_of(*verdict, bands.by_score(best)))
 
 
 def explain(db: Database, person_id: str, query: Query) -> bytes:
     records.key_of(db, person_id)
-    if not (best := _assess(db, person_id, query, STRICTNESS.of(db))):
+    if not (best := assess_person(db, person_id, query, STRICTNESS.of(db))):
         raise InvalidInputError("this person has no usable specimen")
     nearest = int(best.resemblances.argmax())
     specimen = read_ink(records.image(db, best.case.keys[nearest]))
@@ -80,7 +91,7 @@ def record_most_like(db: Database, person_id: str, query: Query) -> tuple[str | 
     return ranked[0][1], all(ranked[0][0] - each >= decision.LEAST_LEAD for each, _ in ranked[1:])
 
 
-def _assess(
+def assess_person(
     db: Database, person_id: str, query: Query, level: Strictness, leaving_out: str | None = None
 ) -> Assessment | None:
     cases = [case for key in records.keys_of(db, person_id) for case in cases_of(db, key)]
@@ -93,7 +104,19 @@ def _assess(
     return best_of(looks) if looks else None
 
 
-def _given_standing(verdict: decision.Verdict, person: Person) -> decision.Verdict:
+def _mirrored(query: Query) -> Query:
+    ink = query.ink_at(0)
+    return Query(replace(ink, pixels=ink.pixels[:, ::-1].copy()))
+
+
+def _is_mirror_image(mirrored: Assessment) -> bool:
+    """More than the same design is asked, because this look is one more chance for a stranger."""
+    return mirrored.resemblance >= fitted().same_design + decision.LEAST_LEAD
+
+
+def _given_standing(verdict: decision.Verdict, person: Person, query: Query) -> decision.Verdict:
+    if verdict[0] == Decision.MATCH and query.is_contradicted:
+        return Decision.REVIEW, Reason.OTHER_PAGE
     if verdict[0] == Decision.MATCH and person.disputed:
         return Decision.REVIEW, Reason.DISPUTED
     if verdict[0] == Decision.MATCH and person.suspended:

@@ -9,8 +9,8 @@ from sigedge.cases.measuring import Offer, Offers
 from sigedge.errors import InvalidInputError
 from sigedge.features.extraction import Features
 from sigedge.language import _
-from sigedge.matching import decision, upkeep
-from sigedge.matching.one_to_many import Search
+from sigedge.matching import copies, decision, upkeep
+from sigedge.matching.one_to_many import FIRST_LOOK, Search
 from sigedge.matching.simplicity import is_too_simple
 from sigedge.results import Caution, Concern, Enrolment, Origin, Status
 from sigedge.store import events, records
@@ -22,14 +22,17 @@ def appraise(
 ) -> Enrolment:
     """What enrolling would do."""
     person = records.find_key(db, person_id) and records.undisputed_key_of(db, person_id)
-    enrolment = Enrolment(_statuses(db, person, offers), offers.rejected)
+    statuses = _statuses(db, person, offers)
+    printed = [each for each in statuses if _is_anothers_too(cases, db, person, offers.usable[each])]
+    enrolment = Enrolment(statuses | dict.fromkeys(printed, Status.HELD), offers.rejected)
+    enrolment.unsure = [each for each in statuses if each in printed or offers.usable[each].doubt]
     if person is None:
         _add_first_impressions(enrolment, cases.recall(db), list(offers.usable.values()))
     elif name and (known_as := records.person(db, person).name) and name != known_as:
         # More likely a mistyped ID than a new name.
         words = _("This ID belongs to %(known_as)s, and keeps that name.", known_as=known_as)
         enrolment.append(Caution.of(Concern.OTHER_NAME, words))
-    enrolment.extend(_remarks_on_images(offers, enrolment.statuses))
+    enrolment.extend(_remarks_on_images(offers, enrolment.statuses, printed))
     return enrolment
 
 
@@ -125,7 +128,17 @@ def _add_first_impressions(enrolment: Enrolment, recall: index.Recall, offers: l
         enrolment.append(Caution.of(Concern.LOOKALIKE, words))
 
 
-def _remarks_on_images(offers: Offers, statuses: Mapping[int, Status]) -> Iterator[Caution]:
+def _is_anothers_too(cases: index.CaseIndex, db: Database, person: str | None, offer: Offer) -> bool:
+    """What is the very same on two people's pages came with the paper, as a printed signature does."""
+    nearest = cases.recall(db).nearest(offer.features["outline"], FIRST_LOOK) if offer.is_cut_out else []
+    return any(
+        copies.is_among(offer.query, case.specimens["imprint"]) for key, case in nearest if key != person
+    )
+
+
+def _remarks_on_images(
+    offers: Offers, statuses: Mapping[int, Status], printed: list[int]
+) -> Iterator[Caution]:
     for position, label in enumerate(offers.labels):
         if position in offers.rejected:
             yield Caution.of(
@@ -136,6 +149,14 @@ def _remarks_on_images(offers: Offers, statuses: Mapping[int, Status]) -> Iterat
             yield Caution.of(
                 Concern.REPEATED, _("%(label)s repeats a specimen, and was not added.", label=label)
             )
+        elif position in printed:
+            words = _(
+                "%(label)s is on hold: somebody else has the very same mark, so it may be print.", label=label
+            )
+            yield Caution.of(Concern.UNSURE, words)
+        elif doubt := offers.usable[position].doubt:
+            words = _("%(label)s is on hold until staff have looked at it.", label=label)
+            yield Caution.of(Concern.UNSURE, f"{words} {_(doubt.value)}")
         elif statuses[position] == Status.HELD:
             words = _(
                 "%(label)s looks different from the other specimens, and is on hold until staff confirm it.",

@@ -2,8 +2,9 @@
 
 import hashlib
 import os
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from enum import Enum
 from pathlib import Path
 from typing import TypeAlias
 
@@ -13,16 +14,33 @@ from sigedge.errors import InvalidInputError, NoSignatureError, SigedgeError, Un
 from sigedge.features import compass
 from sigedge.features.extraction import Features
 from sigedge.features.query import Query
-from sigedge.imaging.decoding import ImageSource, encode_png, read_file, read_pages, read_picture
-from sigedge.imaging.ink import Ink, find_ink, first_signed
+from sigedge.imaging.decoding import ImageSource, count_pages, encode_png, read_file, read_pages, read_picture
+from sigedge.imaging.ink import Ink, find_writing, on_paper, read_ink, signed_pages
+from sigedge.imaging.sifting import pen_share
+from sigedge.language import N_
 from sigedge.matching.case import Case
 from sigedge.matching.decision import is_same_design
 from sigedge.matching.one_to_one import looks
+from sigedge.matching.readings import MOST_READINGS, Choice, are_alike, choose
 from sigedge.matching.screening import Screening
+from sigedge.reasons import Reason
 from sigedge.results import Status
 
 MOST_IMAGES = 100
+_SURELY_HANDWRITING = 0.3  # of the ink, by the pen filter
 _MOST_TRIED = 3  # of a group that may have been put down the other way
+
+
+Ask: TypeAlias = Callable[[str, Ink], bool]  # whether this ink, from that image, is the signature
+
+
+class Doubt(Enum):
+    """Why what was taken from a picture may not be the signature."""
+
+    SEVERAL = N_("It has several pieces of handwriting. For cards and forms, use a layout.")
+    PARTED = N_("It may hold two signatures, or one with a wide gap.")
+    LEFT_OVER = N_("The likeliest piece of its handwriting was not the signature.")
+    UNLIKE_HANDWRITING = N_("What was taken from it may not be handwriting.")
 
 
 @dataclass(frozen=True)
@@ -32,14 +50,34 @@ class Offer:
     digest: str  # of the file as it was given, so that every device derives the same key from it
     query: Query
     features: Features
+    doubt: Doubt | None = None  # it is held, unless other specimens or staff settle it
+    others: tuple["Offer", ...] = ()  # what else the signature may be
+    is_cut_out: bool = False  # of a page
 
     @classmethod
     def of(cls, label: str, file: bytes) -> "Offer":
-        digest, pages = digest_of(file), read_pages(file)
-        number, page, ink = first_signed(pages)
-        if number > 0 or next(pages, None) is not None:
-            file = encode_png(page)  # the other pages may be other people's, and would outlive their erasure
-        return cls.of_ink(label, file, digest, ink)
+        """The likeliest signature in a file. Raises NoSignatureError, saying what to do."""
+        digest, offers = digest_of(file), list[Offer]()
+        for writing, page in signed_pages(read_pages(file), lambda page: find_writing(page, is_wary=True)):
+            if writing.is_parted and (not writing.joined or are_alike(*map(Query, writing.pieces[:2]))):
+                raise NoSignatureError(Reason.SEVERAL_SIGNATURES)
+            if writing.has_print or writing.is_parted:
+                # Kept whole, a page would be sifted again by every later version, perhaps to another end.
+                offers += filter(
+                    None, (cls._cut_out(label, digest, ink) for ink in writing.readings[:MOST_READINGS])
+                )
+            else:
+                # The other pages may be other people's, and would outlive their erasure.
+                own = file if count_pages(file) == 1 else encode_png(page)
+                offers.append(cls.of_ink(label, own, digest, writing.pieces[0]))
+            if writing.is_parted and offers:
+                offers[-1] = replace(offers[-1], doubt=Doubt.PARTED)
+            if len(offers) >= MOST_READINGS:
+                break
+        if not offers:
+            raise NoSignatureError(Reason.NO_SIGNATURE)
+        first, *others = map(cls._with_its_doubt, offers[:MOST_READINGS])
+        return replace(first, doubt=first.doubt or Doubt.SEVERAL, others=tuple(others)) if others else first
 
     @classmethod
     def of_ink(cls, label: str, file: bytes, digest: str, ink: Ink) -> "Offer":
@@ -47,14 +85,49 @@ class Offer:
         query = Query(ink)
         return cls(label, file, digest, query, query.as_specimen())
 
+    @classmethod
+    def _cut_out(cls, label: str, digest: str, ink: Ink) -> "Offer | None":
+        """It is measured from what is stored, as a later extractor will measure it."""
+        page = on_paper(ink)
+        try:
+            return replace(cls.of_ink(label, encode_png(page), digest, read_ink(page)), is_cut_out=True)
+        except NoSignatureError:
+            return None
+
+    def _with_its_doubt(self) -> "Offer":
+        is_handwriting = pen_share(self.query.ink_at(0).pixels) > _SURELY_HANDWRITING
+        return self if is_handwriting else replace(self, doubt=Doubt.UNLIKE_HANDWRITING)
+
+    @property
+    def readings(self) -> list["Offer"]:
+        """This one and the others, each as staff would vouch for it."""
+        return [replace(each, doubt=None, others=()) for each in (self, *self.others)]
+
+    def vouched(self, ask: Ask) -> "Offer | None":
+        """The first of its readings that staff say is the signature."""
+        return next((each for each in self.readings if ask(self.label, each.query.ink_at(0))), None)
+
+    def passed_over(self) -> "Offer | None":
+        """The next reading, once staff have said that this one is not the signature."""
+        if not self.others:
+            return None
+        return replace(self.others[0], doubt=Doubt.LEFT_OVER, others=self.others[1:])
+
+    def chosen(self, choice: Choice) -> "Offer":
+        every = [replace(self, others=()), *self.others]
+        taken = every.pop(choice.reading)
+        if choice.is_backed or (choice.is_alone and taken.doubt in (None, Doubt.SEVERAL)):
+            return replace(taken, doubt=None)
+        return replace(taken, doubt=taken.doubt or Doubt.SEVERAL, others=tuple(every))
+
     def turned(self, quarters: int) -> "Offer":
         """Clockwise. It is measured from the turned picture, as a later extractor will measure it."""
         page = np.ascontiguousarray(np.rot90(read_picture(self.file), -quarters))
         try:
-            query = Query(find_ink(page))
+            query = Query(read_ink(page))
         except NoSignatureError:
             return self
-        return Offer(self.label, encode_png(page), self.digest, query, query.as_specimen())
+        return replace(self, file=encode_png(page), query=query, features=query.as_specimen())
 
 
 Images: TypeAlias = Iterable[ImageSource | Offer] | ImageSource
@@ -71,10 +144,11 @@ class Offers:
     source: Mapping[str, str] = field(default_factory=dict)  # for `Changes.add_specimen`
 
     @classmethod
-    def of(cls, images: Images, cases: Sequence[Case] = ()) -> "Offers":
+    def of(cls, images: Images, cases: Sequence[Case] = (), ask: Ask | None = None) -> "Offers":
         """Turned to lie as the person's `cases` do, or else as most of them do, or in a tie the first.
 
-        Raises the first image's error where none is usable.
+        `ask` settles the doubts that the other images do not. Raises the first image's error where none
+        is usable.
         """
         listed = [images] if isinstance(images, str | bytes | os.PathLike | np.ndarray) else list(images)
         if not 0 < len(listed) <= MOST_IMAGES:
@@ -87,6 +161,16 @@ class Offers:
                 usable[position] = image if isinstance(image, Offer) else Offer.of(label, read_file(image))
             except (UnreadableImageError, NoSignatureError) as error:
                 rejected[position] = error
+        if doubted := [position for position, offer in usable.items() if offer.doubt]:
+            pictures = {
+                position: [each.query for each in offer.readings] for position, offer in usable.items()
+            }
+            usable |= {each: usable[each].chosen(choose(pictures, each, cases)) for each in doubted}
+        for position in [position for position, offer in usable.items() if offer.doubt]:
+            if ask and (vouched := usable.pop(position).vouched(ask)):
+                usable[position] = vouched
+            elif ask:
+                rejected[position] = NoSignatureError(Reason.NO_SIGNATURE)
         if not usable:
             raise rejected[0]
         screening = Screening.of(queries := _queries(usable, usable), cases)
@@ -97,9 +181,13 @@ class Offers:
 
     def statuses_beside(self, cases: Sequence[Case]) -> dict[int, Status]:
         """They are compared again only if the person's cases have changed since."""
-        if self.screening.is_of(cases):
-            return self.screening.statuses
-        return Screening.of(_queries(self.usable, self.screening.distinct), cases).statuses
+        screening = self.screening
+        if not screening.is_of(cases):
+            screening = Screening.of(_queries(self.usable, screening.distinct), cases)
+        statuses = screening.statuses.items()
+        return {
+            position: Status.HELD if self.usable[position].doubt else status for position, status in statuses
+        }
 
 
 def digest_of(file: bytes) -> str:

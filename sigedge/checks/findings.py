@@ -44,7 +44,7 @@ def examine(
 
     `leaving_out` is the key of a specimen to verify without.
     """
-    query = base.read(image, layout=layout)
+    query = base.read(image, layout=layout, person_id=person_id)
     ink = query.ink_at(0)
     if person_id is None:
         found = base.identify(query)
@@ -84,7 +84,7 @@ def weighed_with(base: CaseBase, finding: Finding, other_score: float | None) ->
 
 def examine_discreetly(base: CaseBase, image: Signature, person_id: str | None = None) -> Finding:
     """For the public: an ID that nobody has fails like any other, and takes as long."""
-    query = base.read(image)
+    query = base.read(image, person_id=person_id)
     try:
         return examine(base, query, person_id)
     except UnknownPersonError:

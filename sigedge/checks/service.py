@@ -24,7 +24,7 @@ from sigedge.confirming import Shown, require_unchanged
 from sigedge.errors import InvalidInputError, StaleError, StorageError, UnreadableImageError
 from sigedge.features.query import Query
 from sigedge.imaging.decoding import ImageSource, read_picture
-from sigedge.imaging.ink import Ink, read_ink
+from sigedge.imaging.ink import Ink, drawn_specimen
 from sigedge.imaging.tone import reduced
 from sigedge.language import _
 from sigedge.progress import Progress, silently
@@ -419,7 +419,7 @@ def specimen_picture(base: CaseBase, by: Staff, key: str, place: int) -> bytes:
     evidence = view_evidence(base, by, key)
     if evidence is None or place >= len(evidence.specimens):
         raise InvalidInputError("there is no such specimen")
-    return pictures.drawn(read_ink(base.specimen_image(evidence.specimens[place].key)))
+    return drawn_specimen(base.specimen_image(evidence.specimens[place].key))
 
 
 def overlay_picture(base: CaseBase, by: Staff, key: str) -> bytes:

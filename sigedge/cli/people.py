@@ -12,7 +12,7 @@ from sigedge.cli.checks import images_argument
 from sigedge.cli.home import at_the_terminal, open_base
 from sigedge.cli.lists import column_option, encoding_option, roster_in
 from sigedge.cli.output import counted, echo_json, json_option, named, show_progress, warn
-from sigedge.cli.prompts import export_passphrase, yes_option
+from sigedge.cli.prompts import can_ask, export_passphrase, is_the_signature, yes_option
 from sigedge.errors import NoSignatureError, UnreadableImageError
 from sigedge.people.consent import Means
 from sigedge.people.wording import OtherName, PeopleFilter
@@ -75,6 +75,7 @@ def enrol(
                 consent=consent,
                 other_name=other_name,
                 even_if_erased=True,
+                ask=is_the_signature if can_ask() else None,
             )
         except (UnreadableImageError, NoSignatureError) as error:
             preface = "no image is usable; " if len(images) > 1 else ""

@@ -16,7 +16,7 @@ from sigedge.exams.attendance import RegisterLine
 from sigedge.exams.register import Register
 from sigedge.exams.sittings import Closing, Reopening
 from sigedge.exports import Document
-from sigedge.imaging.ink import read_ink
+from sigedge.imaging.ink import drawn_specimen
 from sigedge.language import N_, _
 from sigedge.reports.pdf import PdfReport
 from sigedge.reports.spreadsheet import workbook
@@ -212,7 +212,7 @@ def _specimens(base: CaseBase, db: Database, person: str) -> list[tuple[str, Ima
     return [
         (
             f"{each.added_at.astimezone():%Y-%m-%d}",
-            _picture(pictures.drawn(read_ink(base.specimen_image(each.key)))),
+            _picture(drawn_specimen(base.specimen_image(each.key))),
         )
         for each in latest[-_ACROSS:]
     ]

@@ -12,7 +12,7 @@ from sqlite_utils import Database
 from sigedge.arrays import Floats, Pixels
 from sigedge.errors import InvalidInputError
 from sigedge.forms.layout import Area, Layout
-from sigedge.imaging.decoding import ImageSource, count_pages, encode_png, read_file, read_grey, read_picture
+from sigedge.imaging.decoding import ImageSource, encode_png, read_grey
 from sigedge.imaging.print_maps import SeenPrint
 from sigedge.imaging.tone import grey_of
 from sigedge.store import events, log
@@ -117,14 +117,10 @@ class Layouts:
         fit, layout = max(fits, key=lambda each: each[0].likeness)
         return layout, fit.view
 
-    def signature(self, image: ImageSource, name: str | None = None) -> ImageSource:
-        """The signature alone, where the first page is one of the forms. Other paper comes back as it is."""
-        if name is None and not self.summaries():
-            return image
-        picture = read_picture(file := image if hasattr(image, "shape") else read_file(image))
-        if found := self.find(picture, name):
-            return found[0].signature(picture, found[1])
-        return file if isinstance(file, bytes) and count_pages(file) > 1 else picture
+    def signature(self, page: Pixels, name: str | None = None) -> Pixels:
+        """The signature alone, where the page is one of the forms. Other paper comes back as it is."""
+        found = (name is not None or self.summaries()) and self.find(page, name)
+        return found[0].signature(page, found[1]) if found else page
 
 
 def _summary(db: Database, name: str) -> LayoutSummary:

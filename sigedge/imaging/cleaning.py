@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from sigedge.arrays import Floats, Mask, Pixels
-from sigedge.imaging.marks import FAINTEST_INK, Marks, groups_of, pieces, widened
+from sigedge.imaging.marks import FAINTEST_INK, Marks, borders_of, groups_of, pieces, widened
 from sigedge.imaging.printed_text import PrintedRow, find_printed_text
 from sigedge.imaging.ruled_lines import TracedLine, find_rules, has_rules, points_of, printed_by
 from sigedge.imaging.tone import grey_of
@@ -26,13 +26,30 @@ _DIRECTIONS = 12
 def handwriting(darkness: Pixels) -> Marks | None:
     """Costs little unless a quick look finds print. None where nothing is left."""
     marks = Marks.of(darkness)
-    if not marks:
-        return None
-    # Print seldom comes alone, so lettering is a reason to look harder for rules.
-    if not (_is_crowded(marks) or has_rules(darkness, marks) or find_printed_text(marks)):
+    if not marks or is_plain(marks):
         return marks
-    rules = find_rules(darkness, max(marks.pixels.shape))
-    marks = Marks.of(_without_pattern(without_rules(darkness, rules)))
+    return without_text(unruled(marks))
+
+
+def unruled(marks: Marks) -> Marks | None:
+    """Without rules, or the paper's pattern."""
+    rules = find_rules(marks.darkness, max(marks.pixels.shape))
+    left = Marks.of(without_pattern(without_rules(marks.darkness, rules)))
+    if not left or len(rules) < 2:
+        return left
+    # A rule that only cuts across a corner of the picture is too short to be traced.
+    boxes = left.boxes + left.origin * 2
+    is_stub = ((boxes[:, :2] == 0) | (boxes[:, 2:] == left.darkness.shape[::-1])).any(axis=1)
+    is_stub &= left.lengths < 1.2 * left.sizes + left.pen_width
+    return Marks.of(left.without(is_stub)) if is_stub.any() else left
+
+
+def is_plain(marks: Marks) -> bool:
+    """A quick look, which most signatures pass."""
+    return not (_is_crowded(marks) or has_rules(marks.darkness, marks) or find_printed_text(marks))
+
+
+def without_text(marks: Marks | None) -> Marks | None:
     for _ in range(3):  # with black print gone, pencil and grey print come into view
         if not marks or not (rows := find_printed_text(marks)):
             break
@@ -76,6 +93,20 @@ def without_rules(darkness: Pixels, rules: list[TracedLine]) -> Pixels:
     )
 
 
+def without_dark_edges(darkness: Pixels) -> Pixels:
+    """Without the strip of desk, or the scanner's shadow, that lies along a side of the picture."""
+    sides = [np.count_nonzero(edge > 3 * FAINTEST_INK) > 0.3 * len(edge) for edge in borders_of(darkness)]
+    if not any(sides):
+        return darkness
+    _, labels, stats, _ = cv2.connectedComponentsWithStats((darkness > 3 * FAINTEST_INK).view(np.uint8))
+    is_strip = np.zeros(len(stats), bool)
+    for side in np.flatnonzero(sides):
+        touching = np.unique(borders_of(labels)[side])
+        is_strip[touching] |= stats[touching, 2 + side % 2] < 0.15 * darkness.shape[1 - side % 2]
+    is_strip[0] = False
+    return darkness * ~widened(is_strip[np.asarray(labels, int)], 3) if is_strip.any() else darkness
+
+
 def _is_crowded(marks: Marks) -> bool:
     return (
         marks.is_stroke.sum() + sum(len(hole) > 16 for hole in marks.holes) > _CROWDED
@@ -83,7 +114,7 @@ def _is_crowded(marks: Marks) -> bool:
     )
 
 
-def _without_pattern(darkness: Pixels) -> Pixels:
+def without_pattern(darkness: Pixels) -> Pixels:
     """A pattern, or print on the other side, is fainter than the ink and about as dark everywhere."""
     smooth = cv2.blur(darkness, (3, 3))
     tiles = [tile for row in np.array_split(smooth, _TILES) for tile in np.array_split(row, _TILES, axis=1)]
@@ -96,11 +127,11 @@ def _without_pattern(darkness: Pixels) -> Pixels:
     return np.where(widened(smooth > np.percentile(faint, 75) + 2, 1), darkness, 0)
 
 
-def without_stamps(darkness: Pixels) -> Pixels:
+def without_stamps(darkness: Pixels, grey: Pixels | None = None) -> Pixels:
     """Grey darkness from that of each colour, less the inks that hold no handwriting: stamps, and print."""
+    grey = grey_of(darkness) if grey is None else grey
     if darkness.ndim == 2:
-        return darkness
-    grey = grey_of(darkness)
+        return grey
     is_inked = grey > max(FAINTEST_INK, 0.3 * cv2.blur(grey, (3, 3)).max())
     if is_inked.mean() > _MOST_INKED:
         return grey

@@ -1,26 +1,43 @@
 """Lift the ink of a signature off its paper."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from sigedge.arrays import Integers, Mask, Pixels
 from sigedge.errors import NoSignatureError
 from sigedge.imaging import quality
-from sigedge.imaging.cleaning import handwriting, without_stamps
-from sigedge.imaging.decoding import ImageSource, encode_png, read_pages
+from sigedge.imaging.decoding import ImageSource, encode_png, read_pages, read_picture
 from sigedge.imaging.marks import FAINT_SHARE, INK_LEVEL, Marks, groups_of, with_dots
 from sigedge.imaging.page import darkness_of_page
+from sigedge.imaging.sifting import Sifted, sift
 from sigedge.reasons import Reason
 
-__all__ = ["INK_LEVEL", "Ink", "drawn", "find_ink", "find_inks", "first_signed", "on_paper", "read_ink"]
+__all__ = [
+    "INK_LEVEL",
+    "Ink",
+    "Writing",
+    "drawn",
+    "drawn_specimen",
+    "find_ink",
+    "find_inks",
+    "find_writing",
+    "on_paper",
+    "read_ink",
+    "sketch",
+]
 
 WORKING_SIDE = 2000  # pixels; larger pictures are reduced first
 _MARGIN = 16
 _DRAWN_MARGIN = 24
 _DRAWN_INK = 200  # how far below white the average ink is drawn
+_SKETCH = (72, 14)  # characters, at most
 _RIVAL = 0.45  # a second group with this share of the first one's line is another signature
+_RIVAL_AMONG_PRINT = 0.2  # where the longest may well be a note
+_MOST_PIECES = 12
+_WIDEST_GAP = 2  # between the parts of a signature on bare paper, over their size
 
 
 @dataclass(frozen=True)
@@ -32,10 +49,51 @@ class Ink:
     line_length: float
 
 
+@dataclass(frozen=True)
+class Writing:
+    """The handwriting on one page."""
+
+    pieces: list[Ink]  # that stand apart, the longest first
+    joined: Ink | None  # the longest with its neighbours, where they could be the words of one signature
+    has_print: bool
+
+    @property
+    def readings(self) -> list[Ink]:
+        """What the signature may be, the likeliest first. On bare paper, it is all that is there."""
+        if self.has_print:
+            return [*self.pieces, *filter(None, [self.joined])]
+        return [self.joined or self.pieces[0]]
+
+    @property
+    def is_parted(self) -> bool:
+        """Bare paper with several pieces holds either several signatures, or one with a wide gap."""
+        return len(self.pieces) > 1 and not self.has_print
+
+
 def drawn(ink: Ink) -> bytes:
     """A PNG, dark on white."""
     darkness = (np.pad(ink.pixels, _DRAWN_MARGIN) * (_DRAWN_INK / INK_LEVEL)).clip(max=255)
     return encode_png((255 - darkness).astype(np.uint8))
+
+
+def drawn_specimen(file: bytes) -> bytes:
+    """A PNG of its ink, or of its page where an earlier release took something that is not a signature."""
+    try:
+        return drawn(read_ink(file))
+    except NoSignatureError:
+        return encode_png(read_picture(file))
+
+
+def sketch(ink: Ink) -> str:
+    """Lines of Braille, for a terminal. Each character is two dots across and four down."""
+    scale = min(2 * _SKETCH[0] / ink.pixels.shape[1], 4 * _SKETCH[1] / ink.pixels.shape[0])
+    columns, rows = (
+        max(1, round(side * scale / dots)) for side, dots in zip(ink.pixels.shape[::-1], (2, 4), strict=True)
+    )
+    small = cv2.resize(ink.pixels, (2 * columns, 4 * rows), interpolation=cv2.INTER_AREA)
+    is_dot = (small > 0.4 * np.median(small[small > 0])).reshape(rows, 4, columns, 2)
+    codes = 0x2800 + np.einsum("rdca,da->rc", is_dot, [[1, 8], [2, 16], [4, 32], [64, 128]])
+    return "\n".join("".join(map(chr, row)) for row in codes)
 
 
 def on_paper(ink: Ink) -> Pixels:
@@ -47,19 +105,25 @@ def on_paper(ink: Ink) -> Pixels:
 
 
 def read_ink(image: ImageSource) -> Ink:
-    """The signature on the first page that has one. Raises NoSignatureError, saying what to do."""
-    return first_signed(read_pages(image))[2]
+    """The likeliest signature on the first page that has one. Raises NoSignatureError, saying what to do."""
+    return next(signed_pages(read_pages(image)))[0].readings[0]
 
 
-def first_signed(pages: Iterable[Pixels]) -> tuple[int, Pixels, Ink]:
-    """The number of the first page with a signature, that page, and its ink."""
-    advice = []
-    for number, page in enumerate(pages):
+def signed_pages(
+    pages: Iterable[Pixels], find: Callable[[Pixels], Writing] | None = None
+) -> Iterator[tuple[Writing, Pixels]]:
+    """The handwriting of each page that has any, with that page. Raises NoSignatureError where none has."""
+    advice, is_signed = [], False
+    for page in pages:
         try:
-            return number, page, find_ink(page)
+            writing = (find or find_writing)(page)
         except NoSignatureError as error:
             advice.append(error.reason_code)
-    raise NoSignatureError(quality.most_useful(advice))
+        else:
+            is_signed = True
+            yield writing, page
+    if not is_signed:
+        raise NoSignatureError(quality.most_useful(advice))
 
 
 def find_ink(picture: Pixels) -> Ink:
@@ -72,27 +136,59 @@ def find_ink(picture: Pixels) -> Ink:
 
 def find_inks(picture: Pixels) -> list[Ink]:
     """Every signature that stands apart from the others, the longest first. There is at least one."""
+    pieces = find_writing(picture).pieces
+    return [each for each in pieces if each.line_length > _RIVAL * pieces[0].line_length]
+
+
+def find_writing(picture: Pixels, *, is_wary: bool = False) -> Writing:
+    """`is_wary` is as for `sift`. Raises NoSignatureError, saying what to do."""
     darkness, paper = darkness_of_page(picture, WORKING_SIDE)
-    marks, groups, ink = survey(handwriting(without_stamps(darkness)), paper)
-    lengths = [marks.lengths[group].sum() for group in groups]
-    rivals = [group for group, length in zip(groups, lengths, strict=True) if length > _RIVAL * lengths[0]]
-    return [ink, *filter(None, (usable_ink(marks, group) for group in rivals[1:]))]
+    sifted = sift(darkness, is_wary=is_wary)
+    marks, groups, first = survey(sifted, paper)
+    least = (_RIVAL_AMONG_PRINT if sifted.has_print else _RIVAL) * marks.lengths[groups[0]].sum()
+    rivals = [group for group in groups[1:_MOST_PIECES] if marks.lengths[group].sum() > least]
+    usable = [(group, ink) for group in rivals if (ink := usable_ink(marks, group))]
+    words = [group for group, _ in usable if _could_be_one(marks, groups[0], group, sifted)]
+    is_joined = words and (sifted.has_print or len(words) == len(usable) <= 2)
+    joined = _lifted(marks, np.any([groups[0], *words], axis=0))[0] if is_joined else None
+    return Writing([first, *(ink for _, ink in usable)], joined, sifted.has_print)
 
 
-def survey(marks: Marks | None, paper: Pixels) -> tuple[Marks, list[Mask], Ink]:
+def survey(sifted: Sifted, paper: Pixels) -> tuple[Marks, list[Mask], Ink]:
     """The handwriting, its groups with the longest first, and that one's ink. Raises NoSignatureError."""
-    if not marks or not (groups := groups_of(marks)):
+    if not (marks := sifted.marks) or not (groups := _groups_on(marks, sifted)):
         raise NoSignatureError(Reason.NO_SIGNATURE)
     ink, box = _lifted(marks, groups[0])
     # Glare may have parted the signature in two.
     both = marks.box(groups[0] | groups[1]) + marks.origin * 2 if len(groups) > 1 else box
     if quality.has_glare(paper, marks.darkness, both):
         raise NoSignatureError(Reason.GLARE)
-    if fault := _fault(ink):
-        raise NoSignatureError(fault)
-    if quality.is_cut_off(ink.pixels, box, marks.darkness.shape):
-        raise NoSignatureError(Reason.CUT_OFF)
-    return marks, groups, ink
+    is_cut_off = quality.is_cut_off(ink.pixels, box, marks.darkness.shape)
+    if not (fault := _fault(ink) or (Reason.CUT_OFF if is_cut_off else None)):
+        return marks, groups, ink
+    # On a page, the longest may be a line down the margin, or a note that runs off it.
+    for number, group in enumerate(groups[1:_MOST_PIECES] if sifted.has_print else (), 1):
+        if marks.lengths[group].sum() > _RIVAL * ink.line_length and (other := usable_ink(marks, group)):
+            return marks, groups[number:], other
+    raise NoSignatureError(fault)
+
+
+def _groups_on(marks: Marks, sifted: Sifted) -> list[Mask]:
+    """On a card, signatures stand as close above one another as a signature and its underline do."""
+    groups = groups_of(marks, by_line=sifted.is_page)
+    if sifted.is_page or not sifted.has_print or not groups:
+        return groups
+    lines = groups_of(marks, by_line=True)
+    within = [marks.lengths[line].sum() for line in lines if (line & groups[0]).any()]
+    return lines if len(within) > 1 and within[1] > _RIVAL * within[0] else groups
+
+
+def _could_be_one(marks: Marks, group: Mask, other: Mask, sifted: Sifted) -> bool:
+    """They stand in one line, or one under the other, and are not far apart for their size."""
+    boxes = np.array([marks.box(group), marks.box(other)])
+    gaps, sizes = boxes[:, :2].max(axis=0) - boxes[:, 2:].min(axis=0), boxes[:, 2:] - boxes[:, :2]
+    widest = sizes[:, gaps.argmax()].max() if sifted.has_print else _WIDEST_GAP * sizes.max()
+    return bool(gaps.min() < 0.3 * sizes.min() and gaps.max() < widest)
 
 
 def usable_ink(marks: Marks, group: Mask) -> Ink | None:

@@ -96,21 +96,21 @@ class Marks:
         return darkness
 
 
-def groups_of(marks: Marks) -> list[Mask]:
-    """Which marks make each group, the longest line first."""
+def groups_of(marks: Marks, *, by_line: bool = False) -> list[Mask]:
+    """Which marks make each group, the longest line first. `by_line` keeps lines of writing apart."""
     lengths, boxes, sizes = marks.lengths.tolist(), marks.boxes.tolist(), marks.sizes.tolist()
     free = sorted(np.flatnonzero(marks.is_stroke).tolist(), key=lengths.__getitem__, reverse=True)
     groups: list[_Group] = []
     while free and len(groups) < _MOST_GROUPS:
         first = free.pop(0)
-        group, known = _Group([first], boxes[first], lengths[first], marks.pen_width), 0
+        group, known = _Group([first], boxes[first], lengths[first], marks.pen_width, by_line), 0
         while len(group.members) > known:
             known, apart = len(group.members), []
             for i in free:
                 # A word may stand well apart, but a slight or straight mark must be close.
                 share = 12 * lengths[i] / group.length if lengths[i] > 1.25 * sizes[i] else 0
                 if group.reaches(boxes[i], min(max(share, _CLOSE), 1)):
-                    group.take(_Group([i], boxes[i], lengths[i], marks.pen_width))
+                    group.take(_Group([i], boxes[i], lengths[i], marks.pen_width, by_line))
                 else:
                     apart.append(i)
             free = apart
@@ -139,15 +139,15 @@ class _Group:
     box: list[int]
     length: float
     pen_width: float
+    is_one_line: bool
 
     def reaches(self, box: list[int], share: float = 1) -> bool:
         """Whether the gap is one that a signature of this size may have in it, across and down."""
         left, top, right, bottom = self.box
         width, height = right - left, bottom - top
         across, down = max(box[0] - right, left - box[2]), max(box[1] - bottom, top - box[3])
-        return across < share * self._widest_gap(width, height) and down < share * self._widest_gap(
-            height, width
-        )
+        leading = 0.1 * min(width, height) if self.is_one_line else share * self._widest_gap(height, width)
+        return across < share * self._widest_gap(width, height) and down < leading
 
     def _widest_gap(self, along: int, across: int) -> float:
         return min(1.1 * along, 2.2 * across, max(_WIDEST_SPACE * self.pen_width, 0.4 * along))
@@ -160,6 +160,16 @@ class _Group:
         self.members += other.members
         self.box = [*map(min, self.box[:2], other.box[:2]), *map(max, self.box[2:], other.box[2:])]
         self.length += other.length
+
+
+def borders_of(picture: Pixels) -> list[Pixels]:
+    """Its outermost pixels: left, top, right and bottom."""
+    return [picture[:, 0], picture[0], picture[:, -1], picture[-1]]
+
+
+def crossings_of(is_inked: Mask) -> int:
+    """How many separate strokes a row of pixels meets."""
+    return int(np.count_nonzero(is_inked[1:] > is_inked[:-1]) + is_inked[0])
 
 
 def pieces(mask: Mask) -> Integers:

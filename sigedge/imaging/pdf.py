@@ -34,6 +34,7 @@ def count_pages(file: bytes) -> int:
 def _opened(file: bytes) -> Iterator[pdfium.PdfDocument]:
     try:
         with _ONE_AT_A_TIME, closing(pdfium.PdfDocument(file)) as document:
+            document.init_forms()  # or a signature field would not be drawn
             limits.check_pages(len(document))
             yield document
     except pdfium.PdfiumError as error:

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from sigedge.arrays import Integers, Pixels
-from sigedge.imaging.marks import INK_LEVEL, widened
+from sigedge.imaging.marks import INK_LEVEL, borders_of, crossings_of, widened
 from sigedge.imaging.tone import STEP, grey_of
 from sigedge.reasons import Reason
 
@@ -87,7 +87,11 @@ def has_glare(paper: Pixels, darkness: Pixels, box: Integers) -> bool:
     ink = cv2.resize(darkness, paper.shape[::-1], interpolation=cv2.INTER_AREA)[at_signature]
     inside = is_white[at_signature]
     fades = paper[rim].mean() > 0.6 * 255 + 0.4 * np.median(paper)  # a white box on a tint does not
-    return bool(fades and ink[inside].mean() < 0.6 * ink[~inside].mean())
+    if not fades or ink[inside].mean() >= 0.6 * ink[~inside].mean():
+        return False
+    # Sunlight whitens the paper too, and there may be less ink in it, but that ink is still dark.
+    depths = cv2.distanceTransform(is_white.view(np.uint8), cv2.DIST_C, 3)[at_signature]
+    return bool(ink[depths >= depths.max() / 2].max() < 0.35 * np.percentile(ink[~inside], 99))
 
 
 def is_cut_off(ink: Pixels, box: Integers, shape: tuple[int, ...]) -> bool:
@@ -95,8 +99,10 @@ def is_cut_off(ink: Pixels, box: Integers, shape: tuple[int, ...]) -> bool:
     (left, top, right, bottom), (height, width) = box.tolist(), shape
     across, down = ink.shape[::-1]
     rooms = [left / across, top / down, (width - right) / across, (height - bottom) / down]
-    for side, edge in enumerate([ink[:, 0], ink[0], ink[:, -1], ink[-1]]):
+    for side, edge in enumerate(borders_of(ink)):
         if rooms[side] == 0 and rooms[side - 2] > 0.8:
-            crossings = np.count_nonzero(np.diff(edge > INK_LEVEL // 2, prepend=False, append=False)) // 2
-            return bool(crossings >= (1 if side % 2 == 0 and min(rooms[1], rooms[3]) > 0.6 else 3))
+            return bool(
+                crossings_of(edge > INK_LEVEL // 2)
+                >= (1 if side % 2 == 0 and min(rooms[1], rooms[3]) > 0.6 else 3)
+            )
     return False

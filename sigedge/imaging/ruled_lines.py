@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 
 from sigedge.arrays import Floats, Integers, Mask, Pixels
-from sigedge.imaging.marks import Marks
+from sigedge.imaging.marks import FAINTEST_INK, Marks, borders_of, crossings_of
 from sigedge.imaging.tone import grain_of
 
 _ACROSS = np.arange(-14, 15, dtype=np.float32)  # the pixels looked at on either side of a line
@@ -203,6 +203,9 @@ def _spread(values: Floats) -> float:
 
 def has_rules(darkness: Pixels, marks: Marks) -> bool:
     """A quick look at the longest edges, which most signatures pass."""
+    left, top, right, bottom = (crossings_of(edge > 2 * FAINTEST_INK) for edge in borders_of(darkness))
+    if min(left, right) >= 2 or min(top, bottom) >= 2 or left + top + right + bottom >= 8:
+        return True
     extent = max(marks.pixels.shape)
     edges = straight_edges(marks.outlines + marks.holes, max(60, 0.2 * extent))
     if not len(edges):
@@ -214,7 +217,9 @@ def has_rules(darkness: Pixels, marks: Marks) -> bool:
     edges += complex(*marks.origin)
     lines = (trace(darkness, start, end) for start, end in edges[is_long][:2])
     return any(
-        _hugs_the_edge(line, darkness.shape) or (_is_smooth(line) and line.swell < 1.3 * _EVEN)
+        _hugs_the_edge(line, darkness.shape)
+        or (is_smooth(line) and line.swell < 1.3 * _EVEN)
+        or (is_ruled(line) and _to_border(line.path[[0, -1]], darkness.shape).max() < 2)
         for line in lines
         if line and len(line.path) > 0.35 * extent
     )
@@ -222,15 +227,37 @@ def has_rules(darkness: Pixels, marks: Marks) -> bool:
 
 def find_rules(darkness: Pixels, extent: int, shortest: float = 0) -> list[TracedLine]:
     """`extent` is the longer side of all that is marked on the paper, and `shortest` as for `find_lines`."""
-    lines = find_lines(darkness, shortest)
-    remnants = [line for line in lines if _hugs_the_edge(line, darkness.shape)]
-    if not (lines := [line for line in lines if _is_smooth(line)]):
+    lines, shape = find_lines(darkness, shortest), darkness.shape
+    remnants = [line for line in lines if _hugs_the_edge(line, shape)] + _ruling(lines, shape)
+    if not (lines := [line for line in lines if is_smooth(line)]):
         return remnants
-    company = _LinePairs(lines, darkness.shape, extent)
+    company = _LinePairs(lines, shape, extent)
     is_rule = company.in_a_set() | company.in_a_box() | [_stands_alone(line, extent) for line in lines]
     for _ in range(3):  # where there is some print, less is asked of the lines that fit it
         is_rule |= company.fitting(is_rule)
     return remnants + list(compress(lines, is_rule))
+
+
+def _ruling(lines: list[TracedLine], shape: tuple[int, ...]) -> list[TracedLine]:
+    """The lines of ruled paper, however bent or unevenly lit: they run side by side from edge to edge."""
+    lines = [line for line in lines if len(line.path) > 60 and is_ruled(line)]
+    if len(lines) < 2:
+        return []
+    company = _LinePairs(lines, shape, max(shape))
+    is_across = company.ends_at_border.all(axis=1)
+    is_long = is_across & (company.lengths > 0.6 * max(shape))
+    is_fellow = company.is_alike & company.is_parallel & (company.skews < 6)
+    is_ruling = is_long & (is_fellow & company.is_apart)[:, is_across].any(axis=1)
+    if not is_ruling.any():
+        return []
+    # The signature may hide a stretch of one, or the picture cut across a corner of the sheet.
+    is_part = company.ends_at_border.any(axis=1) & is_fellow[:, is_ruling].any(axis=1)
+    return list(compress(lines, is_across | is_part))
+
+
+def is_ruled(line: TracedLine) -> bool:
+    """As straight as a rule on paper that is not flat."""
+    return line.wobble < 0.8 + len(line.path) / 400 and line.bow < 0.5 + 0.025 * len(line.path)
 
 
 class _LinePairs:
@@ -291,7 +318,7 @@ def _skew(directions: Floats) -> Floats:
     return degrees
 
 
-def _is_smooth(line: TracedLine) -> bool:
+def is_smooth(line: TracedLine) -> bool:
     return line.wobble < 0.4 + len(line.path) / 700 and line.bow < 0.3 + 0.005 * len(line.path)
 
 

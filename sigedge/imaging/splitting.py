@@ -11,10 +11,11 @@ import cv2
 import numpy as np
 
 from sigedge.arrays import Floats, Integers, Mask, Pixels
-from sigedge.imaging.cleaning import handwriting, without_stamps
+from sigedge.imaging.cleaning import without_stamps
 from sigedge.imaging.ink import WORKING_SIDE, Ink, survey, usable_ink
 from sigedge.imaging.marks import Marks, groups_of
 from sigedge.imaging.page import darkness_of_page
+from sigedge.imaging.sifting import Sifted, sift
 from sigedge.imaging.tone import grey_of
 
 _MOST_GROUPS, _MOST_STAMPS = 12, 4
@@ -57,11 +58,11 @@ def find_handwriting(picture: Pixels, *, has_print: bool = True) -> list[Handwri
     Several signatures crowd a picture as print does, so where it has none they are spared the clean-up.
     """
     darkness, paper = darkness_of_page(picture, WORKING_SIDE)
-    written, unstamped = handwriting if has_print else Marks.of, without_stamps(darkness)
+    written, unstamped = sift if has_print else lambda each: Sifted(Marks.of(each)), without_stamps(darkness)
     marks, groups, _ = survey(written(unstamped), paper)
     writings = [Handwriting(marks, group) for group in groups[:_MOST_GROUPS]]
     # A rounded signature in a second pen looks much like a stamp.
-    if others := written(cv2.subtract(grey_of(darkness), unstamped)):
+    if others := written(cv2.subtract(grey_of(darkness), unstamped)).marks:
         writings += [
             Handwriting(others, group, may_be_print=True) for group in groups_of(others)[:_MOST_STAMPS]
         ]

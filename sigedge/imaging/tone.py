@@ -6,11 +6,42 @@ import numpy as np
 from sigedge.arrays import Pixels
 
 STEP = 4  # pixels of the picture to one of its paper
+_PALE = 110  # darkness
+_GRAINY = 22  # the ink over the grain
 _UNEVEN = 0.8  # the dimmest paper over the brightest
 
 
 def grey_of(picture: Pixels) -> Pixels:
     return picture if picture.ndim == 2 else cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)
+
+
+def strongest_grey(darkness: Pixels) -> Pixels:
+    """Grey darkness, unless the ink is pale and shows far better in one colour, as a gel pen's does."""
+    grey = grey_of(darkness)
+    if darkness.ndim == 2 or cv2.countNonZero(cv2.inRange(grey[::4, ::4], _PALE, 255)) > grey.size / 10_000:
+        return grey
+    layers = [grey, *cv2.split(darkness)]
+    contrasts = [ink / (grain + 4) for ink, grain in map(_ink_over_grain, layers)]
+    return layers[int(np.argmax(np.multiply(contrasts, [1.25, 1, 1, 1])))]
+
+
+def without_grain(darkness: Pixels) -> Pixels:
+    """Smoothed, where poor light or pale ink has left the grain nearly as dark as the strokes."""
+    ink, grain = _ink_over_grain(darkness)
+    if not 3 < grain < 40 or ink > _GRAINY * grain:
+        return darkness
+    smooth = cv2.GaussianBlur(darkness, (0, 0), max(darkness.size**0.5 / 400, 0.6))
+    ground = cv2.resize(cv2.medianBlur(reduced(smooth, 160), 21), smooth.shape[::-1])
+    relief = cv2.subtract(smooth, ground)
+    return cv2.subtract(relief, np.full_like(relief, np.percentile(relief[::3, ::3], 75)))
+
+
+def _ink_over_grain(darkness: Pixels) -> tuple[float, float]:
+    """How far the darkest marks stand above bare paper, and how far its grain does."""
+    sample = darkness[::4, ::4].ravel()
+    counts = np.bincount(sample).cumsum()
+    paper, grain, ink = np.searchsorted(counts, np.multiply([0.5, 0.75, 0.997], len(sample)))
+    return float(ink - paper), float(grain - paper)
 
 
 def reduced(picture: Pixels, side: int) -> Pixels:

@@ -230,7 +230,7 @@ class PeopleImport(Import):
         if enrolment.added and enrolled.grading:
             self.report.grades[enrolled.grading.grade] += 1
         for position, status in enrolment.statuses.items():
-            if status == Status.HELD:
+            if status == Status.HELD and position not in enrolment.unsure:
                 words = N_(
                     "it looks different from the other specimens, and is on hold until staff confirm it"
                 )

@@ -43,7 +43,7 @@ class Assessment:
     @property
     def score(self) -> float:
         # Learned specimens lie as the case does, so needing a turn says more against a signature.
-        alone = self.basis.score - charge(self.turn) * (2 if self.basis.is_learned else 1)
+        alone = self.basis.score - charge(self.turn) * (2 if self.basis.is_learned else 1) - self.query.charge
         return alone if self.other_score is None else together(alone, self.other_score)
 
     @property
@@ -59,7 +59,7 @@ def assess(query: Query, turn: int, case: Case) -> Assessment:
         turn,
         turning.tilt(features, case.specimens, comparison.pairing),
         outliers.basis_of(case, comparison.evidence),
-        resemblances(features, case.specimens, comparison, case.steadiness) - charge(turn),
+        resemblances(features, case.specimens, comparison, case.steadiness) - charge(turn) - query.charge,
         query,
     )
 

@@ -121,7 +121,8 @@ class Search:
             ]
         )
         steadiness = np.array([case.steadiness[0] for _, case in cases])
-        found = resemblances(features, nearest, compare(features, nearest), steadiness) - charge(turn)
+        found = resemblances(features, nearest, compare(features, nearest), steadiness)
+        found -= charge(turn) + self._query.charge
         for (person, case), resemblance in zip(cases, found.tolist(), strict=True):
             self._contenders[person, case.held, turn] = _Contender(person, case, turn, resemblance)
 

@@ -1,6 +1,7 @@
 """What enrolling needs beside `service.enrol`: its guards, the kiosk's draft, and the reading of sheets."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
@@ -8,7 +9,7 @@ from pathlib import Path
 from sqlite_utils import Database
 
 from sigedge.casebase import CaseBase
-from sigedge.cases.measuring import Offer, Offers, digest_of
+from sigedge.cases.measuring import Doubt, Offer, Offers, digest_of
 from sigedge.checks.pictures import drawn
 from sigedge.confirming import Shown, fingerprint
 from sigedge.errors import InvalidInputError, NoSignatureError, SheetError
@@ -150,9 +151,14 @@ class Draft:
 
     @property
     def disagreeing(self) -> list[int]:
-        """The numbers of the signatures that would be held."""
+        """The numbers of the signatures that would be held, though there is no doubt what was taken."""
         statuses = zip(self.offers, self.appraisal.statuses.values(), strict=True)
-        return [number for number, status in statuses if status == Status.HELD]
+        return [number for number, status in statuses if status == Status.HELD and number not in self.unsure]
+
+    @property
+    def unsure(self) -> list[int]:
+        """The numbers of those that would be held unless staff say that they are the signature."""
+        return [number for number, offer in self.offers.items() if offer.doubt]
 
     @property
     def to_retake(self) -> list[int]:
@@ -191,6 +197,17 @@ class Draft:
     def remove(self, *numbers: int) -> None:
         self._settle({number: offer for number, offer in self.offers.items() if number not in numbers})
 
+    def answer(self, number: int, is_signature: bool) -> None:
+        """Staff have looked at an unsure one. If it is not the signature, the next piece takes its place."""
+        if number not in self.unsure:
+            raise InvalidInputError(_("That signature has already been settled."))
+        others = {each: offer for each, offer in self.offers.items() if each != number}
+        if is_signature:
+            others = self.offers | {number: self.offers[number].readings[0]}
+        elif following := self.offers[number].passed_over():
+            others[next(self._numbers)] = following
+        self._settle(others)
+
     def picture(self, number: int) -> bytes:
         return drawn(self.offers[number].query.ink_at(0))
 
@@ -220,14 +237,16 @@ class Draft:
                 raise SheetError(left_out[0] if left_out else _("No area of the card is signed."))
             return offers, left_out
         try:
-            return [Offer.of(_LABEL, file)], []
+            offer = Offer.of(_LABEL, file)
         except NoSignatureError as advice:
-            if advice.reason_code != Reason.SEVERAL_SIGNATURES:
-                raise
-            try:
+            if advice.reason_code == Reason.SEVERAL_SIGNATURES:
+                with suppress(NoSignatureError):
+                    return self._in_boxes(read_sheet(page))
+            raise
+        if offer.doubt in (Doubt.SEVERAL, Doubt.PARTED):
+            with suppress(NoSignatureError, SheetError):
                 return self._in_boxes(read_sheet(page))
-            except NoSignatureError:
-                raise advice from None
+        return [offer], []
 
     def _in_boxes(self, sheet: Sheet) -> tuple[list[Offer], list[str]]:
         if sheet.person_id and not spellings.is_same(sheet.person_id, self.person_id):

@@ -14,16 +14,16 @@ from sigedge.arrays import Pixels
 from sigedge.casebase import CaseBase
 from sigedge.cases import erasing, grades
 from sigedge.cases.enrolling import set_statuses
-from sigedge.cases.measuring import Images, Offer, Offers
-from sigedge.checks.pictures import drawn
+from sigedge.cases.measuring import Ask, Images, Offer, Offers
 from sigedge.checks.printed_ids import PaperIds, ids_on
 from sigedge.checks.service import record_viewing
 from sigedge.confirming import Shown, merged_edits, require_unchanged
 from sigedge.errors import InvalidInputError, NoSignatureError, StaleError, UnknownPersonError
 from sigedge.exports import Delivery, Destination, Document, deliver
 from sigedge.forms.sheets import enrolment_sheets, read_sheet
-from sigedge.imaging.decoding import ImageSource, encode_png, read_pages, read_picture
-from sigedge.imaging.ink import find_ink
+from sigedge.imaging.decoding import ImageSource, read_pages, read_picture
+from sigedge.imaging.ink import drawn_specimen
+from sigedge.imaging.ink import sketch as sketch
 from sigedge.language import N_, _
 from sigedge.people import enrolment, erasure, export, profiles, sheet_stacks, specimens
 from sigedge.people.consent import Means, consent_of, record_consent
@@ -59,14 +59,16 @@ def enrol(
     even_if_erased: bool = False,
     shown: Shown | None = None,
     dry_run: bool = False,
+    ask: Ask | None = None,
 ) -> Enrolled:
     """Add a person, or specimens to one. Every enrolment by staff comes through here.
 
     Without `images` it only fills in a missing name and consent. A `dry_run` refuses and returns the same,
-    and changes nothing. `shown` is `enrolment.holder_shown`.
+    and changes nothing. `shown` is `enrolment.holder_shown`. Without `ask`, what may not be the signature
+    is held.
     """
     name = clean_name(name)
-    offers = None if images is None else base.measure(base.id_meant(person_id), images)
+    offers = None if images is None else base.measure(base.id_meant(person_id), images, ask)
     with base.reading() if dry_run else base.changing(by), base.reading() as db:
         person_id = base.id_meant(person_id)
         require_unchanged(shown, enrolment.holder_shown(records.find_key(db, person_id)))
@@ -108,7 +110,7 @@ def retain(
 ) -> Retention:
     """Offer a signature that was not checked on this device, such as one from last term's paper."""
     by.require(Permission.ADD_SPECIMENS)
-    query = base.read(image)
+    query = base.read(image, person_id=person_id)
     with base.changing(by):
         return base.retain(person_id, query, vouched, signed_on)
 
@@ -433,11 +435,7 @@ def specimen_picture(base: CaseBase, by: Staff, key: str, specimen: str) -> byte
     """A PNG of the ink alone, whatever kind of file was enrolled and whatever else was on the paper."""
     if specimen not in (each.key for each in view_specimens(base, by, key).specimens):
         raise InvalidInputError("this person has no such specimen")
-    page = read_picture(base.specimen_image(specimen))
-    try:
-        return drawn(find_ink(page))
-    except NoSignatureError:  # a later release may refuse what an earlier one took
-        return encode_png(page)
+    return drawn_specimen(base.specimen_image(specimen))
 
 
 def set_status(

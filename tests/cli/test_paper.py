@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from sigedge.imaging.decoding import read_grey, read_pages
-from support import scenes
+from sigedge.imaging.decoding import encode_png, read_grey, read_pages
+from sigedge.synthetic import Writer
+from support import letters, scenes
 
 
 @pytest.fixture
@@ -55,3 +56,13 @@ def test_a_stack_is_read_past_its_bad_pages(run, run_json, signings, empty_file,
 
 def test_an_id_is_not_taken_for_the_file_to_write(run):
     assert ".pdf" in run("sheets", "print", "0042", "0043", status=2).stderr
+
+
+def test_enrol_at_a_terminal_draws_what_it_took_and_asks(base, run, tmp_path, monkeypatch):
+    (file := tmp_path / "letter.png").write_bytes(encode_png(letters.under_a_flourish(Writer(3).sign(0))))
+    monkeypatch.setattr("sigedge.cli.people.can_ask", lambda: True)
+    assert "No signature" in run("enrol", "1", file, typed="n\nn\n", status=1).stderr
+    asked = run("enrol", "1", file, typed="n\ny\n").stderr
+    assert asked.count("Is this the signature") == 2
+    assert sum("\u2800" < character <= "\u28ff" for character in asked) > 100
+    assert base.verify("1", Writer(3).sign(1)).decision == "match"

@@ -34,7 +34,7 @@ RESTS_ON_NOTHING_SHOWN = """
     layouts.begin layouts.draw layouts.check cards.begin cards.take_card enrolling.read_id
     counter.slips.check counter.stacks.begin
     counter.stacks.discard counter.stacks.remove_page counter.stacks.take_page enrolling.add enrolling.begin
-    enrolling.cancel enrolling.retake enrolment_sheets.stop enrolment_sheets.take_list
+    enrolling.answer enrolling.cancel enrolling.retake enrolment_sheets.stop enrolment_sheets.take_list
     enrolment_sheets.take_scans exams.describe_own_sheet exams.find exams.read_sheets
     exams.save_draft exams.discard_draft
     exams.stop_check_in fleet.approve fleet.create fleet.join fleet.leave fleet.preview home.resume

@@ -13,6 +13,7 @@ from sigedge.people.profiles import search
 from sigedge.spreadsheets.formats import File
 from sigedge.store import log
 from sigedge.synthetic import Writer
+from support import letters, scenes
 from support.imports import ADMIN, previewed
 
 
@@ -182,3 +183,14 @@ def test_ids_that_are_nearly_the_same_are_pointed_out(base):
     with closing(PeopleImport([File(f"scans/{each}.png", b"") for each in ("42", "0042", "7")])) as work:
         [warning] = previewed(base, work).warnings
     assert str(warning) == "0042 and 42: these differ only in leading zeros or letter case"
+
+
+def test_a_whole_card_is_held_and_points_to_layouts(base, put, work):
+    rng = np.random.default_rng(0)
+    put("card.png", scenes.scanned(letters.card(map(Writer(3).sign, range(3)), rng), rng))
+    [remark] = imported(base, work()).remarks
+    assert "use a layout" in remark.words
+    [specimen] = base.specimens("1")
+    assert specimen.status == "held"
+    base.confirm("1", specimen.key)
+    assert base.verify("1", Writer(3).sign(4)).decision == "match"

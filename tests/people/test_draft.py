@@ -11,6 +11,7 @@ from sigedge.people.specimens import additions, undo_addition
 from sigedge.roles import Role, Staff
 from sigedge.store import records
 from sigedge.synthetic import Writer
+from support import letters
 from support.sheets import signed_sheet
 
 OWNER, OTHER = Writer(2), Writer(8)
@@ -130,3 +131,16 @@ def test_an_undone_hand_no_longer_matches_but_the_last_specimens_stay(base):
     assert base.verify("0042", OTHER.sign(50)).decision != "no_match"
     undo(base)
     assert base.verify("0042", OTHER.sign(50)).decision == "no_match"
+
+
+def test_staff_pick_the_signature_from_a_letter_with_other_handwriting(base):
+    draft = drafted(base, letters.under_a_flourish(OWNER.sign(0)))
+    assert (draft.unsure, draft.disagreeing) == ([1], [])
+    draft.answer(1, is_signature=False)
+    draft.answer(2, is_signature=True)
+    with pytest.raises(InvalidInputError, match="already been settled"):
+        draft.answer(2, is_signature=False)
+    for number in (1, 2):
+        draft.add(OWNER.sign(number))
+    save(base, draft)
+    assert statuses(base) == ["active"] * 3

@@ -5,6 +5,7 @@ import pytest
 from sigedge.imaging.decoding import encode_png
 from sigedge.people import service
 from sigedge.synthetic import Writer
+from support import letters
 from support.client import PASSWORD
 from support.rig import slip
 from support.sheets import signed_sheet
@@ -29,6 +30,22 @@ def test_a_person_is_enrolled_only_with_three_signatures_and_consent(base, staff
     assert base.people() == []
     assert "5 signatures are saved" in operator.confirm(f"{draft}/consent", consent="in_person").text
     assert (base.person("0042").name, actors("consent.recorded")) == ("Synthetic writer 2", ["operator1"])
+
+
+def test_the_page_shows_what_it_took_from_a_letter_and_asks(base, accounts, one_browser, tmp_path):
+    (file := tmp_path / "letter.png").write_bytes(encode_png(letters.under_a_flourish(OWNER.sign(0))))
+    one_browser.sign_in("operator1")
+    one_browser.open("/staff/enrol")
+    one_browser.type("ID", "0042\n")
+    one_browser.see("Step 2")
+    one_browser.press("Use files")
+    one_browser.upload("Pictures", file)
+    one_browser.press("Send")
+    one_browser.see("Is this the signature")
+    one_browser.audit("enrol-asking")
+    one_browser.press("No")
+    one_browser.press("Yes")
+    one_browser.see("Ask them to sign again.")
 
 
 def test_each_tabs_consent_page_saves_what_it_showed(base, staff):

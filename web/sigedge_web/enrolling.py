@@ -94,6 +94,12 @@ def routes() -> Blueprint:
         _draft(token).remove(number)
         return _to_signatures(token)
 
+    @enrolling.post("/<token>/signatures/<int:number>/<any(yes, no):answer>")
+    def answer(token: str, number: int, answer: str) -> ResponseReturnValue:
+        with problems.shown():
+            _draft(token).answer(number, answer == "yes")
+        return _to_signatures(token)
+
     @enrolling.post("/<token>/sheet")
     def sheet(token: str) -> ResponseReturnValue:
         names = {_draft(token).person_id: _draft(token).name}

@@ -1,0 +1,262 @@
+"""Sift the handwriting out of all that is on a page.
+
+Clean-up's rules know geometry and colour, and the pen filter knows what handwriting looks like. A plain
+signature needs neither. On anything else the filter looks at the whole, and then closely at each find.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import TypeAlias
+
+import cv2
+import numpy as np
+
+from sigedge.arrays import Floats, Integers, Mask, Pixels
+from sigedge.imaging import cleaning, emblems
+from sigedge.imaging.marks import INK_LEVEL, Marks, pieces, widened
+from sigedge.imaging.pen_filter import pen_odds
+from sigedge.imaging.printed_text import find_printed_text
+from sigedge.imaging.ruled_lines import TracedLine, find_lines, is_smooth, points_of
+from sigedge.imaging.tone import strongest_grey, without_grain
+
+Place: TypeAlias = tuple[slice, slice]
+
+_PAGE = 220  # strokes; with more, clean-up is kept for the parts that hold handwriting
+_FAR_SIDE, _NEAR_SIDE = 340, 1000  # pixels along all that is marked, in the looks at the whole
+_CLOSE_SIDE = 250  # pixels along a find, in the close look
+_MOST_ZOOM = 2.0
+_MOST_FINDS = 6
+_SLIGHTEST = 0.1  # of the largest find
+_LEAST_CELLS, _SURROUNDINGS = 20, 24  # in cells of the look at the whole
+_INKED = 0.2  # of the level of full ink
+_LIKELY, _SURELY_NOT = 0.8, -2  # log odds
+_SPECKLED = 100  # marks
+_LEANINGS = (-0.7, 0.9, 3)  # log odds, for the pixels of a mark of which little, some or most is handwriting
+_CRUMB = -0.2
+_FEW, _LETTERING = 5, 15  # strokes
+_AGAINST_AN_EMBLEM = 5
+_AGAINST_A_ROW = 2.5  # log odds, for marks that line up as print does
+_TRUST_IN_WHOLE = 0.35
+_DENSE = 11  # line, over the longer side
+_STRAY = 0.05  # so much of a plain signature may be taken for something else
+
+
+@dataclass(frozen=True)
+class Sifted:
+    marks: Marks | None = None  # the handwriting, if there is any
+    has_print: bool = False  # whether anything but rules was taken out
+    is_page: bool = False  # where notes may stand close above or below the signature
+
+
+@dataclass(frozen=True)
+class _Find:
+    place: Place
+    level: float  # the darkness of the pen
+    size: float  # pixels along the handwriting
+    odds: Floats  # from the look at the whole, which saw more of the surroundings
+
+
+def sift(darkness: Pixels, *, is_wary: bool = False) -> Sifted:
+    """`is_wary` has the filter look even at what seems to be a plain signature."""
+    marks = Marks.of(grey := cleaning.without_dark_edges(strongest_grey(darkness)))
+    if (not marks or len(marks.outlines) > _SPECKLED) and (smooth := without_grain(grey)) is not grey:
+        darkness, marks = smooth, Marks.of(grey := smooth)
+    if not marks:
+        return Sifted()
+    if marks.is_stroke.sum() > _PAGE:
+        return _sifted_page(darkness, marks)
+    if (unstamped := cleaning.without_stamps(darkness, grey)) is grey:
+        return _sifted_in_grey(marks, is_wary=is_wary)
+    if not (left := Marks.of(unstamped)):
+        return Sifted()
+    sifted = _sifted_in_grey(left, is_wary=is_wary)
+    had_letters = marks.is_stroke.sum() - left.is_stroke.sum() > _LETTERING
+    return replace(sifted, has_print=True) if had_letters else sifted
+
+
+def _sifted_in_grey(marks: Marks, *, is_wary: bool) -> Sifted:
+    seems_plain = (is_plain := cleaning.is_plain(marks)) and not _may_hold_more(marks)
+    if seems_plain and not is_wary:
+        return Sifted(marks)
+    unruled = marks if is_plain else cleaning.unruled(marks)
+    return _sifted_slip(unruled, seems_plain=seems_plain) if unruled else Sifted()
+
+
+def pen_share(pixels: Pixels) -> float:
+    """How much of a signature's ink the filter takes for handwriting, from 0 to 1."""
+    return float(np.average(_chances(_odds_alone(pixels)), weights=pixels))
+
+
+def _odds_alone(pixels: Pixels) -> Floats:
+    size = _size_of(*pixels.shape)
+    margin = round(0.03 * size) + 1
+    padded = np.pad(pixels, margin)
+    odds = pen_odds(padded, 1.15 * INK_LEVEL, min(_CLOSE_SIDE / size, _MOST_ZOOM))
+    return cv2.resize(odds, padded.shape[::-1])[margin:-margin, margin:-margin]
+
+
+def _is_sparse(marks: Marks) -> bool:
+    """A few long strokes are no print, though the filter may take a great loop for the rim of a stamp."""
+    return bool(marks.is_stroke.sum() <= _FEW and not _is_dense(marks))
+
+
+def _is_dense(marks: Marks) -> bool:
+    return bool(marks.lengths.sum() > _DENSE * max(marks.pixels.shape))
+
+
+def _may_hold_more(marks: Marks) -> bool:
+    """Many small marks and loops, or some whose edges line up, as in letters, stamps and codes."""
+    small = marks.boxes[(marks.sizes > 1.5 * marks.pen_width) & (marks.sizes < 0.3 * max(marks.pixels.shape))]
+    if len(small) > 16 or (len(small) > 9 and len(small) + len(marks.holes) > 30) or _is_dense(marks):
+        return True
+    return len(small) > _FEW and bool((abs(small[:, None] - small) <= 1).sum(axis=1).max() > _FEW)
+
+
+def _sifted_slip(marks: Marks, *, seems_plain: bool) -> Sifted:
+    """The filter has doubts about neat hands and felt pens, so little is taken out on its word alone."""
+    cleaned, nearly_all = marks if seems_plain else cleaning.without_text(marks), 0.8 * marks.lengths.sum()
+    if not cleaned or cleaned.lengths.sum() < nearly_all:
+        return Sifted(_written_on(_unstamped(marks)), has_print=True)
+    if _is_sparse(marks):
+        return Sifted(cleaned)
+    odds = _odds_alone(cleaned.pixels)
+    not_written = np.average(odds < _SURELY_NOT, weights=cleaned.pixels)
+    if not_written < _STRAY:
+        return Sifted(cleaned)
+    written = (
+        _written_on(_unstamped(marks)) if np.average(odds > 0, weights=cleaned.pixels) > _STRAY / 3 else None
+    )
+    left = written.lengths.sum() if written else 0
+    if left < (1 - 3 * not_written) * marks.lengths.sum() - 0.2 * nearly_all or (seems_plain and not written):
+        return Sifted(cleaned)
+    return Sifted(written, has_print=left < nearly_all)
+
+
+def _unstamped(marks: Marks) -> Marks:
+    """A round stamp would hide from the filter a signature that lies mostly within it."""
+    level = _level_of(marks.darkness, marks.darkness > marks.darkness.max() // 3)
+    rings = emblems.find_rings(marks.darkness, level)
+    return (Marks.of(emblems.without_stamp(marks.darkness, rings, level)) if rings else None) or marks
+
+
+def _sifted_page(darkness: Pixels, marks: Marks) -> Sifted:
+    def cleaned(place: Place) -> Pixels:
+        return cleaning.without_pattern(cleaning.without_stamps(darkness[place], marks.darkness[place]))
+
+    return Sifted(_written_on(marks, cleaned), has_print=True, is_page=True)
+
+
+def _written_on(marks: Marks, part_at: Callable[[Place], Pixels] | None = None) -> Marks | None:
+    written = np.zeros_like(marks.darkness)
+    for find in _finds_on(marks):
+        part = part_at(find.place) if part_at else marks.darkness[find.place]
+        written[find.place] = cv2.max(written[find.place], _written_in(find, part))
+    return Marks.of(written)
+
+
+def _finds_on(marks: Marks) -> Iterator[_Find]:
+    """The largest first."""
+    (left, top), (height, width) = marks.origin, marks.pixels.shape
+    marked = marks.darkness[top : top + height, left : left + width]
+    level = _level_of(marked[::2, ::2], marks.pixels[::2, ::2] > 0)
+    near, odds = _odds_overall(marked, level)
+    cells = cv2.resize(marked, odds.shape[::-1], interpolation=cv2.INTER_AREA)
+    written = (cells > 0.6 * _INKED * level) & (odds > -0.7)
+    reach = max(odds.shape) // 60 + 6
+    labels = pieces(cv2.dilate(written.view(np.uint8), np.ones((reach // 3, reach), np.uint8))) * written
+    amounts = np.bincount(labels.ravel(), ((odds - 0.2).clip(0, 2) / 2 * written).ravel())
+    scale, seen = height / len(odds), np.zeros_like(written)
+    for label in np.argsort(-amounts)[:_MOST_FINDS]:
+        if amounts[label] < max(_LEAST_CELLS, _SLIGHTEST * amounts.max()):
+            return
+        if seen[own := labels == label].all():
+            continue
+        x, y, across, down = cv2.boundingRect(own.view(np.uint8))
+        size = _size_of(across, down)
+        wide, high = _SURROUNDINGS + size * np.array([0.3, 0.1] if across > down else [0.1, 0.3])
+        box = np.array([x - wide, y - high, x + across + wide, y + down + high]).clip(min=0)
+        seen[_place(box)] = True
+        is_own = cv2.resize(own[_place(box)].view(np.uint8), marked[_place(box * scale)].shape[::-1])
+        pen = _level_of(marked[_place(box * scale)], is_own.view(bool), 92)
+        yield _Find(_place(box * scale + (left, top) * 2), pen, size * scale, near[_place(box)])
+
+
+def _odds_overall(marked: Pixels, level: float) -> tuple[Floats, Floats]:
+    """From near, and from near or far: a signature may fill the picture or a tenth of it."""
+    side = max(marked.shape)
+    far = pen_odds(marked, level, min(_FAR_SIDE / max(side, 0.8 * _size_of(*marked.shape)), _MOST_ZOOM))
+    if side < 1.5 * _FAR_SIDE:
+        return far, far
+    near = pen_odds(marked, level, min(_NEAR_SIDE / side, 0.75))
+    return near, np.maximum(near, cv2.resize(far, near.shape[::-1]) - 1)
+
+
+def _written_in(find: _Find, darkness: Pixels) -> Pixels:
+    """A mark that is mostly one thing is taken to be so throughout."""
+    darkness, odds = _weighed(find, darkness)
+    inked = darkness > _INKED * find.level
+    labels = pieces(inked)
+    leanings = np.interp(_means(labels, _chances(odds)), [0.1, 0.4, 0.8], _LEANINGS)
+    written = inked & (odds + leanings[labels] > 0)
+    parts = pieces(written)
+    areas = np.bincount(parts.ravel())
+    is_crumb = (areas < 0.03 * areas[1:].sum()) & (_means(parts, odds.clip(-4, 4)) < _CRUMB)
+    written &= ~is_crumb[parts]
+    if not written.any() or np.percentile(odds[written], 75) < _LIKELY:
+        return np.zeros_like(darkness)
+    return darkness * (written | (widened(written, 2) & ~widened(inked & ~written, 1)))
+
+
+def _weighed(find: _Find, darkness: Pixels) -> tuple[Pixels, Floats]:
+    """Without its rules and rings; and the filter's odds, less where marks are too exact for a hand."""
+    is_emblem = emblems.within_symmetric_marks(darkness > 2 * _INKED * find.level, max(0.2 * find.size, 30))
+    odds = _close_odds(find, darkness)
+    lines = filter(is_smooth, find_lines(darkness, 0.2 * find.size))
+    rules = [line for line in lines if len(line.path) > 0.35 * find.size and _is_printed(line, odds)]
+    darkness = cleaning.without_rules(darkness, rules)
+    if rings := emblems.find_rings(darkness, find.level):
+        darkness = emblems.without_stamp(darkness, rings, find.level)
+        odds = _close_odds(find, darkness)
+    if (marks := Marks.of(darkness)) and (rows := [row.chosen for row in find_printed_text(marks)]):
+        in_rows = pieces((marks.without(np.any(rows, axis=0)) < darkness) & (darkness > _INKED * find.level))
+        odds[(in_rows > 0) & (_means(in_rows, odds) < 2 * _LIKELY)[in_rows]] -= _AGAINST_A_ROW
+    odds[is_emblem] -= _AGAINST_AN_EMBLEM
+    return darkness, odds
+
+
+def _close_odds(find: _Find, darkness: Pixels) -> Floats:
+    overall = 2 * len(find.odds) / len(darkness)
+    close = pen_odds(darkness, find.level, min(_CLOSE_SIDE / find.size, 1.8 * overall, _MOST_ZOOM))
+    trust = _TRUST_IN_WHOLE if find.size * overall < 1.5 * _CLOSE_SIDE else 0
+    close += trust * (cv2.resize(find.odds, close.shape[::-1]) - close)
+    return cv2.resize(close, darkness.shape[::-1])
+
+
+def _is_printed(line: TracedLine, odds: Floats) -> bool:
+    """Near a signature the filter doubts, so the stretches that it is sure of decide."""
+    x, y = points_of(line.path).clip(0, np.subtract(odds.shape[::-1], 1)).T
+    return bool(np.percentile(odds[y, x], 30) < -1)
+
+
+def _means(labels: Integers, values: Floats) -> Floats:
+    """For each piece."""
+    own = labels[inside := labels > 0]
+    return np.bincount(own, values[inside], 1) / np.maximum(np.bincount(own, minlength=1), 1)
+
+
+def _chances(odds: Floats) -> Floats:
+    return np.asarray(0.5 + 0.5 * np.tanh(odds / 2))
+
+
+def _level_of(darkness: Pixels, inked: Mask, percentile: float = 85) -> float:
+    return max(float(np.percentile(darkness[inked], percentile)), 16) if inked.any() else 255
+
+
+def _size_of(width: float, height: float) -> float:
+    """A round signature counts as larger than a long one of the same width."""
+    return float(max(width, height, 1.7 * (width * height) ** 0.5))
+
+
+def _place(box: Floats) -> Place:
+    left, top, right, bottom = box.astype(int).tolist()
+    return np.s_[top : bottom + 1, left : right + 1]
