@@ -130,6 +130,42 @@ def conditions(data: Path, people: int) -> Figures:
             yield from rates(scene.__name__, results)
 
 
+def letters(data: Path, people: int) -> Figures:
+    """Three of each signer's letters are enrolled, and up to five more are checked."""
+    folder, signed, unsigned = data / "extra/letters", defaultdict(list), []
+    for label in json.loads((folder / "labels.json").read_text()):
+        if label["box"] is None:
+            unsigned.append(folder / label["page"])
+        else:
+            left, top, width, height = label["box"]
+            page = read_grey(folder / label["page"])
+            cut = page[max(top - 6, 0) : top + height + 6, max(left - 6, 0) : left + width + 6].copy()
+            signed[str(label["signer"])].append({"cut": cut, "page": folder / label["page"]})
+    for given, checked in (("cut", "cut"), ("cut", "page"), ("page", "page")):
+        with enrolled([], 0) as base:
+            for signer, own in signed.items():
+                with suppress(sigedge.NoSignatureError):
+                    base.enrol(signer, [each[given] for each in own[:3]])
+            results = [
+                (signer, base.identify(each[checked])) for signer in signed for each in signed[signer][3:8]
+            ]
+            yield from rates(route := f"{given}_{checked}", results)
+            named = [
+                (signer, found.candidates[0].person_id)
+                for signer, found in results
+                if found.decision == "match"
+            ]
+            yield f"{route}.named_wrong", sum(signer != taken for signer, taken in named)
+            yield (
+                f"{route}.refused",
+                100 * np.mean([found.decision in ("no_match", "retry") for _, found in results]),
+            )
+            if given == "page":
+                decisions = [str(base.identify(page).decision) for page in unsigned]
+                yield "unsigned.match", decisions.count("match")
+                yield "unsigned.retry", 100 * decisions.count("retry") / len(decisions)
+
+
 def gate(data: Path, people: int) -> Figures:
     """How many of all the clean signatures are turned away."""
     paths, usable = sorted(set(data.glob("*/*/*/*.*")) - set(data.glob("extra/**/*"))), 0
@@ -141,4 +177,4 @@ def gate(data: Path, people: int) -> Figures:
     yield "refused", len(paths) - usable
 
 
-SUITES: dict[str, Suite] = {suite.__name__: suite for suite in (sheets, cheques, conditions, gate)}
+SUITES: dict[str, Suite] = {suite.__name__: suite for suite in (sheets, cheques, conditions, letters, gate)}
