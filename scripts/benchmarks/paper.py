@@ -138,7 +138,7 @@ def letters(data: Path, people: int) -> Figures:
             unsigned.append(folder / label["page"])
         else:
             left, top, width, height = label["box"]
-            page = read_grey(folder / label["page"])
+            page = np.asarray(Image.open(folder / label["page"]).convert("L"))  # a fax keeps its own pixels
             cut = page[max(top - 6, 0) : top + height + 6, max(left - 6, 0) : left + width + 6].copy()
             signed[str(label["signer"])].append({"cut": cut, "page": folder / label["page"]})
     for given, checked in (("cut", "cut"), ("cut", "page"), ("page", "page")):

@@ -23,7 +23,7 @@ from sigedge.store.settings import STRICTNESS
 
 
 @dataclass(frozen=True)
-class _Look:
+class _Tried:
     query: Query
     person_id: str | None = None
     assessment: Assessment | None = None  # None where there is no specimen
@@ -51,7 +51,7 @@ def pick(recall: Recall, pages: list[Writing], person_id: str | None) -> Query:
     return best.query
 
 
-def _best_on(page: Writing, recall: Recall, person_id: str | None) -> _Look:
+def _best_on(page: Writing, recall: Recall, person_id: str | None) -> _Tried:
     looks = [_look(query, recall, person_id) for query in charged_queries(page.readings)]
     best = max(looks, key=lambda look: look.resemblance)
     # Several tries at one signature count as their mean, or an imitator could fill the page with them.
@@ -65,14 +65,14 @@ def _best_on(page: Writing, recall: Recall, person_id: str | None) -> _Look:
     return best
 
 
-def _look(query: Query, recall: Recall, person_id: str | None) -> _Look:
+def _look(query: Query, recall: Recall, person_id: str | None) -> _Tried:
     if person_id:
-        return _Look(
+        return _Tried(
             query, person_id, checking.assess_person(recall.db, person_id, query, STRICTNESS.of(recall.db))
         )
     if not (ranking := Search(query, recall).quick()):
-        return _Look(query)
-    return _Look(query, records.person(recall.db, next(iter(ranking.scores))).person_id, ranking.leader)
+        return _Tried(query)
+    return _Tried(query, records.person(recall.db, next(iter(ranking.scores))).person_id, ranking.leader)
 
 
 def _matches(recall: Recall, query: Query, person_id: str | None) -> bool:

@@ -84,15 +84,20 @@ class Marks:
         boxes = self.boxes[chosen]
         return np.concatenate([boxes[:, :2].min(axis=0), boxes[:, 2:].max(axis=0)])
 
-    def without(self, unwanted: Mask) -> Pixels:
-        """The paper's darkness with these marks, and their soft edges, taken out."""
+    def labels(self) -> Integers:
+        """For each of `pixels`, its mark's number from 1, or 0."""
         labels = pieces(self.pixels > INK_LEVEL // 4)
         x, y = np.array([outline[0, 0] for outline in self.outlines]).T
-        is_unwanted = np.zeros(len(self.outlines) + 1, bool)
-        is_unwanted[labels[y, x][unwanted]] = True
+        numbers = np.zeros(len(self.outlines) + 1, np.int32)
+        numbers[labels[y, x]] = np.arange(1, len(numbers))
+        return numbers.take(labels)
+
+    def without(self, unwanted: Mask) -> Pixels:
+        """The paper's darkness with these marks, and their soft edges, taken out."""
+        labels, is_unwanted = self.labels(), np.append(False, unwanted)
         (left, top), (height, width) = self.origin, labels.shape
         darkness = self.darkness.copy()
-        darkness[top : top + height, left : left + width][widened(is_unwanted[labels], 2)] = 0
+        darkness[top : top + height, left : left + width][widened(is_unwanted.take(labels), 2)] = 0
         return darkness
 
 

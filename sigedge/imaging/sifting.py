@@ -13,7 +13,7 @@ import numpy as np
 
 from sigedge.arrays import Floats, Integers, Mask, Pixels
 from sigedge.imaging import cleaning, emblems
-from sigedge.imaging.marks import INK_LEVEL, Marks, pieces, widened
+from sigedge.imaging.marks import INK_LEVEL, Marks, borders_of, pieces, widened
 from sigedge.imaging.pen_filter import pen_odds
 from sigedge.imaging.printed_text import find_printed_text
 from sigedge.imaging.ruled_lines import TracedLine, find_lines, is_smooth, points_of
@@ -28,6 +28,7 @@ _MOST_ZOOM = 2.0
 _MOST_FINDS = 6
 _SLIGHTEST = 0.1  # of the largest find
 _LEAST_CELLS, _SURROUNDINGS = 20, 24  # in cells of the look at the whole
+_FULL_INK = 200
 _INKED = 0.2  # of the level of full ink
 _LIKELY, _SURELY_NOT = 0.8, -2  # log odds
 _SPECKLED = 100  # marks
@@ -50,10 +51,29 @@ class Sifted:
 
 @dataclass(frozen=True)
 class _Find:
-    place: Place
+    box: Floats  # in cells of `overall`
     level: float  # the darkness of the pen
     size: float  # pixels along the handwriting
-    odds: Floats  # from the look at the whole, which saw more of the surroundings
+    overall: Floats  # the odds from the look at the whole, which saw more of the surroundings
+    scale: float  # pixels to a cell
+    origin: tuple[int, int]  # of the first cell, on the paper
+
+    @property
+    def place(self) -> Place:
+        return _place(self.box * self.scale + self.origin * 2)
+
+    @property
+    def odds(self) -> Floats:
+        return self.overall[_place(self.box)]
+
+    def followed(self, written: Pixels) -> "_Find | None":
+        """With more room on the sides that its handwriting runs out of. None where there is no such side."""
+        steps = np.array([-1, -1, 1, 1]) * [edge.max() > self.level / 2 for edge in borders_of(written)]
+        box = _within(self.box + steps * (0.5 * self.size / self.scale + _SURROUNDINGS), self.overall)
+        if abs(box - self.box).max() < _SURROUNDINGS / 4:
+            return None
+        size = _size_of(*cv2.boundingRect(written)[2:])
+        return replace(self, box=box, size=max(size, self.size))
 
 
 def sift(darkness: Pixels, *, is_wary: bool = False) -> Sifted:
@@ -115,21 +135,28 @@ def _may_hold_more(marks: Marks) -> bool:
 def _sifted_slip(marks: Marks, *, seems_plain: bool) -> Sifted:
     """The filter has doubts about neat hands and felt pens, so little is taken out on its word alone."""
     cleaned, nearly_all = marks if seems_plain else cleaning.without_text(marks), 0.8 * marks.lengths.sum()
-    if not cleaned or cleaned.lengths.sum() < nearly_all:
+    has_text = not cleaned or bool(cleaned.lengths.sum() < nearly_all)
+    if not cleaned or (has_text and not _stands_clear(cleaned, marks)):
         return Sifted(_written_on(_unstamped(marks)), has_print=True)
-    if _is_sparse(marks):
+    if _is_sparse(marks) and not has_text:
         return Sifted(cleaned)
     odds = _odds_alone(cleaned.pixels)
     not_written = np.average(odds < _SURELY_NOT, weights=cleaned.pixels)
     if not_written < _STRAY:
-        return Sifted(cleaned)
-    written = (
-        _written_on(_unstamped(marks)) if np.average(odds > 0, weights=cleaned.pixels) > _STRAY / 3 else None
-    )
+        return Sifted(cleaned, has_text)
+    may_be_signed = has_text or np.average(odds > 0, weights=cleaned.pixels) > _STRAY / 3
+    written = _written_on(_unstamped(marks)) if may_be_signed else None
     left = written.lengths.sum() if written else 0
-    if left < (1 - 3 * not_written) * marks.lengths.sum() - 0.2 * nearly_all or (seems_plain and not written):
-        return Sifted(cleaned)
-    return Sifted(written, has_print=left < nearly_all)
+    # Far more has gone than the filter was sure of.
+    if left < (0.84 - 3 * not_written) * cleaned.lengths.sum() or (seems_plain and not written):
+        return Sifted(cleaned, has_text)
+    return Sifted(written, has_print=bool(left < nearly_all))
+
+
+def _stands_clear(cleaned: Marks, marks: Marks) -> bool:
+    """No print was taken out from among what is left, so none was missed there either."""
+    place = _place(np.add(cleaned.box(cleaned.lengths >= 0), cleaned.origin * 2))
+    return bool(cleaned.darkness[place].sum() > 0.99 * marks.darkness[place].sum())
 
 
 def _unstamped(marks: Marks) -> Marks:
@@ -147,10 +174,15 @@ def _sifted_page(darkness: Pixels, marks: Marks) -> Sifted:
 
 
 def _written_on(marks: Marks, part_at: Callable[[Place], Pixels] | None = None) -> Marks | None:
-    written = np.zeros_like(marks.darkness)
+    written, part_at = np.zeros_like(marks.darkness), part_at or marks.darkness.__getitem__
     for find in _finds_on(marks):
-        part = part_at(find.place) if part_at else marks.darkness[find.place]
-        written[find.place] = cv2.max(written[find.place], _written_in(find, part))
+        own = _written_in(find, part_at(find.place))
+        if wider := find.followed(own):
+            find, own = wider, _written_in(wider, part_at(wider.place))
+        # A pale signature must not be lost beside a note in black.
+        if own.any():
+            own = cv2.convertScaleAbs(own, alpha=_FULL_INK / _level_of(own, own > _INKED * find.level))
+        written[find.place] = cv2.max(written[find.place], own)
     return Marks.of(written)
 
 
@@ -174,11 +206,11 @@ def _finds_on(marks: Marks) -> Iterator[_Find]:
         x, y, across, down = cv2.boundingRect(own.view(np.uint8))
         size = _size_of(across, down)
         wide, high = _SURROUNDINGS + size * np.array([0.3, 0.1] if across > down else [0.1, 0.3])
-        box = np.array([x - wide, y - high, x + across + wide, y + down + high]).clip(min=0)
+        box = _within(np.array([x - wide, y - high, x + across + wide, y + down + high]), near)
         seen[_place(box)] = True
         is_own = cv2.resize(own[_place(box)].view(np.uint8), marked[_place(box * scale)].shape[::-1])
         pen = _level_of(marked[_place(box * scale)], is_own.view(bool), 92)
-        yield _Find(_place(box * scale + (left, top) * 2), pen, size * scale, near[_place(box)])
+        yield _Find(box, pen, size * scale, near, scale, marks.origin)
 
 
 def _odds_overall(marked: Pixels, level: float) -> tuple[Floats, Floats]:
@@ -217,11 +249,20 @@ def _weighed(find: _Find, darkness: Pixels) -> tuple[Pixels, Floats]:
     if rings := emblems.find_rings(darkness, find.level):
         darkness = emblems.without_stamp(darkness, rings, find.level)
         odds = _close_odds(find, darkness)
-    if (marks := Marks.of(darkness)) and (rows := [row.chosen for row in find_printed_text(marks)]):
-        in_rows = pieces((marks.without(np.any(rows, axis=0)) < darkness) & (darkness > _INKED * find.level))
-        odds[(in_rows > 0) & (_means(in_rows, odds) < 2 * _LIKELY)[in_rows]] -= _AGAINST_A_ROW
+    if marks := Marks.of(darkness):
+        _lower_in_rows(odds, marks)
     odds[is_emblem] -= _AGAINST_AN_EMBLEM
     return darkness, odds
+
+
+def _lower_in_rows(odds: Floats, marks: Marks) -> None:
+    """Beside a stroke, the filter takes a letter for handwriting. The rest of its row says otherwise."""
+    if not (rows := [row.chosen for row in find_printed_text(marks)]):
+        return
+    labels, (left, top) = marks.labels(), marks.origin
+    odds = odds[top : top + labels.shape[0], left : left + labels.shape[1]]
+    is_letter = np.append(False, np.any(rows, axis=0)) & (_means(labels, odds) < 2 * _LIKELY)
+    odds[widened(is_letter.take(labels), 1)] -= _AGAINST_A_ROW
 
 
 def _close_odds(find: _Find, darkness: Pixels) -> Floats:
@@ -255,6 +296,10 @@ def _level_of(darkness: Pixels, inked: Mask, percentile: float = 85) -> float:
 def _size_of(width: float, height: float) -> float:
     """A round signature counts as larger than a long one of the same width."""
     return float(max(width, height, 1.7 * (width * height) ** 0.5))
+
+
+def _within(box: Floats, cells: Floats) -> Floats:
+    return np.clip(box, 0, cells.shape[::-1] * 2)
 
 
 def _place(box: Floats) -> Place:

@@ -6,7 +6,7 @@ import numpy as np
 from sigedge.arrays import Pixels
 
 STEP = 4  # pixels of the picture to one of its paper
-_PALE = 110  # darkness
+_PALE, _BLACK = 110, 190  # darkness
 _GRAINY = 22  # the ink over the grain
 _UNEVEN = 0.8  # the dimmest paper over the brightest
 
@@ -28,7 +28,7 @@ def strongest_grey(darkness: Pixels) -> Pixels:
 def without_grain(darkness: Pixels) -> Pixels:
     """Smoothed, where poor light or pale ink has left the grain nearly as dark as the strokes."""
     ink, grain = _ink_over_grain(darkness)
-    if not 3 < grain < 40 or ink > _GRAINY * grain:
+    if not 3 < grain < 40 or ink > min(_GRAINY * grain, _BLACK):
         return darkness
     smooth = cv2.GaussianBlur(darkness, (0, 0), max(darkness.size**0.5 / 400, 0.6))
     ground = cv2.resize(cv2.medianBlur(reduced(smooth, 160), 21), smooth.shape[::-1])

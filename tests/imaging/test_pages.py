@@ -150,9 +150,9 @@ def test_a_check_tries_each_piece_and_pays_for_the_looks(enrolled):
 
 
 def test_several_tries_on_one_page_score_less_than_the_best_alone(enrolled):
-    tries, rng = [SIGNER.imitate(0), SIGNATURE, SIGNER.imitate(1)], np.random.default_rng(0)
-    best = enrolled.verify("1", scan(letters.card([SIGNATURE], rng)))
-    assert enrolled.verify("1", scan(letters.card(tries, rng))).score < best.score - np.log(3)
+    tries, rng = [SIGNER.sign(3), SIGNATURE, SIGNER.sign(6)], np.random.default_rng(0)
+    best = max(enrolled.verify("1", scan(letters.card([each], rng))).score for each in tries)
+    assert enrolled.verify("1", scan(letters.card(tries, rng))).score < best - np.log(3)
 
 
 @pytest.mark.parametrize("order", [1, -1], ids=["stranger last", "stranger first"])
