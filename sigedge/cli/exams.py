@@ -224,7 +224,7 @@ def take_back(sitting: str, person_id: str, reason: str, yes: bool) -> None:
 @sitting_argument
 @json_option
 def register(sitting: str, as_json: bool) -> None:
-    """Show who is present, flagged, rejected and absent."""
+    """Show who is present, flagged, unclear, rejected and absent."""
     from sigedge.exams import service, wording
 
     with open_base() as base:

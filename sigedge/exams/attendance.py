@@ -51,7 +51,7 @@ class AttendanceEntry:
     check: Check | None
     minutes_late: int | None
     settles: list[str]
-    reason: str | None  # of a correction, or why a row on paper could not be checked
+    reason: str | None  # of a correction, or why a row on paper is unclear
     after_closing: bool
     actor: str
     time: datetime
@@ -70,6 +70,12 @@ class AttendanceEntry:
     def is_checked(self) -> bool:
         """It has a check, which has not been set aside."""
         return self.check is not None and self.ruling != Ruling.TRY_AGAIN
+
+    @property
+    def is_unclear(self) -> bool:
+        """What is written in the row may be no signature, or a neighbour's."""
+        is_vouched_for = self.check is not None and self.check.is_accepted
+        return self.kind == EntryKind.PAPER and self.reason is not None and not is_vouched_for
 
     def as_at(self, closing: Closing) -> "AttendanceEntry":
         rulings = [each for each in self.rulings if closing.saw(each.rank, each.device)]
@@ -155,6 +161,7 @@ def _entry(
 class Attendance(StrEnum):
     PRESENT = "present"
     FLAGGED = "flagged"  # present, with a doubt
+    UNCLEAR = "unclear"  # their row may or may not be signed, until staff have looked at the paper
     REJECTED = "rejected"  # somebody signed, and staff found that it was not the candidate
     ABSENT = "absent"
 
@@ -222,6 +229,8 @@ class RegisterLine:
 
     @cached_property
     def attendance(self) -> Attendance:
+        if self.signings and all(entry.is_unclear for entry in self.signings):
+            return Attendance.UNCLEAR
         if self.signings:
             return Attendance.FLAGGED if self.flags else Attendance.PRESENT
         dismissed = self._settled_by(EntryKind.ABSENT) if self.candidate.withdrawn else set()

@@ -58,7 +58,8 @@ class Register:
 
     @property
     def flagged(self) -> list[RegisterLine]:
-        return [line for line in self.lines if line.attendance == Attendance.FLAGGED]
+        """With the unclear, who wait for staff too."""
+        return [line for line in self.lines if line.attendance in (Attendance.FLAGGED, Attendance.UNCLEAR)]
 
     @property
     def cases(self) -> list[RegisterLine]:

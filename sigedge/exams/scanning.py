@@ -8,6 +8,7 @@ from sigedge.arrays import Pixels
 from sigedge.casebase import CaseBase
 from sigedge.checks import service as check_service
 from sigedge.checks.findings import Finding, examine_discreetly, weighed_with
+from sigedge.checks.records import Check
 from sigedge.errors import NoSignatureError, UnreadableImageError
 from sigedge.exams import attendance, candidates, door, printing, register, sittings
 from sigedge.exams.attendance import AttendanceEntry, EntryKind
@@ -40,12 +41,12 @@ class RowReading:
     """With neither a finding nor advice, the row is unsigned."""
 
     findings: list[Finding] = field(default_factory=list)  # the last one stands
-    advice: str | None = None  # why what is written cannot be checked
+    advice: str | None = None  # why it is not clear that the row is signed
     is_marked_absent: bool = False
 
     @property
     def result(self) -> "RowResult":
-        if self.findings:
+        if self.findings and not self.advice:
             return RowResult(self.findings[-1].decision)
         if self.advice:
             return RowResult.RETRY
@@ -73,26 +74,34 @@ def read_row(
             reading.is_marked_absent = True
         elif not any(is_copy(Query(finding.ink), Query(first.ink)) for first in reading.findings):
             reading.findings.append(finding)
+    if reading.findings:
+        reading.advice = None
     if len(reading.findings) == 2:
         reading.findings = _weighed_together(base, *reading.findings)
     return reading
 
 
 def read_own_row(base: CaseBase, person_id: str, writing: RowWriting) -> RowReading:
-    """Whatever matches somebody's specimens is a signature, however it lies among the rows."""
+    """What matches the candidate's specimens is their signature, however it lies among the rows.
+
+    What is only near them, or matches somebody else's, may be a piece of a neighbour's. It is kept for review.
+    """
     if writing.written == Written.NOTHING:
         return RowReading()
     reading = read_row(base, person_id, [writing.picture], may_be_remark=False)
-    if any(each.decision == Decision.MATCH or each.resembles for each in reading.findings):
+    is_doubted = writing.written != Written.SIGNATURE
+    if any(each.decision == Decision.MATCH for each in reading.findings):
         return reading
+    if any(each.resembles for each in reading.findings):
+        return RowReading(reading.findings, _UNCLEAR if writing.written == Written.ENTANGLED else None)
     inks = [each.ink for each in reading.findings]
     # A scribble can be like a word in one view, and is seldom so in both.
     is_word = writing.written == Written.REMARK and any(means_absent(ink, plainly=True) for ink in inks)
     if writing.written == Written.ABSENCE or is_word:
         return RowReading(is_marked_absent=True)
     if any(each.score is not None and each.decision == Decision.REVIEW for each in reading.findings):
-        return reading
-    if writing.written != Written.SIGNATURE or any(map(means_absent, inks)):
+        return RowReading(reading.findings, _UNCLEAR if is_doubted else None)
+    if is_doubted or any(map(means_absent, inks)):
         return RowReading(advice=_UNCLEAR)
     return reading if inks or reading.advice else RowReading(advice=_NOT_A_SIGNATURE)
 
@@ -219,9 +228,9 @@ class AttendanceReader:
     ) -> RowResult:
         before = register.line_of(changes.db, sitting, candidate.person_id).on_paper
         checked = [entry for entry in before if entry.is_checked]
-        if not _is_clearer(reading, checked) or (before and reading.advice and not reading.findings):
+        if not _is_clearer(reading, checked) or (before and reading.advice):
             return RowResult.READ_BEFORE
-        if reading.result == RowResult.MARKED_ABSENT and before and not any(entry.check for entry in before):
+        if reading.result == RowResult.MARKED_ABSENT and before and all(entry.is_unclear for entry in before):
             attendance.add_entry(
                 changes,
                 sitting,
@@ -235,9 +244,9 @@ class AttendanceReader:
             door.set_aside(self._base, poorer, _REPLACED)
         for finding in reading.findings:
             check = check_service.record(self._base, finding, sitting.key)
-            attendance.add_entry(changes, sitting, candidate, EntryKind.PAPER, check)
+            attendance.add_entry(changes, sitting, candidate, EntryKind.PAPER, check, reason=reading.advice)
             if finding is reading.findings[-1]:
-                return RowResult(check.decision or finding.decision)
+                return reading.result if reading.advice else RowResult(check.decision or finding.decision)
             door.set_aside(self._base, check, "The second box was signed too.")
         if reading.advice:
             attendance.add_entry(changes, sitting, candidate, EntryKind.PAPER, reason=reading.advice)
@@ -247,9 +256,12 @@ class AttendanceReader:
 def _is_clearer(reading: RowReading, checked: list[AttendanceEntry]) -> bool:
     """Than all that earlier scans gave. A ruling stands, and so does a signature that is somebody else's."""
     grades = [RowResult.NO_MATCH, RowResult.REVIEW, RowResult.MATCH]
-    return all(
-        check.is_waiting
-        and not (check.resembles or check.reason_code in (Reason.REUSED, Reason.COPY))
-        and reading.result in grades[grades.index(RowResult(check.decision or "match")) + 1 :]
-        for check in filter(None, (entry.check for entry in checked))
-    )
+
+    def is_poorer(entry: AttendanceEntry, check: Check) -> bool:
+        if entry.is_unclear:
+            return reading.result in (*grades, RowResult.MARKED_ABSENT)
+        is_suspect = check.resembles or check.reason_code in (Reason.REUSED, Reason.COPY)
+        better = grades[grades.index(RowResult(check.decision or "match")) + 1 :]
+        return not is_suspect and reading.result in better
+
+    return all(entry.check.is_waiting and is_poorer(entry, entry.check) for entry in checked if entry.check)

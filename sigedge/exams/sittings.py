@@ -170,9 +170,8 @@ def _sitting(row: dict[str, Any]) -> Sitting:
 
 
 def _closing(fields: dict[str, Any]) -> Closing:
-    counts = {
-        name: fields.get(name) or 0 for name in ("present", "flagged", "rejected", "absent", "unlisted")
-    }
+    names = ("present", "flagged", "unclear", "rejected", "absent", "unlisted")
+    counts = {name: fields.get(name) or 0 for name in names}
     return Closing(
         fields["rank"], fields["actor"], datetime.fromisoformat(fields["time"]), counts, fields.get("seen")
     )

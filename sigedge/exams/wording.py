@@ -24,6 +24,7 @@ from sigedge.text import with_stops
 ATTENDANCES = {
     Attendance.PRESENT: N_("Present"),
     Attendance.FLAGGED: N_("Flagged"),
+    Attendance.UNCLEAR: N_("Unclear"),
     Attendance.REJECTED: N_("Rejected"),
     Attendance.ABSENT: N_("Absent"),
 }
@@ -56,6 +57,7 @@ ENTRY_KINDS = {
 COUNTS = {
     "present": N_("Present"),
     "flagged": N_("Present, but flagged"),
+    "unclear": N_("Unclear whether signed"),
     "rejected": N_("Rejected"),
     "absent": N_("Absent"),
     "unlisted": N_("Came, but not listed"),
@@ -66,7 +68,7 @@ _FLAGS = {
     AttendanceFlag.REJECTED: N_("Staff rejected a signature for this seat."),
     AttendanceFlag.SIGNATURE: N_("The signature needs review."),
     AttendanceFlag.NO_SPECIMENS: N_("There is no specimen to compare with."),
-    AttendanceFlag.UNREADABLE: N_("Something is written in the row, but it cannot be read."),
+    AttendanceFlag.UNREADABLE: N_("It is not clear whether this row is signed. Look at the paper."),
     AttendanceFlag.SECOND_CHECK_IN: N_("Checked in more than once."),
     AttendanceFlag.MANY_TRIES: N_("Several signatures failed first."),
     AttendanceFlag.OTHER_NAME: N_("This ID is enrolled as %(name)s."),
@@ -133,12 +135,15 @@ def page_span(page: EnteredPage) -> str:
         line.candidate.seat or line.candidate.person_id for line in (page.lines[0], page.lines[-1])
     )
     words = N_("%(first)s to %(last)s: %(signed)d of %(rows)d signed")
-    return _(words, first=first, last=last, signed=len(page.signed), rows=len(page.lines))
+    signed = sum(line.attendance != Attendance.UNCLEAR for line in page.signed)
+    return _(words, first=first, last=last, signed=signed, rows=len(page.lines))
 
 
 def deed(entry: AttendanceEntry) -> str:
     if entry.takes_back:
         return _("Page undone")
+    if entry.is_unclear:
+        return _("Unclear on paper")
     is_taken_back = entry.kind == EntryKind.ABSENT and entry.actor == THE_DEVICE
     return _("Check-in undone") if is_taken_back else _(ENTRY_KINDS[entry.kind])
 
@@ -180,6 +185,7 @@ def signed_off(closing: Closing) -> str:
 def counted(counts: dict[str, int]) -> str:
     words = _("%(present)d present, %(flagged)d flagged and %(absent)d absent", **counts)
     rarer = {
+        "unclear": _("%(unclear)d unclear", **counts),
         "rejected": _("%(rejected)d rejected", **counts),
         "unlisted": _("%(unlisted)d not on the list", **counts),
     }
@@ -191,7 +197,10 @@ def _ruled(made: RulingMade) -> str:
 
 
 def _grounds(entry: AttendanceEntry) -> str:
-    return _(entry.check.reason) if entry.check and not entry.kind.is_correction else entry.reason or ""
+    if entry.kind.is_correction:
+        return entry.reason or ""
+    advice = entry.reason or (entry.check.reason if entry.check else "")
+    return advice and _(advice)
 
 
 def enrolled_as(unready: UnreadyCandidate) -> str:

@@ -532,6 +532,11 @@ class SittingRemoved(
 
 
 def _closed(fields: Fields) -> str:
+    if fields.get("unclear"):
+        return N_(
+            "Closed the register: %(present)s present, %(absent)s absent, "
+            "%(flagged)s flagged, %(rejected)s rejected, %(unclear)s unclear"
+        )
     if fields.get("rejected"):
         return N_(
             "Closed the register: %(present)s present, %(absent)s absent, "
@@ -550,6 +555,7 @@ class SittingClosed(
     present: int
     absent: int
     flagged: int
+    unclear: int = 0
     rejected: int = 0
     unlisted: int = 0
     seen: dict[str, int] | None = None  # the rank of each device's last event, as this one held them

@@ -35,8 +35,15 @@ from support.hall import (
     text_in,
 )
 
-STATES = ("present", "flagged", "rejected", "absent")
-LABELS = ("Present", "Present, but flagged", "Rejected", "Absent", "Came, but not listed")
+STATES = ("present", "flagged", "unclear", "rejected", "absent")
+LABELS = (
+    "Present",
+    "Present, but flagged",
+    "Unclear whether signed",
+    "Rejected",
+    "Absent",
+    "Came, but not listed",
+)
 STAFF = (OPERATOR, SUPERVISOR, OPERATOR.approved_by(SUPERVISOR))
 
 
@@ -123,7 +130,7 @@ class History:
         figures = re.findall(r"<b>(\d+)</b> ([\w ]+)</a>", client.get(f"/staff/sittings/{HERE.key}").text)
         on_screen = {label.lower().replace("not here yet", "absent"): int(count) for count, label in figures}
         counts = [on_screen.get(name, 0) for name in (*STATES, "not on the list")]
-        assert sum(counts[:4]) == on_screen["listed"] == 4
+        assert sum(counts[:5]) == on_screen["listed"] == 4
         assert " ".join(f"{label} {count}" for label, count in zip(LABELS, counts, strict=True)) in pdf
         assert [dict(book["Summary"])[label] for label in LABELS] == counts
         in_rows = Counter(cells[3].lower() if cells[4] else "unlisted" for cells in book["Register"])
@@ -133,7 +140,7 @@ class History:
         assert [in_rows[name] for name in (*STATES, "unlisted")] == counts
         assert in_csv == in_rows
         sittings = rows_in(self._results(ResultsForm.WORKBOOK))["Sittings"]
-        assert [list(each[4:9]) for each in sittings if each[1] == HERE.room] == [counts]
+        assert [list(each[4:10]) for each in sittings if each[1] == HERE.room] == [counts]
         remarks = " ".join(
             cells[7] or "" for cells in book["Register"] + book["Sent elsewhere, or ID mistyped"]
         )

@@ -55,10 +55,10 @@ def test_one_workbook_has_the_absent_the_flagged_and_the_rejected_of_all_halls(p
         "Flagged": [(id_of(3), "Hall A")],
         "Rejected": [(id_of(4), "Hall A")],
     }
-    assert [cells[3:9] for cells in book["Sittings"]] == [
-        (1, 0, 0, 0, 1, 0),
-        (4, 1, 1, 1, 1, 0),
-        (1, *[None] * 5),
+    assert [cells[3:10] for cells in book["Sittings"]] == [
+        (1, 0, 0, 0, 0, 1, 0),
+        (4, 1, 1, 0, 1, 1, 0),
+        (1, *[None] * 6),
     ]
 
 

@@ -8,15 +8,30 @@ import numpy as np
 import pytest
 
 from sigedge.checks import service as check_service
+from sigedge.checks.records import Ruling
 from sigedge.errors import SheetError, StaleError
 from sigedge.exams import service
 from sigedge.exams.pairing import paired
+from sigedge.exams.scanning import PageDraft, read_own_row
 from sigedge.forms.sign_in_sheet import PrintedId, SignInRow
 from sigedge.imaging.decoding import encode_png
 from sigedge.imaging.page import rectangle
-from sigedge.imaging.rows import Written, part_rows
+from sigedge.imaging.rows import RowWriting, Written, part_rows
 from support import sign_in
-from support.hall import HERE, OPERATOR, arrive, attendance, id_of, import_rows, row, signed
+from support.hall import (
+    HERE,
+    OPERATOR,
+    arrive,
+    attendance,
+    close,
+    id_of,
+    imitated,
+    import_rows,
+    line,
+    register_of,
+    row,
+    signed,
+)
 
 SITTING = f"/staff/sittings/{HERE.key}"
 ROOMY = replace(sign_in.USUAL, row_height=16, tallest=0.9)
@@ -163,15 +178,35 @@ def test_a_page_is_taken_back_and_can_be_read_afresh(hall, exam):
 
 
 def test_a_better_scan_replaces_a_poor_one_but_not_the_reverse(hall):
-    poor = usual().copy()
-    poor[73 * 9 : 85 * 9, 160 * 9 : 182 * 9] = 245
+    poor = scan(sheet([(2, 2), (1, 6), (3, "ab"), (4, None)]))  # as unlike the specimens as a blurred one
     cv2.polylines(poor, [np.array(zigzag(145 * 9, 160 * 9, 90 * 9, 100 * 9))], False, 60, 3)  # a smear
     read(hall, poor)
-    assert attendance(hall) == ["flagged", "present", "flagged", "absent"]
+    assert attendance(hall) == ["flagged", "present", "unclear", "absent"]
     read(hall, usual())
     assert attendance(hall) == ["present", "present", "absent", "absent"]
     assert check_service.calls(hall).waiting == 0
     assert [result for _, result in read(hall, poor).rows][:2] == ["read_before"] * 2
+
+
+def test_an_unclear_row_counts_as_neither_present_nor_absent_until_staff_have_looked(hall, exam):
+    """The first is near its specimens, and the second has only a piece of a neighbour's signature."""
+    reader, listed = (
+        service.sheet_reader(hall, OPERATOR, HERE.key),
+        [line(hall, n).candidate for n in (1, 2, 3, 4)],
+    )
+    writings = [
+        RowWriting(each, Written.ENTANGLED) for each in (imitated(1), signed(3), signed(3, 12), signed(6))
+    ]
+    rows = [
+        (who, read_own_row(hall, who.person_id, each)) for who, each in zip(listed, writings, strict=True)
+    ]
+    assert results(reader.enter(PageDraft(1, rows))) == ["retry", "retry", "match", "retry"]
+    assert "1 present, 0 flagged and 0 absent; 3 unclear" in exam("register", HERE.key)
+    check_service.rule(hall, OPERATOR, line(hall, 1).checks[0].key, Ruling.ACCEPTED, "It is theirs")
+    exam("correct", HERE.key, id_of(2), "absent", "--reason", "The row is empty")
+    assert attendance(hall) == ["present", "absent", "present", "unclear"]
+    close(hall)
+    assert register_of(hall).sitting.closing.counts["unclear"] == 1
 
 
 def test_the_kiosk_shows_the_page_before_saving_and_takes_it_back(hall, accounts, one_browser, tmp_path):

@@ -1,0 +1,2 @@
+-- How many rows of the sheets were neither clearly signed nor clearly unsigned.
+ALTER TABLE closings ADD COLUMN unclear INTEGER;
