@@ -9,11 +9,10 @@ from difflib import SequenceMatcher, get_close_matches
 from itertools import pairwise
 
 from sigedge.errors import SheetError
-from sigedge.forms.sign_in_sheet import PrintedId, SignInRow
+from sigedge.forms.sign_in_sheet import ALIKE_IDS, PrintedId, SignInRow
 from sigedge.language import _
 
 _NEIGHBOURS, _AGREEING = 4, 3
-_ALIKE = 0.7  # of two IDs' characters, for one to be a misreading of the other
 
 
 def paired(rows: Sequence[SignInRow], orders: Sequence[list[str]]) -> list[str | None]:
@@ -74,15 +73,15 @@ def _is_borne_out(printed: PrintedId, expected: str, offsets: dict[int, int], at
     if printed.person_id or printed.is_clear:
         return False
     is_held = at - 1 in offsets and offsets[at - 1] == offsets.get(at + 1)
-    return printed.glimpsed == {expected} or (is_held and _are_alike(printed.text, expected))
+    return printed.glimpsed == {expected} or (is_held and printed.is_like(expected))
 
 
 def _may_be_listed(printed: PrintedId, unseen: set[str], at: int, read: list[int]) -> bool:
     """Below the printed rows, latecomers write their own."""
     is_among_printed = bool(printed.text) and read[0] < at < read[-1]
-    is_like_one = printed.glimpsed & unseen or get_close_matches(printed.text, unseen, 1, _ALIKE)
+    is_like_one = printed.glimpsed & unseen or get_close_matches(printed.text, unseen, 1, ALIKE_IDS)
     return bool(unseen and (is_among_printed or is_like_one))
 
 
 def _are_alike(text: str, person_id: str) -> bool:
-    return SequenceMatcher(None, text.upper(), person_id.upper()).ratio() >= _ALIKE
+    return SequenceMatcher(None, text.upper(), person_id.upper()).ratio() >= ALIKE_IDS

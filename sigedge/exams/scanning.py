@@ -84,7 +84,7 @@ def read_row(
 def read_own_row(base: CaseBase, person_id: str, writing: RowWriting) -> RowReading:
     """What matches the candidate's specimens is their signature, however it lies among the rows.
 
-    What is only near them, or matches somebody else's, may be a piece of a neighbour's. It is kept for review.
+    What is only near them, or matches somebody else's, may be a neighbour's. It is kept for review.
     """
     if writing.written == Written.NOTHING:
         return RowReading()

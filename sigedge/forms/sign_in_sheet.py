@@ -7,7 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from difflib import get_close_matches
+from difflib import SequenceMatcher, get_close_matches
 from typing import NamedTuple
 
 import cv2
@@ -23,6 +23,7 @@ from sigedge.imaging.tone import grey_of, local_grain
 from sigedge.language import N_, _
 
 MOST_CELLS = 1000
+ALIKE_IDS = 0.7  # of their characters, for one to be a misreading of the other
 _SAMPLED = 4  # rows, in which the IDs' column is sought
 _LOOK_ALIKE = str.maketrans("OQIL|SBZ", "00111582")
 _SIGNED = re.compile(r"sig[nm]|firma|unterschr|assina|handtek|podpis|imza|para[fp]|tangan|ttd|marge", re.I)
@@ -54,6 +55,12 @@ class PrintedId(NamedTuple):
     text: str  # as most looks read it
     is_clear: bool  # they agree on that text
     glimpsed: frozenset[str]  # the listed IDs that any look gave
+    looks: tuple[str, ...] = ()  # the text that each gave
+
+    def is_like(self, person_id: str) -> bool:
+        """In some look. A signature that runs over an ID spoils most of them."""
+        shapes = map(_shape, (self.text, *self.looks))
+        return any(SequenceMatcher(None, each, _shape(person_id)).ratio() >= ALIKE_IDS for each in shapes)
 
 
 @dataclass(frozen=True)
@@ -195,7 +202,7 @@ def _agreed(looks: list[list[PrintedWord]], listed: _ListedIds) -> PrintedId:
     match votes.most_common(1):
         case [(person_id, count)] if count >= 2 and count >= 4 * (votes.total() - count) and count >= alike:
             return PrintedId(person_id, text, is_clear, frozenset(votes))
-    return PrintedId(None, text, is_clear and not votes, frozenset(votes))
+    return PrintedId(None, text, is_clear and not votes, frozenset(votes), tuple(texts))
 
 
 def _read(page: RuledPage, cells: list[Floats], looks: Sequence[_Look]) -> list[list[list[PrintedWord]]]:

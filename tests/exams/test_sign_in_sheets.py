@@ -163,6 +163,15 @@ def test_the_neighbours_expose_a_misread_id_and_bear_out_a_smudged_one():
             paired(rows_reading(*doubtful, listed=ids), [ids])
 
 
+def test_an_id_under_a_signature_is_borne_out_by_any_look_at_it_between_its_neighbours():
+    ids = [f"2023{number:04}" for number in range(1, 7)]
+    rows = rows_reading(*ids[:2], "Looset?", *ids[3:], listed=ids)
+    with pytest.raises(SheetError):
+        paired(rows, [ids])
+    rows[2] = replace(rows[2], printed=rows[2].printed._replace(looks=("Looset", "}o23oo 03")))
+    assert paired(rows, [ids]) == ids
+
+
 def test_a_page_is_taken_back_and_can_be_read_afresh(hall, exam):
     arrive(hall, signed(2, 11), 2)
     read(hall, usual())
@@ -178,7 +187,7 @@ def test_a_page_is_taken_back_and_can_be_read_afresh(hall, exam):
 
 
 def test_a_better_scan_replaces_a_poor_one_but_not_the_reverse(hall):
-    poor = scan(sheet([(2, 2), (1, 6), (3, "ab"), (4, None)]))  # as unlike the specimens as a blurred one
+    poor = scan(sheet([(2, 2), (1, 5), (3, "ab"), (4, None)]))  # as unlike the specimens as a blurred one
     cv2.polylines(poor, [np.array(zigzag(145 * 9, 160 * 9, 90 * 9, 100 * 9))], False, 60, 3)  # a smear
     read(hall, poor)
     assert attendance(hall) == ["flagged", "present", "unclear", "absent"]
