@@ -187,7 +187,7 @@ def test_a_page_is_taken_back_and_can_be_read_afresh(hall, exam):
 
 
 def test_a_better_scan_replaces_a_poor_one_but_not_the_reverse(hall):
-    poor = scan(sheet([(2, 2), (1, 5), (3, "ab"), (4, None)]))  # as unlike the specimens as a blurred one
+    poor = scan(sheet([(2, 2), (1, 77), (3, "ab"), (4, None)]))  # as unlike the specimens as a blurred one
     cv2.polylines(poor, [np.array(zigzag(145 * 9, 160 * 9, 90 * 9, 100 * 9))], False, 60, 3)  # a smear
     read(hall, poor)
     assert attendance(hall) == ["flagged", "present", "unclear", "absent"]
