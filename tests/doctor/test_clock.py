@@ -37,7 +37,7 @@ def test_a_copied_cheque_is_still_known_after_a_jump_of_60_days(base, paid, on_d
 
 
 def test_a_slip_in_setting_the_clock_is_a_jump_too(base, paid, on_day, monkeypatch):
-    monkeypatch.setattr(service, "set_system_clock", lambda moment: on_day(60))
+    monkeypatch.setattr(service.clock, "set_system_clock", lambda moment: on_day(60))
     service.set_clock(base, bank.SUPERVISOR, clock.now() + timedelta(days=60))
     assert checks.purge_pictures(base) == 0
 

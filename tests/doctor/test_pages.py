@@ -22,7 +22,7 @@ def slow_clock(monkeypatch):
     """Two days behind, until somebody sets it."""
     real, offset = clock.now, [-timedelta(days=2)]
     monkeypatch.setattr(clock, "now", lambda: real() + offset[0])
-    monkeypatch.setattr(service, "set_system_clock", lambda moment: offset.insert(0, moment - real()))
+    monkeypatch.setattr(service.clock, "set_system_clock", lambda moment: offset.insert(0, moment - real()))
     monkeypatch.setenv("SIGEDGE_KEEPER", "none")
 
 
