@@ -29,7 +29,7 @@ def routes() -> Blueprint:
     @blueprint.post("")
     @requires(Permission.MANAGE_STAFF)
     def add() -> ResponseReturnValue:
-        with problems.shown():
+        with problems.as_notice():
             added = service.add(
                 case_base(),
                 signed_in(),
@@ -57,7 +57,7 @@ def routes() -> Blueprint:
     @requires(Permission.MANAGE_STAFF)
     def change() -> ResponseReturnValue:
         name = request.args["name"]
-        with problems.shown():
+        with problems.as_notice():
             if "role" in request.form:
                 service.set_role(case_base(), signed_in(), name, _role(), shown())
                 return _done(_("The role of %(name)s is saved.", name=name))
@@ -87,7 +87,7 @@ def own_routes() -> Blueprint:
 
     @blueprint.post("")
     def change() -> ResponseReturnValue:
-        with problems.shown():
+        with problems.as_notice():
             account = service.change_own_password(
                 case_base(), signed_in(), request.form["present"], new_password()
             )

@@ -45,7 +45,7 @@ def routes() -> Blueprint:
     @requires(Permission.READ_AUDIT)
     def trail() -> str:
         page, person = Page[AuditEntry]([], 1, False), ""
-        with problems.shown():
+        with problems.as_notice():
             person = _person(request.args)
             page = page_of(partial(service.find, case_base(), signed_in(), _search(request.args, person)))
         return render_template(

@@ -51,7 +51,7 @@ def routes() -> Blueprint:
     @pages.post("")
     @requires(Permission.BACK_UP)
     def back_up() -> ResponseReturnValue:
-        with problems.shown():
+        with problems.as_notice():
             by, to = signed_in(), files.destination()
             passphrase = clean_passphrase(request.form["passphrase"])
             if passphrase != request.form["again"]:
@@ -65,7 +65,7 @@ def routes() -> Blueprint:
     @pages.post("/mend")
     @requires(Permission.BACK_UP)
     def mend() -> ResponseReturnValue:
-        with problems.shown():
+        with problems.as_notice():
             by, passphrase = signed_in(), request.form.get("its_passphrase", "")
             chosen = [each.source for each in files.chosen("source") if isinstance(each.source, Path)]
             runner.start(
@@ -77,7 +77,7 @@ def routes() -> Blueprint:
     @pages.post("/restore")
     @requires(Permission.RESTORE)
     def restore() -> ResponseReturnValue:
-        with problems.shown():
+        with problems.as_notice():
             file, passphrase = _chosen_backup()
             if "replace" not in request.form:
                 raise InvalidInputError(_("Choose a backup on a stick, and agree to replace what is here."))
@@ -92,7 +92,7 @@ def routes() -> Blueprint:
     @pages.post("/replaced/go-back")
     @requires(Permission.RESTORE)
     def go_back() -> ResponseReturnValue:
-        with problems.shown():
+        with problems.as_notice():
             by, name, facts = signed_in(), request.form["name"], shown()
             return replace(lambda base, progress: service.recover(base.home, by, name, progress, facts))
         return form()
@@ -100,7 +100,7 @@ def routes() -> Blueprint:
     @pages.post("/replaced/delete")
     @requires(Permission.RESTORE)
     def delete_replaced() -> ResponseReturnValue:
-        with problems.shown():
+        with problems.as_notice():
             if "for_good" not in request.form:
                 raise InvalidInputError(_("Tick the box to delete them permanently."))
             count = service.delete_replaced(case_base(), signed_in(), shown())
@@ -113,7 +113,7 @@ def routes() -> Blueprint:
         if not service.may_restore_unasked(case_base()):
             raise Unauthorized
         if request.method == "POST":
-            with problems.shown():
+            with problems.as_notice():
                 file, passphrase = _chosen_backup()
                 return replace(
                     lambda base, progress: service.restore_empty_device(base, file, passphrase, progress)

@@ -50,7 +50,7 @@ def routes() -> Blueprint:
 
     @camera.post("/restart")
     def restart() -> ResponseReturnValue:
-        with problems.shown():
+        with problems.as_notice():
             appliance.restart_camera(case_base(), signed_in())
             flash(_("The camera is restarting. This takes a few seconds."), "done")
         return files.back_to_the_page()

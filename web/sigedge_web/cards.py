@@ -81,7 +81,7 @@ def _feeding(pages: Blueprint, opened: OpenImport, tray: _Tray) -> None:
     @pages.post("/feed")
     @requires(Permission.IMPORT_PEOPLE)
     def take_card() -> ResponseReturnValue:
-        with problems.shown():
+        with problems.as_notice():
             if "discard" in request.form:
                 tray.take().close()
             elif "preview" not in request.form:
@@ -121,7 +121,7 @@ def _contact_sheet(pages: Blueprint, opened: OpenImport) -> None:
     @requires(Permission.IMPORT_PEOPLE)
     def correct() -> ResponseReturnValue:
         """Every button of the page keeps its ticks and IDs, and then leads on."""
-        with problems.shown(), opened.as_shown():
+        with problems.as_notice(), opened.as_shown():
             if work := previewed():
                 for number in request.form.getlist("card", int):
                     service.correct_card(signed_in(), work, number, _correction(number))

@@ -24,7 +24,7 @@ def routes() -> Blueprint:
     @checking.post("")
     def check() -> ResponseReturnValue:
         person_id = request.form.get("person_id", "").strip() or None
-        with problems.shown(), camera.retaking():
+        with problems.as_notice(), camera.retaking():
             if person_id:
                 case_base().person(person_id)  # before the paper is used up on a mistyped ID
             picture, *others = camera.pictures()
@@ -42,7 +42,7 @@ def routes() -> Blueprint:
     def record_other_means() -> ResponseReturnValue:
         means = request.form.get("own_words", "").strip() or request.form.get("means", "")
         person_id, warning = request.form["person_id"], None
-        with problems.shown():
+        with problems.as_notice():
             warning = service.warning_about(case_base(), person_id)
             if warning in (None, request.form.get("heeded")) or not means:
                 return _onwards(service.by_other_means(case_base(), signed_in(), person_id, means))

@@ -40,14 +40,14 @@ def routes() -> Blueprint:
     @enrolling.post("/from-card")
     def read_id() -> str:
         """It only fills in the field, which staff compare with the card."""
-        with problems.shown(), camera.retaking(InvalidInputError):
+        with problems.as_notice(), camera.retaking(InvalidInputError):
             return who(service.ids_on_card(case_base(), camera.pictures()[0]))
         return from_card()
 
     @enrolling.post("")
     def begin() -> ResponseReturnValue:
         person_id, name = request.form["person_id"], request.form.get("name")
-        with problems.shown():
+        with problems.as_notice():
             if taken := service.holder_of(case_base(), person_id, name):
                 return redirect(url_for(".adding", key=taken.key), 303)
             return _begun(service.begin_draft(case_base(), signed_in(), person_id, name))
@@ -59,7 +59,7 @@ def routes() -> Blueprint:
 
     @enrolling.post("/adding/<key>")
     def begin_adding(key: str) -> ResponseReturnValue:
-        with problems.shown():
+        with problems.as_notice():
             return _begun(service.begin_adding(case_base(), acting_staff(), key, shown()))
         return adding(key)
 
@@ -76,9 +76,9 @@ def routes() -> Blueprint:
     @enrolling.post("/<token>/signatures")
     def add(token: str) -> ResponseReturnValue:
         draft = _draft(token)
-        with problems.shown():
+        with problems.as_notice():
             for name, picture in camera.named_pictures():
-                with problems.shown(name), camera.retaking():
+                with problems.as_notice(name), camera.retaking():
                     for advice in draft.add(picture):
                         flash(sentence(advice, name), "doubt")
         return _to_signatures(token)
@@ -96,7 +96,7 @@ def routes() -> Blueprint:
 
     @enrolling.post("/<token>/signatures/<int:number>/<any(yes, no):answer>")
     def answer(token: str, number: int, answer: str) -> ResponseReturnValue:
-        with problems.shown():
+        with problems.as_notice():
             _draft(token).answer(number, answer == "yes")
         return _to_signatures(token)
 
@@ -118,7 +118,7 @@ def routes() -> Blueprint:
     @enrolling.post("/<token>/consent")
     def save(token: str) -> ResponseReturnValue:
         draft = _draft(token)
-        with problems.shown():
+        with problems.as_notice():
             saved = service.save_draft(case_base(), signed_in(), draft, given_consent(), shown())
             _drafts().pop(token, None)
             added, addition = saved.enrolment.added, saved.enrolment.addition

@@ -108,7 +108,7 @@ def _printing(sheets: Blueprint) -> None:
 
     @sheets.post("")
     def take_list() -> ResponseReturnValue:
-        with problems.shown():
+        with problems.as_notice():
             if isinstance(chosen := rosters.chosen(), rosters.OpenQuestions):
                 return render_template("enrolment_sheets/choose.html", questions=chosen)
             (roster, warnings), lists, token = chosen, _lists(), secrets.token_hex(8)
@@ -131,7 +131,7 @@ def _printing(sheets: Blueprint) -> None:
 
     @sheets.post("/print")
     def print_part() -> ResponseReturnValue:
-        with problems.shown():
+        with problems.as_notice():
             page = _part_of(_chosen_names())
             require_unchanged(shown(), _shown(page))
             return files.handed_out(
@@ -160,7 +160,7 @@ def _reading(sheets: Blueprint) -> None:
     @requires(Permission.ENROL_FROM_SHEETS)
     def take_scans() -> ResponseReturnValue:
         by, person_id = signed_in(), request.form.get("person_id", "").strip()
-        with problems.shown():
+        with problems.as_notice():
             scans: list[tuple[str, ImageSource]] = [
                 (each.name, each.read()) for each in files.chosen("picture")
             ]
@@ -188,14 +188,14 @@ def _reading(sheets: Blueprint) -> None:
     @sheets.post("/removal")
     @requires(Permission.ENROL_FROM_SHEETS)
     def remove() -> ResponseReturnValue:
-        with problems.shown(), opened.as_shown() as stack:
+        with problems.as_notice(), opened.as_shown() as stack:
             service.remove_sheet(signed_in(), stack, request.form["sheet"])
         return _to("preview")
 
     @sheets.post("/save")
     @requires(Permission.ENROL_FROM_SHEETS)
     def save() -> ResponseReturnValue:
-        with problems.shown(), opened.as_shown() as stack:
+        with problems.as_notice(), opened.as_shown() as stack:
             by, consent, seen = signed_in(), given_consent(), shown()
             opened.start(lambda base, progress: service.save_stack(base, by, stack, consent, seen, progress))
         return _to("preview")
@@ -203,7 +203,7 @@ def _reading(sheets: Blueprint) -> None:
     @sheets.post("/undo")
     @requires(Permission.CHANGE_SPECIMENS)
     def undo() -> ResponseReturnValue:
-        with problems.shown(), opened.as_shown() as stack:
+        with problems.as_notice(), opened.as_shown() as stack:
             by, seen = signed_in(), shown()
             opened.start(lambda base, progress: service.undo_stack(base, by, stack, seen, progress))
         return _to("preview")
@@ -217,7 +217,7 @@ def _reading(sheets: Blueprint) -> None:
     @sheets.post("/close")
     @requires(Permission.ENROL_FROM_SHEETS)
     def close() -> ResponseReturnValue:
-        with problems.shown(), opened.as_shown():
+        with problems.as_notice(), opened.as_shown():
             opened.close()
             return _to("choose")
         return _to("preview")

@@ -172,7 +172,7 @@ def flow(
     def begin() -> ResponseReturnValue:
         if "feed" in request.form and kind == "cards":
             return redirect(url_for(".feed", layout=request.form.get("layout")), 303)
-        with problems.shown():
+        with problems.as_notice():
             opened.preview(chosen(), {})
             return _to(".follow")
         return choose()
@@ -194,7 +194,7 @@ def flow(
     @requires(needed)
     def go_ahead() -> ResponseReturnValue:
         """An answer that the preview was not made with brings another preview, and imports nothing."""
-        with problems.shown(), opened.as_shown() as step:
+        with problems.as_notice(), opened.as_shown() as step:
             work = step.work
             is_corrected = work.is_read and not (work.is_previewed or step.is_import or step.fault)
             if (changed := work.answers.changed_by(request.form)) or "again" in request.form or is_corrected:
@@ -210,7 +210,7 @@ def flow(
     @pages.post("/stop")
     @requires(needed)
     def stop() -> ResponseReturnValue:
-        with problems.shown(), opened.as_shown() as step:
+        with problems.as_notice(), opened.as_shown() as step:
             step.task.stop()
             step.task.wait(1)
         return _to(".follow")
@@ -218,7 +218,7 @@ def flow(
     @pages.post("/close")
     @requires(needed)
     def close() -> ResponseReturnValue:
-        with problems.shown(), opened.as_shown() as step:
+        with problems.as_notice(), opened.as_shown() as step:
             if step.is_import and step.task.is_running:
                 raise InvalidInputError(_("The import is running."))
             opened.close()

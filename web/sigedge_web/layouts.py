@@ -61,7 +61,7 @@ def routes() -> Blueprint:
     @pages.post("")
     @requires(Permission.CHANGE_LAYOUTS)
     def begin() -> ResponseReturnValue:
-        with problems.shown():
+        with problems.as_notice():
             if name := request.form.get("change"):
                 layout = case_base().layouts.get(name)
                 begun = _LayoutDraft(
@@ -91,7 +91,7 @@ def routes() -> Blueprint:
     @pages.post("/removal")
     @requires(Permission.CHANGE_LAYOUTS)
     def remove() -> ResponseReturnValue:
-        with problems.shown():
+        with problems.as_notice():
             layouts.remove(case_base(), signed_in(), request.form["name"], shown())
         return redirect(url_for(".listing"), 303)
 
@@ -108,7 +108,7 @@ def _drafting(pages: Blueprint) -> None:
         if "turn" in request.form and not draft.name:
             _drafts()[key] = Quotation(_LayoutDraft(np.ascontiguousarray(np.rot90(draft.sample, -1))))
             return redirect(url_for(".draw", key=key), 303)
-        with problems.shown():
+        with problems.as_notice():
             if request.method == "POST":
                 draft.mark(_drawn("areas"), _drawn("numbers"))
                 return redirect(url_for(".check", key=key), 303)
@@ -121,7 +121,7 @@ def _drafting(pages: Blueprint) -> None:
     def check(key: str) -> ResponseReturnValue:
         if not (draft := _draft(key)) or not (layout := draft.layout):
             return redirect(url_for(".draw", key=key), 303)
-        with problems.shown():
+        with problems.as_notice():
             if sample := request.form.get("sample"):
                 draft.is_filled_in = sample == "filled-in"
                 draft.mark(draft.areas, draft.numbers)

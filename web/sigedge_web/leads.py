@@ -49,7 +49,7 @@ def _lists(leads: Blueprint) -> None:
     @requires(Permission.FOLLOW_LEADS)
     def search() -> ResponseReturnValue:
         by = signed_in()
-        with problems.shown():
+        with problems.as_notice():
             runner.start(
                 "leads", case_base(), lambda base, progress: service.search_for_leads(base, by, progress)
             )
@@ -77,7 +77,7 @@ def _one_lead(leads: Blueprint) -> None:
     @leads.post("/<key>/dismissal")
     @requires(Permission.FOLLOW_LEADS)
     def dismiss(key: str) -> ResponseReturnValue:
-        with problems.shown():
+        with problems.as_notice():
             service.dismiss(case_base(), signed_in(), key, request.form["reason"], shown())
             flash(_("The lead is dismissed."), "done")
             return redirect(url_for(".listing"), 303)
@@ -86,7 +86,7 @@ def _one_lead(leads: Blueprint) -> None:
     @leads.post("/<key>/reopening")
     @requires(Permission.FOLLOW_LEADS)
     def reopen(key: str) -> ResponseReturnValue:
-        with problems.shown():
+        with problems.as_notice():
             service.reopen(case_base(), signed_in(), key, shown())
         return redirect(url_for(".lead", key=key), 303)
 
@@ -96,7 +96,7 @@ def _merging(leads: Blueprint) -> None:
     @requires(Permission.MERGE_DUPLICATES)
     def merging(key: str) -> ResponseReturnValue:
         """The two records are given by their keys, since an address must not hold an ID."""
-        with problems.shown():
+        with problems.as_notice():
             lead = service.get(case_base(), signed_in(), key)
             return render_template("leads/merging.html", lead=lead, planned=_planned(key))
         return redirect(url_for(".lead", key=key), 303)
@@ -104,7 +104,7 @@ def _merging(leads: Blueprint) -> None:
     @leads.post("/<key>/merge")
     @requires(Permission.MERGE_DUPLICATES)
     def merge(key: str) -> ResponseReturnValue:
-        with problems.shown():
+        with problems.as_notice():
             done = service.merge(case_base(), signed_in(), *_ids(key), shown())
             ids = {"duplicate": done.duplicate.person_id, "main": done.main.person_id}
             flash(_("%(duplicate)s is merged into %(main)s.", **ids), "done")
@@ -121,7 +121,7 @@ def _merging(leads: Blueprint) -> None:
     @leads.post("/merged/<key>")
     @requires(Permission.MERGE_DUPLICATES)
     def part(key: str) -> ResponseReturnValue:
-        with problems.shown():
+        with problems.as_notice():
             service.part(case_base(), signed_in(), key, shown())
             flash(_("The merge is undone."), "done")
             return redirect(url_for(".merged"), 303)

@@ -34,7 +34,7 @@ def routes() -> Blueprint:
         if (do := request.form["do"]) not in ("confirm", "decline"):
             raise BadRequest
         keys = request.form.getlist("key")
-        with problems.shown():
+        with problems.as_notice():
             if do == "confirm":
                 kept = service.confirm_proposals(case_base(), signed_in(), keys, shown())
                 flash(_("Kept as specimens: %(kept)d of %(count)d.", kept=kept, count=len(keys)), "done")

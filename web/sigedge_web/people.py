@@ -68,7 +68,7 @@ def _finding(people: Blueprint) -> None:
     @people.post("")
     def seek() -> ResponseReturnValue:
         token, sought = secrets.token_hex(4), searches()
-        with problems.shown():
+        with problems.as_notice():
             sought[token] = clean_name(request.form.get("words")) or ""
         for oldest in list(sought)[:-_MOST_SEARCHES]:
             sought.pop(oldest, None)
@@ -77,7 +77,7 @@ def _finding(people: Blueprint) -> None:
     @people.post("/renewal")
     @requires(Permission.CHANGE_SETTINGS)
     def set_renewal() -> ResponseReturnValue:
-        with problems.shown():
+        with problems.as_notice():
             service.set_renewal_years(
                 case_base(), signed_in(), request.form.get("years", 0, type=int), shown()
             )
@@ -92,14 +92,14 @@ def _record(people: Blueprint) -> None:
 
     @people.post("/<key>/consent")
     def consent(key: str) -> ResponseReturnValue:
-        with problems.shown():
+        with problems.as_notice():
             service.take_consent(case_base(), signed_in(), key, given_consent(), shown())
         return _to("person", key=key)
 
     @people.post("/<key>/suspension")
     @requires(Permission.EDIT_PERSON)
     def suspend(key: str) -> ResponseReturnValue:
-        with problems.shown():
+        with problems.as_notice():
             service.suspend(case_base(), signed_in(), key, request.form["suspended"] == "yes", shown())
         return _to("person", key=key)
 
@@ -115,7 +115,7 @@ def _record(people: Blueprint) -> None:
             name: request.form[name] if each.longest else name in request.form
             for name, each in DETAILS.items()
         }
-        with problems.shown(), problems.starting_again():
+        with problems.as_notice(), problems.starting_again():
             service.edit(case_base(), signed_in(), key, typed, shown())
             flash(_("The changes are saved."), "done")
             return _to("person", key=key)
@@ -124,7 +124,7 @@ def _record(people: Blueprint) -> None:
     @people.post("/<key>/id")
     @requires(Permission.EDIT_PERSON)
     def correct_id(key: str) -> ResponseReturnValue:
-        with problems.shown():
+        with problems.as_notice():
             if service.correct_id(case_base(), signed_in(), key, request.form["new_id"], shown()):
                 flash(_("Another ID differs from this one only in leading zeros or letter case."), "doubt")
             flash(_("The ID is corrected."), "done")
@@ -155,7 +155,7 @@ def _specimens(people: Blueprint) -> None:
     @people.post("/<key>/specimens/confirm")
     @requires(Permission.CHANGE_SPECIMENS)
     def confirm(key: str) -> ResponseReturnValue:
-        with problems.shown():
+        with problems.as_notice():
             service.set_status(
                 case_base(), signed_in(), key, request.form["specimen"], Status.ACTIVE, shown()
             )
@@ -165,7 +165,7 @@ def _specimens(people: Blueprint) -> None:
     @people.post("/<key>/specimens/retire")
     @requires(Permission.CHANGE_SPECIMENS)
     def retire(key: str) -> ResponseReturnValue:
-        with problems.shown():
+        with problems.as_notice():
             service.set_status(
                 case_base(), signed_in(), key, request.form["specimen"], Status.RETIRED, shown()
             )
@@ -175,7 +175,7 @@ def _specimens(people: Blueprint) -> None:
     @people.post("/<key>/specimens/undo")
     @requires(Permission.CHANGE_SPECIMENS)
     def undo(key: str) -> ResponseReturnValue:
-        with problems.shown():
+        with problems.as_notice():
             service.undo_addition(case_base(), signed_in(), key, request.form["addition"], shown())
             flash(_("It is undone. Those specimens are no longer used."), "done")
         return _to("specimens", key=key)
@@ -194,7 +194,7 @@ def _privacy(people: Blueprint) -> None:
     @people.post("/<key>/export")
     @requires(Permission.EXPORT_PERSON)
     def export(key: str) -> ResponseReturnValue:
-        with problems.shown():
+        with problems.as_notice():
             person_id = service.id_behind(case_base(), key)
             return files.handed_out(
                 service.export_person(case_base(), signed_in(), person_id, files.destination(), shown())
@@ -205,7 +205,7 @@ def _privacy(people: Blueprint) -> None:
     @requires(Permission.ERASE)
     def erase(key: str) -> ResponseReturnValue:
         person_id = service.id_behind(case_base(), key)
-        with problems.shown():
+        with problems.as_notice():
             if "is_sure" not in request.form:
                 raise InvalidInputError(_("Tick the box to erase this person."))
             erased = service.erase(case_base(), signed_in(), person_id, shown())
@@ -226,7 +226,7 @@ def _privacy(people: Blueprint) -> None:
     @people.post("/erase")
     @requires(Permission.ERASE)
     def preview_erasing() -> str:
-        with problems.shown():
+        with problems.as_notice():
             if "days" not in request.form:
                 return _preview_of_list()
             plan = service.plan_erasing_unseen(
@@ -238,7 +238,7 @@ def _privacy(people: Blueprint) -> None:
     @people.post("/erase/confirmed")
     @requires(Permission.ERASE)
     def erase_those() -> ResponseReturnValue:
-        with problems.shown():
+        with problems.as_notice():
             if "is_sure" not in request.form:
                 raise InvalidInputError(_("Tick the box to erase these people."))
             count = service.erase_many(case_base(), signed_in(), request.form["ids"].split("\t"), shown())

@@ -31,7 +31,7 @@ def explain(app: Flask) -> None:
 
 
 @contextmanager
-def shown(file: str = "") -> Iterator[None]:
+def as_notice(file: str = "") -> Iterator[None]:
     """A refusal ends the block and becomes a notice, on the form shown again or wherever you redirect."""
     try:
         yield

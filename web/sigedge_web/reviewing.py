@@ -38,7 +38,7 @@ def routes() -> Blueprint:
     @reviewing.post("/mild")
     def rule_on_many() -> ResponseReturnValue:
         (ruling, reason), keys = _ruling(), request.form.getlist("key")
-        with problems.shown():
+        with problems.as_notice():
             ruled = service.rule_on_many(
                 case_base(),
                 acting_staff(),
@@ -65,7 +65,7 @@ def routes() -> Blueprint:
     @reviewing.post("/<key>")
     def rule(key: str) -> ResponseReturnValue:
         ruling, reason = _ruling()
-        with problems.shown():
+        with problems.as_notice():
             service.rule(
                 case_base(), acting_staff(), key, ruling, reason, shown(), on_proof="on_proof" in request.form
             )
@@ -76,7 +76,7 @@ def routes() -> Blueprint:
 
     @reviewing.post("/<key>/again")
     def check_again(key: str) -> ResponseReturnValue:
-        with problems.shown():
+        with problems.as_notice():
             key = service.check_again(case_base(), signed_in(), key, request.form["person_id"]).key
         return redirect(url_for(".case", key=key, then=_then()), 303)
 

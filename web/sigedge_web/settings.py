@@ -120,7 +120,7 @@ def routes() -> Blueprint:
     @blueprint.post("")
     @requires(Permission.CHANGE_SETTINGS)
     def save() -> ResponseReturnValue:
-        with problems.shown(), problems.starting_again():
+        with problems.as_notice(), problems.starting_again():
             wanted, ticked = (
                 SettingsForm.read(request.form).wanted(shown()),
                 set(request.form.getlist("fleet")),

@@ -33,14 +33,14 @@ def routes() -> Blueprint:
 
     @signing_in.post("/sign-in")
     def sign_in() -> ResponseReturnValue:
-        with problems.shown():
+        with problems.as_notice():
             access.sign_in(service.authenticate(case_base(), request.form["name"], request.form["password"]))
             return redirect(url_for("home.menu"), 303)
         return form()
 
     @signing_in.post("/first-admin")
     def first_admin() -> ResponseReturnValue:
-        with problems.shown():
+        with problems.as_notice():
             name, passphrase = request.form["name"], request.form.get("passphrase")
             access.sign_in(service.add_first_admin(case_base(), name, new_password(), passphrase))
             return redirect(url_for("home.menu"), 303)

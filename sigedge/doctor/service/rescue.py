@@ -9,7 +9,7 @@ from sigedge.casebase import CaseBase
 from sigedge.confirming import Shown, require_unchanged
 from sigedge.doctor import examination, rescue
 from sigedge.doctor.diagnosis import Severity
-from sigedge.doctor.service.examining import shown_of_report, last_report
+from sigedge.doctor.service.examining import last_report, shown_of_report
 from sigedge.errors import DamagedError, InvalidInputError
 from sigedge.language import ENGLISH, N_, _
 from sigedge.roles import Permission, Staff

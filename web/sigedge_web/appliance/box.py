@@ -41,7 +41,7 @@ def routes() -> Blueprint:
     @box.post("/claim")
     def claim() -> ResponseReturnValue:
         if staff.is_unclaimed(case_base()):
-            with problems.shown():
+            with problems.as_notice():
                 service.check_passphrase(request.form["passphrase"])
                 session[_KNOWS_PASSPHRASE] = True
         return redirect(url_for("signing_in.form"), 303)
@@ -59,7 +59,7 @@ def routes() -> Blueprint:
     @box.post("/<any(trust_key, key_stick, passphrase, time_zone, rotation):what>")
     @requires(Permission.MANAGE_BOX)
     def change(what: str) -> ResponseReturnValue:
-        with problems.shown():
+        with problems.as_notice():
             flash(_change(what), "done")
         return redirect(url_for(".page"), 303)
 
@@ -72,7 +72,7 @@ def routes() -> Blueprint:
     @box.post("/upgrade")
     @requires(Permission.MANAGE_BOX)
     def prepare_upgrade() -> ResponseReturnValue:
-        with problems.shown():
+        with problems.as_notice():
             version, facts = service.prepare_upgrade(
                 signed_in(), Path(str(files.one_chosen("package").source))
             )
@@ -86,7 +86,7 @@ def routes() -> Blueprint:
     @box.post("/now/start_upgrade")
     @requires(Permission.MANAGE_BOX)
     def start_upgrade() -> ResponseReturnValue:
-        with problems.shown():
+        with problems.as_notice():
             service.start_upgrade(case_base(), signed_in(), shown())
             return "", 204
         return "", 409
@@ -94,7 +94,7 @@ def routes() -> Blueprint:
     @box.post("/now/<any(restart, switch_off):how>")
     @requires(Permission.MANAGE_BOX)
     def shut_down(how: Literal["restart", "switch_off"]) -> ResponseReturnValue:
-        with problems.shown():
+        with problems.as_notice():
             service.shut_down(case_base(), signed_in(), how)
             return "", 204
         return "", 409

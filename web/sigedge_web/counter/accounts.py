@@ -57,7 +57,7 @@ def routes() -> Blueprint:
     @requires(Permission.SUSPEND_SIGNATORY)
     def suspend(key: str) -> ResponseReturnValue:
         number, suspending = service.account_of_version(case_base(), key).number, "lift" not in request.form
-        with problems.shown():
+        with problems.as_notice():
             service.suspend_signatory(case_base(), signed_in(), number, request.form["person_id"], suspending)
             flash(_("Suspended on this account.") if suspending else _("The suspension has ended."), "done")
         return redirect(url_for(".account", key=key), 303)
@@ -74,7 +74,7 @@ def routes() -> Blueprint:
         began_with = shown() if found else {}
         if "more" in request.form:
             return _form(found, [*_typed_rows(), {}], began_with)
-        with problems.shown():
+        with problems.as_notice():
             saved = _save(found, began_with)
             flash(_("The mandate is saved."), "done")
             return redirect(url_for(".account", key=saved.version.key), 303)
@@ -86,7 +86,7 @@ def routes() -> Blueprint:
     @requires(Permission.SET_MANDATE)
     def close(key: str) -> ResponseReturnValue:
         number = service.account_of_version(case_base(), key).number
-        with problems.shown():
+        with problems.as_notice():
             service.close_account(case_base(), signed_in(), number, shown())
         return redirect(url_for(".account", key=key), 303)
 
@@ -102,7 +102,7 @@ def routes() -> Blueprint:
     @accounts.post("/approval")
     @requires(Permission.SET_APPROVAL_AMOUNT)
     def set_approval() -> ResponseReturnValue:
-        with problems.shown():
+        with problems.as_notice():
             service.set_approval_limit(
                 case_base(),
                 signed_in(),

@@ -35,7 +35,7 @@ def routes() -> Blueprint:
 
     @slips.post("")
     def check() -> ResponseReturnValue:
-        with problems.shown():
+        with problems.as_notice():
             return redirect(url_for(".slip", key=_checked().slip.key), 303)
         return form()
 
@@ -45,7 +45,7 @@ def routes() -> Blueprint:
 
     @slips.post("/<key>/pass")
     def pass_slip(key: str) -> ResponseReturnValue:
-        with problems.shown():
+        with problems.as_notice():
             seen = [flag for flag in SlipFlag if flag in request.form.getlist("flag")]
             reason = request.form.get("reason", "")
             passed = service.pass_slip(case_base(), acting_staff(), key, seen, reason, shown())
@@ -54,7 +54,7 @@ def routes() -> Blueprint:
 
     @slips.post("/<key>/refuse")
     def refuse(key: str) -> ResponseReturnValue:
-        with problems.shown():
+        with problems.as_notice():
             refused = service.refuse_slip(
                 case_base(), signed_in(), key, request.form.get("refusal", ""), shown()
             )
@@ -63,7 +63,7 @@ def routes() -> Blueprint:
 
     @slips.post("/<key>/vouch")
     def vouch(key: str) -> ResponseReturnValue:
-        with problems.shown():
+        with problems.as_notice():
             person_id, means = request.form["person_id"], request.form["means"]
             service.vouch(case_base(), acting_staff(), key, person_id, means, shown())
             return redirect(url_for(".slip", key=key), 303)
@@ -71,7 +71,7 @@ def routes() -> Blueprint:
 
     @slips.post("/<key>/correction")
     def correct(key: str) -> ResponseReturnValue:
-        with problems.shown():
+        with problems.as_notice():
             corrected = service.correct_slip(case_base(), signed_in(), key, _typed_figures(), shown())
             flash(_("The details are corrected."), "done")
             return redirect(url_for(".slip", key=corrected.slip.key), 303)
@@ -79,7 +79,7 @@ def routes() -> Blueprint:
 
     @slips.post("/<key>/swap")
     def swap(key: str) -> ResponseReturnValue:
-        with problems.shown():
+        with problems.as_notice():
             swapped = service.swap_slips(
                 case_base(), signed_in(), key, request.form.get("number", 0, int), shown()
             )
@@ -89,7 +89,7 @@ def routes() -> Blueprint:
 
     @slips.post("/<key>/void")
     def void(key: str) -> ResponseReturnValue:
-        with problems.shown():
+        with problems.as_notice():
             service.void_slip(case_base(), acting_staff(), key, request.form.get("voiding", ""), shown())
             return redirect(url_for(".slip", key=key), 303)
         return slip(key)

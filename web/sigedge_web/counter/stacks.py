@@ -41,7 +41,7 @@ def routes() -> Blueprint:
     @stacks.post("")
     @bulk_uploads
     def begin() -> ResponseReturnValue:
-        with problems.shown():
+        with problems.as_notice():
             begun = _begun()
             scans = [] if "feed" in request.form else _scans()
             if scans and not begun.is_just_out(scans):
@@ -65,7 +65,7 @@ def routes() -> Blueprint:
 
     @stacks.post("/<key>/feed")
     def take_page(key: str) -> ResponseReturnValue:
-        with problems.shown():
+        with problems.as_notice():
             service.feed_page(case_base(), _fed(key), camera.pictures()[0], request.form.get("before"))
         return redirect(url_for(".feed", key=key), 303)
 
@@ -75,7 +75,7 @@ def routes() -> Blueprint:
 
     @stacks.post("/<key>/feed/removal")
     def remove_page(key: str) -> ResponseReturnValue:
-        with problems.shown():
+        with problems.as_notice():
             _fed(key).remove(request.form["page"])
             flash(_("The page is removed, and those after it have moved up."), "done")
         return redirect(url_for(".feed", key=key), 303)
@@ -87,7 +87,7 @@ def routes() -> Blueprint:
 
     @stacks.post("/<key>/finish")
     def finish(key: str) -> ResponseReturnValue:
-        with problems.shown():
+        with problems.as_notice():
             service.require_fed(fed := _fed(key), shown())
             return start(fed, [])
         return redirect(url_for(".feed", key=key), 303)
@@ -103,7 +103,7 @@ def routes() -> Blueprint:
 
     @stacks.post("/<key>/pass")
     def pass_ready(key: str) -> ResponseReturnValue:
-        with problems.shown():
+        with problems.as_notice():
             passed = service.pass_stack(case_base(), signed_in(), key, shown())
             flash(_("Slips passed: %(count)d.", count=passed), "done")
         return redirect(url_for(".stack", key=key), 303)

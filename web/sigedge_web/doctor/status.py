@@ -49,7 +49,7 @@ def routes() -> Blueprint:
 
     def start(name: str, work: Callable[[CaseBase, Staff, Progress], None]) -> ResponseReturnValue:
         by = signed_in()
-        with problems.shown():
+        with problems.as_notice():
             runner.start(name, case_base(), lambda base, progress: work(base, by, progress))
         return redirect(url_for(".page", _anchor="full-check"), 303)
 
@@ -65,7 +65,7 @@ def routes() -> Blueprint:
     @status.post("/go-back")
     @requires(Permission.RESTORE)
     def go_back() -> ResponseReturnValue:
-        with problems.shown():
+        with problems.as_notice():
             service.take_out_of_use(case_base(), signed_in(), shown())
         return page()
 
@@ -75,7 +75,7 @@ def routes() -> Blueprint:
 
     @status.post("/clock/confirm")
     def confirm_clock() -> ResponseReturnValue:
-        with problems.shown():
+        with problems.as_notice():
             service.confirm_clock(case_base(), signed_in(), shown())
             flash(_("The clock is confirmed."), "done")
             return redirect(url_for(".page"), 303)
@@ -83,7 +83,7 @@ def routes() -> Blueprint:
 
     @status.post("/clock")
     def set_clock() -> ResponseReturnValue:
-        with problems.shown():
+        with problems.as_notice():
             service.set_clock(case_base(), signed_in(), _typed_moment(), shown())
             flash(_("The clock is set."), "done")
             return redirect(url_for(".page"), 303)
@@ -95,7 +95,7 @@ def routes() -> Blueprint:
 
     @status.post("/capture")
     def capture() -> str:
-        with problems.shown(), camera.retaking():
+        with problems.as_notice(), camera.retaking():
             picture, token = camera.pictures()[0], secrets.token_hex(4)
             if findings := service.check_aim(picture):
                 kiosk().capture.withdraw()  # the same card is wanted again, once something is adjusted

@@ -87,7 +87,7 @@ def add_routes(exams: Blueprint) -> None:
 
     @exams.post("/<key>/sheets.pdf")
     def print_sheets(key: str) -> ResponseReturnValue:
-        with problems.shown():
+        with problems.as_notice():
             layout = SheetLayout.COMPACT if "compact" in request.form else SheetLayout.TWO_BOXES
             return files.handed_out(
                 service.print_sheets(case_base(), signed_in(), key, files.destination(), layout)
@@ -96,7 +96,7 @@ def add_routes(exams: Blueprint) -> None:
 
     @exams.post("/<key>/own-sheet")
     def describe_own_sheet(key: str) -> ResponseReturnValue:
-        with problems.shown():
+        with problems.as_notice():
             own, token = _described(), secrets.token_hex(8)
             service.sheet_reader(case_base(), signed_in(), key, own)
             scratch()[f"exams.own.{token}"] = own
@@ -125,7 +125,7 @@ def add_routes(exams: Blueprint) -> None:
                     else:
                         feed.pages.append((name, reader.enter(page)))
 
-        with problems.shown():
+        with problems.as_notice():
             chosen = [(file.name, file.read()) for file in files.chosen("picture")]
             scans += chosen or [("", picture) for picture in camera.pictures()]
             if not feed.is_busy:
@@ -149,7 +149,7 @@ def add_routes(exams: Blueprint) -> None:
 
     @exams.post("/<key>/drafts/<draft_key>/save")
     def save_draft(key: str, draft_key: str) -> ResponseReturnValue:
-        with problems.shown():
+        with problems.as_notice():
             name, page = _draft(key, draft_key)
             _feed(key).pages.append((name, service.sheet_reader(case_base(), signed_in(), key).enter(page)))
             _feed(key).drafts.pop(draft_key, None)
@@ -163,7 +163,7 @@ def add_routes(exams: Blueprint) -> None:
 
     @exams.post("/<key>/pages/<page_key>/take-back")
     def take_back_page(key: str, page_key: str) -> ResponseReturnValue:
-        with problems.shown():
+        with problems.as_notice():
             reason = request.form.get("reason", "")
             page = service.take_back_page(case_base(), signed_in(), key, page_key, reason, shown())
             _feed(key).forget([line.candidate.person_id for line in page.lines])

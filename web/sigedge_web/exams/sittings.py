@@ -66,7 +66,7 @@ def add_sitting_routes(exams: Blueprint) -> None:
 
     @exams.post("/<key>/door")
     def start_check_in(key: str) -> ResponseReturnValue:
-        with problems.shown():
+        with problems.as_notice():
             keep_others = request.form.get("do") == "add"
             service.start_check_in(
                 case_base(), signed_in(), [key], whole_room=True, keep_others=keep_others, shown=shown()
@@ -83,7 +83,7 @@ def add_sitting_routes(exams: Blueprint) -> None:
     @exams.post("/<key>/remove")
     @requires(Permission.REMOVE_SITTING)
     def remove(key: str) -> ResponseReturnValue:
-        with problems.shown():
+        with problems.as_notice():
             service.remove_sitting(case_base(), signed_in(), key, shown())
             flash(_("The sitting is removed. Importing it again brings it back."), "done")
             return redirect(url_for(".listing"), 303)
@@ -126,7 +126,7 @@ def add_register_routes(exams: Blueprint) -> None:
     def correct(key: str, line_key: str) -> ResponseReturnValue:
         if (kind := request.form["way"]) not in list(EntryKind):
             raise BadRequest
-        with problems.shown():
+        with problems.as_notice():
             person_id = service.get_line(case_base(), key, line_key).candidate.person_id
             reason = request.form.get("reason", "")
             service.correct(case_base(), acting_staff(), key, person_id, EntryKind(kind), reason, shown())
@@ -155,7 +155,7 @@ def add_newcomer_routes(exams: Blueprint) -> None:
     def vouch_for_newcomers(key: str) -> ResponseReturnValue:
         if (means := request.form["means"]) not in list(Means):
             raise BadRequest
-        with problems.shown():
+        with problems.as_notice():
             lines = request.form.getlist("line")
             service.vouch_for_newcomers(case_base(), signed_in(), key, lines, Means(means), shown())
             if service.get_sitting(case_base(), key).closing:
@@ -173,7 +173,7 @@ def add_closing_routes(exams: Blueprint) -> None:
 
     @exams.post("/<key>/close")
     def close(key: str) -> ResponseReturnValue:
-        with problems.shown():
+        with problems.as_notice():
             service.close(case_base(), signed_in(), key, shown(), even_if_early="early" in request.form)
             _learn()
         return _to(".closing", key)
@@ -181,7 +181,7 @@ def add_closing_routes(exams: Blueprint) -> None:
     @exams.post("/<key>/reopen")
     @requires(Permission.CHANGE_CLOSED_REGISTER)
     def reopen(key: str) -> ResponseReturnValue:
-        with problems.shown():
+        with problems.as_notice():
             service.reopen(case_base(), signed_in(), key, shown())
             flash(_("The sitting is open again."), "done")
         return _to(".closing", key)
@@ -201,14 +201,14 @@ def add_period_routes(exams: Blueprint) -> None:
     @requires(Permission.EXPORT_EXAM_RESULTS)
     def results() -> str:
         chosen = []
-        with problems.shown():
+        with problems.as_notice():
             chosen = service.sittings_between(case_base(), _day("since"), _day("until"))
         return render_template("exams/results.html", sittings=chosen)
 
     @exams.post("/results.<any(xlsx, csv):form>")
     @requires(Permission.EXPORT_EXAM_RESULTS)
     def hand_out_results(form: str) -> ResponseReturnValue:
-        with problems.shown():
+        with problems.as_notice():
             days, to = (_day("since"), _day("until")), files.destination()
             return files.handed_out(
                 service.export_results(case_base(), signed_in(), *days, ResultsForm(form), to)
@@ -238,7 +238,7 @@ def _view() -> dict[str, str]:
 
 
 def _hand_out(key: str, file: RegisterFile) -> ResponseReturnValue:
-    with problems.shown():
+    with problems.as_notice():
         [delivery] = service.export_register(case_base(), signed_in(), key, files.destination(), [file])
         return files.handed_out(delivery)
     return _to(".closing", key)

@@ -18,7 +18,7 @@ def routes() -> Blueprint:
     @pages.get("/hand-over")
     @requires(Permission.MANAGE_FLEET)
     def handing_over() -> ResponseReturnValue:
-        with problems.shown():
+        with problems.as_notice():
             name = service.heir_named(case_base(), signed_in(), code := request.args["heir"])
             return render_template("sync/hand_over.html", name=name, code=code)
         return _back()
@@ -26,7 +26,7 @@ def routes() -> Blueprint:
     @pages.post("/hand-over")
     @requires(Permission.MANAGE_FLEET)
     def hand_over() -> ResponseReturnValue:
-        with problems.shown():
+        with problems.as_notice():
             service.hand_over(case_base(), signed_in(), request.form["heir"], shown())
             flash(_("Sync this device, then that one, then this one again."), "done")
         return _back()
@@ -34,7 +34,7 @@ def routes() -> Blueprint:
     @pages.get("/take-over")
     @requires(Permission.MANAGE_FLEET)
     def taking_over() -> ResponseReturnValue:
-        with problems.shown():
+        with problems.as_notice():
             planned = service.preview_take_over(case_base(), signed_in())
             return render_template("sync/take_over.html", planned=planned, effects=wording.take_over(planned))
         return _back()
@@ -42,7 +42,7 @@ def routes() -> Blueprint:
     @pages.post("/take-over")
     @requires(Permission.MANAGE_FLEET)
     def take_over() -> ResponseReturnValue:
-        with problems.shown():
+        with problems.as_notice():
             service.take_over(case_base(), signed_in(), shown())
             flash(_("This is now the admin's device. Sync it, and back it up."), "done")
         return _back()
@@ -50,7 +50,7 @@ def routes() -> Blueprint:
     @pages.post("/accept")
     @requires(Permission.MANAGE_FLEET)
     def accept() -> ResponseReturnValue:
-        with problems.shown():
+        with problems.as_notice():
             stick = named_stick(request.form["stick"])
             service.accept_authority(case_base(), signed_in(), stick, request.form["authority"])
             flash(_("This device now accepts the new admin's device."), "done")

@@ -33,7 +33,7 @@ def routes() -> Blueprint:
     @requires(Permission.SETTLE_DISPUTE)
     def settle(key: str) -> ResponseReturnValue:
         base, by, form, person_id = case_base(), signed_in(), request.form, _dispute(key).person_id
-        with problems.shown():
+        with problems.as_notice():
             if "new_id" in form:
                 _part(person_id)
             elif form.get("erased") in ("keep", "erase"):

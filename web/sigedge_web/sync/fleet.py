@@ -48,7 +48,7 @@ def routes() -> Blueprint:
     @pages.post("/create")
     @requires(Permission.MANAGE_FLEET)
     def create() -> ResponseReturnValue:
-        with problems.shown():
+        with problems.as_notice():
             service.create(case_base(), signed_in(), request.form.get("name"))
             flash(_("This is now the admin's device. Back it up: only it can approve others."), "done")
         return redirect(url_for(".overview"), 303)
@@ -69,7 +69,7 @@ def routes() -> Blueprint:
     @pages.get("/revoke")
     @requires(Permission.MANAGE_FLEET)
     def revocation() -> ResponseReturnValue:
-        with problems.shown():
+        with problems.as_notice():
             code, last = request.args["code"], _last()
             planned = service.preview_revocation(case_base(), signed_in(), code, last)
             effects = wording.revocation(planned)
@@ -79,7 +79,7 @@ def routes() -> Blueprint:
     @pages.post("/revoke")
     @requires(Permission.MANAGE_FLEET)
     def revoke() -> ResponseReturnValue:
-        with problems.shown():
+        with problems.as_notice():
             done = service.revoke(case_base(), signed_in(), request.form["code"], _last(), shown())
             words = _("Its entries after number %(last)d are set aside. Sync every device.", last=done.last)
             flash(words, "done")
@@ -88,7 +88,7 @@ def routes() -> Blueprint:
     @pages.post("/leave")
     @requires(Permission.MANAGE_FLEET)
     def leave() -> ResponseReturnValue:
-        with problems.shown():
+        with problems.as_notice():
             if "sure" not in request.form:
                 raise InvalidInputError(_("Tick the box to leave the fleet."))
             service.leave(case_base(), signed_in())

@@ -30,7 +30,7 @@ def routes() -> Blueprint:
         form = request.form
         if form["job"] not in list(Job):
             raise BadRequest
-        with problems.shown():
+        with problems.as_notice():
             if form["passphrase"] != form["again"]:
                 raise InvalidInputError(_("The two passphrases are not the same."))
             stick = named_stick(form["stick"])
@@ -45,7 +45,7 @@ def routes() -> Blueprint:
     @pages.post("/fleet/set-up")
     @requires(Permission.MANAGE_FLEET)
     def take() -> ResponseReturnValue:
-        with problems.shown():
+        with problems.as_notice():
             service.take_setup(case_base(), signed_in(), opened := _opened())
             start_sync(kiosk(), signed_in(), opened.stick.root)
             return redirect(url_for("fleet.work"), 303)
@@ -59,7 +59,7 @@ def routes() -> Blueprint:
         if not staff.is_unclaimed(case_base()):
             raise Unauthorized
         if request.method == "POST":
-            with problems.shown():
+            with problems.as_notice():
                 by = staff.set_up_unclaimed(case_base(), opened := _opened())
                 session[_HAS_SET_IT_UP] = True
                 start_sync(kiosk(), by, opened.stick.root)
