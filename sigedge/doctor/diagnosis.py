@@ -13,7 +13,9 @@ from pathlib import Path
 from typing import Any
 
 from sigedge import files
-from sigedge.language import _
+from sigedge.confirming import Shown
+from sigedge.language import N_, _
+from sigedge.text import written_minute
 
 _REPORT = "doctor.json"
 
@@ -81,6 +83,10 @@ class DoctorsReport:
         with suppress(OSError):  # a case base that has gone, or a full disk, has a screen of its own
             content = json.dumps([database.stat().st_ino, self.time.isoformat(), lasting])
             files.write(database.with_name(_REPORT), content.encode())
+
+
+def shown_of(report: DoctorsReport | None) -> Shown:
+    return {N_("last full check"): written_minute(report.time) if report else ""}
 
 
 def last_report(database: Path) -> DoctorsReport | None:

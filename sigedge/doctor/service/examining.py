@@ -18,12 +18,11 @@ from sigedge.errors import StorageError
 from sigedge.forms import aiming_card
 from sigedge.imaging.decoding import ImageSource, read_picture
 from sigedge.imaging.ink import read_ink
-from sigedge.language import N_
 from sigedge.roles import Permission, Staff
 from sigedge.store import clock, events, records
 from sigedge.store.database import FILE_NAME, replaced_copies
 from sigedge.sync import devices, membership
-from sigedge.text import written_minute, written_size
+from sigedge.text import written_size
 
 
 @dataclass(frozen=True)
@@ -40,7 +39,7 @@ class DeviceStatus:
 
     @property
     def shown(self) -> Shown:
-        return shown_of_report(self.report)
+        return diagnosis.shown_of(self.report)
 
 
 def examine(home: Path, topics: Collection[DevicePart] = tuple(DevicePart)) -> Iterator[Diagnosis]:
@@ -64,10 +63,6 @@ def naming_people(home: Path, finding: Diagnosis) -> Diagnosis:
 
 def last_report(home: Path) -> DoctorsReport | None:
     return diagnosis.last_report(home / FILE_NAME)
-
-
-def shown_of_report(report: DoctorsReport | None) -> Shown:
-    return {N_("last full check"): written_minute(report.time) if report else ""}
 
 
 def status(base: CaseBase, capture: CaptureClient) -> DeviceStatus:

@@ -9,7 +9,7 @@ from sigedge.casebase import CaseBase
 from sigedge.confirming import Shown, require_unchanged
 from sigedge.doctor import examination, rescue
 from sigedge.doctor.diagnosis import Severity
-from sigedge.doctor.service.examining import last_report, shown_of_report
+from sigedge.doctor.service.examining import last_report
 from sigedge.errors import DamagedError, InvalidInputError
 from sigedge.language import ENGLISH, N_, _
 from sigedge.roles import Permission, Staff
@@ -20,7 +20,7 @@ from sigedge.text import written_minute, written_size
 def take_out_of_use(base: CaseBase, by: Staff, shown: Shown | None = None) -> None:
     """The ways back are on the screen that damage brings up."""
     by.require(Permission.RESTORE)
-    require_unchanged(shown, shown_of_report(last_report(base.home)))
+    require_unchanged(shown(last_report(base.home)))
     raise DamagedError("an admin has taken the database out of use, to go back to a backup")
 
 
