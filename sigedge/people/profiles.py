@@ -82,6 +82,13 @@ def profile(db: Database, key: str) -> Profile:
     return Profile(key, records.person(db, key), consent_of(db, key), renewal_at, grades.of(db, key))
 
 
+def undisputed(db: Database, key: str) -> Profile:
+    """Somebody who may be changed, since devices do not disagree about their ID."""
+    found = profile(db, key)
+    records.undisputed_key_of(db, found.person.person_id)
+    return found
+
+
 def search(
     db: Database, text: str = "", only: PeopleFilter | None = None, most: int = -1, skipping: int = 0
 ) -> list[Profile]:

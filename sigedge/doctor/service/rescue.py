@@ -7,7 +7,7 @@ from sigedge.backup import local
 from sigedge.backup import service as backups
 from sigedge.casebase import CaseBase
 from sigedge.confirming import Shown, require_unchanged
-from sigedge.doctor import examination, rescue
+from sigedge.doctor import diagnosis, examination, rescue
 from sigedge.doctor.diagnosis import Severity
 from sigedge.doctor.service.examining import last_report
 from sigedge.errors import DamagedError, InvalidInputError
@@ -20,7 +20,7 @@ from sigedge.text import written_minute, written_size
 def take_out_of_use(base: CaseBase, by: Staff, shown: Shown | None = None) -> None:
     """The ways back are on the screen that damage brings up."""
     by.require(Permission.RESTORE)
-    require_unchanged(shown(last_report(base.home)))
+    require_unchanged(shown, diagnosis.shown_of(last_report(base.home)))
     raise DamagedError("an admin has taken the database out of use, to go back to a backup")
 
 

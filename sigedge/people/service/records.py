@@ -66,7 +66,7 @@ def edit(
 ) -> Profile:
     """Change some of the `DETAILS`. `shown` is `Profile.editable`: what was left alone is not written."""
     cleaned = {name: _clean(name, value) for name, value in details.items()}
-    with changing_person(base, by, Permission.EDIT_PERSON, key) as (changes, found):
+    with _changing(base, by, Permission.EDIT_PERSON, key) as (changes, found):
         typed = {name: profiles.as_text(value) for name, value in cleaned.items()}
         edits: dict[str, Any] = {name: cleaned[name] for name in merged_edits(shown, found.editable, typed)}
         if "name" in edits:  # an entry of its own, which the audit trail spells out
@@ -79,7 +79,7 @@ def edit(
 def suspend(
     base: CaseBase, by: Staff, key: str, suspended: bool = True, shown: Shown | None = None
 ) -> Profile:
-    with changing_person(base, by, Permission.EDIT_PERSON, key) as (changes, found):
+    with _changing(base, by, Permission.EDIT_PERSON, key) as (changes, found):
         require_unchanged(shown, found.shown)
         changes.record(found.key, events.PersonEdited(suspended=suspended))
         return profile(base, key)
@@ -88,7 +88,7 @@ def suspend(
 def correct_id(base: CaseBase, by: Staff, key: str, new_id: str, shown: Shown | None = None) -> list[Caution]:
     """Their specimens and checks go with them. Seats and places on mandates stay with the old ID."""
     new_id = clean_id(new_id)
-    with changing_person(base, by, Permission.EDIT_PERSON, key) as (changes, found):
+    with _changing(base, by, Permission.EDIT_PERSON, key) as (changes, found):
         require_unchanged(shown, found.shown)
         if new_id == found.person.person_id:
             return []
@@ -101,7 +101,7 @@ def correct_id(base: CaseBase, by: Staff, key: str, new_id: str, shown: Shown | 
 
 
 def take_consent(base: CaseBase, by: Staff, key: str, means: Means, shown: Shown | None = None) -> None:
-    with changing_person(base, by, None, key) as (changes, found):
+    with _changing(base, by, None, key) as (changes, found):
         require_unchanged(shown, found.shown)
         record_consent(changes, found.key, means)
 
@@ -140,7 +140,7 @@ def set_status(
     base: CaseBase, by: Staff, key: str, specimen: str, status: Status, shown: Shown | None = None
 ) -> None:
     """Confirm a specimen, or retire it."""
-    with changing_person(base, by, Permission.CHANGE_SPECIMENS, key) as (changes, found):
+    with _changing(base, by, Permission.CHANGE_SPECIMENS, key) as (changes, found):
         require_unchanged(shown, specimen_history(base, key).shown)
         set_statuses(changes, found.key, {specimen: status})
 
@@ -149,20 +149,17 @@ def undo_addition(
     base: CaseBase, by: Staff, key: str, addition: str | None = None, shown: Shown | None = None
 ) -> None:
     """By default the latest."""
-    with changing_person(base, by, Permission.CHANGE_SPECIMENS, key) as (changes, found):
+    with _changing(base, by, Permission.CHANGE_SPECIMENS, key) as (changes, found):
         require_unchanged(shown, specimen_history(base, key).shown)
         specimens.undo_addition(changes, found.key, addition)
 
 
 @contextmanager
-def changing_person(
+def _changing(
     base: CaseBase, by: Staff, permission: Permission | None, key: str
 ) -> Iterator[tuple[Changes, Profile]]:
-    """A transaction on one person, whose ID must not be disputed."""
     with base.changing(by, permission) as changes:
-        found = profiles.profile(changes.db, key)
-        records.undisputed_key_of(changes.db, found.person.person_id)
-        yield changes, found
+        yield changes, profiles.undisputed(changes.db, key)
 
 
 def _clean(name: str, value: str | bool | None) -> str | bool | None:

@@ -8,11 +8,10 @@ from sigedge.errors import StaleError
 from sigedge.imaging.decoding import ImageSource
 from sigedge.imaging.ink import sketch as sketch
 from sigedge.language import N_
-from sigedge.people import enrolment, sheet_stacks, specimens
+from sigedge.people import enrolment, profiles, sheet_stacks, specimens
 from sigedge.people.consent import Means
 from sigedge.people.service.enrolling import enrol
 from sigedge.people.service.privacy import latest_erasure
-from sigedge.people.service.records import changing_person
 from sigedge.people.sheet_stacks import EnrolmentStack, SheetState
 from sigedge.progress import Progress, silently
 from sigedge.roles import Permission, Staff
@@ -96,7 +95,8 @@ def undo_stack(
         if not (done := sheet.enrolled) or not done.key:
             continue
         with sheet.refusing():
-            with changing_person(base, by, None, done.key) as (changes, found):
+            with base.changing(by) as changes:
+                found = profiles.undisputed(changes.db, done.key)
                 if not (done.before and done.before.specimens):
                     specimens.undo_first(changes, found.key, sheet.specimens, done.enrolment.addition)
                 elif done.enrolment.addition:
