@@ -227,9 +227,7 @@ def _run(
 
 def _advice(work: "Import") -> str | None:
     if (asked := work.answers.asked.get("unlisted")) and asked.answer != "take":
-        return (
-            "Give the list of IDs with --roster, or take the numbers as they were read with --unlisted take."
-        )
+        return "List those IDs in --roster, or take the numbers as they were read with --unlisted take."
     return None
 
 

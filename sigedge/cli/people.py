@@ -61,16 +61,14 @@ def enrol(
         raise click.UsageError("--holder is for a joint card: give --layout too.")
     with open_base() as base:
         try:
-            cuts, left_out = (
-                ([], []) if layout is None else service.signed_on_cards(base, layout, images, holder)
-            )
+            signed, left_out = service.signed_on_cards(base, layout, images, holder)
             if person_id == "-":
                 person_id = service.id_to_enrol(base, images, layout, holder or 1)
             done = service.enrol(
                 base,
                 at_the_terminal(),
                 person_id,
-                cuts or images,
+                signed,
                 name,
                 consent=consent,
                 other_name=other_name,

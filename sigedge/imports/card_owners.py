@@ -132,6 +132,8 @@ class Attribution:
         cards = [card for card in self._cards if card.is_card]
         if not any(card.numbers for card in cards):
             return "name"
+        if len(self._holders) > 1 and any(self._by_name(card, 2).person_id for card in cards):
+            return "name"  # a joint card's one number is the account's, and neither holder's
         numbers = {number for card in cards for each in card.numbers.values() for number in each.numbers}
         named = sum(self._is_listed(self._by_name(card, 1).person_id) for card in cards)
         return "name" if len(numbers) <= len(cards) / 2 < named else "number"

@@ -85,6 +85,10 @@ def test_a_list_in_order_must_be_as_long_as_the_stack():
     )
 
 
+def test_a_joint_card_that_is_named_by_its_holders_is_not_given_to_its_accounts_number():
+    assert owners([card("41+42.png", "7001", coded=True)], holders=2) == ["41", "42"]
+
+
 def test_listed_names_serve_where_every_card_has_the_same_code():
     cards = [card(f"{each}.png", "FORM-7", coded=True) for each in "ABC"]
     assert owners(cards, "ID;A;B;C") == ["A", "B", "C"]

@@ -124,6 +124,13 @@ def test_enrol_takes_a_coded_id_but_not_print_that_no_list_confirms(base, run, t
     assert "reads 400101, which is on no list" in refused.stderr
 
 
+def test_enrol_uses_the_layout_that_fits_without_being_told(base, run, tmp_path):
+    base.layouts.add("Card", layout_of(BARCODED))
+    (card := tmp_path / "card.png").write_bytes(encode_png(card_of(BARCODED, "7003", 1)))
+    (plain := tmp_path / "plain.png").write_bytes(encode_png(Writer(1).sign(7)))
+    assert "5 specimens added" in run("enrol", "7003", card, plain).stdout
+
+
 def test_a_code_on_a_slip_says_whom_to_check_it_against(base, staff, visitor, camera):
     for writer in (1, 2):
         base.enrol(f"700{writer}", [Writer(writer).sign(number) for number in range(3)])

@@ -1,6 +1,7 @@
 """Enrol a person from pictures, a draft, sheets or a card."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from datetime import date
 from typing import Any
@@ -11,8 +12,9 @@ from sigedge.cases import grades
 from sigedge.cases.measuring import Ask, Images, Offer, Offers
 from sigedge.checks.printed_ids import PaperIds, ids_on
 from sigedge.confirming import Shown, require_unchanged
-from sigedge.errors import InvalidInputError, NoSignatureError, UnknownPersonError
+from sigedge.errors import InvalidInputError, NoSignatureError, UnknownPersonError, UnreadableImageError
 from sigedge.exports import Delivery, Destination, Document, deliver
+from sigedge.forms.layout import Layout
 from sigedge.forms.sheets import enrolment_sheets, read_sheet
 from sigedge.imaging.decoding import ImageSource, read_pages, read_picture
 from sigedge.imaging.ink import sketch as sketch
@@ -187,18 +189,43 @@ def id_to_enrol(base: CaseBase, images: Sequence[ImageSource], layout: str | Non
 
 
 def signed_on_cards(
-    base: CaseBase, layout: str, images: Sequence[ImageSource], holder: int | None = None
-) -> tuple[list[Offer], list[str]]:
-    """For `enrol`: one holder's signatures on every page, and why any page or area gave none."""
+    base: CaseBase, layout: str | None, images: Sequence[ImageSource], holder: int | None = None
+) -> tuple[list[Offer | ImageSource], list[str]]:
+    """For `enrol`: one holder's signatures on every page, and why any page or area gave none.
+
+    With no `layout`, each file has the one that fits its first page. Other paper comes back as it is.
+    """
+    stacks = (
+        [(_layout_that_fits(base, image), [image]) for image in images]
+        if layout is None
+        else [(_with_holder(base, layout, holder), list(images))]
+    )
+    signed, advice = list[Offer | ImageSource](), list[str]()
+    for form, cards in stacks:
+        offers, left_out = enrolment.offers_on_cards(form, cards, holder or 1) if form else (cards, [])
+        signed += offers
+        advice += left_out
+    if not signed:
+        raise InvalidInputError(advice[0] if advice else "no area of the card is signed")
+    return signed, advice
+
+
+def _with_holder(base: CaseBase, layout: str, holder: int | None) -> Layout:
     form = base.layouts.get(layout)
     if holder not in (*form.holders, *[None] * (len(form.holders) == 1)):
         raise InvalidInputError(
             f"say which holder is meant: {layout} has {' and '.join(map(str, form.holders))}"
         )
-    offers, advice = enrolment.offers_on_cards(form, images, holder or 1)
-    if not offers:
-        raise InvalidInputError(advice[0] if advice else "no area of the card is signed")
-    return offers, advice
+    return form
+
+
+def _layout_that_fits(base: CaseBase, image: ImageSource) -> Layout | None:
+    with suppress(UnreadableImageError):  # enrolling it says why
+        if base.layouts.summaries() and (found := base.layouts.find(read_picture(image))):
+            if len(found[0].holders) > 1:
+                raise InvalidInputError("this is a joint card: say which layout and which holder are meant")
+            return found[0]
+    return None
 
 
 def print_sheets(base: CaseBase, by: Staff, names: Mapping[str, str | None], to: Destination) -> Delivery:
