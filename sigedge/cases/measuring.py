@@ -15,8 +15,8 @@ from sigedge.features import compass
 from sigedge.features.extraction import Features
 from sigedge.features.query import Query
 from sigedge.imaging.decoding import ImageSource, count_pages, encode_png, read_file, read_pages, read_picture
-from sigedge.imaging.ink import Ink, find_writing, on_paper, read_ink, signed_pages
-from sigedge.imaging.sifting import pen_share
+from sigedge.imaging.ink import Ink, on_paper, read_ink, signed_pages
+from sigedge.imaging.sifting import looks_handwritten
 from sigedge.language import N_
 from sigedge.matching.case import Case
 from sigedge.matching.decision import is_same_design
@@ -27,7 +27,6 @@ from sigedge.reasons import Reason
 from sigedge.results import Status
 
 MOST_IMAGES = 100
-_SURELY_HANDWRITING = 0.3  # of the ink, by the pen filter
 _MOST_TRIED = 3  # of a group that may have been put down the other way
 
 
@@ -58,7 +57,7 @@ class Offer:
     def of(cls, label: str, file: bytes) -> "Offer":
         """The likeliest signature in a file. Raises NoSignatureError, saying what to do."""
         digest, offers = digest_of(file), list[Offer]()
-        for writing, page in signed_pages(read_pages(file), lambda page: find_writing(page, is_wary=True)):
+        for writing, page in signed_pages(read_pages(file)):
             if writing.is_parted and (not writing.joined or are_alike(*map(Query, writing.pieces[:2]))):
                 raise NoSignatureError(Reason.SEVERAL_SIGNATURES)
             if writing.has_print or writing.is_parted:
@@ -95,8 +94,12 @@ class Offer:
             return None
 
     def _with_its_doubt(self) -> "Offer":
-        is_handwriting = pen_share(self.query.ink_at(0).pixels) > _SURELY_HANDWRITING
-        return self if is_handwriting else replace(self, doubt=Doubt.UNLIKE_HANDWRITING)
+        ink = self.query.ink_at(0)
+        return (
+            self
+            if looks_handwritten(ink.pixels, ink.pen_width)
+            else replace(self, doubt=Doubt.UNLIKE_HANDWRITING)
+        )
 
     @property
     def readings(self) -> list["Offer"]:

@@ -95,7 +95,7 @@ def without_rules(darkness: Pixels, rules: list[TracedLine]) -> Pixels:
 
 def without_dark_edges(darkness: Pixels) -> Pixels:
     """Without the strip of desk, or the scanner's shadow, that lies along a side of the picture."""
-    sides = [np.count_nonzero(edge > 3 * FAINTEST_INK) > 0.3 * len(edge) for edge in borders_of(darkness)]
+    sides = [np.count_nonzero(edge > 3 * FAINTEST_INK) > 0.5 * len(edge) for edge in borders_of(darkness)]
     if not any(sides):
         return darkness
     _, labels, stats, _ = cv2.connectedComponentsWithStats((darkness > 3 * FAINTEST_INK).view(np.uint8))
@@ -105,6 +105,20 @@ def without_dark_edges(darkness: Pixels) -> Pixels:
         is_strip[touching] |= stats[touching, 2 + side % 2] < 0.15 * darkness.shape[1 - side % 2]
     is_strip[0] = False
     return darkness * ~widened(is_strip[np.asarray(labels, int)], 3) if is_strip.any() else darkness
+
+
+def without_slivers(marks: Marks) -> Marks | None:
+    """Without what the picture's edge has cut through: the tops of letters, or the rim of the paper."""
+    boxes, (height, width) = marks.boxes + marks.origin * 2, marks.darkness.shape
+    is_touching = boxes == (0, 0, width, height)  # mark, side
+    if not is_touching.any():
+        return marks
+    extents = np.tile(boxes[:, 2:] - boxes[:, :2], 2)
+    is_sliver = is_touching & (extents < np.minimum(2.5 * marks.pen_width, 0.06 * min(height, width)))
+    # One alone may be a dot, in a picture that was cropped to the signature.
+    is_sliver &= (is_sliver.sum(axis=0) > 2) | (extents[:, ::-1] > 2.5 * extents)
+    unwanted = is_sliver.any(axis=1)
+    return Marks.of(marks.without(unwanted)) if unwanted.any() else marks
 
 
 def _is_crowded(marks: Marks) -> bool:

@@ -60,6 +60,12 @@ def without_stamp(darkness: Pixels, rings: list[Ring], level: float) -> Pixels:
     return darkness * ~widened(is_letter[np.asarray(labels, int)], 2)
 
 
+def symmetry(inked: Mask, slack: int = 1) -> float:
+    """The share of the ink that lies within so many pixels of its mirror image, from left to right."""
+    mirrored = cv2.flip(widened(inked, max(slack, 1)).view(np.uint8), 1).view(bool)
+    return int(np.count_nonzero(mirrored & inked)) / max(int(np.count_nonzero(inked)), 1)
+
+
 def within_symmetric_marks(inked: Mask, smallest: float) -> Mask:
     """The boxes of the marks, at least so many pixels each way, whose left half mirrors their right."""
     _, labels, stats, _ = cv2.connectedComponentsWithStats(inked.view(np.uint8))
@@ -67,6 +73,6 @@ def within_symmetric_marks(inked: Mask, smallest: float) -> Mask:
     for label in np.flatnonzero(stats[1:, 2:4].min(axis=1) >= smallest) + 1:
         left, top, width, height, _ = stats[label]
         own = labels[box := np.s_[top : top + height, left : left + width]] == label
-        if own.mean() < 0.5 and widened(own, 1)[:, ::-1][own].mean() > _SYMMETRIC:
+        if own.mean() < 0.5 and symmetry(own) > _SYMMETRIC:
             within[box] = True
     return within

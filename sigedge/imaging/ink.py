@@ -37,6 +37,7 @@ _SKETCH = (72, 14)  # characters, at most
 _RIVAL = 0.45  # a second group with this share of the first one's line is another signature
 _RIVAL_AMONG_PRINT = 0.2  # where the longest may well be a note
 _MOST_PIECES = 12
+_LEADING = 0.6  # between two lines of one signature, at most, over their height
 _WIDEST_GAP = 2  # between the parts of a signature on bare paper, over their size
 
 
@@ -140,10 +141,10 @@ def find_inks(picture: Pixels) -> list[Ink]:
     return [each for each in pieces if each.line_length > _RIVAL * pieces[0].line_length]
 
 
-def find_writing(picture: Pixels, *, is_wary: bool = False) -> Writing:
-    """`is_wary` is as for `sift`. Raises NoSignatureError, saying what to do."""
+def find_writing(picture: Pixels) -> Writing:
+    """Raises NoSignatureError, saying what to do."""
     darkness, paper = darkness_of_page(picture, WORKING_SIDE)
-    sifted = sift(darkness, is_wary=is_wary)
+    sifted = sift(darkness)
     marks, groups, first = survey(sifted, paper)
     least = (_RIVAL_AMONG_PRINT if sifted.has_print else _RIVAL) * marks.lengths[groups[0]].sum()
     rivals = [group for group in groups[1:_MOST_PIECES] if marks.lengths[group].sum() > least]
@@ -174,19 +175,31 @@ def survey(sifted: Sifted, paper: Pixels) -> tuple[Marks, list[Mask], Ink]:
 
 
 def _groups_on(marks: Marks, sifted: Sifted) -> list[Mask]:
-    """On a card, signatures stand as close above one another as a signature and its underline do."""
+    """Lines of writing are apart on a page, on a card if they are alike in length, and otherwise only if
+    they are also well spaced."""
     groups = groups_of(marks, by_line=sifted.is_page)
-    if sifted.is_page or not sifted.has_print or not groups:
+    if sifted.is_page or not groups:
+        return groups
+    tops, bottoms = marks.boxes[groups[0], 1::2].T
+    if not sifted.has_print and (2 + _LEADING) * (bottoms - tops).max() > bottoms.max() - tops.min():
         return groups
     lines = groups_of(marks, by_line=True)
-    within = [marks.lengths[line].sum() for line in lines if (line & groups[0]).any()]
-    return lines if len(within) > 1 and within[1] > _RIVAL * within[0] else groups
+    first, *others = (line for line in lines if (line & groups[0]).any())
+    if not others or marks.lengths[others[0]].sum() < _RIVAL * marks.lengths[first].sum():
+        return groups
+    gaps, sizes = _gaps_and_sizes(marks, first, others[0])
+    return lines if sifted.has_print or gaps[1] > _LEADING * sizes[:, 1].max() else groups
+
+
+def _gaps_and_sizes(marks: Marks, group: Mask, other: Mask) -> tuple[Integers, Integers]:
+    """Across and down: between two groups, and of each."""
+    boxes = np.array([marks.box(group), marks.box(other)])
+    return boxes[:, :2].max(axis=0) - boxes[:, 2:].min(axis=0), boxes[:, 2:] - boxes[:, :2]
 
 
 def _could_be_one(marks: Marks, group: Mask, other: Mask, sifted: Sifted) -> bool:
     """They stand in one line, or one under the other, and are not far apart for their size."""
-    boxes = np.array([marks.box(group), marks.box(other)])
-    gaps, sizes = boxes[:, :2].max(axis=0) - boxes[:, 2:].min(axis=0), boxes[:, 2:] - boxes[:, :2]
+    gaps, sizes = _gaps_and_sizes(marks, group, other)
     widest = sizes[:, gaps.argmax()].max() if sifted.has_print else _WIDEST_GAP * sizes.max()
     return bool(gaps.min() < 0.3 * sizes.min() and gaps.max() < widest)
 

@@ -4,7 +4,7 @@ A quick hand draws as straight as a printer, so straightness alone is not enough
 even weight, and is square to the picture, or longer than the rest, or one of a set.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import compress
 
@@ -12,13 +12,13 @@ import cv2
 import numpy as np
 
 from sigedge.arrays import Floats, Integers, Mask, Pixels
-from sigedge.imaging.marks import FAINTEST_INK, Marks, borders_of, crossings_of
+from sigedge.imaging.marks import FAINTEST_INK, Marks, borders_of
 from sigedge.imaging.tone import grain_of
 
 _ACROSS = np.arange(-14, 15, dtype=np.float32)  # the pixels looked at on either side of a line
 _MIDDLE = len(_ACROSS) // 2
 _SHORTEST_EDGE = 18
-_MOST_TRACES = 400
+_FIRST_TRACES, _MOST_TRACES = 6, 400
 _LONGEST_BREAK = 8
 
 _EVEN = 0.07  # the swell of a printed line
@@ -84,8 +84,11 @@ def straight_edges(outlines: Sequence[Integers], shortest: float = _SHORTEST_EDG
     return np.column_stack([starts[longest], starts[following[longest]]])
 
 
-def find_lines(darkness: Pixels, shortest: float = 0) -> list[TracedLine]:
-    """Every nearly straight line, printed or drawn, faint or dark, that has a clear edge so long."""
+def find_lines(darkness: Pixels, shortest: float = 0, longest_rule: float = 0) -> list[TracedLine]:
+    """Every nearly straight line, printed or drawn, faint or dark, that has a clear edge so long.
+
+    It gives up, with none, where the clearest edges lead to no line as long as `longest_rule`.
+    """
     smooth = cv2.blur(darkness, (3, 3))
     lines: list[TracedLine] = []
     traced = np.zeros_like(darkness)
@@ -103,7 +106,13 @@ def find_lines(darkness: Pixels, shortest: float = 0) -> list[TracedLine]:
             cv2.polylines(traced, [points_of(line.path[::4])], False, 1, round(line.width) + 8)
         if (traces := traces + 1) == _MOST_TRACES:
             break
+        if traces == _FIRST_TRACES and max(map(_ruled_length, lines), default=0) < longest_rule:
+            return []
     return lines
+
+
+def _ruled_length(line: TracedLine) -> int:
+    return len(line.path) if is_ruled(line) else 0
 
 
 def points_of(path: Floats) -> Integers:
@@ -144,7 +153,7 @@ def trace(darkness: Pixels, start: complex, end: complex) -> TracedLine | None:
         if np.count_nonzero(is_alone) < max(_SHORTEST_EDGE, 0.2 * len(along)):
             return None
         weights = seen[near].sum(axis=0, dtype=np.float32)
-        usual = np.median(weights[is_alone])
+        usual = np.sort(alone := weights[is_alone])[len(alone) // 2]
         is_alone &= abs(weights - usual) < 0.4 * usual
         if np.count_nonzero(is_alone) < _SHORTEST_EDGE:
             return None
@@ -152,26 +161,39 @@ def trace(darkness: Pixels, start: complex, end: complex) -> TracedLine | None:
         offsets = curve[is_alone] + _ACROSS[near] @ seen[near][:, is_alone] / weights[is_alone]
         if len(along) < known + 8:
             break
+    curve = _curve(at, offsets, along)
     return TracedLine(
-        origin + (along + 1j * _curve(at, offsets, along)) * direction,
-        np.sort(strip(at, _curve(at, offsets, at)), axis=1)[:, int(0.85 * len(at))].astype(float),
+        origin + (along + 1j * curve) * direction,
+        np.sort(strip(at, curve[is_alone]), axis=1)[:, int(0.85 * len(at))].astype(float),
         width,
-        bow=_spread(offsets - np.polyval(np.polyfit(at, offsets, 1), at)),
-        wobble=_spread(offsets - np.polyval(_sweep(at, offsets), at)),
+        bow=_spread(offsets - _polynomial(at, offsets, 1)(at)),
+        wobble=_spread(offsets - _sweep(at, offsets)(at)),
         swell=_spread(weights[is_alone] / usual - 1),
     )
 
 
-def _sweep(at: Floats, offsets: Floats) -> Floats:
+def _polynomial(at: Floats, offsets: Floats, degree: int) -> Callable[[Floats], Floats]:
+    """By least squares. Tracing fits thousands, and `np.polyfit` takes several times as long."""
+    middle, half = at.sum() / len(at), (at[-1] - at[0]) / 2
+    if degree == 1:
+        mean = offsets.sum() / len(at)
+        slope = (at - middle) @ offsets / ((at - middle) @ (at - middle))
+        return lambda along: mean + slope * (along - middle)
+    powers = np.vander((at - middle) / half, degree + 1)
+    terms = np.linalg.solve(powers.T @ powers, powers.T @ offsets)
+    return lambda along: np.polyval(terms, (along - middle) / half)
+
+
+def _sweep(at: Floats, offsets: Floats) -> Callable[[Floats], Floats]:
     """A polynomial through a line's offsets from straight, freer the longer the line."""
-    return np.polyfit(at, offsets, min(1 + int(at[-1] - at[0]) // 250, 3))
+    return _polynomial(at, offsets, min(1 + int(at[-1] - at[0]) // 250, 3))
 
 
 def _curve(at: Floats, offsets: Floats, along: Floats) -> Floats:
     """Offsets along a line, from those seen: its sweep, and the ripples of creased paper."""
     sweep = _sweep(at, offsets)
-    ripples = cv2.blur((offsets - np.polyval(sweep, at))[None], (51, 1))[0]
-    curve: Floats = np.polyval(sweep, along) + np.interp(along, at, ripples)
+    ripples = cv2.blur((offsets - sweep(at))[None], (51, 1))[0]
+    curve: Floats = sweep(along) + np.interp(along, at, ripples)
     return curve
 
 
@@ -203,8 +225,7 @@ def _spread(values: Floats) -> float:
 
 def has_rules(darkness: Pixels, marks: Marks) -> bool:
     """A quick look at the longest edges, which most signatures pass."""
-    left, top, right, bottom = (crossings_of(edge > 2 * FAINTEST_INK) for edge in borders_of(darkness))
-    if min(left, right) >= 2 or min(top, bottom) >= 2 or left + top + right + bottom >= 8:
+    if _runs_off_the_picture(darkness):
         return True
     extent = max(marks.pixels.shape)
     edges = straight_edges(marks.outlines + marks.holes, max(60, 0.2 * extent))
@@ -225,9 +246,18 @@ def has_rules(darkness: Pixels, marks: Marks) -> bool:
     )
 
 
+def _runs_off_the_picture(darkness: Pixels) -> bool:
+    """Several lines, well apart, cross its edges. In a tight crop, strokes touch them close together."""
+    inked = (np.flatnonzero(edge > 2 * FAINTEST_INK) for edge in borders_of(darkness))
+    apart = max(0.08 * min(darkness.shape), 6)
+    left, top, right, bottom = (len(each) and 1 + int((each[1:] - each[:-1] > apart).sum()) for each in inked)
+    return min(left, right) >= 2 or min(top, bottom) >= 2 or left + top + right + bottom >= 8
+
+
 def find_rules(darkness: Pixels, extent: int, shortest: float = 0) -> list[TracedLine]:
     """`extent` is the longer side of all that is marked on the paper, and `shortest` as for `find_lines`."""
-    lines, shape = find_lines(darkness, shortest), darkness.shape
+    shape = darkness.shape
+    lines = find_lines(darkness, shortest, min(0.25 * extent, 0.5 * min(shape), 400))
     remnants = [line for line in lines if _hugs_the_edge(line, shape)] + _ruling(lines, shape)
     if not (lines := [line for line in lines if is_smooth(line)]):
         return remnants
@@ -245,7 +275,8 @@ def _ruling(lines: list[TracedLine], shape: tuple[int, ...]) -> list[TracedLine]
         return []
     company = _LinePairs(lines, shape, max(shape))
     is_across = company.ends_at_border.all(axis=1)
-    is_long = is_across & (company.lengths > 0.6 * max(shape))
+    is_long = _to_border(np.array([line.path[[0, -1]] for line in lines]), shape).max(axis=1) < 4
+    is_long &= company.lengths > 0.6 * max(shape)
     is_fellow = company.is_alike & company.is_parallel & (company.skews < 6)
     is_ruling = is_long & (is_fellow & company.is_apart)[:, is_across].any(axis=1)
     if not is_ruling.any():

@@ -30,7 +30,7 @@ _SLIGHTEST = 0.1  # of the largest find
 _LEAST_CELLS, _SURROUNDINGS = 20, 24  # in cells of the look at the whole
 _FULL_INK = 200
 _INKED = 0.2  # of the level of full ink
-_LIKELY, _SURELY_NOT = 0.8, -2  # log odds
+_LIKELY, _UNLIKELY, _SURELY_NOT = 0.8, -2, -3  # log odds
 _SPECKLED = 100  # marks
 _LEANINGS = (-0.7, 0.9, 3)  # log odds, for the pixels of a mark of which little, some or most is handwriting
 _CRUMB = -0.2
@@ -40,6 +40,10 @@ _AGAINST_A_ROW = 2.5  # log odds, for marks that line up as print does
 _TRUST_IN_WHOLE = 0.35
 _DENSE = 11  # line, over the longer side
 _STRAY = 0.05  # so much of a plain signature may be taken for something else
+_AIRY_SIZE, _FLOWING, _AIRY_FILL = 35, 40, 0.2  # pen widths along a signature and its longest stroke; ink
+_BROADEST_PEN = 4  # pixels, as the filter sees it
+_HANDWRITTEN = 0.3  # of the ink, by the filter
+_MIRRORS_ITSELF = 0.85
 
 
 @dataclass(frozen=True)
@@ -76,8 +80,7 @@ class _Find:
         return replace(self, box=box, size=max(size, self.size))
 
 
-def sift(darkness: Pixels, *, is_wary: bool = False) -> Sifted:
-    """`is_wary` has the filter look even at what seems to be a plain signature."""
+def sift(darkness: Pixels) -> Sifted:
     marks = Marks.of(grey := cleaning.without_dark_edges(strongest_grey(darkness)))
     if (not marks or len(marks.outlines) > _SPECKLED) and (smooth := without_grain(grey)) is not grey:
         darkness, marks = smooth, Marks.of(grey := smooth)
@@ -86,32 +89,46 @@ def sift(darkness: Pixels, *, is_wary: bool = False) -> Sifted:
     if marks.is_stroke.sum() > _PAGE:
         return _sifted_page(darkness, marks)
     if (unstamped := cleaning.without_stamps(darkness, grey)) is grey:
-        return _sifted_in_grey(marks, is_wary=is_wary)
+        return _sifted_in_grey(marks)
     if not (left := Marks.of(unstamped)):
         return Sifted()
-    sifted = _sifted_in_grey(left, is_wary=is_wary)
+    sifted = _sifted_in_grey(left)
     had_letters = marks.is_stroke.sum() - left.is_stroke.sum() > _LETTERING
     return replace(sifted, has_print=True) if had_letters else sifted
 
 
-def _sifted_in_grey(marks: Marks, *, is_wary: bool) -> Sifted:
-    seems_plain = (is_plain := cleaning.is_plain(marks)) and not _may_hold_more(marks)
-    if seems_plain and not is_wary:
-        return Sifted(marks)
-    unruled = marks if is_plain else cleaning.unruled(marks)
-    return _sifted_slip(unruled, seems_plain=seems_plain) if unruled else Sifted()
+def _sifted_in_grey(marks: Marks) -> Sifted:
+    if not (inner := cleaning.without_slivers(marks)):
+        return Sifted()
+    if (is_plain := cleaning.is_plain(inner)) and not _may_hold_more(inner):
+        return Sifted(inner)
+    unruled = inner if is_plain else cleaning.unruled(inner)
+    return _sifted_slip(unruled) if unruled else Sifted()
 
 
-def pen_share(pixels: Pixels) -> float:
-    """How much of a signature's ink the filter takes for handwriting, from 0 to 1."""
-    return float(np.average(_chances(_odds_alone(pixels)), weights=pixels))
+def looks_handwritten(pixels: Pixels, pen_width: float) -> bool:
+    """Whether what was taken for a signature is no logo, code or printed word. Most need no filter."""
+    inked = pixels > INK_LEVEL // 2
+    if emblems.symmetry(inked, round(pen_width / 4)) > _MIRRORS_ITSELF:
+        return False
+    is_airy = max(pixels.shape) > _AIRY_SIZE * pen_width and inked.mean() < _AIRY_FILL
+    if is_airy and _longest_line(inked) > _FLOWING * pen_width:
+        return True
+    # The filter never saw a pen as broad as a logo's lines, so it looks from further off.
+    odds = _odds_alone(pixels, min(_BROADEST_PEN / pen_width, _MOST_ZOOM))
+    return bool(np.average(_chances(odds), weights=pixels) > _HANDWRITTEN)
 
 
-def _odds_alone(pixels: Pixels) -> Floats:
+def _longest_line(inked: Mask) -> float:
+    edges = cv2.findContours(inked.view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]
+    return max((cv2.arcLength(edge, True) / 2 for edge in edges), default=0)
+
+
+def _odds_alone(pixels: Pixels, most_zoom: float = _MOST_ZOOM) -> Floats:
     size = _size_of(*pixels.shape)
     margin = round(0.03 * size) + 1
     padded = np.pad(pixels, margin)
-    odds = pen_odds(padded, 1.15 * INK_LEVEL, min(_CLOSE_SIDE / size, _MOST_ZOOM))
+    odds = pen_odds(padded, 1.15 * INK_LEVEL, min(_CLOSE_SIDE / size, most_zoom))
     return cv2.resize(odds, padded.shape[::-1])[margin:-margin, margin:-margin]
 
 
@@ -132,23 +149,22 @@ def _may_hold_more(marks: Marks) -> bool:
     return len(small) > _FEW and bool((abs(small[:, None] - small) <= 1).sum(axis=1).max() > _FEW)
 
 
-def _sifted_slip(marks: Marks, *, seems_plain: bool) -> Sifted:
+def _sifted_slip(marks: Marks) -> Sifted:
     """The filter has doubts about neat hands and felt pens, so little is taken out on its word alone."""
-    cleaned, nearly_all = marks if seems_plain else cleaning.without_text(marks), 0.8 * marks.lengths.sum()
+    cleaned, nearly_all = cleaning.without_text(marks), 0.8 * marks.lengths.sum()
     has_text = not cleaned or bool(cleaned.lengths.sum() < nearly_all)
     if not cleaned or (has_text and not _stands_clear(cleaned, marks)):
         return Sifted(_written_on(_unstamped(marks)), has_print=True)
     if _is_sparse(marks) and not has_text:
         return Sifted(cleaned)
     odds = _odds_alone(cleaned.pixels)
-    not_written = np.average(odds < _SURELY_NOT, weights=cleaned.pixels)
-    if not_written < _STRAY:
+    if np.average(odds < _SURELY_NOT, weights=cleaned.pixels) < _STRAY:
         return Sifted(cleaned, has_text)
     may_be_signed = has_text or np.average(odds > 0, weights=cleaned.pixels) > _STRAY / 3
     written = _written_on(_unstamped(marks)) if may_be_signed else None
     left = written.lengths.sum() if written else 0
-    # Far more has gone than the filter was sure of.
-    if left < (0.84 - 3 * not_written) * cleaned.lengths.sum() or (seems_plain and not written):
+    doubted = np.average(odds < _UNLIKELY, weights=cleaned.pixels)
+    if left < (0.84 - 3 * doubted) * cleaned.lengths.sum():  # far more has gone than that
         return Sifted(cleaned, has_text)
     return Sifted(written, has_print=bool(left < nearly_all))
 

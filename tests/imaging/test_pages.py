@@ -179,5 +179,26 @@ def test_a_signature_in_two_parts_is_enrolled_and_matched_whole(enrolled, apart)
     assert enrolled.verify("2", in_two_parts(5, apart)).decision == "match"
 
 
+def test_two_signatures_one_above_the_other_are_not_enrolled_as_one(base):
+    paper = letters.sign(letters.sign(scenes.blank(), SIGNATURE, (500, 200)), SIGNER.sign(0), (500, 470))
+    with pytest.raises(NoSignatureError, match="more than one"):
+        base.enrol("1", scan(paper))
+
+
+def test_a_logo_alone_is_held(base):
+    def draw(pen):
+        pen.regular_polygon((150, 150, 140), 6, 0, None, 255, 5)
+        pen.line([(70, 200), (110, 90), (150, 170), (190, 90), (230, 200)], 255, 5)
+
+    enrolment = base.enrol("1", scan(alone(letters.drawn((300, 300), draw))))
+    assert (enrolment.held, enrolment[-1].concern) == (1, "unsure")
+
+
+def test_the_rim_of_the_paper_is_no_part_of_a_signature():
+    picture = np.pad(SIGNATURE, 30, constant_values=255)
+    picture[60:130, :3] = 40
+    assert read_ink(picture).pixels.shape == read_ink(SIGNATURE).pixels.shape
+
+
 def test_two_parts_that_nothing_bears_out_are_held(base):
     assert base.enrol("1", encode_png(in_two_parts(0, (800, 0)))).held == 1
