@@ -1,6 +1,7 @@
 """Leave only handwriting: take out rules, printed text, stamps, the paper's pattern and show-through."""
 
 from functools import cache
+from itertools import compress
 
 import cv2
 import numpy as np
@@ -98,13 +99,13 @@ def without_dark_edges(darkness: Pixels) -> Pixels:
     sides = [np.count_nonzero(edge > 3 * FAINTEST_INK) > 0.5 * len(edge) for edge in borders_of(darkness)]
     if not any(sides):
         return darkness
-    _, labels, stats, _ = cv2.connectedComponentsWithStats((darkness > 3 * FAINTEST_INK).view(np.uint8))
-    is_strip = np.zeros(len(stats), bool)
-    for side in np.flatnonzero(sides):
-        touching = np.unique(borders_of(labels)[side])
-        is_strip[touching] |= stats[touching, 2 + side % 2] < 0.15 * darkness.shape[1 - side % 2]
-    is_strip[0] = False
-    return darkness * ~widened(is_strip[np.asarray(labels, int)], 3) if is_strip.any() else darkness
+    labels = pieces(darkness > 3 * FAINTEST_INK)
+    is_strip = np.zeros(labels.max() + 1, bool)
+    is_strip[np.concatenate([*compress(borders_of(labels), sides)])] = True
+    left, top, right, bottom = (0.15 * np.array(darkness.shape[::-1] * 2) * sides).astype(int)
+    inner = labels[top : len(labels) - bottom, left : labels.shape[1] - right]
+    is_strip[inner[inner > 0]] = is_strip[0] = False
+    return darkness * ~widened(is_strip.take(labels), 3) if is_strip.any() else darkness
 
 
 def without_slivers(marks: Marks) -> Marks | None:

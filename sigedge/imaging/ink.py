@@ -188,7 +188,8 @@ def _groups_on(marks: Marks, sifted: Sifted) -> list[Mask]:
     if not others or marks.lengths[others[0]].sum() < _RIVAL * marks.lengths[first].sum():
         return groups
     gaps, sizes = _gaps_and_sizes(marks, first, others[0])
-    return lines if sifted.has_print or gaps[1] > _LEADING * sizes[:, 1].max() else groups
+    is_level = (sizes[:, 0] > 1.5 * sizes[:, 1]).all()  # or they may be words, on paper that lies sideways
+    return lines if sifted.has_print or (is_level and gaps[1] > _LEADING * sizes[:, 1].max()) else groups
 
 
 def _gaps_and_sizes(marks: Marks, group: Mask, other: Mask) -> tuple[Integers, Integers]:

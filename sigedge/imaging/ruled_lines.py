@@ -22,6 +22,8 @@ _FIRST_TRACES, _MOST_TRACES = 6, 400
 _LONGEST_BREAK = 8
 
 _EVEN = 0.07  # the swell of a printed line
+_PALE = 0.75  # the rules of writing paper, over the darkest ink
+_SHORTEST_PALE = 320  # pixels; in a smaller picture, any thin stroke is pale and seems straight
 _NEAR = 14  # pixels from the end of a line to what it ends on
 
 
@@ -224,9 +226,14 @@ def _spread(values: Floats) -> float:
 
 
 def has_rules(darkness: Pixels, marks: Marks) -> bool:
-    """A quick look at the longest edges, which most signatures pass."""
-    if _runs_off_the_picture(darkness):
+    """A quick look, which most signatures pass."""
+    if _has_a_ruled_edge(darkness, marks):
         return True
+    may_have = _runs_off_the_picture(darkness) or _ends_in_pale_lines(marks)
+    return may_have and bool(find_rules(darkness, max(marks.pixels.shape)))
+
+
+def _has_a_ruled_edge(darkness: Pixels, marks: Marks) -> bool:
     extent = max(marks.pixels.shape)
     edges = straight_edges(marks.outlines + marks.holes, max(60, 0.2 * extent))
     if not len(edges):
@@ -247,18 +254,38 @@ def has_rules(darkness: Pixels, marks: Marks) -> bool:
 
 
 def _runs_off_the_picture(darkness: Pixels) -> bool:
-    """Several lines, well apart, cross its edges. In a tight crop, strokes touch them close together."""
-    inked = (np.flatnonzero(edge > 2 * FAINTEST_INK) for edge in borders_of(darkness))
-    apart = max(0.08 * min(darkness.shape), 6)
-    left, top, right, bottom = (len(each) and 1 + int((each[1:] - each[:-1] > apart).sum()) for each in inked)
+    left, top, right, bottom = (_lines_across(edge, darkness) for edge in borders_of(darkness))
     return min(left, right) >= 2 or min(top, bottom) >= 2 or left + top + right + bottom >= 8
+
+
+def _ends_in_pale_lines(marks: Marks) -> bool:
+    """As ruled paper does where the desk shows around it."""
+    (left, top), (height, width) = marks.origin, marks.pixels.shape
+    marked = marks.darkness[top : top + height, left : left + width]
+    if max(width, height) < _SHORTEST_PALE:
+        return False
+    along = marked if width > height else marked.T
+    inset = max(width, height) // 25 + 8
+    ends = along[:, inset], along[:, -inset]
+    if any(_lines_across(end, marked) < 2 for end in ends):
+        return False
+    return bool(max(end.max() for end in ends) < _PALE * marked.max())
+
+
+def _lines_across(edge: Pixels, picture: Pixels) -> int:
+    """Those well apart. Where a stroke only touches the edge, it does so in several places close together."""
+    if not len(inked := (edge > 2 * FAINTEST_INK).nonzero()[0]):
+        return 0
+    return 1 + int(np.count_nonzero(inked[1:] - inked[:-1] > max(0.08 * min(picture.shape), 6)))
 
 
 def find_rules(darkness: Pixels, extent: int, shortest: float = 0) -> list[TracedLine]:
     """`extent` is the longer side of all that is marked on the paper, and `shortest` as for `find_lines`."""
     shape = darkness.shape
     lines = find_lines(darkness, shortest, min(0.25 * extent, 0.5 * min(shape), 400))
-    remnants = [line for line in lines if _hugs_the_edge(line, shape)] + _ruling(lines, shape)
+    remnants = [line for line in lines if _hugs_the_edge(line, shape)] + _ruling(
+        lines, shape, extent, int(darkness.max())
+    )
     if not (lines := [line for line in lines if is_smooth(line)]):
         return remnants
     company = _LinePairs(lines, shape, extent)
@@ -268,21 +295,26 @@ def find_rules(darkness: Pixels, extent: int, shortest: float = 0) -> list[Trace
     return remnants + list(compress(lines, is_rule))
 
 
-def _ruling(lines: list[TracedLine], shape: tuple[int, ...]) -> list[TracedLine]:
-    """The lines of ruled paper, however bent or unevenly lit: they run side by side from edge to edge."""
+def _ruling(lines: list[TracedLine], shape: tuple[int, ...], extent: int, darkest: int) -> list[TracedLine]:
+    """The lines of ruled paper, however bent or unevenly lit. They run side by side from edge to edge of
+    the picture or, if they are pale, of all that is marked."""
     lines = [line for line in lines if len(line.path) > 60 and is_ruled(line)]
     if len(lines) < 2:
         return []
     company = _LinePairs(lines, shape, max(shape))
-    is_across = company.ends_at_border.all(axis=1)
+    is_pale = np.array([line.profile.max() < _PALE * darkest for line in lines])
+    is_across = company.ends_at_border.all(axis=1) | (
+        is_wide := is_pale & (company.lengths > max(0.85 * extent, _SHORTEST_PALE))
+    )
     is_long = _to_border(np.array([line.path[[0, -1]] for line in lines]), shape).max(axis=1) < 4
-    is_long &= company.lengths > 0.6 * max(shape)
+    is_long = is_wide | is_long & (company.lengths > max(0.6 * max(shape), 150))
     is_fellow = company.is_alike & company.is_parallel & (company.skews < 6)
     is_ruling = is_long & (is_fellow & company.is_apart)[:, is_across].any(axis=1)
     if not is_ruling.any():
         return []
     # The signature may hide a stretch of one, or the picture cut across a corner of the sheet.
-    is_part = company.ends_at_border.any(axis=1) & is_fellow[:, is_ruling].any(axis=1)
+    is_part = company.ends_at_border.any(axis=1) | is_pale & (company.lengths > 0.15 * extent)
+    is_part &= is_fellow[:, is_ruling].any(axis=1)
     return list(compress(lines, is_across | is_part))
 
 

@@ -43,7 +43,7 @@ _STRAY = 0.05  # so much of a plain signature may be taken for something else
 _AIRY_SIZE, _FLOWING, _AIRY_FILL = 35, 40, 0.2  # pen widths along a signature and its longest stroke; ink
 _BROADEST_PEN = 4  # pixels, as the filter sees it
 _HANDWRITTEN = 0.3  # of the ink, by the filter
-_MIRRORS_ITSELF = 0.85
+_MIRRORS_ITSELF, _LONE_STROKE = 0.85, 0.06  # shares of the ink, and of its box
 
 
 @dataclass(frozen=True)
@@ -109,7 +109,7 @@ def _sifted_in_grey(marks: Marks) -> Sifted:
 def looks_handwritten(pixels: Pixels, pen_width: float) -> bool:
     """Whether what was taken for a signature is no logo, code or printed word. Most need no filter."""
     inked = pixels > INK_LEVEL // 2
-    if emblems.symmetry(inked, round(pen_width / 4)) > _MIRRORS_ITSELF:
+    if emblems.symmetry(inked, round(pen_width / 4)) > _MIRRORS_ITSELF and inked.mean() > _LONE_STROKE:
         return False
     is_airy = max(pixels.shape) > _AIRY_SIZE * pen_width and inked.mean() < _AIRY_FILL
     if is_airy and _longest_line(inked) > _FLOWING * pen_width:

@@ -65,6 +65,9 @@ SIGNED = {
     "on a cheque": lambda: scan(letters.sign(letters.cheque(), SIGNATURE, (1020, 540))),
     "on bent rules": lambda: ruled(110, 50, 3),
     "on rules from close up": lambda: ruled(130, 0, 5),
+    "on rules that end at a margin": lambda: np.pad(
+        ruled(110, 50, 3), ((30, 30), (30, 30), (0, 0)), "maximum"
+    ),
     "in sunlight": sunlit,
     "in pale gel": lambda: scan(scenes.signed(scenes.blank(), SIGNATURE, (0.62, 0.97, 0.7))),
     "beside a barcode": lambda: beside(letters.code(BarcodeFormat.Code128)),

@@ -3,6 +3,7 @@
 Each change is one transaction, or part of the caller's. A `key` is a person's, from `find` or a search.
 """
 
+from sigedge.imaging.ink import sketch
 from sigedge.people.service.enrolling import (
     begin_adding,
     begin_draft,
@@ -88,6 +89,7 @@ __all__ = [
     "set_renewal_years",
     "set_status",
     "signed_on_cards",
+    "sketch",
     "specimen_history",
     "specimen_picture",
     "suspend",

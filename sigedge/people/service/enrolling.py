@@ -17,7 +17,6 @@ from sigedge.exports import Delivery, Destination, Document, deliver
 from sigedge.forms.layout import Layout
 from sigedge.forms.sheets import enrolment_sheets, read_sheet
 from sigedge.imaging.decoding import ImageSource, read_pages, read_picture
-from sigedge.imaging.ink import sketch as sketch
 from sigedge.language import N_, _
 from sigedge.people import enrolment
 from sigedge.people.consent import Means, consent_of, record_consent

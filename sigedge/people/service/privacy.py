@@ -8,7 +8,6 @@ from sigedge.cases import erasing
 from sigedge.confirming import Shown, require_unchanged
 from sigedge.errors import StaleError, UnknownPersonError
 from sigedge.exports import Delivery, Destination, Document, deliver
-from sigedge.imaging.ink import sketch as sketch
 from sigedge.language import N_, _
 from sigedge.people import enrolment, erasure, export
 from sigedge.people.erasure import ErasurePlan, Footprint

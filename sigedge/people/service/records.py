@@ -10,7 +10,6 @@ from sigedge.checks.service import record_viewing
 from sigedge.confirming import Shown, merged_edits, require_unchanged
 from sigedge.errors import InvalidInputError
 from sigedge.imaging.ink import drawn_specimen
-from sigedge.imaging.ink import sketch as sketch
 from sigedge.language import N_, _
 from sigedge.people import enrolment, profiles, specimens
 from sigedge.people.consent import Means, record_consent

@@ -6,7 +6,6 @@ from sigedge.casebase import CaseBase
 from sigedge.confirming import Shown, require_unchanged
 from sigedge.errors import StaleError
 from sigedge.imaging.decoding import ImageSource
-from sigedge.imaging.ink import sketch as sketch
 from sigedge.language import N_
 from sigedge.people import enrolment, profiles, sheet_stacks, specimens
 from sigedge.people.consent import Means
