@@ -7,19 +7,20 @@ NEW starts a catalogue, as in fr/public or fr/staff.
 
 import ast
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import click
 from babel.messages import Catalog
-from babel.messages.extract import DEFAULT_KEYWORDS, extract_from_file
+from babel.messages.extract import extract_from_file
 from babel.messages.pofile import read_po, write_po
 
 from sigedge.language import CATALOGUES
 
 ROOT = Path(__file__).parent.parent
 _TERMINAL_ONLY = ("cli", "evaluation", "methods")
+_MARKS = ("_", "N_", "public")
+_Text = str | tuple[str, ...]
 
 
 def template(pages: str) -> Catalog:
@@ -33,12 +34,9 @@ def template(pages: str) -> Catalog:
             names = file.relative_to(ROOT).with_suffix("").parts
             if names[1] in _TERMINAL_ONLY:
                 continue
-            for text in _marked(file, {"public": None}):
-                found["public"].add(text)
-            for text in _marked(file, DEFAULT_KEYWORDS):
-                found["public" if "public" in names else "staff"].add(text)
-            for text in _errors(file) if file.suffix == ".py" else ():
-                found["staff"].add(text)
+            for mark, text in _in_code(file) if file.suffix == ".py" else _in_template(file):
+                is_public = mark == "public" or ("public" in names and mark in _MARKS)
+                found["public" if is_public else "staff"].add(text)
     for message in found["public"]:
         found["staff"].delete(message.id)
     return found[pages]
@@ -66,18 +64,35 @@ def _forms(string: str | tuple[str, ...] | list[str] | None) -> list[str]:
     return [string or ""] if not isinstance(string, tuple | list) else list(string)
 
 
-def _marked(file: Path, keywords: Mapping[str, Any]) -> Iterator[str | tuple[str, ...]]:
-    method = "python" if file.suffix == ".py" else "jinja2.ext:babel_extract"
+def _in_template(file: Path) -> Iterator[tuple[str, _Text]]:
     options = {"trimmed": "true", "silent": "false", "newstyle_gettext": "true"}
-    return (text for _, text, *_ in extract_from_file(method, file, keywords, options=options) if text)
+    found = extract_from_file("jinja2.ext:babel_extract", file, options=options)
+    return (("_", text) for _, text, *_ in found if text)
 
 
-def _errors(file: Path) -> Iterator[str]:
-    """Errors with fixed words need no mark: the screen translates them as it shows them."""
-    for node in ast.walk(ast.parse(file.read_text())):
-        match node:
-            case ast.Call(ast.Name(name), [ast.Constant(str(text))]) if name.endswith("Error"):
-                yield text
+def _in_code(file: Path) -> Iterator[tuple[str, _Text]]:
+    """Each text with its mark. Babel's own reader misses a call inside an f-string or inside another call.
+
+    Errors with fixed words need no mark: the screen translates them as it shows them.
+    """
+    calls = [node for node in ast.walk(ast.parse(file.read_text())) if isinstance(node, ast.Call)]
+    for call in sorted(calls, key=lambda call: (call.lineno, call.col_offset)):
+        match call.func, call.args:
+            case ast.Name("ngettext"), [ast.Constant(str(one)), ast.Constant(str(many)), *_]:
+                yield "_", (one, many)
+            case ast.Name(mark), [words] if mark in _MARKS or mark.endswith("Error"):
+                yield from ((mark, text) for text in _constants(words))
+
+
+def _constants(words: ast.expr) -> list[str]:
+    match words:
+        case ast.Constant(str(text)) if text:
+            return [text]
+        case ast.IfExp(_, one, other):
+            return _constants(one) + _constants(other)
+        case ast.BoolOp(_, choices):
+            return [text for choice in choices for text in _constants(choice)]
+    return []
 
 
 @click.command(help=__doc__)
