@@ -17,7 +17,7 @@ import pyrage
 from sigedge import encryption
 from sigedge.backup.local import CLEARED_AWAY
 from sigedge.errors import InvalidInputError, StorageError
-from sigedge.language import _
+from sigedge.language import N_, _
 from sigedge.text import clean_passphrase
 
 FORMAT = 1
@@ -63,7 +63,7 @@ class ArchiveWriter:
             small_parts = {name: _small_part(archive, name) for name in self._small_parts}
             if (read.hash.digest(), small_parts) == (self._digest, self._small_parts):
                 return
-        raise OSError(errno.EBADMSG, "it did not read back as it was written, so try another stick")
+        raise OSError(errno.EBADMSG, N_("it did not read back as it was written, so try another stick"))
 
 
 class _Digesting:

@@ -17,7 +17,7 @@ from sigedge.features.query import Query
 from sigedge.imaging.decoding import ImageSource, count_pages, encode_png, read_file, read_pages, read_picture
 from sigedge.imaging.ink import Ink, on_paper, read_ink, signed_pages
 from sigedge.imaging.sifting import looks_handwritten
-from sigedge.language import N_
+from sigedge.language import N_, _
 from sigedge.matching.case import Case
 from sigedge.matching.decision import is_same_design
 from sigedge.matching.one_to_one import looks
@@ -38,8 +38,8 @@ class Doubt(Enum):
 
     SEVERAL = N_("It has several pieces of handwriting. For cards and forms, use a layout.")
     PARTED = N_("It may hold two signatures, or one with a wide gap.")
-    LEFT_OVER = N_("The likeliest piece of its handwriting was not the signature.")
-    UNLIKE_HANDWRITING = N_("What was taken from it may not be handwriting.")
+    LEFT_OVER = N_("The device is not sure which handwriting is the signature.")
+    UNLIKE_HANDWRITING = N_("What the device found in it may not be handwriting.")
 
 
 @dataclass(frozen=True)
@@ -155,7 +155,13 @@ class Offers:
         """
         listed = [images] if isinstance(images, str | bytes | os.PathLike | np.ndarray) else list(images)
         if not 0 < len(listed) <= MOST_IMAGES:
-            raise InvalidInputError(f"an enrolment needs from 1 to {MOST_IMAGES} images, not {len(listed)}")
+            raise InvalidInputError(
+                _(
+                    "an enrolment needs from 1 to %(most)d images, not %(count)d",
+                    most=MOST_IMAGES,
+                    count=len(listed),
+                )
+            )
         labels = [_label(image, position) for position, image in enumerate(listed)]
         usable: dict[int, Offer] = {}
         rejected: dict[int, SigedgeError] = {}
@@ -200,7 +206,11 @@ def digest_of(file: bytes) -> str:
 def _label(image: ImageSource | Offer, position: int) -> str:
     if isinstance(image, Offer):
         return image.label
-    return Path(image).name if isinstance(image, str | os.PathLike) else f"Image {position + 1}"
+    return (
+        Path(image).name
+        if isinstance(image, str | os.PathLike)
+        else _("Image %(number)d", number=position + 1)
+    )
 
 
 def _queries(offers: dict[int, Offer], positions: Iterable[int]) -> dict[int, Query]:

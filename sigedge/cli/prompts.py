@@ -30,7 +30,7 @@ def is_the_signature(label: str, ink: "Ink") -> bool:
     from sigedge.people.service import sketch
 
     click.echo(f"From {click.format_filename(label)}:\n{sketch(ink)}", err=True)
-    return click.confirm("Is this the signature, whole and with nothing else?", err=True)
+    return click.confirm("Is this the whole signature, with no other writing?", err=True)
 
 
 def export_passphrase() -> str:

@@ -15,7 +15,16 @@ from sqlite_utils import Database
 from sigedge.confirming import Shown, fingerprint
 from sigedge.counter.assessment import Ineligibility, ineligibility_of
 from sigedge.counter.figures import squeezed
-from sigedge.counter.mandates import ALWAYS, AmountBand, Mandate, Period, Signatory, SigningRule, Term
+from sigedge.counter.mandates import (
+    ALWAYS,
+    AmountBand,
+    Mandate,
+    Period,
+    Signatory,
+    SigningRule,
+    Term,
+    in_words,
+)
 from sigedge.errors import InvalidInputError
 from sigedge.language import N_, _
 from sigedge.results import Person
@@ -191,7 +200,7 @@ class BankAccount:
             if (able := sum(not self.ineligibility(each) for each in term.signatories)) < term.needed:
                 yield _(
                     "in the band '%(band)s', %(needed)s must sign but %(able)s can",
-                    band=term.band,
+                    band=in_words(term.band),
                     needed=term.needed,
                     able=able,
                 )
@@ -241,7 +250,7 @@ def cautions(mandate: Mandate, day: date) -> Iterator[str]:
         if term.rule.least is None and (starts > term.period.starts or ends < term.period.ends):
             yield _(
                 "in the band '%(band)s', all must sign, but some can for only part of the period",
-                band=term.band,
+                band=in_words(term.band),
             )
 
 

@@ -10,6 +10,7 @@ from functools import lru_cache
 from sigedge.counter.figures import LARGEST, STEP, DecimalMark, parse_amount
 from sigedge.counter.mandates import AmountBand, Mandate, MandateRow, Period, Signatory, parse_rule
 from sigedge.errors import InvalidInputError
+from sigedge.language import N_
 from sigedge.spreadsheets.dates import DateOrder, read_date
 from sigedge.spreadsheets.headings import Column
 from sigedge.text import clean_id, written_amount
@@ -21,13 +22,13 @@ SIGNATORY = Column(
 )
 RULE = Column("Rule", "(signing|mandate)rule|mandate(type)?|modeofoperation|mustsign", required=True)
 LOWEST = Column("From amount", f"{_SUM}(from|min)|(from|min|minimum|lowest){_SUM}|lowerlimit|min|minimum")
-ABOVE = Column("Above", f"{_SUM}?(above|over){_SUM}?")
+ABOVE = Column(N_("Above"), f"{_SUM}?(above|over){_SUM}?")
 HIGHEST = Column("Up to", f"{_SUM}(upto|to|max|limit)|(upto|to|max|maximum|highest){_SUM}|(upper)?limit|max")
-BELOW = Column("Below", f"{_SUM}?(below|under){_SUM}?")
+BELOW = Column(N_("Below"), f"{_SUM}?(below|under){_SUM}?")
 STARTS = Column("Start", "(mandate)?starts?(date|on)?|(valid|effective|date)from|(from|effective)date")
 ENDS = Column("End", "(mandate)?(ends?|expiry|expires)(date|on)?|(valid|effective|date)?until|validto|todate")
-JOINS = Column("Signatory from", f"{_WHO}(valid)?(from|since|starts?)(date)?")
-LEAVES = Column("Signatory until", f"{_WHO}(valid)?(until|to|ends?|expiry|expires)(date)?")
+JOINS = Column(N_("Signatory from"), f"{_WHO}(valid)?(from|since|starts?)(date)?")
+LEAVES = Column(N_("Signatory until"), f"{_WHO}(valid)?(until|to|ends?|expiry|expires)(date)?")
 AMOUNTS, DATES = (LOWEST, ABOVE, HIGHEST, BELOW), (STARTS, ENDS, JOINS, LEAVES)
 COLUMNS = (SIGNATORY, RULE, *AMOUNTS, *DATES)
 _OPEN = re.compile(r"[-–—]*|n/?a|none|open|no ?limit|unlimited|and (above|over)", re.IGNORECASE)

@@ -11,7 +11,7 @@ from itertools import combinations
 
 from sigedge.counter.figures import LARGEST, STEP
 from sigedge.errors import InvalidInputError
-from sigedge.language import _
+from sigedge.language import N_, _, ngettext
 from sigedge.text import written_amount
 
 _NUMBERS = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
@@ -27,6 +27,31 @@ _SOME = re.compile(r"(?:any )?([1-9]\d?)(?: ?(?:out of|of|/) ?(\d\d?))?", re.ASC
 MOST_TERMS = 50
 MOST_SIGNATORIES = 50
 _CENT = Decimal("0.01")
+_WORDS = {
+    r"all": N_("all"),
+    r"any one": N_("any one"),
+    r"(?P<least>\d+) of (?P<listed>\d+)": N_("%(least)s of %(listed)s"),
+    r"any amount": N_("any amount"),
+    r"from (?P<first>\S+) until (?P<last>\S+)": N_("from %(first)s until %(last)s"),
+    r"from (?P<day>\d+-\d+-\d+)": N_("from %(day)s"),
+    r"until (?P<day>\S+)": N_("until %(day)s"),
+    r"from (?P<amount>\S+)": N_("from %(amount)s"),
+    r"up to (?P<amount>\S+)": N_("up to %(amount)s"),
+    r"over (?P<amount>\S+)": N_("over %(amount)s"),
+    r"under (?P<amount>\S+)": N_("under %(amount)s"),
+}
+
+
+def in_words(spelt: object) -> str:
+    """A rule, band, period or scope in the screen's language. Slips and files record them in English."""
+
+    def translated(part: str) -> str:
+        for pattern, words in _WORDS.items():
+            if found := re.fullmatch(pattern, part):
+                return _(words, **found.groupdict())
+        return part
+
+    return "".join(map(translated, re.split("([,;] )", str(spelt))))
 
 
 @dataclass(frozen=True)
@@ -196,14 +221,14 @@ class Mandate:
                 raise InvalidInputError(
                     _(
                         "in the band '%(band)s', a signatory is listed twice with different dates",
-                        band=term.band,
+                        band=in_words(term.band),
                     )
                 )
             if not 0 < term.needed <= len(ids):
                 raise InvalidInputError(
                     _(
                         "in the band '%(band)s', %(needed)s must sign but it lists %(count)s",
-                        band=term.band,
+                        band=in_words(term.band),
                         needed=term.needed,
                         count=len(ids),
                     )
@@ -216,10 +241,10 @@ class Mandate:
                         "its bands overlap: %(shared)s comes under both '%(spelt_rule)s' (%(scope)s) and "
                         "'%(spelt_rule2)s' (%(scope2)s)",
                         shared=shared,
-                        spelt_rule=one.spelt_rule,
-                        scope=one.scope,
-                        spelt_rule2=other.spelt_rule,
-                        scope2=other.scope,
+                        spelt_rule=in_words(one.spelt_rule),
+                        scope=in_words(one.scope),
+                        spelt_rule2=in_words(other.spelt_rule),
+                        scope2=in_words(other.scope),
                     )
                 )
 
@@ -290,11 +315,12 @@ def _term(band: AmountBand, grants: list[MandateRow]) -> Term:
     signatories = sorted({grant.signatory for grant in grants}, key=lambda each: each.person_id or "")
     for grant in grants:
         if grant.out_of not in (None, len(signatories)):
-            meant = "one person, who signs alone," if grant.out_of == 1 else f"{grant.out_of} people"
+            meant = ngettext("%(num)d person", "%(num)d people", grant.out_of or 0)
+            meant = _("one person, who signs alone,") if grant.out_of == 1 else meant
             raise InvalidInputError(
                 _(
                     "in the band '%(band)s', the rule is for %(meant)s but it lists %(count)s",
-                    band=band,
+                    band=in_words(band),
                     meant=meant,
                     count=len(signatories),
                 )

@@ -16,15 +16,16 @@ from sigedge.counter.figures import SlipFigures, plain_reference
 from sigedge.counter.signatures import ExaminedSlip, examine_inks, examine_page
 from sigedge.counter.slips import Slip, SlipView, StackPlace
 from sigedge.errors import InvalidInputError
+from sigedge.language import N_
 from sigedge.results import Decision
 from sigedge.roles import Staff
 from sigedge.store import events, log, records
 from sigedge.store.changes import Changes
 
 _ENDINGS: dict[SlipState, tuple[type[events.SlipSettled], str]] = {
-    SlipState.PASSED: (events.SlipPassed, "The slip was passed without this signature."),
-    SlipState.REFUSED: (events.SlipRefused, "The slip was refused."),
-    SlipState.REPLACED: (events.SlipReplaced, "The slip was captured again, or corrected."),
+    SlipState.PASSED: (events.SlipPassed, N_("The slip was passed without this signature.")),
+    SlipState.REFUSED: (events.SlipRefused, N_("The slip was refused.")),
+    SlipState.REPLACED: (events.SlipReplaced, N_("The slip was captured again, or corrected.")),
 }
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from sigedge.checks.records import Ruling
 from sigedge.counter.assessment import Ineligibility, SignatureStatus, SlipFlag, SlipState
 from sigedge.counter.mandates import Period
+from sigedge.counter.mandates import in_words as in_words
 from sigedge.counter.slips import Slip, SlipOutcome, SlipView
 from sigedge.language import N_, _
 from sigedge.results import Decision

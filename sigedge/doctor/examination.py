@@ -215,7 +215,7 @@ def _not_begun() -> Diagnosis:
 
 def _first(faults: Iterable[str]) -> tuple[str, ...]:
     found = list(itertools.islice(faults, MOST_DETAILS + 1))
-    return (*found[:MOST_DETAILS], "and more") if len(found) > MOST_DETAILS else tuple(found)
+    return (*found[:MOST_DETAILS], _("and more")) if len(found) > MOST_DETAILS else tuple(found)
 
 
 _IN_THE_STORE: dict[DevicePart, Callable[[Store], Diagnosis]] = {

@@ -31,7 +31,7 @@ from sigedge.store.settings import EXAM_DOOR, LEARNING
 
 INVITATION = timedelta(minutes=3)  # for the second signature
 _DEVICE = Staff(THE_DEVICE, Role.SUPERVISOR)  # sheets may be read after closing
-_WRONG_ID = "It was signed under the wrong ID, by a candidate who then checked in for their own seat."
+_WRONG_ID = N_("It was signed under the wrong ID, by a candidate who then checked in for their own seat.")
 _IN_DOUBT_SINCE = """
     SELECT entry.key, entry.person_id FROM attendance AS entry JOIN checks ON checks.key = check_key
     WHERE sitting = ? AND entry.time >= ? AND entry.person_id != ? AND way IN ('door', 'again')
@@ -129,13 +129,13 @@ class _Door:
             finding = weighed_with(self._base, finding, doubted.score)
         check = check_service.record(self._base, finding, sitting.key)
         if line is None or not (check.claimed or _needs_no_id(check, line)):
-            set_aside(self._base, check, "An ID was asked for.")
+            set_aside(self._base, check, N_("An ID was asked for."))
             return Admission(DoorOutcome.GIVE_ID)
         if doubted and repeats(self._base, finding, doubted):
-            set_aside(self._base, check, "The same paper was captured again.")
+            set_aside(self._base, check, N_("The same paper was captured again."))
             return self._admission(sitting, line)
         if doubted:
-            set_aside(self._base, doubted, "A second signature was given.")
+            set_aside(self._base, doubted, N_("A second signature was given."))
         return self._enter(finding, check, sitting, line, is_invited=bool(doubted))
 
     def _enter(

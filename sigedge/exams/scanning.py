@@ -31,7 +31,7 @@ from sigedge.store import log
 from sigedge.store.changes import Changes
 
 _NO_SIGNATURE = (Reason.NO_SIGNATURE, Reason.TOO_SHORT)
-_REPLACED = "A better scan took its place."
+_REPLACED = N_("A better scan took its place.")
 _NOT_A_SIGNATURE = N_("Something is written, but it cannot be read as a signature.")
 _UNCLEAR = N_("It is not clear whether this row is signed. Look at the paper.")
 
@@ -247,7 +247,7 @@ class AttendanceReader:
             attendance.add_entry(changes, sitting, candidate, EntryKind.PAPER, check, reason=reading.advice)
             if finding is reading.findings[-1]:
                 return reading.result if reading.advice else RowResult(check.decision or finding.decision)
-            door.set_aside(self._base, check, "The second box was signed too.")
+            door.set_aside(self._base, check, N_("The second box was signed too."))
         if reading.advice:
             attendance.add_entry(changes, sitting, candidate, EntryKind.PAPER, reason=reading.advice)
         return reading.result

@@ -193,7 +193,7 @@ def counted(counts: dict[str, int]) -> str:
 
 
 def _ruled(made: RulingMade) -> str:
-    return _(_RULINGS[made.ruling], actor=made.actor, reason=made.reason)
+    return _(_RULINGS[made.ruling], actor=made.actor, reason=_(made.reason))
 
 
 def _grounds(entry: AttendanceEntry) -> str:

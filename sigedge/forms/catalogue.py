@@ -15,6 +15,7 @@ from sigedge.forms.layout import Area, Layout
 from sigedge.imaging.decoding import ImageSource, encode_png, read_grey
 from sigedge.imaging.print_maps import SeenPrint
 from sigedge.imaging.tone import grey_of
+from sigedge.language import _
 from sigedge.store import events, log
 from sigedge.store.changes import Changes
 from sigedge.store.database import Store
@@ -65,7 +66,7 @@ class Layouts:
         }
         with self._changing() as changes:
             if not replace and name in _summaries(changes.db):
-                raise InvalidInputError(f"there is already a layout named {name!r}")
+                raise InvalidInputError(_("there is already a layout named %(name)r", name=name))
             edges, said = (
                 [area.edges for area in layout.areas],
                 {key: each for key, each in said.items() if each},
@@ -93,7 +94,9 @@ class Layouts:
             summary = _summary(db, name)
             if not (layout := self._loaded.get(summary)):
                 if not (file := log.file_of(db, summary.event)):
-                    raise InvalidInputError(f"the blank of the layout {name!r} was damaged: add it again")
+                    raise InvalidInputError(
+                        _("the blank of the layout %(name)r was damaged: add it again", name=name)
+                    )
                 layout = Layout(read_grey(file), summary.areas, summary.numbers, summary.is_redacted)
                 current = [each for each in self._loaded.items() if each[0] in _summaries(db).values()]
                 self._loaded = dict([*current[-_MOST_TRIED:], (summary, layout)])
@@ -126,7 +129,7 @@ class Layouts:
 def _summary(db: Database, name: str) -> LayoutSummary:
     if summary := _summaries(db).get(name):
         return summary
-    raise InvalidInputError(f"there is no layout named {name!r}")
+    raise InvalidInputError(_("there is no layout named %(name)r", name=name))
 
 
 def _summaries(db: Database) -> dict[str, LayoutSummary]:

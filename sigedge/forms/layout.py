@@ -27,6 +27,7 @@ from sigedge.imaging.page import page_in, rectangle
 from sigedge.imaging.print_maps import FormFit, FormPrint, SeenPrint
 from sigedge.imaging.tables import split_rows
 from sigedge.imaging.tone import darkness_of, grey_of, paper_of, quickly_reduced, reduced
+from sigedge.language import _
 from sigedge.reasons import Reason
 
 MOST_AREAS, MOST_HOLDERS = 50, 9
@@ -126,17 +127,26 @@ class Layout:
 
     def with_areas(self, areas: Sequence[Area], numbers: Sequence[Area] = ()) -> "Layout":
         if not 0 < len(areas) <= MOST_AREAS:
-            raise InvalidInputError(f"a layout has from 1 to {MOST_AREAS} signature areas, not {len(areas)}")
+            raise InvalidInputError(
+                _(
+                    "a layout has from 1 to %(most)d signature areas, not %(count)d",
+                    most=MOST_AREAS,
+                    count=len(areas),
+                )
+            )
         for number, area in enumerate(areas, 1):
             if np.ptp(self.corners(area), axis=0).min() < 20:
                 raise InvalidInputError(
-                    f"area {number} is under 20 pixels across: mark more, or scan the form finer"
+                    _(
+                        "area %(number)d is under 20 pixels across: make it larger, or scan with more detail",
+                        number=number,
+                    )
                 )
             if any(area.overlaps(other) for other in areas[: number - 1]):
-                raise InvalidInputError(f"area {number} overlaps an earlier one")
+                raise InvalidInputError(_("area %(number)d overlaps an earlier one", number=number))
         holders, numbered = {area.holder for area in areas}, [area.holder for area in numbers]
         if unsigned := set(range(1, max([*holders, *numbered]) + 1)) - holders:
-            raise InvalidInputError(f"holder {min(unsigned)} has no area to sign in")
+            raise InvalidInputError(_("holder %(number)d has no area to sign in", number=min(unsigned)))
         if len(set(numbered)) < len(numbered):
             raise InvalidInputError("each holder can have only one area for a number")
         if any(np.ptp(self.corners(area), axis=0).min() < 10 for area in numbers):

@@ -18,7 +18,7 @@ from sigedge.arrays import Pixels
 from sigedge.errors import UnreadableImageError
 from sigedge.imaging import limits
 from sigedge.imaging.tone import grey_of
-from sigedge.language import N_
+from sigedge.language import N_, _
 
 ImageSource: TypeAlias = str | os.PathLike[str] | bytes | Pixels
 
@@ -84,7 +84,7 @@ def read_file(image: ImageSource) -> bytes:
         limits.check_bytes(len(image) if isinstance(image, bytes) else Path(image).stat().st_size)
         return image if isinstance(image, bytes) else Path(image).read_bytes()
     except OSError as error:
-        raise UnreadableImageError(f"the file cannot be read: {error.strerror}") from error
+        raise UnreadableImageError(_("the file cannot be read: %(cause)s", cause=error.strerror)) from error
 
 
 def encode_png(picture: Pixels) -> bytes:
@@ -165,7 +165,7 @@ def _failures_explained() -> Iterator[None]:
         struct.error,
     ) as error:
         cause = " ".join(str(error).split())
-        raise UnreadableImageError(f"the image is damaged or incomplete: {cause}") from error
+        raise UnreadableImageError(_("the image is damaged or incomplete: %(cause)s", cause=cause)) from error
 
 
 def _array_of(picture: Image.Image) -> Pixels:

@@ -1,6 +1,7 @@
 """The most that a file may hold. Each is checked before anything is decoded."""
 
 from sigedge.errors import UnreadableImageError
+from sigedge.language import _
 
 MAX_BYTES = 110_000_000  # an uncompressed A4 page, in colour at 600 dpi
 MAX_PIXELS = 65_000_000
@@ -11,7 +12,7 @@ LARGEST_SIDE = 4200  # pixels; larger pictures are reduced as they are read
 
 def check_bytes(count: int) -> None:
     if count > MAX_BYTES:
-        raise UnreadableImageError(f"the file is larger than {MAX_BYTES // 10**6} MB")
+        raise UnreadableImageError(_("the file is larger than %(most)s MB", most=MAX_BYTES // 10**6))
 
 
 def check_pixels(width: int, height: int, most: int = MAX_PIXELS) -> None:
@@ -20,9 +21,9 @@ def check_pixels(width: int, height: int, most: int = MAX_PIXELS) -> None:
 
 
 def too_many_pixels(most: int = MAX_PIXELS) -> UnreadableImageError:
-    return UnreadableImageError(f"the picture has more than {most // 10**6} megapixels")
+    return UnreadableImageError(_("the picture has more than %(most)d megapixels", most=most // 10**6))
 
 
 def check_pages(count: int) -> None:
     if count > MAX_PAGES:
-        raise UnreadableImageError(f"the file has more than {MAX_PAGES} pages: split it")
+        raise UnreadableImageError(_("the file has more than %(most)d pages: split it", most=MAX_PAGES))

@@ -56,7 +56,9 @@ class CardList:
             records = read_records(file, [ID, NAME, CARD], answers, expected=[NAME])
             cards = [_plain(record[CARD]) for record in records]
         except InvalidInputError as error:
-            raise InvalidInputError(f"cannot use the list {file}: {error}") from error
+            raise InvalidInputError(
+                _("cannot use the list %(file)s: %(error)s", file=file, error=error)
+            ) from error
         roster, holders, order = roster_of(file, records), dict[str, list[str]](), []
         nobody = {each.row for each in roster.left_out}
         for record, card in zip(records, cards, strict=True):

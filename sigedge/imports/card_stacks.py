@@ -91,12 +91,12 @@ class CardStack:
         unreadable: dict[tuple[str, int], str] = {}
 
         def pages() -> Iterator[tuple[tuple[PurePath | None, str, int, str], Pixels]]:
-            for path, item in progress(files, N_("Cutting")) if len(files) > 1 else files:
+            for path, item in progress(files, N_("Reading the cards")) if len(files) > 1 else files:
                 done = 0
                 try:
                     file = item.read()
                     numbers, digest = range(1, count_pages(file) + 1), hashlib.sha256(file).hexdigest()
-                    counted = progress(numbers, N_("Cutting")) if len(files) == 1 else numbers
+                    counted = progress(numbers, N_("Reading the cards")) if len(files) == 1 else numbers
                     for done, picture in zip(counted, read_pages(file), strict=False):
                         place = _("%(file)s, page %(page)d", file=item.place, page=done)
                         yield (path, place if len(numbers) > 1 else item.place, done, digest), picture

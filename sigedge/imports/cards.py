@@ -87,7 +87,9 @@ class CardImport(PeopleImport):
         self._opened.close()
         self._files, roster = self._found(self._opened)
         if not self._files:
-            raise InvalidInputError(f"there is nothing to import from {self.name}: it holds no pictures")
+            raise InvalidInputError(
+                _("there is nothing to import from %(name)s: it holds no pictures", name=self.name)
+            )
         try:
             self.listed = CardList.read(roster, self.answers) if roster else CardList()
         except RosterError as error:

@@ -88,7 +88,7 @@ def find(db: Database, key: str) -> CardIntake:
     """By its key, or the start of that."""
     found = [each for each in every(db) if len(key) >= SHORT_KEY and each.key.startswith(key)]
     if len(found) != 1:
-        raise InvalidInputError(_("There is no intake %(key)s.", key=key))
+        raise InvalidInputError(_("There is no import of cards called %(key)s.", key=key))
     return found[0]
 
 

@@ -22,7 +22,7 @@ from sigedge.counter.figures import (
     require_one_reading,
 )
 from sigedge.counter.mandate_rows import ACCOUNT, AMOUNTS, DATES, RULE, SIGNATORY, grants_in
-from sigedge.counter.mandates import Mandate, draft
+from sigedge.counter.mandates import Mandate, draft, in_words
 from sigedge.errors import InvalidInputError
 from sigedge.imports.plans import Import, ImportChange, changed_midway, near_misses, some_of
 from sigedge.language import N_, _, ngettext
@@ -118,7 +118,9 @@ class MandateImport(Import):
         numbers = [*file.errors, *file.mandates]
         remarks += file.warnings
         if file.unread:
-            remarks.append(Remark("", f"these columns are not read or kept: {listed(file.unread)}"))
+            remarks.append(
+                Remark("", _("these columns are not read or kept: %(columns)s", columns=listed(file.unread)))
+            )
         for start in progress(range(0, len(numbers), _AT_ONCE), N_("Importing") if by else N_("Checking")):
             with base.changing(by) if by else nullcontext() as changes, base.reading() as db:
                 day = today(db)
@@ -133,13 +135,16 @@ class MandateImport(Import):
                         self._leave_out(history, changes)
                     elif mandate := self._take(history, changes, partial(spellings.id_meant, db)):
                         remarks += [
-                            Remark(f"account {history.number}", words) for words in cautions(mandate, day)
+                            Remark(_("account %(number)s", number=history.number), words)
+                            for words in cautions(mandate, day)
                         ]
                         unenrolled |= {each for each in mandate.person_ids if not records.find_key(db, each)}
         with base.reading() as db:
             remarks += near_misses(db, (each for own in file.mandates.values() for each in own.person_ids))
         if unenrolled:
-            words = f"signatories cannot count until they are enrolled: {some_of(sorted(unenrolled))}"
+            words = _(
+                "signatories cannot count until they are enrolled: %(ids)s", ids=some_of(sorted(unenrolled))
+            )
             remarks.append(Remark("", words))
 
     def _leave_out(self, history: MandateHistory, changes: Changes | None) -> None:
@@ -161,7 +166,9 @@ class MandateImport(Import):
         suspended = history.suspended | ({*barred, *map(meant, barred)} & set(mandate.person_ids))
         is_closed = any(not version.mandate.terms for version in history.current)
         if is_closed and self.answers.ask(_CLOSED) != "reopen":
-            self.report.remarks.append(Remark(f"account {number}", N_("it has been closed, and stays so")))
+            self.report.remarks.append(
+                Remark(_("account %(number)s", number=number), N_("it has been closed, and stays so"))
+            )
             counts["unchanged"] += 1
             return None
         if history.holds(mandate) and suspended == history.suspended:
@@ -294,12 +301,12 @@ def _read_account(
             grants += (own := grants_in(cells, order, mark))
             if _is_suspended(cells):
                 suspended |= {each.signatory.person_id or "" for each in own}
-        place = f"from {rows[0].place}"
+        place = _("from %(place)s", place=rows[0].place)
         read.mandates[number] = draft(grants)
     except (AmbiguousAmountError, AmbiguousDateError) as error:
         raise type(error)(f"{place}: {error}") from error
     except InvalidInputError as error:
-        read.errors[number] = Remark(f"account {number}", str(error), place, is_error=True)
+        read.errors[number] = Remark(_("account %(number)s", number=number), str(error), place, is_error=True)
     else:
         read.suspended[number] = suspended
         read.warnings += _blanks_below(number, cells_by_place)
@@ -311,10 +318,11 @@ def _blanks_below(number: str, rows: Mapping[str, _Cells]) -> Iterator[Remark]:
         if all(row[each] in ("", above[each]) for each in (RULE, *AMOUNTS, *DATES)):
             for column in (*AMOUNTS, *DATES, *((SUSPENDED, STATUS) if _is_suspended(above) else ())):
                 if above[column] and not row[column]:
-                    words = (
-                        f"{column.heading!r} is empty, so that of the row above does not hold for this one"
+                    words = _(
+                        "%(heading)r is empty, so that of the row above does not hold for this one",
+                        heading=column.heading,
                     )
-                    yield Remark(f"account {number}", words, place)
+                    yield Remark(_("account %(number)s", number=number), words, place)
 
 
 def _is_suspended(row: _Cells) -> bool:
@@ -344,11 +352,11 @@ def _spelt(mandate: Mandate, suspended: set[str]) -> str:
     for term in mandate.terms:
         people = []
         for each in term.signatories:
-            notes = [str(each.period)] * (each.period != term.period) + [_("suspended")] * (
+            notes = [in_words(each.period)] * (each.period != term.period) + [_("suspended")] * (
                 each.person_id in suspended
             )
             people.append(
                 (each.person_id or _("somebody erased")) + (f" ({', '.join(notes)})" if notes else "")
             )
-        lines.append(f"{term.scope}: {term.spelt_rule} ({', '.join(people)})")
+        lines.append(f"{in_words(term.scope)}: {in_words(term.spelt_rule)} ({', '.join(people)})")
     return " | ".join(lines) or _("closed")

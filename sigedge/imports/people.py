@@ -295,7 +295,9 @@ def _change(owner: Owner, enrolled: Enrolled) -> ImportChange | None:
     before, enrolment = enrolled.before, enrolled.enrolment
     name = (before and before.name) or owner.name
     about = f"{enrolled.person_id} ({name})" if name else enrolled.person_id
-    more = _specimens(enrolment.added) + (f", {enrolment.held} of them on hold" if enrolment.held else "")
+    more = _specimens(enrolment.added)
+    if enrolment.held:
+        more = _("%(specimens)s, %(count)d of them on hold", specimens=more, count=enrolment.held)
     grading = enrolled.grading if enrolment.added else None
     if not before:
         return ImportChange(about, "", _("%(specimens)s to add", specimens=more), grading=grading)

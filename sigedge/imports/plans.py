@@ -99,7 +99,7 @@ def near_misses(db: Database, ids: Iterable[str]) -> Iterator[Remark]:
     for person_id in ids:
         others = spellings.easily_confused(db, person_id)
         if others and not records.find_key(db, spellings.id_meant(db, person_id)):
-            yield Remark(f"{person_id} and {others[0]}", words)
+            yield Remark(_("%(one)s and %(other)s", one=person_id, other=others[0]), words)
 
 
 def some_of(names: list[str]) -> str:

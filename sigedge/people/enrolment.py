@@ -200,7 +200,7 @@ class Draft:
     def answer(self, number: int, is_signature: bool) -> None:
         """Staff have looked at an unsure one. If it is not the signature, the next piece takes its place."""
         if number not in self.unsure:
-            raise InvalidInputError(_("That signature has already been settled."))
+            raise InvalidInputError(_("You have already answered for that signature."))
         others = {each: offer for each, offer in self.offers.items() if each != number}
         if is_signature:
             others = self.offers | {number: self.offers[number].readings[0]}
@@ -289,7 +289,9 @@ class SheetOutcome:
 
 def owner_of(sheet: Sheet, given_id: str | None) -> str:
     if sheet.person_id and given_id and not spellings.is_same(given_id, sheet.person_id):
-        raise InvalidInputError(f"The sheet's code says {sheet.person_id}, not {given_id}.")
+        raise InvalidInputError(
+            _("The sheet's code says %(read)s, not %(given)s.", read=sheet.person_id, given=given_id)
+        )
     if person_id := sheet.person_id or given_id:
         return person_id
     if sheet.is_ours:

@@ -45,7 +45,7 @@ class FedSheet:
         return [*self.advice, *(self.enrolled.enrolment if self.enrolled else ())]
 
     def offers(self) -> list[Offer]:
-        return [Offer.of(f"Box {number}", file) for number, file in self.boxes.items()]
+        return [Offer.of(_("Box %(number)d", number=number), file) for number, file in self.boxes.items()]
 
     def note_saved(self, enrolled: Enrolled, specimens: list[str]) -> None:
         self.state, self.enrolled, self.specimens, self.boxes = SheetState.SAVED, enrolled, specimens, {}
@@ -110,7 +110,7 @@ class EnrolmentStack:
                 if _owner(earlier) == _owner(sheet):
                     require_same_name(sheet.person_id or "", earlier.name, sheet.name)
                     self._sheets.pop(earlier.key, None)
-                    sheet.advice.append(_("It takes the place of an earlier sheet with this ID."))
+                    sheet.advice.append(_("It replaces an earlier sheet with this ID."))
         self._sheets[sheet.key] = sheet
 
     def remove(self, key: str) -> None:

@@ -41,7 +41,7 @@ def _fonts(script_code: str, bold: bool) -> list[Font]:
         lines = []
     fonts = [font for font in map(_font, lines) if font.file.lower().endswith((".ttf", ".otf", ".ttc"))]
     if not fonts:
-        raise SigedgeError("printing this script takes fontconfig and fonts-noto-core: install them")
+        raise SigedgeError("printing in this alphabet needs fontconfig and fonts-noto-core: install them")
     return fonts
 
 

@@ -24,20 +24,20 @@ HEADER_WITHIN = 50  # rows that are not empty
 SUFFIXES = (".csv", ".tsv", ".txt", *WORKBOOKS)
 _SEPARATORS = ",;\t|"
 _CODE_PAGES = {
-    "windows-1252": "Western European",
-    "windows-1250": "Central European",
-    "windows-1251": "Cyrillic",
-    "windows-1253": "Greek",
-    "windows-1254": "Turkish",
-    "windows-1255": "Hebrew",
-    "windows-1256": "Arabic",
-    "windows-1257": "Baltic",
-    "windows-1258": "Vietnamese",
-    "cp874": "Thai",
-    "cp932": "Japanese",
-    "gb18030": "Simplified Chinese",
-    "cp950": "Traditional Chinese",
-    "cp949": "Korean",
+    "windows-1252": N_("Western European"),
+    "windows-1250": N_("Central European"),
+    "windows-1251": N_("Cyrillic"),
+    "windows-1253": N_("Greek"),
+    "windows-1254": N_("Turkish"),
+    "windows-1255": N_("Hebrew"),
+    "windows-1256": N_("Arabic"),
+    "windows-1257": N_("Baltic"),
+    "windows-1258": N_("Vietnamese"),
+    "cp874": N_("Thai"),
+    "cp932": N_("Japanese"),
+    "gb18030": N_("Simplified Chinese"),
+    "cp950": N_("Traditional Chinese"),
+    "cp949": N_("Korean"),
     "mac-roman": "Old Mac",
     "cp850": "MS-DOS",
 }
@@ -134,7 +134,7 @@ def _encoding_question(content: bytes) -> Question:
             cells = re.split(rf'[{_SEPARATORS}"\r\n]', lines.decode(encoding))
             odd = list(dict.fromkeys(cell.strip()[:40] for cell in cells if not cell.isascii()))[:_EXAMPLES]
             if all(cell.replace("\xa0", " ").isprintable() for cell in odd):
-                options[encoding] = f"{', '.join(odd)} ({name})"
+                options[encoding] = f"{', '.join(odd)} ({_(name)})"
     return Question("encoding", _ENCODING, options)
 
 
@@ -171,7 +171,9 @@ def _csv_rows(text: str, separator: str, *, strict: bool) -> Iterator[Row]:
     try:
         for number, cells in enumerate(reader, start=1):
             if any(cell.strip() for cell in cells):
-                yield Row.plain(f"row {number}", [cell.strip() for cell in cells[:MOST_COLUMNS]])
+                yield Row.plain(
+                    _("row %(number)d", number=number), [cell.strip() for cell in cells[:MOST_COLUMNS]]
+                )
     except csv.Error as error:
         raise InvalidInputError(
             _("row %(number)s has a quotation mark out of place (%(error)s)", number=number + 1, error=error)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import TypeAlias
 
-from sigedge.language import _
+from sigedge.language import N_, _
 
 _WHO = "(person|student|pupil|candidate|employee|staff|member|customer|client|user|signatory|writer)"
 
@@ -101,10 +101,10 @@ def _bare(heading: str) -> str:
 _SOMEBODYS_ID = re.compile(rf"(.*({_WHO}|learner|login))?id")
 _WHOSE = Column("Student", "pupil|learner|candidate|person|employee|member|customer|client")
 _WHOSE_PART = f"({_WHO}s?)?"
-_FULL_NAME = Column("Full name", f"{_WHO}fullname")
-_FIRST_NAME = Column("First name", f"{_WHOSE_PART}((name)?(first|given|fore)names?|name(first|given))")
-_MIDDLE_NAME = Column("Middle name", f"{_WHOSE_PART}((name)?middlenames?|namemiddle)")
-_LAST_NAME = Column("Last name", f"{_WHOSE_PART}((name)?(last|family|sur)name|name(last|family))")
+_FULL_NAME = Column(N_("Full name"), f"{_WHO}fullname")
+_FIRST_NAME = Column(N_("First name"), f"{_WHOSE_PART}((name)?(first|given|fore)names?|name(first|given))")
+_MIDDLE_NAME = Column(N_("Middle name"), f"{_WHOSE_PART}((name)?middlenames?|namemiddle)")
+_LAST_NAME = Column(N_("Last name"), f"{_WHOSE_PART}((name)?(last|family|sur)name|name(last|family))")
 NAME = _Name("Name", "names", f"{_WHO}s?name|nameof{_WHO}|accountholder")
 ID = Column(
     "ID",

@@ -15,7 +15,7 @@ from functools import cached_property
 from pathlib import Path
 
 from sigedge.errors import InvalidInputError
-from sigedge.language import N_, _
+from sigedge.language import _
 from sigedge.spreadsheets.formats import File, Table, read_tables
 from sigedge.spreadsheets.headings import NAME, Column, Places, listed
 from sigedge.spreadsheets.questions import COLUMN, NO_COLUMN, TAB, Answers, Question
@@ -253,7 +253,7 @@ class _Picker:
     ) -> None:
         choices, open_parts = _choices(table), {part for column in doubts for part in column.parts}
         for part in self._parts.values():
-            options = {NO_COLUMN: N_("None")} if not part.required else {}
+            options = {NO_COLUMN: _("None")} if not part.required else {}
             options |= dict(choices.values())
             if table.tab and part in self.captions:
                 options[TAB] = _("The tab's name: %(tab)s", tab=table.tab)

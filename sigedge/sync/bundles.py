@@ -122,7 +122,7 @@ class Bundle:
                 raise DamagedFileError(f"event {counter}: {fault}")
             previous_hash = event.hash()
         if (len(items), previous_hash) != (self.last - self.first + 1, self.last_hash):
-            raise DamagedFileError("it does not hold the events that it lists")
+            raise DamagedFileError("it does not hold the entries that it lists")
 
 
 _TYPES: dict[str, type | tuple[type, type]] = {

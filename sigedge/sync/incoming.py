@@ -151,8 +151,9 @@ def is_forked(db: Database, chain: str, counter: int, digest: str | None) -> boo
 
 def fork_advice(chain: str, counter: int) -> str:
     return _(
-        "the log of device %(chain)s has forked at or before its event %(counter)s, as when a home "
-        "folder is copied by hand: revoke that device at an earlier event, and join each copy again",
+        "the records of device %(chain)s have forked into two versions at or before its entry %(counter)s, "
+        "as when a home folder is copied by hand: revoke that device at an earlier entry, and join each copy "
+        "again",
         chain=code_of(chain),
         counter=counter,
     )

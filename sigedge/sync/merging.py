@@ -29,7 +29,7 @@ def take_in(changes: Changes, items: Sequence[BundledEvent], fleet: Fleet) -> No
         _take_in(changes, items, fleet)
     except (sqlite3.IntegrityError, sqlite3.ProgrammingError, OverflowError, AttributeError) as error:
         raise RefusedFileError(
-            _("one of its events does not fit this device's tables (%(error)s)", error=error)
+            _("one of its entries cannot be stored on this device (%(error)s)", error=error)
         ) from error
 
 

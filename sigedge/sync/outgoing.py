@@ -119,7 +119,7 @@ def carry_out(
                 counters, written = counters[len(items) :], written + len(items)
             if fault:
                 faults[chain] = _(
-                    "event %(counters)s of %(chain)s is damaged on this device: %(fault)s",
+                    "entry %(counters)s of %(chain)s is damaged on this device: %(fault)s",
                     counters=counters[0],
                     chain=code_of(chain),
                     fault=fault,

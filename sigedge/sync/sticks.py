@@ -91,7 +91,9 @@ class Stick:
             file.writelines(parts)
         if not _reads_back(path, parts):
             self.delete([path])
-            raise OSError(errno.EIO, "it does not give back what was written to it, so it may be worn out")
+            raise OSError(
+                errno.EIO, N_("it does not give back what was written to it, so it may be worn out")
+            )
 
     def delete(self, paths: list[Path]) -> None:
         for path in paths:

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 _MOST_NAMED = 10
 _NEXT_STEPS = {
-    "set_up": N_("Take its set-up stick to it, and bring that back."),
+    "set_up": N_("Take the set-up stick to that device. Then bring the stick back."),
     "first_sync": N_("Sync it for the first time, and bring the stick back."),
     "accept_authority": N_("Sync it, and type the code of the new admin's device there."),
     "take_authority": N_("Sync it, so that it becomes the admin's device. Then bring the stick back."),
@@ -24,7 +24,7 @@ _NEXT_STEPS = {
     "tell_of_leavers": N_(
         "Sync it, and bring the stick back. Until then, %(names)s may still sign in there."
     ),
-    "remove_leavers": N_("Remove its own account of %(names)s, whose account for the fleet was removed."),
+    "remove_leavers": N_("On that device, remove the account of %(names)s. It was removed from the fleet."),
     "mend": N_("Open Status on it, and do what that says."),
     "sync": N_("Sync it with a stick, and bring the stick back here."),
     "upgrade": N_("Upgrade it."),
@@ -167,7 +167,7 @@ def merged_details(plan: "MergePlan") -> Iterator[str]:
 
 
 def erased_id_use(use: "ErasedIdUse") -> Iterator[str]:
-    yield _("This ID was erased, but %(device)s had not heard.", device=use.device)
+    yield _("This ID was erased, but %(device)s did not know that yet.", device=use.device)
     for name in use.names:
         yield _("It enrolled %(name)s under the ID.", name=name or _("somebody with no name"))
     if use.listings:

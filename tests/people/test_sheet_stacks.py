@@ -62,7 +62,7 @@ def test_each_bad_page_is_left_out_with_its_cause(base, key):
     assert len(causes) == 4
     assert ("No box on the sheet" in causes[2], "belongs to" in causes[3]) == (True, True)
     [waiting] = stack.waiting
-    assert "takes the place of an earlier sheet" in waiting.warnings[0]
+    assert "replaces an earlier sheet" in waiting.warnings[0]
     base.enrol("new", Writer(5).sign(0))
     service.save_stack(base, ADMIN, stack, Means.IN_PERSON)
     assert (in_use(base), stack.saved) == ({"ID-7301": 4, "new": 1}, [])

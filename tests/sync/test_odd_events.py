@@ -29,7 +29,7 @@ def sign_oddly(base, kind, detail, personal, **odd):
         ("screen.resumed", {}, {}, {"rank": 2**63 - 1}, "malformed"),
         ("screen.resumed", {}, {}, {"time": "9999-12-31T23:59:59+00:00"}, "malformed"),
         ("specimen.added", {"specimen": "1", "status": "active"}, {"digest": "2"}, {}, "malformed"),
-        ("check.made", {"key": "1"}, {}, {}, "does not fit"),
+        ("check.made", {"key": "1"}, {}, {}, "cannot be stored"),
     ],
 )
 def test_its_bundle_is_refused_and_work_goes_on(trio, stick, kind, detail, personal, odd, cause):

@@ -52,7 +52,7 @@ def test_an_admin_starts_a_fleet_syncs_settles_an_id_and_backs_up(
 
     browser.press("Back to the fleet")
     browser.press("Sync with stick")
-    browser.see("Entries to write for others")
+    browser.see("Entries to save on the stick")
     assert ids(base) == ["7"]
     browser.press("Sync now")
     browser.see("needs your decision")

@@ -15,14 +15,14 @@ from sigedge.capture.sources.scanner import Scanner, first_scanner
 from sigedge.capture.status import CaptureError
 from sigedge.errors import InvalidInputError
 from sigedge.files import replacing
-from sigedge.language import public
+from sigedge.language import _, public
 
 _FILE = "capture-source"
 
 
 def opener(setting: str, scan_options: Sequence[str] = ()) -> Opener:
     """Only the setting is checked here: a device that is missing now may be plugged in later."""
-    kind, _, place = setting.partition(":")
+    kind, _colon, place = setting.partition(":")
     match kind:
         case "auto" if not place:
             return partial(_whatever_is_plugged_in, scan_options)
@@ -36,7 +36,9 @@ def opener(setting: str, scan_options: Sequence[str] = ()) -> Opener:
             return partial(WatchedFolder, Path(place).expanduser())
         case "replay" if place:
             return partial(Replay, Path(place).expanduser())
-    raise InvalidInputError(f"there is no source {setting!r}: choose one that Settings lists")
+    raise InvalidInputError(
+        _("there is no source %(source)r: choose one that Settings lists", source=setting)
+    )
 
 
 def _whatever_is_plugged_in(scan_options: Sequence[str]) -> Source:

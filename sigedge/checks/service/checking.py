@@ -18,7 +18,7 @@ from sigedge.errors import InvalidInputError, UnreadableImageError
 from sigedge.features.query import Query
 from sigedge.imaging.decoding import ImageSource, read_picture
 from sigedge.imaging.tone import reduced
-from sigedge.language import _
+from sigedge.language import N_, _
 from sigedge.reasons import Reason
 from sigedge.roles import Staff
 from sigedge.store import events, log
@@ -66,8 +66,11 @@ def id_on(base: CaseBase, image: ImageSource, layout: str | None = None) -> str:
     with base.reading() as db:
         found = [each.person_id for each in people.people_with_ids(db, known)]
     if len(found) != 1:
-        seen = "more than one enrolled ID" if found else "no enrolled ID"
-        raise UnreadableImageError(f"{seen} could be read on it: give the ID")
+        raise UnreadableImageError(
+            "more than one enrolled ID could be read on it: give the ID"
+            if found
+            else "no enrolled ID could be read on it: give the ID"
+        )
     return found[0]
 
 
@@ -163,7 +166,7 @@ def check_again(base: CaseBase, by: Staff, key: str, person_id: str) -> Check:
     with base.changing(by):
         if (check := get(base, key)).context or not check.is_waiting:
             raise InvalidInputError("that check is already decided, or belongs to a sitting or a slip")
-        rule(base, by, key, Ruling.TRY_AGAIN, "Checked again, against an ID.")
+        rule(base, by, key, Ruling.TRY_AGAIN, N_("Checked again, against an ID."))
         made = record(base, finding)
     learn_from(base, [made])
     return made

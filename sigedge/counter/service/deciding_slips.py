@@ -35,7 +35,7 @@ from sigedge.roles import Permission, Staff
 from sigedge.spreadsheets.formats import File
 from sigedge.text import clean_id, clean_note, clean_reason, written_amount
 
-_NOT_CAPTURED = "No paper was captured."
+_NOT_CAPTURED = N_("No paper was captured.")
 
 
 def slip(base: CaseBase, key: str) -> SlipView:

@@ -152,7 +152,7 @@ def enrol_sheets(
         owner = enrolment.owner_of(sheet := read_sheet(picture), given_id)
         if not sheet.specimens:
             return SheetOutcome(
-                page, owner, 0, sheet.advice, f"No box on the sheet of {owner} holds a signature."
+                page, owner, 0, sheet.advice, _("No box on the sheet of %(id)s holds a signature.", id=owner)
             )
         done = enrol(base, by, owner, sheet.specimens, sheet.name, **choices)
         return SheetOutcome(

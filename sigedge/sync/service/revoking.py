@@ -76,7 +76,7 @@ def _last_to_accept(db: Database, fleet: Fleet, device: str, last: int | None) -
     if last is not None:
         if not 0 <= last <= held:
             raise InvalidInputError(
-                _("this device holds that one's events up to %(held)s, not %(last)s", held=held, last=last)
+                _("this device has that device's entries up to %(held)s, not %(last)s", held=held, last=last)
             )
         return last
     if device in fleet.revocations:
@@ -85,7 +85,7 @@ def _last_to_accept(db: Database, fleet: Fleet, device: str, last: int | None) -
         raise FleetError(
             _(
                 "other devices may hold later work of that one, which would be set aside: sync them and "
-                "then this device first, or name %(held)s as the last event to accept",
+                "then this device first, or give %(held)s as the last entry to accept",
                 held=held,
             )
         )

@@ -91,7 +91,7 @@ def settle_erased_id(
             each for each in found.erased_id_uses if not code or each.code == membership.tidied_code(code)
         ]
         if not uses:
-            raise InvalidInputError("nothing of that kind waits under this ID")
+            raise InvalidInputError("there is no such decision to make for this ID")
         (erased_ids.keep if keep else erased_ids.erase)(
             changes, [key for use in uses for key in use.subjects]
         )

@@ -12,6 +12,7 @@ from sigedge_web.counter import accounts, slips, stacks
 def routes() -> Blueprint:
     counter = Blueprint("counter", __name__, url_prefix="/staff/counter")
     counter.add_app_template_filter(written_amount, "amount")
+    counter.add_app_template_filter(wording.in_words)
     counter.add_app_template_global(lambda: wording, "counter_wording")
     counter.add_app_template_global(slips.held_slips)
     counter.add_app_template_global(slips.slip_of)

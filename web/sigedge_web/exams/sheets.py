@@ -116,7 +116,7 @@ def add_routes(exams: Blueprint) -> None:
 
         def read(base: CaseBase, progress: Progress) -> None:
             reader = service.sheet_reader(base, by, key, own)
-            for name, scan in progress(scans, "Scans"):
+            for name, scan in progress(scans, N_("Scans")):
                 for page in reader.examine(scan):
                     if isinstance(page, AttendancePage):
                         feed.pages.append((name, page))
