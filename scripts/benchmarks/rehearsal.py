@@ -257,10 +257,14 @@ def _closed_register(staff: Browser, sitting: str) -> dict[str, str]:
 
 def _figures(seats: list[Seat], register: dict[str, str]) -> dict[str, float]:
     shown = {part: [register[seat.person_id] for seat in seats if seat.part == part] for part in Part}
-    errors = sum((register[seat.person_id] == "Absent") != (seat.part == Part.ABSENT) for seat in seats)
-    flagged = 100 * shown[Part.GENUINE].count("Flagged") / len(shown[Part.GENUINE])
+    settled = [seat for seat in seats if register[seat.person_id] != "Unclear"]
+    errors = sum((register[seat.person_id] == "Absent") != (seat.part == Part.ABSENT) for seat in settled)
+    flagged = (
+        100 * sum(each in ("Flagged", "Unclear") for each in shown[Part.GENUINE]) / len(shown[Part.GENUINE])
+    )
     unflagged = (shown[Part.IMPERSONATED] + shown[Part.STRANGER]).count("Present")
-    return dict(zip(FIGURES, (errors, round(flagged, 1), unflagged), strict=True))
+    figures = dict(zip(FIGURES, (errors, round(flagged, 1), unflagged), strict=True))
+    return {**figures, "absentees_unclear": shown[Part.ABSENT].count("Unclear")}
 
 
 main(prog_name="scripts/rehearse")

@@ -25,7 +25,8 @@ _COUNTED = (
     "Paired wrongly",
     "Signers taken for absent",
     "Absentees taken for signed",
-    "Unclear",
+    "Signers unclear",
+    "Absentees unclear",
 )
 
 
@@ -55,7 +56,9 @@ def measure(signers: list[Signer], pages: int, seed: int) -> Iterator[str]:
                     counts["Paired wrongly"] += row.who.person_id != person_id
                     counts["Signers taken for absent"] += is_signed and result in _ABSENT
                     counts["Absentees taken for signed"] += not is_signed and result == RowResult.REVIEW
-                    counts["Unclear"] += result == RowResult.RETRY
+                    counts["Signers unclear" if is_signed else "Absentees unclear"] += (
+                        result == RowResult.RETRY
+                    )
             rows.append([name, *(str(counts[each]) for each in _COUNTED)])
     return table(["Row height", *_COUNTED], rows)
 

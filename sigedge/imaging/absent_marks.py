@@ -52,12 +52,19 @@ def may_be_absence(cell: Mask) -> bool:
     return (
         _is_small(word)
         or (any(each.is_free for each in long) and _line(cell) < 1.5 * _MOST_LINE)
+        or any(each.is_free and _stands_beside(cell, each) for each in long)
         or any(
             _are_in_line(one, other, height) and (one.is_free or other.is_free or {one, other} <= {*long})
             for one, other in combinations(dashes, 2)
         )
         or _spells(word, plainly=False)
     )
+
+
+def _stands_beside(cell: Mask, dash: _Dash) -> bool:
+    """At the level of the writing, and not over or under it as an underline is."""
+    is_covered = _without(cell, [dash])[:, dash.left : dash.right].any(axis=0)
+    return 0.3 < dash.level / len(cell) < 0.7 and bool(is_covered.mean() < 0.5)
 
 
 def _is_small(cell: Mask) -> bool:

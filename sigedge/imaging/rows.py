@@ -24,10 +24,10 @@ _SPECK = 8  # pixels
 _ABOVE_GRAIN, _SURELY_INK = 3, 40  # times the paper's grain; and a darkness
 _OTHER_PEN = 0.07  # between the hues of two inks
 _SLIGHT = 0.5  # of line, which is a speck or the end of a neighbour's stroke
-_INTRUDING = 0.7  # of others' line in a row's middle: it could be a small signature that touches theirs
-_APART = 1  # of line in a row's middle, which makes it signed if it touches no other row's
-_ENTANGLED, _DENSE = 2.5, 6.5  # the least and the most that is asked if it does
-_WANING = 0.7  # of the line astride a rule: a neighbour's signature thins out faster into the next row
+_INTRUDING = 0.35  # of others' line in a row's middle, or one stroke across it: it could be this row's
+_CENTRED, _DENSE = 1.25, 6.5  # of line in a row's middle make it signed: of centred strokes, or of any
+_OFF_CENTRE = 0.35
+_TALLEST = 2.4  # a stroke that runs further both ways is more likely two
 _BREAK = 4  # pixels, by which erasing a rule can shorten each end of a stroke that crosses it
 _SHARPENING, _BLUR = 2, 2  # the strength and the radius of the unsharp mask, on the enlarged picture
 
@@ -125,19 +125,29 @@ class _RowInk:
             return Written.NOTHING
         if is_absence(own):
             return Written.ABSENCE
-        if not self._is_signed(strokes, is_apart):
+        if not self._is_signed(strokes):
             return Written.ENTANGLED
         if may_be_absence(own) or (own.sum() / 4 < apart.sum() < own.sum() and may_be_absence(apart)):
             return Written.REMARK
         return Written.SIGNATURE
 
-    def _is_signed(self, strokes: Integers, is_apart: Mask) -> bool:
-        """More is asked of ink that touches another row's, as it may all be one tall signature."""
-        if self._line(is_apart & self.in_band) > _APART:
-            return True
-        is_joined, step = np.isin(strokes, strokes[self.in_band & self.is_inked]), round(self._height / 2)
-        astride = max(self._line(is_joined & np.roll(self.in_band, by, axis=0)) for by in (-step, step))
-        return self._line(self.is_own & self.in_band) > min(max(_WANING * astride, _ENTANGLED), _DENSE)
+    def _is_signed(self, strokes: Integers) -> bool:
+        """However tall a signature is, it is centred on its own row, so half of one does not count here."""
+        tops, bottoms = self._extents(strokes)
+        is_centred = abs(tops + bottoms) / 2 < _OFF_CENTRE
+        is_chain = (tops < -_TALLEST / 2) & (bottoms > _TALLEST / 2)  # as when two neighbours' meet here
+        own = self.is_own & self.in_band
+        return self._line(own & (is_centred & ~is_chain)[strokes]) > _CENTRED or self._line(own) > _DENSE
+
+    def _extents(self, strokes: Integers) -> tuple[Floats, Floats]:
+        """Each stroke's top and bottom, from the middle of the row."""
+        y, x = np.nonzero(self._is_edge)
+        middle = np.interp(x, *((self.box[:2] + self.box[:1:-1]) / 2).T)
+        levels = (y - middle) / self._height
+        tops, bottoms = (np.full(strokes.max() + 1, start) for start in (levels.max(), levels.min()))
+        np.minimum.at(tops, strokes[y, x], levels)
+        np.maximum.at(bottoms, strokes[y, x], levels)
+        return tops, bottoms
 
     def _mended_strokes(self) -> Integers:
         rules = np.zeros(self.is_inked.shape, np.uint8)

@@ -141,6 +141,15 @@ def test_the_tail_of_a_tall_signature_is_not_the_next_rows():
     assert parted(zigzag(160, 340, 110, 160), tail) == [Written.SIGNATURE, Written.ENTANGLED]
 
 
+def test_a_wide_loop_over_a_signature_does_not_sign_the_row_above():
+    loop = [(300, 230), (130, 125), (470, 125), (470, 145), (230, 150), (300, 230)]
+    assert parted(loop, zigzag(200, 400, 185, 235)) == [Written.ENTANGLED, Written.SIGNATURE]
+
+
+def test_a_row_that_a_neighbours_stroke_runs_across_is_not_taken_for_empty():
+    assert parted([(300, 90), (300, 230)], zigzag(200, 400, 185, 235))[0] == Written.ENTANGLED
+
+
 def test_only_dashes_that_stand_apart_make_an_absence():
     word = zigzag(270, 320, 120, 150)
     assert parted([(190, 140), (250, 142)], word, [(335, 140), (400, 134)])[0] == Written.ABSENCE
