@@ -26,6 +26,7 @@ _OTHER_PEN = 0.07  # between the hues of two inks
 _SLIGHT = 0.5  # of line, which is a speck or the end of a neighbour's stroke
 _INTRUDING = 0.35  # of others' line in a row's middle, or one stroke across it: it could be this row's
 _CENTRED, _DENSE = 1.25, 6.5  # of line in a row's middle make it signed: of centred strokes, or of any
+_LETTERS = 4  # strokes side by side, which are writing and no neighbour's loop
 _OFF_CENTRE = 0.35
 _TALLEST = 2.4  # a stroke that runs further both ways is more likely two
 _BREAK = 4  # pixels, by which erasing a rule can shorten each end of a stroke that crosses it
@@ -137,7 +138,17 @@ class _RowInk:
         is_centred = abs(tops + bottoms) / 2 < _OFF_CENTRE
         is_chain = (tops < -_TALLEST / 2) & (bottoms > _TALLEST / 2)  # as when two neighbours' meet here
         own = self.is_own & self.in_band
-        return self._line(own & (is_centred & ~is_chain)[strokes]) > _CENTRED or self._line(own) > _DENSE
+        return (
+            self._line(own & (is_centred & ~is_chain)[strokes]) > _CENTRED
+            or self._line(own) > _DENSE
+            or self._crossings() >= _LETTERS
+        )
+
+    def _crossings(self) -> float:
+        """How many of its strokes cross nearly every level of the row's middle."""
+        cell = self._cell(self.is_own)
+        middle = cell[len(cell) // 4 : 3 * len(cell) // 4]
+        return float(np.percentile((middle[:, 1:] & ~middle[:, :-1]).sum(axis=1), 15))
 
     def _extents(self, strokes: Integers) -> tuple[Floats, Floats]:
         """Each stroke's top and bottom, from the middle of the row."""

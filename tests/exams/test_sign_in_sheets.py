@@ -142,7 +142,7 @@ def test_the_tail_of_a_tall_signature_is_not_the_next_rows():
 
 
 def test_a_wide_loop_over_a_signature_does_not_sign_the_row_above():
-    loop = [(300, 230), (130, 125), (470, 125), (470, 145), (230, 150), (300, 230)]
+    loop = [(300, 230), (150, 130), (420, 130), (420, 165), (300, 230)]
     assert parted(loop, zigzag(200, 400, 185, 235)) == [Written.ENTANGLED, Written.SIGNATURE]
 
 
