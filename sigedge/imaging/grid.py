@@ -339,7 +339,7 @@ def _without_creases(rows: list[Floats], columns: list[Floats], middle: float) -
         heights, joined = np.diff([_at(rule, middle) for rule in rows]), _joins(rows, columns).sum(axis=0)
         is_row = joined > 0.75 * joined.max()  # and not of a small table above, with fewer columns
         pairs = np.where(is_row[1:] & is_row[:-1], heights[1:] + heights[:-1], np.inf)
-        if pairs.min() > _ONE_ROW * np.median(heights[is_row]):
+        if not is_row.any() or pairs.min() > _ONE_ROW * np.median(heights[is_row]):
             break
         rows = [rule for at, rule in enumerate(rows) if at != pairs.argmin() + 1]
     return rows

@@ -3,6 +3,7 @@
 import io
 import os
 import shutil
+import signal
 import subprocess
 import sys
 from collections.abc import Sequence
@@ -16,6 +17,7 @@ from sigedge.errors import SigedgeError
 
 _PATIENCE_SECONDS = 120
 _ONE_LINE, _SCATTERED = "7", "11"  # Tesseract's modes of page segmentation
+_CRASHES = (signal.SIGFPE, signal.SIGSEGV, signal.SIGABRT)  # a sliver of ink can bring Tesseract down
 _WORD = "5"  # its level in Tesseract's table
 
 
@@ -63,6 +65,9 @@ def _read(pictures: Sequence[Pixels], mode: str) -> list[list[PrintedWord]]:
             env={**os.environ, "OMP_THREAD_LIMIT": "1"},  # its threads spin, and starve the checks
         )
     except (OSError, subprocess.SubprocessError) as error:
+        if isinstance(error, subprocess.CalledProcessError) and -error.returncode in _CRASHES:
+            half = len(pictures) // 2
+            return _read(pictures[:half], mode) + _read(pictures[half:], mode) if half else [[]]
         raise OcrError(
             "Tesseract failed: install the packages tesseract-ocr and tesseract-ocr-eng"
         ) from error

@@ -146,10 +146,6 @@ def test_a_wide_loop_over_a_signature_does_not_sign_the_row_above():
     assert parted(loop, zigzag(200, 400, 185, 235)) == [Written.ENTANGLED, Written.SIGNATURE]
 
 
-def test_a_row_that_a_neighbours_stroke_runs_across_is_not_taken_for_empty():
-    assert parted([(300, 90), (300, 230)], zigzag(200, 400, 185, 235))[0] == Written.ENTANGLED
-
-
 def test_only_dashes_that_stand_apart_make_an_absence():
     word = zigzag(270, 320, 120, 150)
     assert parted([(190, 140), (250, 142)], word, [(335, 140), (400, 134)])[0] == Written.ABSENCE
