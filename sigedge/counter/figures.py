@@ -12,7 +12,7 @@ from enum import StrEnum
 from typing import Self
 
 from sigedge.errors import InvalidInputError
-from sigedge.language import _
+from sigedge.language import N_, _
 from sigedge.text import LONGEST_ID, written_amount
 
 STEP = Decimal("0.001")  # some currencies have three decimal places
@@ -31,6 +31,10 @@ class DecimalMark(StrEnum):
     COMMA = "comma"
 
 
+_NOT_WITH = {
+    DecimalMark.POINT: N_("%(typed)r cannot be read with a decimal point"),
+    DecimalMark.COMMA: N_("%(typed)r cannot be read with a decimal comma"),
+}
 _SPELLINGS = [
     (mark, re.compile(rf"(\d+|{_GROUPED.replace('#', f'[{group}]')})(?:[{sign}](\d+))?", re.ASCII))
     for mark, sign, groups in ((DecimalMark.POINT, ".", ", '"), (DecimalMark.COMMA, ",", ". '"))
@@ -67,7 +71,7 @@ def parse_amount(text: str, mark: DecimalMark | None = None) -> Decimal:
     mark = mark or (DecimalMark.POINT if _AS_PRINTED.fullmatch(figures) else None)
     spelt = [(own, found) for own, spelling in _SPELLINGS if (found := spelling.fullmatch(figures))]
     if mark and spelt and not (spelt := [each for each in spelt if each[0] == mark]):
-        raise InvalidInputError(_("%(typed)r cannot be read with a decimal %(mark)s", typed=text, mark=mark))
+        raise InvalidInputError(_(_NOT_WITH[mark], typed=text))
     readings = sorted({Decimal(re.sub(r"\D", "", each[1]) + "." + (each[2] or "0")) for _, each in spelt})
     if len(readings) > 1:
         either = " or ".join(map(written_amount, readings[::-1]))

@@ -104,7 +104,7 @@ def as_pdf(db: Database, period: Period) -> bytes:
         _WIDTHS,
     )
     report.heading(_("Signed off"))
-    report.facts({_("Made"): f"{clock.now().astimezone():%Y-%m-%d %H:%M}"})
+    report.facts({_("Time of this report"): f"{clock.now().astimezone():%Y-%m-%d %H:%M}"})
     report.blanks([_("Clerk"), _("Signature"), _("Supervisor"), _("Signature")], widths=[2, 3, 2, 3], rows=1)
     return report.finish()
 

@@ -144,7 +144,10 @@ def _sorted_by_owner(folder: FolderItem, roster: Roster) -> tuple[dict[str, list
                 person_id, inside = _as_listed(clean_id(item.name), roster), item.entries()
                 if person_id != clean_id(item.name) and folders_named[item.name.casefold()] > 1:
                     raise InvalidInputError(
-                        _("the list of names has %(id)r, and so has another folder", id=person_id)
+                        _(
+                            "the list of names spells this ID %(id)r, and another folder has that name",
+                            id=person_id,
+                        )
                     )
                 if not any(map(_is_picture, inside)):
                     raise InvalidInputError(N_("there is no picture directly inside this folder"))

@@ -7,7 +7,7 @@ from datetime import date, time
 from enum import StrEnum
 
 from sigedge.errors import InvalidInputError
-from sigedge.language import _
+from sigedge.language import N_, _
 
 _MONTHS = "january february march april may june july august september october november december"
 _WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? *")
@@ -34,6 +34,12 @@ class DateOrder(StrEnum):
     MONTH_FIRST = "month-first"
 
 
+_NOT_IN_ORDER = {
+    DateOrder.DAY_FIRST: N_("the date %(typed)r cannot be read day first"),
+    DateOrder.MONTH_FIRST: N_("the date %(typed)r cannot be read month first"),
+}
+
+
 class AmbiguousDateError(InvalidInputError):
     """The user can settle it by giving a `DateOrder`."""
 
@@ -53,9 +59,7 @@ def read_date(text: str, order: DateOrder | None = None) -> date:
     readings = _readings(bare)
     if order and readings:
         if order not in readings:
-            raise InvalidInputError(
-                _("the date %(typed)r cannot be read %(order)s", typed=text, order=order.replace("-", " "))
-            )
+            raise InvalidInputError(_(_NOT_IN_ORDER[order], typed=text))
         return readings[order]
     days = {*readings.values(), *_unmistakable(bare)}
     if len(days) > 1:

@@ -53,9 +53,10 @@ class Column:
 
     def absence(self, header: list[str]) -> str:
         return _(
-            "none of the headings %(header)s is the %(heading)s: choose its column, or head that %(heading)r",
+            "none of the headings %(header)s is the %(heading)s: choose its column, or head that %(word)r",
             header=listed(header),
             heading=self.heading,
+            word=self.heading,
         )
 
 

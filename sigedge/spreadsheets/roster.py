@@ -42,7 +42,7 @@ class Roster:
     @property
     def warnings(self) -> list[str]:
         return [
-            _("%(row)s of the list of names %(words)s", row=each.row, words=each.words.removeprefix("it "))
+            _("%(row)s of the list of names: %(words)s", row=each.row, words=_(each.words))
             for each in self.left_out
         ]
 

@@ -50,7 +50,9 @@ def test_a_name_in_another_letter_case_is_the_rosters_id(plan):
         "ab1/a.png", "ab2.png", "ab3_1.png", "AB4/a.png", "ab4/b.png", listed=["AB1", "AB2", "AB3", "AB4"]
     )
     assert owners(planned) == {"AB1": ["a.png"], "AB2": ["ab2.png"], "AB3": ["ab3_1.png"], "AB4": ["a.png"]}
-    assert remarks(planned, errors=True) == ["ab4: the list of names has 'AB4', and so has another folder"]
+    assert remarks(planned, errors=True) == [
+        "ab4: the list of names spells this ID 'AB4', and another folder has that name"
+    ]
 
 
 def test_the_roster_settles_what_the_number_is(plan):

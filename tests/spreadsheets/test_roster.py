@@ -58,7 +58,7 @@ def test_ids_alone_make_a_roster(read):
 def test_a_row_without_an_id_is_reported(read):
     roster = read("ID,Name\n\n,Total\n1,A\n")
     assert roster.names == {"1": "A"}
-    assert roster.warnings == ["row 3 of the list of names has no ID, and is left out"]
+    assert roster.warnings == ["row 3 of the list of names: it has no ID, and is left out"]
 
 
 @pytest.mark.parametrize(

@@ -40,25 +40,33 @@ def texts_in(file):
         return {message.id for message in read_po(source)}
 
 
-def test_every_public_catalogue_is_complete(updated):
+def test_every_catalogue_is_complete(updated):
     """When it fails, run scripts/translations.py and fill the gaps."""
     said, catalogues = updated
     wanted = texts_in(catalogues / "es/public.po")
     assert {"Show your signature", "The camera is in use by another program."} <= wanted
-    assert dict(re.findall(r"(\w+)/public.po: (\d+) of", said)) == {"ar": "0", "es": "0"}
+    complete = {f"{code}/{pages}": "0" for code in ("ar", "es", "fr", "hi") for pages in ("public", "staff")}
+    assert dict(re.findall(r"(\w+/\w+).po: (\d+) of", said)) == complete
 
 
-@pytest.mark.parametrize("file", sorted(CATALOGUES.glob("*/*.po")), ids=lambda file: file.parent.name)
+@pytest.mark.parametrize(
+    "file", sorted(CATALOGUES.glob("*/*.po")), ids=lambda file: file.parent.name + file.stem
+)
 def test_no_translation_has_lost_its_text(file, updated):
     """Moving text, or dropping its mark, would leave it in English with no other sign."""
     assert texts_in(file) <= texts_in(updated[1] / file.relative_to(CATALOGUES))
 
 
-def test_the_librarys_advice_is_translated_and_staff_pages_stay_english(base, visitor, staff, feed):
+def test_the_librarys_advice_and_the_staff_pages_are_translated(base, visitor, staff, feed):
     speak(base, "es")
     feed(photograph(None))
     assert "No se ha encontrado ninguna firma." in visitor.post("/check").text
-    assert '<html lang="en"' in staff().get("/staff").text
+    assert '<html lang="es"' in staff().get("/staff").text
+
+
+def test_an_error_ends_with_the_full_stop_of_its_language(base, staff):
+    speak(base, "hi")
+    assert re.search("कारण[^<.]*।", staff().post("/staff/check/other-means", person_id="0042").text)
 
 
 @pytest.fixture

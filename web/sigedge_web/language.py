@@ -30,7 +30,7 @@ def sentence(words: SigedgeError | str, file: str = "") -> str:
     """An error, a reason or advice from the library, as a sentence, after the name of its file."""
     text = _(str(words))
     if text and not text.endswith(_FULL_STOPS):
-        text += "."
+        text += "।" if current().locale.language == "hi" else "."
     text = text[:1].upper() + text[1:]
     return f"{file}: {text}" if file else text
 

@@ -36,6 +36,12 @@ from sigedge.spreadsheets.formats import File
 from sigedge.text import clean_id, clean_note, clean_reason, written_amount
 
 _NOT_CAPTURED = N_("No paper was captured.")
+_DECIDED = {
+    SlipState.PASSED: N_("this slip has already been passed"),
+    SlipState.REFUSED: N_("this slip has already been refused"),
+    SlipState.REPLACED: N_("this slip has already been replaced"),
+    SlipState.VOIDED: N_("this slip has already been voided"),
+}
 
 
 def slip(base: CaseBase, key: str) -> SlipView:
@@ -244,7 +250,7 @@ def _undecided(base: CaseBase, key: str, shown: Shown | None) -> SlipView:
     view = slip(base, key)
     require_unchanged(shown, view.shown)
     if view.slip.outcome:
-        raise InvalidInputError(_("this slip has already been %(state)s", state=view.state))
+        raise InvalidInputError(_(_DECIDED[view.state]))
     return view
 
 
