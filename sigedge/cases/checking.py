@@ -22,6 +22,7 @@ from sigedge.store import cache, records
 from sigedge.store.settings import STRICTNESS
 
 CANDIDATES = 5
+_LOST_UNDER_PRINT = 1.5  # in resemblance
 _MIRRORED = Decision.REVIEW, Reason.MIRRORED
 
 
@@ -41,7 +42,7 @@ def identify(recall: Recall, query: Query) -> Identification:
         ranking.leader, ranking.lead, STRICTNESS.of(recall.db), first.always_review
     )
     candidates = (Candidate(p.person_id, p.name, ranking.scores[key], p.note) for key, p in people.items())
-    verdict = _MIRRORED if is_mirrored else verdict
+    verdict = _MIRRORED if is_mirrored else _given_print(verdict, ranking.leader)
     verdict = _given_backlog(_given_standing(verdict, first, query), recall.db)
     band = bands.band_of(*verdict, bands.by_score(ranking.leader))
     return Identification(*verdict, tuple(candidates), band=band)
@@ -62,7 +63,8 @@ def verify(
         return Verification(*decision.NO_SPECIMEN, note=person.note)
     if other_score is not None:
         best = replace(best, other_score=other_score)
-    verdict = _given_standing(decision.one_to_one(best, level, person.always_review), person, query)
+    verdict = _given_print(decision.one_to_one(best, level, person.always_review), best)
+    verdict = _given_standing(verdict, person, query)
     if verdict[0] == Decision.NO_MATCH and _is_mirror_image(assess(_mirrored(query), 0, best.case)):
         verdict = _MIRRORED
     return Verification(*verdict, best.score, person.note, band=bands.band_of(*verdict, bands.by_score(best)))
@@ -112,6 +114,14 @@ def _mirrored(query: Query) -> Query:
 def _is_mirror_image(mirrored: Assessment) -> bool:
     """More than the same design is asked, because this look is one more chance for a stranger."""
     return mirrored.resemblance >= fitted().same_design + decision.LEAST_LEAD
+
+
+def _given_print(verdict: decision.Verdict, nearest: Assessment) -> decision.Verdict:
+    """Taking out print costs a signature some strokes, so more is needed to call it unlike."""
+    is_near = nearest.resemblance > fitted().other_hand - _LOST_UNDER_PRINT
+    if verdict[0] == Decision.NO_MATCH and is_near and nearest.query.is_overprinted:
+        return Decision.REVIEW, Reason.NOT_CLOSE_ENOUGH
+    return verdict
 
 
 def _given_standing(verdict: decision.Verdict, person: Person, query: Query) -> decision.Verdict:

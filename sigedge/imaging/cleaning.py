@@ -99,13 +99,18 @@ def without_dark_edges(darkness: Pixels) -> Pixels:
     sides = [np.count_nonzero(edge > 3 * FAINTEST_INK) > 0.5 * len(edge) for edge in borders_of(darkness)]
     if not any(sides):
         return darkness
-    labels = pieces(darkness > 3 * FAINTEST_INK)
-    is_strip = np.zeros(labels.max() + 1, bool)
-    is_strip[np.concatenate([*compress(borders_of(labels), sides)])] = True
     left, top, right, bottom = (0.15 * np.array(darkness.shape[::-1] * 2) * sides).astype(int)
-    inner = labels[top : len(labels) - bottom, left : labels.shape[1] - right]
-    is_strip[inner[inner > 0]] = is_strip[0] = False
-    return darkness * ~widened(is_strip.take(labels), 3) if is_strip.any() else darkness
+    inner = np.s_[top : len(darkness) - bottom, left : darkness.shape[1] - right]
+    # Its dark core is looked at too, because paler rules may tie it to the signature.
+    core = 0.75 * float(np.median(np.concatenate([*compress(borders_of(darkness), sides)])))
+    strips = np.zeros(darkness.shape, bool)
+    for level in {max(core, 3 * FAINTEST_INK), 3 * FAINTEST_INK}:
+        labels = pieces(darkness > level)
+        is_strip = np.zeros(labels.max() + 1, bool)
+        is_strip[np.concatenate([*compress(borders_of(labels), sides)])] = True
+        is_strip[labels[inner][darkness[inner] > level]] = is_strip[0] = False
+        strips |= is_strip.take(labels)
+    return darkness * ~widened(strips, 3) if strips.any() else darkness
 
 
 def without_slivers(marks: Marks) -> Marks | None:

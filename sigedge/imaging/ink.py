@@ -1,7 +1,7 @@
 """Lift the ink of a signature off its paper."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -48,6 +48,7 @@ class Ink:
     pixels: Pixels
     pen_width: float
     line_length: float
+    is_overprinted: bool = False  # print ran through it, so it may not be whole
 
 
 @dataclass(frozen=True)
@@ -152,7 +153,11 @@ def find_writing(picture: Pixels) -> Writing:
     words = [group for group, _ in usable if _could_be_one(marks, groups[0], group, sifted)]
     is_joined = words and (sifted.has_print or len(words) == len(usable) <= 2)
     joined = _lifted(marks, np.any([groups[0], *words], axis=0))[0] if is_joined else None
-    return Writing([first, *(ink for _, ink in usable)], joined, sifted.has_print)
+    pieces = [
+        replace(ink, is_overprinted=True) if sifted.is_overprinted(group) else ink
+        for group, ink in [(groups[0], first), *usable]
+    ]
+    return Writing(pieces, joined, sifted.has_print)
 
 
 def survey(sifted: Sifted, paper: Pixels) -> tuple[Marks, list[Mask], Ink]:

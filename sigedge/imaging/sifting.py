@@ -40,6 +40,7 @@ _AGAINST_A_ROW = 2.5  # log odds, for marks that line up as print does
 _TRUST_IN_WHOLE = 0.35
 _DENSE = 11  # line, over the longer side
 _STRAY = 0.05  # so much of a plain signature may be taken for something else
+_OVERPRINTED = 0.1  # of the ink in a signature's box
 _AIRY_SIZE, _FLOWING, _AIRY_FILL = 35, 40, 0.2  # pen widths along a signature and its longest stroke; ink
 _BROADEST_PEN = 4  # pixels, as the filter sees it
 _HANDWRITTEN = 0.3  # of the ink, by the filter
@@ -51,6 +52,16 @@ class Sifted:
     marks: Marks | None = None  # the handwriting, if there is any
     has_print: bool = False  # whether anything but rules was taken out
     is_page: bool = False  # where notes may stand close above or below the signature
+    with_print: Marks | None = None  # where text or a stamp was taken out by its shape
+
+    def is_overprinted(self, group: Mask) -> bool:
+        """Whether so much was taken out from among these marks that strokes may have gone with it."""
+        if not self.marks or not self.with_print or self.with_print is self.marks:
+            return False
+        place = _place(self.marks.box(group) + self.marks.origin * 2)
+        before, after = (each.darkness[place] for each in (self.with_print, self.marks))
+        inked = before > before.max() // 2
+        return bool(np.count_nonzero(after[inked]) < (1 - _OVERPRINTED) * np.count_nonzero(inked))
 
 
 @dataclass(frozen=True)
@@ -103,7 +114,7 @@ def _sifted_in_grey(marks: Marks) -> Sifted:
     if (is_plain := cleaning.is_plain(inner)) and not _may_hold_more(inner):
         return Sifted(inner)
     unruled = inner if is_plain else cleaning.unruled(inner)
-    return _sifted_slip(unruled) if unruled else Sifted()
+    return replace(_sifted_slip(unruled), with_print=unruled) if unruled else Sifted()
 
 
 def looks_handwritten(pixels: Pixels, pen_width: float) -> bool:
@@ -153,20 +164,30 @@ def _sifted_slip(marks: Marks) -> Sifted:
     """The filter has doubts about neat hands and felt pens, so little is taken out on its word alone."""
     cleaned, nearly_all = cleaning.without_text(marks), 0.8 * marks.lengths.sum()
     has_text = not cleaned or bool(cleaned.lengths.sum() < nearly_all)
-    if not cleaned or (has_text and not _stands_clear(cleaned, marks)):
-        return Sifted(_written_on(_unstamped(marks)), has_print=True)
-    if _is_sparse(marks) and not has_text:
+    if not cleaned or (has_text and (_may_hold_more(cleaned) or not _stands_clear(cleaned, marks))):
+        written = _written_on(_unstamped(marks))
+        is_lost = (
+            cleaned and not written and _share_below(_UNLIKELY, cleaned, _odds_alone(cleaned.pixels)) < _STRAY
+        )
+        return Sifted(cleaned if is_lost else written, has_print=True)
+    if _is_sparse(cleaned) and not has_text:
         return Sifted(cleaned)
-    odds = _odds_alone(cleaned.pixels)
-    if np.average(odds < _SURELY_NOT, weights=cleaned.pixels) < _STRAY:
+    doubted = _share_below(_UNLIKELY, cleaned, odds := _odds_alone(cleaned.pixels))
+    is_mottled = len(cleaned.outlines) + len(cleaned.holes) > _SPECKLED  # as a photograph is, and no hand
+    condemned = doubted if is_mottled else _share_below(_SURELY_NOT, cleaned, odds)
+    if condemned < _STRAY * (4 if _is_sparse(cleaned) else 1):
         return Sifted(cleaned, has_text)
-    may_be_signed = has_text or np.average(odds > 0, weights=cleaned.pixels) > _STRAY / 3
-    written = _written_on(_unstamped(marks)) if may_be_signed else None
+    unstamped = _unstamped(marks)
+    may_be_signed = has_text or unstamped is not marks or _share_below(0, cleaned, odds) < 1 - _STRAY / 3
+    written = _written_on(unstamped) if may_be_signed else None
     left = written.lengths.sum() if written else 0
-    doubted = np.average(odds < _UNLIKELY, weights=cleaned.pixels)
-    if left < (0.84 - 3 * doubted) * cleaned.lengths.sum():  # far more has gone than that
+    if not is_mottled and left < (0.84 - 3 * doubted) * cleaned.lengths.sum():  # more went than was doubted
         return Sifted(cleaned, has_text)
     return Sifted(written, has_print=bool(left < nearly_all))
+
+
+def _share_below(bar: float, marks: Marks, odds: Floats) -> float:
+    return float(np.average(odds < bar, weights=marks.pixels))
 
 
 def _stands_clear(cleaned: Marks, marks: Marks) -> bool:
@@ -186,7 +207,7 @@ def _sifted_page(darkness: Pixels, marks: Marks) -> Sifted:
     def cleaned(place: Place) -> Pixels:
         return cleaning.without_pattern(cleaning.without_stamps(darkness[place], marks.darkness[place]))
 
-    return Sifted(_written_on(marks, cleaned), has_print=True, is_page=True)
+    return Sifted(_written_on(marks, cleaned), has_print=True, is_page=True, with_print=marks)
 
 
 def _written_on(marks: Marks, part_at: Callable[[Place], Pixels] | None = None) -> Marks | None:
