@@ -128,6 +128,8 @@ def without_slivers(marks: Marks) -> Marks | None:
 
 
 def _is_crowded(marks: Marks) -> bool:
+    if len(marks.outlines) + len(marks.holes) <= _CROWDED:
+        return False
     return (
         marks.is_stroke.sum() + sum(len(hole) > 16 for hole in marks.holes) > _CROWDED
         or len(marks.outlines) > 8 * _CROWDED

@@ -183,7 +183,7 @@ def _groups_on(marks: Marks, sifted: Sifted) -> list[Mask]:
     """Lines of writing are apart on a page, on a card if they are alike in length, and otherwise only if
     they are also well spaced."""
     groups = groups_of(marks, by_line=sifted.is_page)
-    if sifted.is_page or not groups:
+    if sifted.is_page or not groups or len(marks.outlines) == 1:
         return groups
     tops, bottoms = marks.boxes[groups[0], 1::2].T
     if not sifted.has_print and (2 + _LEADING) * (bottoms - tops).max() > bottoms.max() - tops.min():

@@ -80,6 +80,12 @@ class Marks:
         sizes: Integers = (self.boxes[:, 2:] - self.boxes[:, :2]).max(axis=1)
         return sizes
 
+    @property
+    def nears_the_edge(self) -> bool:
+        """Of the paper. Most signatures do not, and are spared the looks at what lies there."""
+        (left, top), (height, width) = self.origin, self.pixels.shape
+        return min(left, top, self.darkness.shape[1] - left - width, len(self.darkness) - top - height) == 0
+
     def box(self, chosen: Mask) -> Integers:
         boxes = self.boxes[chosen]
         return np.concatenate([boxes[:, :2].min(axis=0), boxes[:, 2:].max(axis=0)])
@@ -103,6 +109,8 @@ class Marks:
 
 def groups_of(marks: Marks, *, by_line: bool = False) -> list[Mask]:
     """Which marks make each group, the longest line first. `by_line` keeps lines of writing apart."""
+    if len(marks.outlines) == 1:
+        return [marks.is_stroke] if marks.is_stroke[0] else []
     lengths, boxes, sizes = marks.lengths.tolist(), marks.boxes.tolist(), marks.sizes.tolist()
     free = sorted(np.flatnonzero(marks.is_stroke).tolist(), key=lengths.__getitem__, reverse=True)
     groups: list[_Group] = []

@@ -10,6 +10,7 @@ from sigedge.imaging.marks import INK_LEVEL, Marks
 
 _FEWEST_LETTERS = 5
 _SMALLEST_LETTER = 7  # pixels
+_FEW_MARKS = 40
 _MOST_MARKS = 6000  # a page of small print has fewer
 
 
@@ -27,6 +28,8 @@ def find_printed_text(marks: Marks) -> list[PrintedRow]:
     if len(marks.outlines) < 2:
         return []
     rows = _run_together(marks)
+    if len(marks.outlines) < _FEWEST_LETTERS:
+        return rows
     small = np.flatnonzero((marks.sizes >= 3) & (marks.sizes < 0.3 * max(marks.pixels.shape)))[:_MOST_MARKS]
     if len(small) < _FEWEST_LETTERS:
         return rows
@@ -98,6 +101,10 @@ def _run_together(marks: Marks) -> list[PrintedRow]:
 def _chains(centres: Floats, sizes: Integers) -> list[Integers]:
     """Runs of close neighbours of about one size that go straight on, longest first."""
     is_free = np.ones(len(centres), bool)
+    if len(centres) < _FEW_MARKS:  # as in a signature, where one look at them all rules out most
+        is_alike = (sizes < 2.1 * sizes[:, None]) & (sizes[:, None] < 2.1 * sizes)
+        is_near = is_alike & (abs(centres - centres[:, None]) < 12 * sizes[:, None] + 20)
+        is_free = is_near.sum(axis=1) >= _FEWEST_LETTERS
     chains = []
     for first in range(len(centres)):
         if not is_free[first]:

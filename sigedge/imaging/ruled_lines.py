@@ -229,19 +229,24 @@ def has_rules(darkness: Pixels, marks: Marks) -> bool:
     """A quick look, which most signatures pass."""
     if _has_a_ruled_edge(darkness, marks):
         return True
-    may_have = _runs_off_the_picture(darkness) or _ends_in_pale_lines(marks)
+    may_have = (marks.nears_the_edge and _runs_off_the_picture(darkness)) or _ends_in_pale_lines(marks)
     return may_have and bool(find_rules(darkness, max(marks.pixels.shape)))
 
 
 def _has_a_ruled_edge(darkness: Pixels, marks: Marks) -> bool:
     extent = max(marks.pixels.shape)
-    edges = straight_edges(marks.outlines + marks.holes, max(60, 0.2 * extent))
+    shortest = max(60, 0.2 * extent)
+    outlines = compress(marks.outlines, (marks.sizes > 0.7 * shortest).tolist())
+    edges = straight_edges([*outlines, *marks.holes], shortest)
     if not len(edges):
         return False
     spans = edges[:, 1] - edges[:, 0]
+    is_square = _skew(spans) < 6
+    if not is_square.any() and abs(spans[0]) <= 0.55 * extent:
+        return False
     # A signature breaks a rule's edges into pieces, but the outermost reaches the limit of the marks.
     is_outermost = _to_border(edges, marks.pixels.shape).min(axis=1) < _NEAR
-    is_long = abs(spans) > extent * np.where(_skew(spans) < 6, np.where(is_outermost, 0.2, 0.4), 0.55)
+    is_long = abs(spans) > extent * np.where(is_square, np.where(is_outermost, 0.2, 0.4), 0.55)
     edges += complex(*marks.origin)
     lines = (trace(darkness, start, end) for start, end in edges[is_long][:2])
     return any(

@@ -92,7 +92,9 @@ class _Find:
 
 
 def sift(darkness: Pixels) -> Sifted:
-    marks = Marks.of(grey := cleaning.without_dark_edges(strongest_grey(darkness)))
+    marks = Marks.of(grey := strongest_grey(darkness))
+    if marks and marks.nears_the_edge and (inner := cleaning.without_dark_edges(grey)) is not grey:
+        marks = Marks.of(grey := inner)
     if (not marks or len(marks.outlines) > _SPECKLED) and (smooth := without_grain(grey)) is not grey:
         darkness, marks = smooth, Marks.of(grey := smooth)
     if not marks:
@@ -109,7 +111,7 @@ def sift(darkness: Pixels) -> Sifted:
 
 
 def _sifted_in_grey(marks: Marks) -> Sifted:
-    if not (inner := cleaning.without_slivers(marks)):
+    if not (inner := cleaning.without_slivers(marks) if marks.nears_the_edge else marks):
         return Sifted()
     if (is_plain := cleaning.is_plain(inner)) and not _may_hold_more(inner):
         return Sifted(inner)
@@ -120,19 +122,20 @@ def _sifted_in_grey(marks: Marks) -> Sifted:
 def looks_handwritten(pixels: Pixels, pen_width: float) -> bool:
     """Whether what was taken for a signature is no logo, code or printed word. Most need no filter."""
     inked = pixels > INK_LEVEL // 2
-    if emblems.symmetry(inked, round(pen_width / 4)) > _MIRRORS_ITSELF and inked.mean() > _LONE_STROKE:
+    fill = np.count_nonzero(inked) / inked.size
+    if fill > _LONE_STROKE and emblems.symmetry(inked, round(pen_width / 4)) > _MIRRORS_ITSELF:
         return False
-    is_airy = max(pixels.shape) > _AIRY_SIZE * pen_width and inked.mean() < _AIRY_FILL
-    if is_airy and _longest_line(inked) > _FLOWING * pen_width:
+    is_airy = max(pixels.shape) > _AIRY_SIZE * pen_width and fill < _AIRY_FILL
+    if is_airy and _has_line(inked, _FLOWING * pen_width):
         return True
     # The filter never saw a pen as broad as a logo's lines, so it looks from further off.
     odds = _odds_alone(pixels, min(_BROADEST_PEN / pen_width, _MOST_ZOOM))
     return bool(np.average(_chances(odds), weights=pixels) > _HANDWRITTEN)
 
 
-def _longest_line(inked: Mask) -> float:
+def _has_line(inked: Mask, length: float) -> bool:
     edges = cv2.findContours(inked.view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]
-    return max((cv2.arcLength(edge, True) / 2 for edge in edges), default=0)
+    return any(cv2.arcLength(edge, True) > 2 * length for edge in edges)
 
 
 def _odds_alone(pixels: Pixels, most_zoom: float = _MOST_ZOOM) -> Floats:
@@ -154,6 +157,8 @@ def _is_dense(marks: Marks) -> bool:
 
 def _may_hold_more(marks: Marks) -> bool:
     """Many small marks and loops, or some whose edges line up, as in letters, stamps and codes."""
+    if len(marks.outlines) <= _FEW:
+        return _is_dense(marks)
     small = marks.boxes[(marks.sizes > 1.5 * marks.pen_width) & (marks.sizes < 0.3 * max(marks.pixels.shape))]
     if len(small) > 16 or (len(small) > 9 and len(small) + len(marks.holes) > 30) or _is_dense(marks):
         return True
