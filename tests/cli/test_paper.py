@@ -63,6 +63,6 @@ def test_enrol_at_a_terminal_draws_what_it_took_and_asks(base, run, tmp_path, mo
     monkeypatch.setattr("sigedge.cli.people.can_ask", lambda: True)
     assert "No signature" in run("enrol", "1", file, typed="n\nn\n", status=1).stderr
     asked = run("enrol", "1", file, typed="n\ny\n").stderr
-    assert asked.count("Is this the signature") == 2
+    assert asked.count("Is this the whole signature") == 2
     assert sum("\u2800" < character <= "\u28ff" for character in asked) > 100
     assert base.verify("1", Writer(3).sign(1)).decision == "match"

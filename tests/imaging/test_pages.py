@@ -84,10 +84,10 @@ def test_the_signature_alone_is_taken_and_matches(enrolled, where):
 
 
 def test_typed_text_through_a_signature_is_noticed_and_does_not_make_it_unlike(enrolled):
-    crossed = scan(letters.sign(letters.letter(), SIGNATURE, (300, 1195), scenes.BLACK))
-    assert read_ink(crossed).is_overprinted
+    crossed = [scan(letters.sign(letters.letter(), SIGNATURE, (300, y), scenes.BLACK)) for y in (1170, 1195)]
+    assert read_ink(crossed[0]).is_overprinted
     assert not read_ink(SIGNED["under a crest"]()).is_overprinted
-    assert enrolled.verify("1", crossed).decision in ("match", "review")
+    assert {str(enrolled.verify("1", each).decision) for each in crossed} <= {"match", "review"}
 
 
 def test_a_coarse_scan_of_a_letter_is_not_called_unlike(enrolled):

@@ -138,7 +138,7 @@ def test_staff_pick_the_signature_from_a_letter_with_other_handwriting(base):
     assert (draft.unsure, draft.disagreeing) == ([1], [])
     draft.answer(1, is_signature=False)
     draft.answer(2, is_signature=True)
-    with pytest.raises(InvalidInputError, match="already been settled"):
+    with pytest.raises(InvalidInputError, match="already answered"):
         draft.answer(2, is_signature=False)
     for number in (1, 2):
         draft.add(OWNER.sign(number))

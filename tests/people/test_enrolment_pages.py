@@ -41,7 +41,7 @@ def test_the_page_shows_what_it_took_from_a_letter_and_asks(base, accounts, one_
     one_browser.press("Use files")
     one_browser.upload("Pictures", file)
     one_browser.press("Send")
-    one_browser.see("Is this the signature")
+    one_browser.see("Is this the whole signature")
     one_browser.audit("enrol-asking")
     one_browser.press("No")
     one_browser.press("Yes")
