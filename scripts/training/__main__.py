@@ -26,7 +26,7 @@ from training.episodes import Episodes, Pupil
 STAGES = ["filters", "judge", "scalars"]  # each rests on those before it
 FIRST_FILTERS = Path(__file__).with_name("synthetic_filters.npz")
 FIRST_PUPIL = 2 * samples.FIRST_SEED
-JUDGE_STEPS = 8_000
+JUDGE_STEPS = 15_000
 TRIAL_SHARE = 0.01
 
 
@@ -44,7 +44,7 @@ def main(data: Path, first: str, synthetic: bool, trial: bool) -> None:
         refit_filters(share)
     if "judge" in stages:
         real = [] if synthetic else real_writers(data, Role.TRAINING, 2 if trial else None)
-        pupils = [Pupil.of(writers.read_hand(folder, most=12, renderings=4)) for folder in real]
+        pupils = [Pupil.of(writers.read_hand(folder, most=20, renderings=4)) for folder in real]
         invented = range(FIRST_PUPIL, FIRST_PUPIL + round(share * (5_000 if synthetic else 300)))
         refit_judge([*pupils, *(Pupil.of(writers.synthetic_hand(seed)) for seed in invented)], share)
     refit_scalars([writers.read_hand(folder, most=16, renderings=3) for folder in calibration])

@@ -17,6 +17,7 @@ from training.learning import Tables
 FINDINGS, WHOLE = 64, 32
 GAIN = 4  # a mean of many findings varies little, so the last layer must move quickly
 _WIDTH = RECORD["strokes"].shape[1]
+_HAS_HALF_FLOATS = torch.cpu.get_capabilities().get("avx512_bf16", False)  # without, they are slower
 
 
 class Pairs(NamedTuple):
@@ -49,7 +50,9 @@ class Filters(nn.Module):  # type: ignore[misc]
         for name, wanted in zip(strokes.LAYERS, zip(*readings, strict=True), strict=True):
             starts = np.cumsum([0, *map(len, inputs[:-1])])
             rows = np.vstack([start + each for start, each in zip(starts, wanted, strict=True)])
-            responses, inputs = self.layers[name](_rows(responses, rows).flatten(1)).relu_(), wanted
+            with torch.autocast("cpu", enabled=_HAS_HALF_FLOATS):
+                responses, inputs = self.layers[name](_rows(responses, rows).flatten(1)).relu_(), wanted
+        responses = responses.float()
         flows = np.vstack([flow.describe(c.pixels, own) for c, own in zip(canvases, cells, strict=True)])
         described = [
             DESCRIPTOR_NORM * normalize(self.layers["descriptors"](responses)),

@@ -9,7 +9,7 @@ from sklearn.linear_model import LogisticRegression
 
 from benchmarks.tables import table
 from sigedge.arrays import Floats
-from sigedge.matching.assessment import charge
+from sigedge.matching.assessment import SCORE_CHARGE
 from sigedge.matching.fitted import ANCHORS, Fitted
 from training.trials import Trial
 
@@ -17,10 +17,10 @@ from training.trials import Trial
 # standard setting stays well under the promised 5%, and 8% in any set.
 FORGERIES_MATCHED = {
     "lenient": (0.07, 0.07, 0.07),
-    "standard": (0.027, 0.025, 0.03),
+    "standard": (0.033, 0.027, 0.027),
     "strict": (0.008, 0.008, 0.008),
 }
-OTHERS_REFUSED = (0.9, 0.98, 0.98)  # likewise, of other people's signatures
+OTHERS_REFUSED = (0.9, 0.99, 0.99)  # likewise, of other people's signatures
 GENUINE_DOUBTED = 0.02  # by their resemblance, of those with only one specimen to agree with
 _NEVER = -99
 
@@ -62,7 +62,7 @@ class Outcomes:
         rows = []
         for trial in trials:
             if trial.specimens == specimens:
-                scores = trial.cues @ fitted.score - [charge(turn) for turn in trial.turns]
+                scores = trial.cues @ fitted.score - SCORE_CHARGE * np.array(trial.turns, bool)
                 resemblance = trial.resemblances[scores.argmax()]
                 for_match = scores.max() - trial.caution if resemblance >= fitted.same_design else _NEVER
                 for_refusal = scores.max() if resemblance < fitted.other_hand else -_NEVER

@@ -10,7 +10,7 @@ from sigedge.features import compass, flow, outline, strokes
 from sigedge.features.canvas import Canvas
 from sigedge.features.imprint import IMPRINT
 
-VERSION = "5"  # change it with anything that changes a stored feature: case bases then rebuild theirs
+VERSION = "6"  # change it with anything that changes a stored feature: case bases then rebuild theirs
 POINTS = 176
 UNIT = 40  # a stroke's numbers are stored in bytes, with this for 1
 DESCRIPTOR_NORM = 5  # so that each of a descriptor's numbers is about as large as one of flow's

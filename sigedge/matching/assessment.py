@@ -16,7 +16,8 @@ from sigedge.matching.case import Case
 from sigedge.matching.comparison import compare
 from sigedge.matching.resemblance import resemblances
 
-TURN_CHARGE = 0.5  # a writer's angle is a habit too, and each further look is another chance for an imitator
+# What a turn costs. A writer's angle is a habit too, and each further look is another chance for an imitator.
+SCORE_CHARGE, _RESEMBLANCE_CHARGE = 1.0, 0.5
 _PAIR_ALLOWANCE = 0.5
 
 
@@ -42,8 +43,7 @@ class Assessment:
 
     @property
     def score(self) -> float:
-        # Learned specimens lie as the case does, so needing a turn says more against a signature.
-        alone = self.basis.score - charge(self.turn) * (2 if self.basis.is_learned else 1) - self.query.charge
+        alone = self.basis.score - SCORE_CHARGE * bool(self.turn) - self.query.charge
         return alone if self.other_score is None else together(alone, self.other_score)
 
     @property
@@ -74,4 +74,4 @@ def together(score: float, other_score: float) -> float:
 
 
 def charge(turn: int) -> float:
-    return TURN_CHARGE if turn else 0
+    return _RESEMBLANCE_CHARGE if turn else 0

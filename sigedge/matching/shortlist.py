@@ -14,6 +14,7 @@ WIDTH = outline.LENGTH + compass.LENGTH
 OUTLINE, COMPASS = slice(outline.LENGTH), slice(outline.LENGTH, WIDTH)
 _DROPPED = -1
 _LIKELY = 1000  # specimens whose outlines are compared in full
+_FEW = 4 * _LIKELY  # up to here, comparing them all is quicker than choosing
 _POOL = 8  # specimens that are capped and ranked again, for each case asked for
 _BLOCK = 8192  # rows whose products fit the processor's cache
 
@@ -44,9 +45,9 @@ class Shortlist:
 
     def nearest(self, query: Floats, fences: Fences | None, most: int) -> list[int]:
         """Case numbers, nearest first by their capped outlines."""
-        rows = self._likely_rows(query)
-        rows = rows[self._cases[rows] != _DROPPED]
-        rows = rows[np.argsort(-(self._vectors[rows, OUTLINE] @ query))[: _POOL * most]]
+        rows, cosines = self._likely_rows(query)
+        rows = rows[np.argsort(-cosines)]
+        rows = rows[self._cases[rows] != _DROPPED][: _POOL * most]
         outlines = self._vectors[rows, OUTLINE]
         if fences:
             outlines, query = fences.cap(outlines), fences.cap(query)
@@ -59,13 +60,16 @@ class Shortlist:
         blocks = (stored[start : start + _BLOCK] for start in range(0, self._used, _BLOCK))
         return np.asarray(np.max([(compasses @ block.T).max(axis=1) for block in blocks], axis=0))
 
-    def _likely_rows(self, query: Floats) -> Integers:
-        """Those whose outlines have the most signs in common with the query's: a thirtieth of the reading."""
-        if self._used <= _LIKELY:
-            return np.arange(self._used)
+    def _likely_rows(self, query: Floats) -> tuple[Integers, Floats]:
+        """Those whose outlines share the most signs with the query's, and their cosines.
+
+        The signs are a thirtieth of the reading.
+        """
+        if self._used <= _FEW:
+            return np.arange(self._used), self._vectors[: self._used, OUTLINE] @ query
         signs, wanted = self._signs[: self._used], _signs_of(query[None])
         _, rows = cv2.batchDistance(wanted, signs, cv2.CV_32S, normType=cv2.NORM_HAMMING, K=_LIKELY)
-        return rows.ravel()
+        return rows[0], self._vectors[rows[0], OUTLINE] @ query
 
     def _make_room(self, more: int) -> None:
         kept = np.flatnonzero(self._cases[: self._used] != _DROPPED)

@@ -131,7 +131,7 @@ def test_stricter_settings_match_less(base, enrol):
 
 def test_a_note_comes_with_results_and_can_ask_for_review(base, enrol):
     enrol(1)
-    unlike = Writer(9).sign(0)
+    unlike = Writer(8).sign(0)
     assert base.verify("1", unlike).decision == "no_match"
     base.set_note("1", "Right wrist in plaster", always_review=True)
     checked = base.verify("1", unlike)
