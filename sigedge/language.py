@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextvars import ContextVar
+from datetime import date
 from gettext import NullTranslations
 from pathlib import Path
 
@@ -24,6 +25,13 @@ def _(text: str, /, **values: object) -> str:
 def ngettext(one: str, many: str, number: int, /, **values: object) -> str:
     """The number fills %(num)d."""
     return catalogue.get()().ngettext(one, many, number) % {"num": number, **values}
+
+
+def written_day(day: date, pattern: str = "d MMM y") -> str:
+    """With its names in the catalogue's language. The pattern is Unicode's."""
+    from babel.dates import format_date  # slow to import, and few commands need it
+
+    return format_date(day, pattern, catalogue.get()().info().get("language") or ENGLISH)
 
 
 def N_(text: str) -> str:  # noqa: N802

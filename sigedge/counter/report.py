@@ -11,7 +11,7 @@ from sigedge.counter import slips, wording
 from sigedge.counter.assessment import SlipState
 from sigedge.counter.mandates import Period
 from sigedge.counter.slips import SlipView
-from sigedge.language import N_, _
+from sigedge.language import N_, _, written_day
 from sigedge.reports.pdf import PdfReport
 from sigedge.reports.spreadsheet import csv_file, workbook
 from sigedge.store import clock
@@ -70,16 +70,20 @@ def as_pdf(db: Database, period: Period) -> bytes:
     day, views = period.ends, list(_views(db, period))
     is_one_day = period.starts == day
     report = PdfReport(
-        _("End of day"), f"{day:%A} {day.day} {day:%B %Y}" if is_one_day else wording.days(period), wide=True
+        _("End of day"), written_day(day, "EEEE d MMMM y") if is_one_day else wording.days(period), wide=True
     )
-    report.facts(
-        {
-            _(wording.STATES[state]): _(
-                "%(slips)s for %(amount)s", slips=f"{total.slips:,}", amount=written_amount(total.amount)
-            )
-            for state, total in totals_of(db, period).items()
-        }
-    )
+    totals = [
+        [
+            _(wording.STATES[state]),
+            _("%(slips)s for %(amount)s", slips=f"{total.slips:,}", amount=written_amount(total.amount)),
+            "",
+        ]
+        for state, total in totals_of(db, period).items()
+    ]
+    report.table([_("Outcome"), _("Slips"), ""], totals, widths=[2, 2, 7], right=[1])
+    report.heading(_("Signed off"))
+    report.facts({_("Time of this report"): f"{clock.now().astimezone():%Y-%m-%d %H:%M}"})
+    report.blanks([_("Clerk"), _("Signature"), _("Supervisor"), _("Signature")], widths=[2, 3, 2, 3], rows=1)
     rejected = _rejected_afterwards(db, period)
     _section(
         report,
@@ -103,9 +107,6 @@ def as_pdf(db: Database, period: Period) -> bytes:
         [_printed(each) for each in views if not each.is_exception],
         _WIDTHS,
     )
-    report.heading(_("Signed off"))
-    report.facts({_("Time of this report"): f"{clock.now().astimezone():%Y-%m-%d %H:%M}"})
-    report.blanks([_("Clerk"), _("Signature"), _("Supervisor"), _("Signature")], widths=[2, 3, 2, 3], rows=1)
     return report.finish()
 
 
@@ -146,20 +147,20 @@ def _section(
 ) -> None:
     report.heading(_(heading))
     if rows:
-        report.table([_(column) for column in columns], rows, widths)
+        report.table([_(column) for column in columns], rows, widths, right=[columns.index("Amount")])
     else:
-        report.text("None.")
+        report.text(_("None"))
 
 
 def _printed(view: SlipView) -> list[object]:
-    slip, rule = view.slip, view.assessment.rule
+    slip, rule, time = view.slip, view.assessment.rule, view.slip.time.astimezone()
     return [
-        f"{slip.time.astimezone():%d %b %H:%M}",
+        f"{written_day(time, 'dd MMM')} {time:%H:%M}",
         slip.account,
         slip.reference,
         written_amount(slip.amount),
-        f"{wording.STATES[view.state]}. {wording.summary(view)}",
-        (f"{rule.capitalize()}. " if rule else "") + "; ".join(wording.signatures(view)),
+        f"{_(wording.STATES[view.state])}. {wording.summary(view)}",
+        (f"{wording.in_words(rule).capitalize()}. " if rule else "") + "; ".join(wording.signatures(view)),
         " ".join(wording.remarks(view)),
     ]
 

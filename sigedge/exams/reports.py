@@ -75,6 +75,8 @@ def _file_name(found: Register, what: str, ending: str) -> str:
 def _register_pdf(found: Register, facts: dict[str, object]) -> bytes:
     report = PdfReport(_("Attendance register"), str(found.sitting))
     report.facts(facts)
+    report.heading(_("Signed off by"))
+    report.blanks([_("Invigilator"), _("Signature"), _("Date")], widths=[3, 3, 1.5], rows=2)
     parts = {
         _("Candidates"): found.listed,
         _("Not on the list"): found.visitors,
@@ -87,8 +89,6 @@ def _register_pdf(found: Register, facts: dict[str, object]) -> bytes:
     if later := wording.changes(found):
         report.heading(_("Changes after closing"))
         report.table(change_headings(), later, widths=[2.6, 2, 2.4, 2.4, 6])
-    report.heading(_("Signed off by"))
-    report.blanks([_("Invigilator"), _("Signature"), _("Date")], widths=[3, 3, 1.5], rows=2)
     return report.finish()
 
 

@@ -18,7 +18,7 @@ from sigedge.exams import attendance, candidates, door, register, sittings
 from sigedge.exams.candidates import ExamCandidate
 from sigedge.exams.sittings import Sitting
 from sigedge.imports.plans import Import, ImportChange, changed_midway, near_misses
-from sigedge.language import N_, _, ngettext
+from sigedge.language import N_, _, ngettext, written_day
 from sigedge.progress import Progress
 from sigedge.roles import Permission, Staff
 from sigedge.spreadsheets import dates
@@ -464,7 +464,7 @@ def _revise(changes: Changes, revision: _Revision) -> None:
 
 def _spelt(sitting: Sitting) -> str:
     """With the month in words, so that a date that was read the wrong way round stands out."""
-    return f"{sitting.paper}, {sitting.room}, {sitting.start.day} {sitting.start:%b %Y, %H:%M}"
+    return f"{sitting.paper}, {sitting.room}, {written_day(sitting.start)}, {sitting.start:%H:%M}"
 
 
 def _placed(candidate: ExamCandidate) -> str:

@@ -6,7 +6,7 @@ report.table(["Seat", "Name"], rows, widths=[1, 4])
 content = report.finish()
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import accumulate
 
 from PIL import Image
@@ -14,7 +14,7 @@ from PIL import Image
 from sigedge.language import _
 from sigedge.reports.canvas import POINT, PdfCanvas, Style
 
-_MARGIN, _FOOT, _PADDING = 16, 20, 2.5 * POINT  # millimetres
+_MARGIN, _FOOT, _GUTTER, _PADDING = 16, 20, 2, 2.5 * POINT  # millimetres
 _TITLE, _HEADING, _SUBTITLE = Style(18, bold=True), Style(12, bold=True), Style(11)
 _BODY, _BOLD, _SMALL = Style(9), Style(9, bold=True), Style(7.5)
 _BLACK, _GREY = 0, 204
@@ -55,17 +55,26 @@ class PdfReport:
             self._draw_row(row, widths, _GREY)
         self._y += 4
 
-    def table(self, header: Sequence[str], rows: Iterable[Sequence[object]], widths: Sequence[float]) -> None:
-        """`widths` are in proportion to one another. Cells wrap, and each page repeats the header."""
+    def table(
+        self,
+        header: Sequence[str],
+        rows: Iterable[Sequence[object]],
+        widths: Sequence[float],
+        right: Collection[int] = (),
+    ) -> None:
+        """Cells wrap, and each page repeats the header.
+
+        `widths` are in proportion to one another. The columns in `right`, counted from 0, are aligned right.
+        """
         widths = [width * self._width / sum(widths) for width in widths]
         top = self._row(header, _BOLD, widths)
         self._make_room(3 * _height(top))
-        self._draw_row(top, widths, _BLACK)
+        self._draw_row(top, widths, _BLACK, right)
         for values in rows:
             row = self._row(values, _BODY, widths)
             if self._make_room(_height(row)):
-                self._draw_row(top, widths, _BLACK)
-            self._draw_row(row, widths, _GREY)
+                self._draw_row(top, widths, _BLACK, right)
+            self._draw_row(row, widths, _GREY, right)
         self._y += 4
 
     def blanks(self, header: Sequence[str], widths: Sequence[float], rows: int) -> None:
@@ -75,6 +84,7 @@ class PdfReport:
         for _row in range(rows):
             self._y += 10
             self._rule(_BLACK)
+        self._y += 4
 
     def pictures(self, captioned: Sequence[tuple[str, Image.Image]], across: int, height_mm: float) -> None:
         width = self._width / across
@@ -117,14 +127,20 @@ class PdfReport:
 
     def _row(self, values: Sequence[object], style: Style, widths: Sequence[float]) -> _TableRow:
         return [
-            self._canvas.boxed("" if value is None else str(value), style, width - 2, _MOST_LINES)
+            self._canvas.boxed("" if value is None else str(value), style, width - _GUTTER, _MOST_LINES)
             for value, width in zip(values, widths, strict=True)
         ]
 
-    def _draw_row(self, row: _TableRow, widths: Sequence[float], rule: int) -> None:
-        for (style, lines), left in zip(row, accumulate(widths, initial=float(_MARGIN)), strict=False):
+    def _draw_row(
+        self, row: _TableRow, widths: Sequence[float], rule: int, right: Collection[int] = ()
+    ) -> None:
+        edges = list(accumulate(widths, initial=float(_MARGIN)))
+        for column, (style, lines) in enumerate(row):
             for number, line in enumerate(lines, 1):
                 baseline = self._y + _PADDING + number * style.leading - 0.35 * style.height
+                left = edges[column]
+                if column in right:
+                    left = edges[column + 1] - _GUTTER - self._canvas.width(line, style)
                 self._canvas.write(line, (left, baseline), style)
         self._y += _height(row)
         self._rule(rule)

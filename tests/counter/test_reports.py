@@ -68,7 +68,8 @@ def test_open_slips_are_carried_over_and_deciding_them_leaves_yesterday_alone(ba
     check_service.rule(base, SUPERVISOR, passed.checks[0].key, Ruling.REJECTED, "The customer denies it")
     assert exported(base, "xlsx", last=yesterday) == signed
     assert re.search(
-        "Passed 1 for 7.00.*Passed earlier, rejected since.*The customer denies it", exported(base, "pdf")
+        "Passed 1 for 7.00.*Signed off.*Passed earlier, rejected since.*The customer denies it",
+        exported(base, "pdf"),
     )
     clerk = staff()
     listed = clerk.get(DAY, date=str(yesterday), undecided=1).text

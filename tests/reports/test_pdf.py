@@ -68,3 +68,12 @@ def test_a_line_in_two_scripts_runs_the_way_of_its_first(text, from_the_left):
 
 def test_the_same_report_gives_the_same_bytes():
     assert PdfReport("سجل").finish() == PdfReport("سجل").finish()
+
+
+def test_amounts_end_at_one_edge():
+    report = PdfReport("Day")
+    report.table(["Amount", "Remarks"], [["7.00", "a"], ["1,250,000.00", "b"]], widths=[1, 3], right=[0])
+    page = pypdfium2.PdfDocument(report.finish())[0].get_textpage()
+    ends = [sum(page.search(text).get_next()) - 1 for text in ("Amount", "7.00", "1,250,000.00")]
+    first, *others = (page.get_charbox(end, loose=True)[2] for end in ends)
+    assert others == pytest.approx([first] * 2, abs=0.5)

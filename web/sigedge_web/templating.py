@@ -2,13 +2,12 @@
 
 from datetime import datetime
 
-from babel.dates import format_date
 from flask import Flask
 
 from sigedge.appliance.service import is_appliance
 from sigedge.folders import PICTURE_SUFFIXES
 from sigedge.jobs import JOB_NAMES
-from sigedge.language import _
+from sigedge.language import _, written_day
 from sigedge.results import Grade
 from sigedge.roles import Permission
 from sigedge.sync.service import policy_warning
@@ -37,8 +36,7 @@ def furnish(app: Flask) -> None:
 
 
 def day(when: datetime) -> str:
-    local = when.astimezone() if isinstance(when, datetime) else when
-    return format_date(local, "d MMM y", language.current().locale)
+    return written_day(when.astimezone() if isinstance(when, datetime) else when)
 
 
 def time(when: datetime) -> str:
