@@ -115,6 +115,8 @@ def test_a_walk_through_the_clock_the_status_and_the_trail(accounts, camera, slo
     browser.audit("test-captured")
     browser.open("/staff")
     browser.press("Audit trail")
+    browser.choose("What", "Settings")  # the slow clock has put its entry before all the others
+    browser.press("Search")
     browser.see("Confirmed the clock")
     browser.audit("audit")
     browser.type("Person's ID or name", "writer 2")

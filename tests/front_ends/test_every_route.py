@@ -9,23 +9,11 @@ from urllib.parse import urlsplit
 import pytest
 
 from sigedge import files, settings
-from sigedge.exams import service as exams
-from sigedge.roles import Role, Staff
-from sigedge.staff import service as staff_service
-from sigedge.synthetic import Writer
 from support.client import PASSWORD
-from support.crawling import SENSIBLE, Admin, post
-from support.leads import enrol_twice, searched
+from support.crawling import FIRST_STEPS
+from support.fleet import ADMIN
 from support.leaks import entries, pulled, shows_a_picture
 
-ADMIN = Staff("admin1", Role.ADMIN)
-FIRST_STEPS = [
-    ("general", [post("/staff/check", "picture", person_id="0002")]),
-    ("general", [post("/staff/enrol", person_id="new")]),
-    ("exams", []),
-    ("exams", [post("/staff/sittings/import", "list")]),
-    ("counter", [post("/staff/counter/slips", unsigned="on", **SENSIBLE)]),
-]
 WRITES_A_FILE = r"destination\(|_hand_out\("
 # These search, begin or add to a draft, make something new, or name in full the one thing that they do.
 RESTS_ON_NOTHING_SHOWN = """
@@ -45,15 +33,6 @@ RESTS_ON_NOTHING_SHOWN = """
     signing_in.first_admin signing_in.sign_in signing_in.sign_out status.back_up status.capture status.check
     backups.empty_device backups.mend
 """
-
-
-@pytest.fixture
-def admin(site, accounts, app, base):
-    staff_service.add(base, ADMIN, "admin2", Role.ADMIN, PASSWORD)
-    exams.check_in(base, Writer(9).sign(1), "0001")
-    enrol_twice(base, 30, "0030", "0031")
-    searched(base)
-    return Admin(app)
 
 
 @pytest.fixture

@@ -14,6 +14,7 @@ from support.client import PASSWORD
 from support.rig import until
 
 AXE = files("selenium_axe_python") / "axe-core" / "axe.min.js"
+_CUT_OFF = Path(__file__).with_name("cut_off.js").read_text()
 SMALL, LARGE = (800, 480), (1920, 1080)
 WALKS = [("touch", SMALL), ("keyboard", LARGE)]
 OTHER_WALKS = [("touch", LARGE), ("keyboard", SMALL)]
@@ -159,16 +160,25 @@ class Browser:
         return self.chromium.execute_script("return document.body.innerText")
 
     def audit(self, name):
-        """No serious axe-core finding, and no scrolling sideways. SIGEDGE_SCREENSHOTS names a folder."""
+        """No serious axe-core finding, and nothing cut off."""
         if (self.hand, self.size) not in WALKS:  # one of those passes the same pages at this size
             return
-        self.ask(_IS_DRAWN)
-        if folder := os.environ.get("SIGEDGE_SCREENSHOTS"):
-            self.chromium.save_screenshot(Path(folder, f"{name}-{self.size[0]}.png"))
-        assert not self.chromium.execute_script(_TOO_WIDE), f"{name} scrolls sideways"
+        assert self.cut_off(name) == [], name
         if not self.chromium.execute_script("return 'axe' in window"):
             self.chromium.execute_cdp_cmd("Runtime.evaluate", {"expression": AXE.read_text()})
         assert self.chromium.execute_async_script(_AUDIT) == []
+
+    def cut_off(self, name):
+        """What needs scrolling to, but should not. SIGEDGE_SCREENSHOTS names a folder for the pictures."""
+        self.ask(_IS_DRAWN)
+        if folder := os.environ.get("SIGEDGE_SCREENSHOTS"):
+            self.chromium.save_screenshot(Path(folder, f"{name}-{self.size[0]}.png"))
+        found = self.chromium.execute_script(f"{_CUT_OFF}; return atFirst()") if self.size == SMALL else []
+        return found + ["it scrolls sideways"] * self.chromium.execute_script(_TOO_WIDE)
+
+    def cut_off_while_typing(self):
+        """It unfolds the page, and calls up the on-screen keyboard on each field."""
+        return self.chromium.execute_async_script(f"{_CUT_OFF}; whileTyping().then(arguments[0])")
 
     def _control(self, wanted):
         return self.ask("control(arguments[0])", wanted)

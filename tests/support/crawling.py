@@ -31,10 +31,26 @@ def post(action, *files, **fields):
     return Form("post", action, fields, list(files))
 
 
+# The ways to what no link reaches: a job, and the forms to send first.
+FIRST_STEPS = [
+    ("general", [post("/staff/check", "picture", person_id="0002")]),
+    ("general", [post("/staff/enrol", person_id="new")]),
+    ("exams", []),
+    ("exams", [post("/staff/sittings/import", "list")]),
+    ("counter", [post("/staff/counter/slips", unsigned="on", **SENSIBLE)]),
+]
+
+
 class Admin:
     def __init__(self, app):
         self._http, self._seen = app.test_client(), set()
         self._token = re.findall(r'name="csrf-token" content="(.+?)"', self._http.get(_SIGN_IN).text)[0]
+
+    @property
+    def cookie(self):
+        """With it a browser shares this sign-in."""
+        cookie = self._http.get_cookie("sigedge")
+        return {"name": cookie.key, "value": cookie.value}
 
     def begin(self, steps):
         """Signed in, and with these forms sent."""
@@ -45,18 +61,14 @@ class Admin:
         assert (page.status_code, page.request.path == _SIGN_IN) == (200, False), page.text
         return page
 
+    def new_pages(self, start):
+        """This page, and one of each shape that links lead to from it."""
+        return (page for page, _found, _links in self._crawl(start))
+
     def new_forms(self, start):
         """One of each shape that links lead to from here. A link counts as a form."""
-        pages = [start]
-        while pages:
-            found = Page((page := pages.pop(0)).request.full_path.rstrip("?"), page.text)
-            links = [
-                Form("get", (parts := urlsplit(link)).path, dict(parse_qsl(parts.query)))
-                for link in found.links
-            ]
-            for form in filter(self._is_new, links):
-                if (linked := self.send(form)).mimetype == "text/html":
-                    pages.append(linked)
+        for _page, found, links in self._crawl(start):
+            for form in links:
                 yield replace(form, fields={"page": "1"} | form.fields)
             for form in filter(self._is_new, found.forms):
                 filled = {name: text or SENSIBLE.get(name, "") for name, text in form.fields.items()}
@@ -79,6 +91,16 @@ class Admin:
             self.send(_SIGNING_IN)
         if page.status_code >= 400:
             raise InvalidInputError(page.status)
+
+    def _crawl(self, start):
+        pages = [start]
+        while pages:
+            found = Page((page := pages.pop(0)).request.full_path.rstrip("?"), page.text)
+            addresses = map(urlsplit, found.links)
+            links = [Form("get", each.path, dict(parse_qsl(each.query))) for each in addresses]
+            links = list(filter(self._is_new, links))
+            pages += [linked for linked in map(self.send, links) if linked.mimetype == "text/html"]
+            yield page, found, links
 
     def _is_new(self, form):
         shape = (form.method, KEY.sub("", urlsplit(form.action).path), *sorted(form.fields))

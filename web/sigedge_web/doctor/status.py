@@ -51,7 +51,7 @@ def routes() -> Blueprint:
         by = signed_in()
         with problems.as_notice():
             runner.start(name, case_base(), lambda base, progress: work(base, by, progress))
-        return redirect(url_for(".page", _anchor="full-check"), 303)
+        return redirect(url_for(".page", _anchor="report"), 303)
 
     @status.post("/support-file")
     @requires(Permission.EXPORT_SUPPORT_FILE)

@@ -97,7 +97,10 @@ function show(isShown) {
   if (isShown) draw();
   keyboard.hidden = !isShown;
   document.documentElement.classList.toggle("typing", isShown);
-  if (isShown) document.activeElement.scrollIntoView({ block: "center" });
+  const search = isShown && document.activeElement.closest("[role=search]");
+  document.documentElement.classList.toggle("searching", Boolean(search));
+  if (search) search.scrollIntoView({ block: "start" });
+  else if (isShown) document.activeElement.scrollIntoView({ block: "center" });
 }
 
 // A tap elsewhere closes it only once that tap is over, or the page would move from under the finger.
