@@ -58,9 +58,12 @@ class PrintedId(NamedTuple):
     looks: tuple[str, ...] = ()  # the text that each gave
 
     def is_like(self, person_id: str) -> bool:
-        """In some look. A signature that runs over an ID spoils most of them."""
-        shapes = map(_shape, (self.text, *self.looks))
-        return any(SequenceMatcher(None, each, _shape(person_id)).ratio() >= ALIKE_IDS for each in shapes)
+        """In some look, or at the end that tells it from the next. A signature may run over the rest."""
+        shape = _shape(person_id)
+        return any(
+            SequenceMatcher(None, each, shape).ratio() >= ALIKE_IDS or each.endswith(shape[-2:])
+            for each in map(_shape, (self.text, *self.looks))
+        )
 
 
 @dataclass(frozen=True)

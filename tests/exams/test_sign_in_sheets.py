@@ -173,8 +173,9 @@ def test_an_id_under_a_signature_is_borne_out_by_any_look_at_it_between_its_neig
     rows = rows_reading(*ids[:2], "Looset?", *ids[3:], listed=ids)
     with pytest.raises(SheetError):
         paired(rows, [ids])
-    rows[2] = replace(rows[2], printed=rows[2].printed._replace(looks=("Looset", "}o23oo 03")))
-    assert paired(rows, [ids]) == ids
+    for look in ("}o23oo 03", "Come 03"):
+        rows[2] = replace(rows[2], printed=rows[2].printed._replace(looks=("Looset", look)))
+        assert paired(rows, [ids]) == ids
 
 
 def test_a_page_is_taken_back_and_can_be_read_afresh(hall, exam):
