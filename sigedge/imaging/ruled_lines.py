@@ -311,14 +311,16 @@ def _ruling(lines: list[TracedLine], shape: tuple[int, ...], extent: int, darkes
     is_across = company.ends_at_border.all(axis=1) | (
         is_wide := is_pale & (company.lengths > max(0.85 * extent, _SHORTEST_PALE))
     )
-    is_long = _to_border(np.array([line.path[[0, -1]] for line in lines]), shape).max(axis=1) < 4
+    is_long = _to_border(ends := np.array([line.path[[0, -1]] for line in lines]), shape).max(axis=1) < 4
     is_long = is_wide | is_long & (company.lengths > max(0.6 * max(shape), 150))
     is_fellow = company.is_alike & company.is_parallel & (company.skews < 6)
     is_ruling = is_long & (is_fellow & company.is_apart)[:, is_across].any(axis=1)
     if not is_ruling.any():
         return []
     # The signature may hide a stretch of one, or the picture cut across a corner of the sheet.
-    is_part = company.ends_at_border.any(axis=1) | is_pale & (company.lengths > 0.15 * extent)
+    places = ends - complex(ends.real.min(), ends.imag.min())
+    at_rim = _to_border(places, (int(places.imag.max()), int(places.real.max()))) < _NEAR
+    is_part = company.ends_at_border.any(axis=1) | is_pale & at_rim.any(axis=1)
     is_part &= is_fellow[:, is_ruling].any(axis=1)
     return list(compress(lines, is_across | is_part))
 
