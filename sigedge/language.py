@@ -29,9 +29,12 @@ def ngettext(one: str, many: str, number: int, /, **values: object) -> str:
 
 def written_day(day: date, pattern: str = "d MMM y") -> str:
     """With its names in the catalogue's language. The pattern is Unicode's."""
-    from babel.dates import format_date  # slow to import, and few commands need it
+    from babel import Locale, dates  # slow to import, and few commands need it
 
-    return format_date(day, pattern, catalogue.get()().info().get("language") or ENGLISH)
+    locale = Locale.parse(catalogue.get()().info().get("language") or ENGLISH)
+    # Without the mark, the day's number would join a Latin name that comes before it.
+    mark = "\N{RIGHT-TO-LEFT MARK}" if locale.text_direction == "rtl" else ""
+    return mark + dates.format_date(day, pattern, locale)
 
 
 def N_(text: str) -> str:  # noqa: N802

@@ -3,13 +3,15 @@ import re
 import shutil
 import subprocess
 import sys
+from datetime import date
 from pathlib import Path
 
 import pytest
 from babel.messages.pofile import read_po
 
 from sigedge import settings
-from sigedge.language import CATALOGUES, catalogue
+from sigedge.counter.wording import in_words
+from sigedge.language import CATALOGUES, catalogue, written_day
 from sigedge.roles import Role, Staff
 from sigedge.tasks import Runner
 from sigedge_web import language
@@ -99,6 +101,15 @@ def test_an_error_with_values_is_translated_whole_even_in_long_work(base, tmp_pa
     catalogue.reset(token)
     task.wait()
     assert language.sentence(task.error) == "'0042'؟"
+
+
+def test_a_mandate_and_its_dates_are_in_the_screens_language():
+    token = catalogue.set(lambda: language.loaded("fr", "staff").texts)
+    words = in_words("2 of 3"), written_day(date(2031, 8, 25))
+    catalogue.reset(token)
+    assert words == ("2 sur 3", "25 août 2031")
+    scope = "over 500.00, up to 1,000.00; from 2020-01-01 until 2030-12-31"
+    assert in_words(scope) == scope
 
 
 def test_an_open_screen_turns_right_to_left(base, signer, slips, camera, one_browser):
