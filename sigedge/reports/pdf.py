@@ -140,7 +140,7 @@ class PdfReport:
                 baseline = self._y + _PADDING + number * style.leading - 0.35 * style.height
                 left = edges[column]
                 if column in right:
-                    left = edges[column + 1] - _GUTTER - self._canvas.width(line, style)
+                    left = edges[column + 1] - 2 * _GUTTER - self._canvas.width(line, style)
                 self._canvas.write(line, (left, baseline), style)
         self._y += _height(row)
         self._rule(rule)

@@ -212,7 +212,7 @@ def _figures(pattern, text):
 
 
 def _reports(base, day):
-    printed = re.sub(r"Made \S+ \S+", "", exported(base, "pdf", last=day))
+    printed = re.sub(r"Time of this report \S+ \S+", "", exported(base, "pdf", last=day))
     return printed, exported(base, "xlsx", last=day), exported(base, "csv", last=day)
 
 
