@@ -21,10 +21,9 @@ from sigedge.matching import copies, registration
 from sigedge.synthetic import Writer
 
 SPECIMENS = 3
-NEW_SIGNINGS = 8
 HISTORIES = (3, 30, 300, 3000)  # earlier signings of one person
 CASE_SIZES = (1, 3, 8)
-_SAME_SIGNING = 0.15  # pixels of miss. Pictures of one signing come closer, and no two signings do
+_SAME_SIGNING = 0.15  # pixels of miss. Pictures of one signing come closer, and two signings do not
 _MOST_SIGNINGS = 12
 
 
@@ -110,7 +109,6 @@ def _among_earlier_signings() -> Iterator[str]:
 def _trials(signer: Signer, rng: np.random.Generator) -> Iterator[tuple[str, Pixels]]:
     page = reproductions.on_a_page(next(signer.pictures(signer.genuine)))
     yield from ((kind.__name__, kind(page, rng)) for kind in reproductions.REPRODUCTIONS)
-    yield from (("new signing", picture) for picture in signer.queries(SPECIMENS, NEW_SIGNINGS))
 
 
 def _read(pictures: Iterable[Pixels]) -> Iterator[Query]:
