@@ -1,4 +1,7 @@
-"""Fit the forecast of flags on some sets, and try it on the others. Everybody in a trial is honest."""
+"""Fit the forecast of flags on the calibration writers, and try it on the test writers.
+
+Everybody in a trial is honest.
+"""
 
 import json
 from collections import defaultdict
@@ -13,7 +16,7 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
-from benchmarks.signers import Signer
+from benchmarks.signers import Role, Signer, folders
 from benchmarks.tables import table
 from benchmarks.term import shrunk
 from sigedge import Decision, NoSignatureError, Strictness
@@ -29,7 +32,6 @@ from sigedge.matching.one_to_one import best_look
 from sigedge.results import Grade, Origin
 from training.pens import Pen, read_trace
 
-FITTED_ON = ("chisig", "dutch", "mcyt", "susig", "utsig")  # the other sets only report
 SPECIMENS, VISITS, CHECK_INS = 3, 3, 3
 SMALL, TINY = (300, 80), (140, 60)
 _FREER = 3  # the weights are held less tightly to zero than the sets' shifts are
@@ -56,32 +58,35 @@ class HallOutcome(NamedTuple):
 
 def measure(data: Path, seed: int, writers: int, kept: Path | None, write: bool) -> Iterator[str]:
     trials = _kept_or_made(data, seed, writers, kept)
-    fitted = _fit([each for each in trials if each.dataset in FITTED_ON])
+    fitted = _fit(trials[Role.CALIBRATION])
     constants = json.dumps(asdict(fitted), indent=2) + "\n"
     if write:
         grading.FILE.write_text(constants, encoding="utf-8")
     in_use = fitted if write else grading.forecaster()
-    yield f"Fitted on {', '.join(FITTED_ON)}:\n{constants}"
+    yield f"Fitted on the calibration writers:\n{constants}"
     yield f"The constants in use, which the tables try, are {'these' if in_use == fitted else 'others'}.\n"
-    parts = {
-        "Fitted on": [each for each in trials if each.dataset in FITTED_ON],
-        "The others": [each for each in trials if each.dataset not in FITTED_ON],
-    }
-    yield from table(["Sets", "Grade", "Cases", "Forecast", "Flagged"], _by_grade(in_use, parts))
-    others = sorted({each.dataset for each in parts["The others"]})
-    yield from table(["Flagged (forecast range)", *others], _by_hall(in_use, parts["The others"], others))
-    headings = ["Sets", "Sitting", "Halls within the range", "Mean width", "Mean miss"]
+    parts, held_back = {f"{role.title()} writers": own for role, own in trials.items()}, trials[Role.TEST]
+    yield from table(["Writers", "Grade", "Cases", "Forecast", "Flagged"], _by_grade(in_use, parts))
+    sets = sorted({each.dataset for each in held_back})
+    yield from table(["Flagged (forecast range)", *sets], _by_hall(in_use, held_back, sets))
+    headings = ["Writers", "Sitting", "Halls within the range", "Mean width", "Mean miss"]
     yield from table(headings, _in_all(in_use, parts))
-    areas = [_area(in_use, [each for each in trials if each.dataset == name]) for name in others]
-    yield from table(["", *others], [["AUC of the order of need", *areas]])
+    areas = [_area(in_use, [each for each in held_back if each.dataset == name]) for name in sets]
+    yield from table(["", *sets], [["AUC of the order of need", *areas]])
 
 
-def _kept_or_made(data: Path, seed: int, writers: int, kept: Path | None) -> list[HallTrial]:
+def _kept_or_made(data: Path, seed: int, writers: int, kept: Path | None) -> dict[str, list[HallTrial]]:
+    """For each role."""
     if kept and kept.exists():
-        rows = json.loads(kept.read_text(encoding="utf-8"))
-        return [HallTrial(name, kind, CaseTraits(*traits), *rest) for name, kind, traits, *rest in rows]
+        return {
+            role: [HallTrial(name, kind, CaseTraits(*traits), *rest) for name, kind, traits, *rest in rows]
+            for role, rows in json.loads(kept.read_text(encoding="utf-8")).items()
+        }
     rng = np.random.default_rng(seed)
-    trials = [trial for folder in _writers(data, writers) for trial in _trials(folder, rng)]
+    trials = {
+        str(role): [each for folder in _writers(data, role, writers) for each in _trials(folder, rng)]
+        for role in (Role.CALIBRATION, Role.TEST)
+    }
     if kept:
         kept.write_text(json.dumps(trials), encoding="utf-8")
     return trials
@@ -166,9 +171,8 @@ def _area(model: Forecaster, trials: list[HallTrial]) -> str:
     return f"{roc_auc_score(flagged, [model.log_odds(each) for each in traits]):.2f}"
 
 
-def _writers(data: Path, most: int) -> Iterator[Path]:
-    folders = sorted(genuine.parent for genuine in data.glob("**/genuine"))
-    for _, own in groupby(folders, key=lambda folder: folder.parent):
+def _writers(data: Path, role: Role, most: int) -> Iterator[Path]:
+    for _, own in groupby(folders(data, role), key=lambda folder: folder.parent):
         yield from islice(filter(_has_enough, own), most)
 
 

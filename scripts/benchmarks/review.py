@@ -12,7 +12,7 @@ import numpy as np
 from PIL import Image
 from sklearn.metrics import roc_auc_score
 
-from benchmarks.signers import Signer
+from benchmarks.signers import Role, Signer, folders
 from benchmarks.tables import percent, table
 from sigedge import CaseBase, Decision, SigedgeError, Strictness
 from sigedge.cases.index import cases_of
@@ -22,10 +22,10 @@ from sigedge.matching import bands
 from sigedge.matching.decision import shortfall
 from sigedge.matching.one_to_one import best_look
 from sigedge.matching.overlay import DIFFERENCE
+from sigedge.reasons import Reason
 from sigedge.results import Band
 from sigedge.store import records
 
-CHOSEN_ON = ("dutch", "hindi", "utsig")  # the other sets only report
 SPECIMENS = (1, 3)
 QUERIES = 5  # of each kind, for each writer
 MISPLACED = 0.1  # of the imitations under review are mild, and of the honest signatures serious
@@ -44,13 +44,16 @@ class Doubt:
 
 
 def measure(data: Path, seed: int, writers: int) -> Iterator[str]:
-    doubts = [doubt for signer in _signers(data, seed, writers) for doubt in _doubts(signer)]
-    yield from _edges([each for each in doubts if each.dataset in CHOSEN_ON and each.is_review])
-    others = sorted({each.dataset for each in doubts} - set(CHOSEN_ON))
-    groups = {"Chosen on": CHOSEN_ON, "The others": others, **{name: [name] for name in others}}
+    choosing, held_back = (
+        [doubt for signer in _signers(folders(data, role), seed, writers) for doubt in _doubts(signer)]
+        for role in (Role.CALIBRATION, Role.TEST)
+    )
+    yield from _edges([each for each in choosing if each.is_review])
+    groups = {"Calibration writers": choosing, "Test writers": held_back}
+    groups |= {name: list(own) for name, own in groupby(held_back, key=lambda each: each.dataset)}
     parts = [
-        ([label, str(count)], [each for each in doubts if each.dataset in names and each.specimens == count])
-        for label, names in groups.items()
+        ([label, str(count)], [each for each in doubts if each.specimens == count])
+        for label, doubts in groups.items()
         for count in SPECIMENS
     ]
     kinds = [
@@ -58,12 +61,12 @@ def measure(data: Path, seed: int, writers: int) -> Iterator[str]:
         for kind in ("Honest", "Imitated")
         for words in ("doubts", "mild, moderate, serious")
     ]
-    yield from table(["Sets", "Specimens", *kinds], (start + _shares(part) for start, part in parts))
+    yield from table(["Writers", "Specimens", *kinds], (start + _shares(part) for start, part in parts))
     rows = (start + _areas([each for each in part if each.is_review]) for start, part in parts)
-    yield from table(["Sets", "Specimens", "Reviews", "AUC: marks", "AUC: band", "AUC: score"], rows)
+    yield from table(["Writers", "Specimens", "Reviews", "AUC: marks", "AUC: band", "AUC: score"], rows)
 
 
-def _signers(data: Path, seed: int, writers: int) -> Iterator[Signer]:
+def _signers(writers: list[Path], seed: int, most: int) -> Iterator[Signer]:
     """From each set of pictures with imitations. The queries are from `later`, where a writer has it."""
     rng = np.random.default_rng(seed)
 
@@ -71,9 +74,9 @@ def _signers(data: Path, seed: int, writers: int) -> Iterator[Signer]:
         pictures = sorted(file for file in folder.glob("*") if file.suffix in PICTURE_SUFFIXES)
         return sorted(pictures, key=lambda _: rng.random())
 
-    folders = sorted(forged.parent for forged in data.glob("**/forged"))
-    for dataset, own in groupby(folders, key=lambda folder: folder.parent.name):
-        for folder in list(own)[:writers]:
+    imitated = (folder for folder in writers if (folder / "forged").is_dir())
+    for dataset, own in groupby(imitated, key=lambda folder: folder.parent.name):
+        for folder in list(own)[:most]:
             genuine, later, forged = (shuffled(folder / kind) for kind in ("genuine", "later", "forged"))
             if len(genuine) >= max(SPECIMENS):
                 yield Signer(
@@ -96,6 +99,8 @@ def _doubts(signer: Signer) -> Iterator[Doubt]:
                 continue
             for is_imitation, query in queries:
                 found = base.verify(signer.person_id, query)
+                if found.reason_code == Reason.COPY:  # some sets hold one signing twice
+                    continue
                 if found.decision != Decision.MATCH and found.score is not None:
                     is_review = found.decision == Decision.REVIEW
                     measures = _measures(base, signer.person_id, query) if is_review else (np.inf, 0)
@@ -116,7 +121,13 @@ def _edges(reviews: list[Doubt]) -> Iterator[str]:
     honest, imitated = ([e.shortfall for e in reviews if e.is_imitation == kind] for kind in (False, True))
     rows = [("In use", bands.MILD_UP_TO, bands.SERIOUS_FROM)]
     if honest and imitated:
-        rows.append(("By these sets", np.quantile(imitated, MISPLACED), np.quantile(honest, 1 - MISPLACED)))
+        rows.append(
+            (
+                "By the calibration writers",
+                np.quantile(imitated, MISPLACED),
+                np.quantile(honest, 1 - MISPLACED),
+            )
+        )
     return table(
         ["Edges", "Mild up to", "Serious from"],
         ([name, f"{low:.1f}", f"{high:.1f}"] for name, low, high in rows),

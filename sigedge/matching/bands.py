@@ -6,7 +6,7 @@ from sigedge.reasons import Reason
 from sigedge.results import Band, Decision, Strictness
 
 # By how much the score falls short of a standard match, so that a band means the same at every strictness.
-MILD_UP_TO, SERIOUS_FROM = 1.2, 3.9
+MILD_UP_TO, SERIOUS_FROM = 1.8, 3.7
 
 _NOTHING_TO_COMPARE = {Reason.NO_SPECIMEN, Reason.UNKNOWN_ID, Reason.NOBODY_ENROLLED, Reason.STILL_MEASURING}
 _ONLY_THE_SCORE = {Reason.NOT_CLOSE_ENOUGH, Reason.LARGE_AMOUNT}
