@@ -75,7 +75,9 @@ class Offer:
                 break
         if not offers:
             raise NoSignatureError(Reason.NO_SIGNATURE)
-        first, *others = map(cls._with_its_doubt, offers[:MOST_READINGS])
+        first, *others = sorted(
+            map(cls._with_its_doubt, offers[:MOST_READINGS]), key=lambda offer: offer._may_be_print
+        )
         return replace(first, doubt=first.doubt or Doubt.SEVERAL, others=tuple(others)) if others else first
 
     @classmethod
@@ -89,9 +91,21 @@ class Offer:
         """It is measured from what is stored, as a later extractor will measure it."""
         page = on_paper(ink)
         try:
-            return replace(cls.of_ink(label, encode_png(page), digest, read_ink(page)), is_cut_out=True)
+            offer = cls.of_ink(label, encode_png(page), digest, read_ink(page))
         except NoSignatureError:
             return None
+        return replace(offer, is_cut_out=True, doubt=Doubt.UNLIKE_HANDWRITING if ink.is_at_head else None)
+
+    @property
+    def _may_be_print(self) -> bool:
+        """Other specimens cannot vouch for it: two poor scans of a logo are alike without being the same."""
+        return self.is_cut_out and self.doubt == Doubt.UNLIKE_HANDWRITING
+
+    @property
+    def contenders(self) -> list[Query]:
+        """The first few of its readings, which other specimens may choose from."""
+        likely = [each.query for each in (self, *self.others) if not each._may_be_print]
+        return likely or [self.query]
 
     def _with_its_doubt(self) -> "Offer":
         ink = self.query.ink_at(0)
@@ -119,7 +133,10 @@ class Offer:
     def chosen(self, choice: Choice) -> "Offer":
         every = [replace(self, others=()), *self.others]
         taken = every.pop(choice.reading)
-        if choice.is_backed or (choice.is_alone and taken.doubt in (None, Doubt.SEVERAL)):
+        is_alone = (
+            choice.is_alone and len(self.contenders) > len(every) and taken.doubt in (None, Doubt.SEVERAL)
+        )
+        if is_alone or (choice.is_backed and not taken._may_be_print):
             return replace(taken, doubt=None)
         return replace(taken, doubt=taken.doubt or Doubt.SEVERAL, others=tuple(every))
 
@@ -171,9 +188,7 @@ class Offers:
             except (UnreadableImageError, NoSignatureError) as error:
                 rejected[position] = error
         if doubted := [position for position, offer in usable.items() if offer.doubt]:
-            pictures = {
-                position: [each.query for each in offer.readings] for position, offer in usable.items()
-            }
+            pictures = {position: offer.contenders for position, offer in usable.items()}
             usable |= {each: usable[each].chosen(choose(pictures, each, cases)) for each in doubted}
         for position in [position for position, offer in usable.items() if offer.doubt]:
             if ask and (vouched := usable.pop(position).vouched(ask)):

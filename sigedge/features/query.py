@@ -15,7 +15,7 @@ class Query:
 
     def __init__(self, ink: Ink) -> None:
         self._ink = ink
-        self.is_overprinted = ink.is_overprinted
+        self.is_overprinted, self.is_at_head = ink.is_overprinted, ink.is_at_head
         self.charge = 0.0  # in log odds, for having been picked from several pieces of handwriting
         self.is_contradicted = False  # by another page of its file
         self._turns: dict[int, tuple[Canvas, Features]] = {}

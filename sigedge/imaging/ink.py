@@ -37,6 +37,7 @@ _SKETCH = (72, 14)  # characters, at most
 _RIVAL = 0.45  # a second group with this share of the first one's line is another signature
 _RIVAL_AMONG_PRINT = 0.2  # where the longest may well be a note
 _MOST_PIECES = 12
+_HEAD = 0.17  # of a page
 _LEADING = 0.6  # between two lines of one signature, at most, over their height
 _WIDEST_GAP = 2  # between the parts of a signature on bare paper, over their size
 
@@ -49,13 +50,14 @@ class Ink:
     pen_width: float
     line_length: float
     is_overprinted: bool = False  # print ran through it, so it may not be whole
+    is_at_head: bool = False  # of an upright page, where a logo is likelier than a signature
 
 
 @dataclass(frozen=True)
 class Writing:
     """The handwriting on one page."""
 
-    pieces: list[Ink]  # that stand apart, the longest first
+    pieces: list[Ink]  # that stand apart, the longest first, but those at the head of a page last
     joined: Ink | None  # the longest with its neighbours, where they could be the words of one signature
     has_print: bool
 
@@ -154,10 +156,18 @@ def find_writing(picture: Pixels) -> Writing:
     is_joined = words and (sifted.has_print or len(words) == len(usable) <= 2)
     joined = _lifted(marks, np.any([groups[0], *words], axis=0))[0] if is_joined else None
     pieces = [
-        replace(ink, is_overprinted=True) if sifted.is_overprinted(group) else ink
+        _placed(ink, marks, group, sifted) if sifted.with_print else ink
         for group, ink in [(groups[0], first), *usable]
     ]
+    pieces.sort(key=lambda ink: ink.is_at_head)
+    joined = joined and _placed(joined, marks, groups[0], sifted)
     return Writing(pieces, joined, sifted.has_print)
+
+
+def _placed(ink: Ink, marks: Marks, group: Mask, sifted: Sifted) -> Ink:
+    (height, width), middle = marks.darkness.shape, marks.box(group)[1::2].mean() + marks.origin[1]
+    is_at_head = sifted.is_page and height > width and bool(middle < _HEAD * height)
+    return replace(ink, is_overprinted=sifted.is_overprinted(group), is_at_head=is_at_head)
 
 
 def survey(sifted: Sifted, paper: Pixels) -> tuple[Marks, list[Mask], Ink]:

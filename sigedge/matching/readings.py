@@ -16,6 +16,7 @@ from sigedge.matching.fitted import fitted
 from sigedge.matching.resemblance import resemblances
 
 MOST_READINGS = 5
+_AT_HEAD = 0.1  # how much less likely a piece is there
 _MOST_WITNESSES = 8  # of the other pictures
 
 
@@ -68,4 +69,5 @@ def _nearest(query: Query, others: list[Features]) -> float:
 def _charges(queries: Sequence[Query]) -> Floats:
     # Pieces that were joined come last: they are longer than any, but no likelier.
     weights = np.minimum.accumulate([query.ink_at(0).line_length for query in queries]) ** 2
+    weights *= [_AT_HEAD if query.is_at_head else 1 for query in queries]
     return np.asarray(np.log(weights.sum() / weights))

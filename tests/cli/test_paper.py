@@ -59,7 +59,7 @@ def test_an_id_is_not_taken_for_the_file_to_write(run):
 
 
 def test_enrol_at_a_terminal_draws_what_it_took_and_asks(base, run, tmp_path, monkeypatch):
-    (file := tmp_path / "letter.png").write_bytes(encode_png(letters.under_a_flourish(Writer(3).sign(0))))
+    (file := tmp_path / "letter.png").write_bytes(encode_png(letters.with_a_flourish(Writer(3).sign(0))))
     monkeypatch.setattr("sigedge.cli.people.can_ask", lambda: True)
     assert "No signature" in run("enrol", "1", file, typed="n\nn\n", status=1).stderr
     asked = run("enrol", "1", file, typed="n\ny\n").stderr

@@ -133,28 +133,33 @@ def test_a_stamp_in_the_pens_colour_does_not_let_strangers_in(base):
 
 
 def test_what_is_the_same_in_two_specimens_is_not_the_signature(base):
-    assert base.enrol("1", [letters.under_a_flourish(SIGNER.sign(number)) for number in range(2)]) == []
+    assert base.enrol("1", [letters.with_a_flourish(SIGNER.sign(number)) for number in range(2)]) == []
     assert base.verify("1", SIGNATURE).decision == "match"
-    assert base.verify("1", letters.under_a_flourish(Writer(7).sign(0))).decision != "match"
+    assert base.verify("1", letters.with_a_flourish(Writer(7).sign(0))).decision != "match"
 
 
 def test_what_is_the_same_for_two_people_is_held(base):
-    unsigned = letters.letter(scenes.cover_of(STRANGER.sign(0), 520, 240))
-    base.enrol("1", scan(unsigned))
+    unsigned = letters.put(letters.letter(), scenes.cover_of(STRANGER.sign(0), 520, 240), letters.FOOT)
+    assert base.enrol("1", scan(unsigned)).held == 0
     second = base.enrol("2", scan(scenes.askew(unsigned, np.random.default_rng(1))))
     assert (second.held, second[-1].concern) == (1, "unsure")
 
 
+def test_letterheads_that_are_alike_do_not_vouch_for_each_other(base):
+    pages = [scan(letters.letter(scenes.cover_of(STRANGER.sign(number), 520, 240))) for number in range(2)]
+    assert base.enrol("1", pages).held == 2
+
+
 def test_one_page_with_two_pieces_of_handwriting_is_held_and_says_why(base):
-    enrolment = base.enrol("1", letters.under_a_flourish(SIGNATURE))
+    enrolment = base.enrol("1", letters.with_a_flourish(SIGNATURE))
     assert (enrolment.held, enrolment[-1].concern) == (1, "unsure")
     assert "layout" in enrolment[-1]
 
 
 def test_a_check_tries_each_piece_and_pays_for_the_looks(enrolled):
-    among = enrolled.verify("1", letters.under_a_flourish(SIGNATURE))
+    among = enrolled.verify("1", letters.with_a_flourish(SIGNATURE))
     plain = enrolled.verify("1", scan(letters.sign(letters.letter(np.zeros((8, 8), np.float32)), SIGNATURE)))
-    assert enrolled.identify(letters.under_a_flourish(SIGNATURE)).candidates[0].person_id == "1"
+    assert enrolled.identify(letters.with_a_flourish(SIGNATURE)).candidates[0].person_id == "1"
     assert among.decision in ("match", "review")
     assert plain.score - 3 < among.score < plain.score - 0.5
 

@@ -134,7 +134,7 @@ def test_an_undone_hand_no_longer_matches_but_the_last_specimens_stay(base):
 
 
 def test_staff_pick_the_signature_from_a_letter_with_other_handwriting(base):
-    draft = drafted(base, letters.under_a_flourish(OWNER.sign(0)))
+    draft = drafted(base, letters.with_a_flourish(OWNER.sign(0)))
     assert (draft.unsure, draft.disagreeing) == ([1], [])
     draft.answer(1, is_signature=False)
     draft.answer(2, is_signature=True)

@@ -33,7 +33,7 @@ def test_a_person_is_enrolled_only_with_three_signatures_and_consent(base, staff
 
 
 def test_the_page_shows_what_it_took_from_a_letter_and_asks(base, accounts, one_browser, tmp_path):
-    (file := tmp_path / "letter.png").write_bytes(encode_png(letters.under_a_flourish(OWNER.sign(0))))
+    (file := tmp_path / "letter.png").write_bytes(encode_png(letters.with_a_flourish(OWNER.sign(0))))
     one_browser.sign_in("operator1")
     one_browser.open("/staff/enrol")
     one_browser.type("ID", "0042\n")

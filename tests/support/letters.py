@@ -12,7 +12,7 @@ from sigedge.synthetic import Writer
 from support import scenes
 
 A4 = (1240, 1754)  # at 150 dpi
-SIGNING_PLACE = (380, 1130)
+SIGNING_PLACE, FOOT = (380, 1130), (950, 1530)
 
 
 def drawn(size, draw):
@@ -120,9 +120,9 @@ def _typed():
     return scenes.inked(scenes.blank(A4), drawn(A4, draw), scenes.BLACK)
 
 
-def under_a_flourish(signature):
-    """A scanned letter whose heading, longer than the signature, no filter could tell from handwriting."""
-    page = letter(scenes.cover_of(Writer(5).sign(0), 640, 370))
+def with_a_flourish(signature):
+    """A scanned letter with a device at its foot, longer than the signature, that could be handwriting."""
+    page = put(letter(), scenes.cover_of(Writer(5).sign(0), 640, 370), FOOT)
     return scenes.scanned(sign(page, signature), np.random.default_rng(0))
 
 

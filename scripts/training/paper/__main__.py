@@ -13,7 +13,7 @@ import cv2
 import numpy as np
 import torch
 
-from benchmarks.signers import split_writers
+from benchmarks.signers import Role, folders
 from sigedge.imaging import pen_filter
 from training.paper import network
 from training.paper.pages import Pages
@@ -27,7 +27,7 @@ TRIAL_SHARE = 0.01
 @click.option("--trial", is_flag=True, help="Only check that it runs. It writes nothing.")
 def main(data: Path, trial: bool) -> None:
     share = TRIAL_SHARE if trial else 1
-    hands = network.hands(split_writers(data)[0], share, np.random.default_rng(0))
+    hands = network.hands(folders(data, Role.TRAINING), share, np.random.default_rng(0))
     tables = network.fit(Pages(hands, np.random.default_rng(0), share), round(share * STEPS))
     if not trial:
         halved = {name: table.astype(np.float16) for name, table in tables.items()}
