@@ -261,9 +261,7 @@ def _slips(admin: Crawler, site: Site) -> None:
     admin.post(feed, Writer(1).sign(11))
     admin.post(feed.replace("/feed", "/finish"))
     admin.post("/staff/counter/accounts/import", file=(b"Account,ID,Rule\n4004,0001,any one", "list.csv"))
-    admin.post(
-        "/staff/counter/accounts/papers", blank=(encode_png(photograph(Writer(1).sign(12))), "blank.png")
-    )
+    admin.post("/staff/papers", Writer(1).sign(12))
 
 
 def _links(answer: TestResponse) -> list[str]:
