@@ -24,7 +24,7 @@ from sigedge.synthetic import Writer
 SPECIMENS = 3
 FIRST_SEED = 10**6
 _BATCH = 100
-_DISTINCT = 10_000
+_DISTINCT = 1_000
 
 
 def crowd_of(size: int, folder: Path) -> Path:
@@ -40,21 +40,14 @@ def crowd_of(size: int, folder: Path) -> Path:
 
 
 def repeating_crowd_of(size: int, folder: Path) -> Path:
-    """For timing alone. Past 10,000 the same signatures come again under new IDs, ten times as quickly."""
+    """For timing alone. Past a thousand, the same signatures come again under new IDs."""
     source, home = crowd_of(min(size, _DISTINCT), folder), folder / f"repeating-{size}"
     if size <= _DISTINCT:
         return source
     if not home.exists():
         shutil.copytree(source, home)
     with closing(Store(home)) as store:
-        with store.reading() as db:
-            people = [key for (key,) in db.execute("SELECT key FROM people ORDER BY rowid")]
-        for start in range(len(people), size, _BATCH):
-            with store.writing() as db:
-                for number in range(start, min(start + _BATCH, size)):
-                    _repeat(
-                        Changes(db, "benchmark"), people[number % _DISTINCT], str(2 * FIRST_SEED + number)
-                    )
+        pad(store, size)
     return home
 
 
@@ -63,6 +56,8 @@ def pad(store: Store, size: int) -> None:
     with store.reading() as db:
         query = "SELECT key FROM people WHERE person_id NOT GLOB '*[^0-9]*' ORDER BY rowid"
         people, missing = [key for (key,) in db.execute(query)], size - records.head_count(db)
+    if missing <= 0:
+        return
     for start in range(0, missing, _BATCH):
         with store.writing() as db:
             for number in range(start, min(start + _BATCH, missing)):
@@ -72,7 +67,7 @@ def pad(store: Store, size: int) -> None:
         index.learn_fences(db)
 
 
-def _repeat(changes: Changes, original: str, person_id: str, shift: int = 0) -> None:
+def _repeat(changes: Changes, original: str, person_id: str, shift: int) -> None:
     [case], person = index.cases_of(changes.db, original), changes.add_person(person_id, None)
     files = [records.image(changes.db, key) for key in case.keys]
     keys = [

@@ -75,10 +75,14 @@ def profile(db: Database, key: str) -> Profile:
     key = aliases.resolve(db, key)
     if not records.exists(db, key):
         raise UnknownPersonError(_GONE)
+    return _profile(db, key, RENEWAL_YEARS.of(db))
+
+
+def _profile(db: Database, key: str, renewal_years: int) -> Profile:
     # Renewal counts from the latest active specimen, so there is no date while all are held.
     query = "SELECT max(time) FROM specimens WHERE person = ? AND status = 'active'"
     [latest] = db.execute(query, [key]).fetchone()
-    renewal_at = datetime.fromisoformat(latest) + RENEWAL_YEARS.of(db) * _YEAR if latest else None
+    renewal_at = datetime.fromisoformat(latest) + renewal_years * _YEAR if latest else None
     return Profile(key, records.person(db, key), consent_of(db, key), renewal_at, grades.of(db, key))
 
 
@@ -93,7 +97,8 @@ def search(
     db: Database, text: str = "", only: PeopleFilter | None = None, most: int = -1, skipping: int = 0
 ) -> list[Profile]:
     """In the order of their IDs, except that the very ID comes first. With no text, everybody."""
-    return [profile(db, key) for key, _, _ in _found(db, text, only, most, skipping)]
+    years = RENEWAL_YEARS.of(db)
+    return [_profile(db, key, years) for key, _, _ in _found(db, text, only, most, skipping)]
 
 
 def names_found(db: Database, text: str, only: PeopleFilter | None) -> dict[str, str | None]:

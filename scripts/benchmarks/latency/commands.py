@@ -10,7 +10,6 @@ from pathlib import Path
 import cv2
 
 import sigedge
-from benchmarks.crowd import crowd_of, pad
 from benchmarks.latency.timing import Plan, Timing, timed, timed_command
 from sigedge.store import identity
 from sigedge.synthetic import Writer
@@ -66,7 +65,6 @@ COMMANDS = """
 """.strip().splitlines()
 _LISTED = 700  # candidates, and accounts
 _A_DAY = 100  # people
-_DISTINCT_IN_AN_INTAKE = 200
 
 
 def every_command(plan: Plan, site: Site) -> Iterator[Timing]:
@@ -108,10 +106,8 @@ def fleet(plan: Plan, admin: Site) -> Iterator[Timing]:
 
 
 def first_intake(plan: Plan, admin: Site) -> Iterator[Timing]:
-    """The new device measures every picture, so a few hundred people who are repeated will do."""
-    shutil.copytree(crowd_of(min(plan.people, _DISTINCT_IN_AN_INTAKE), plan.crowds), admin.home)
-    with sigedge.CaseBase(admin.home) as base:
-        pad(base.store, plan.people)
+    """The new device measures every picture, whether or not it has met the same one before."""
+    plan.copy_crowd(admin)
     new, stick = Site(admin.folder, "new"), admin.stick
     admin.run("fleet", "create")
     new.run("fleet", "join", stick)
