@@ -291,6 +291,8 @@ def _improves(parts: list[ScoredWriting], whole: list[ScoredWriting]) -> bool:
     return shows_more and all(after.get(each, (0, 0)) > merit for each, merit in before.items())
 
 
-def _worth(marks: list[ScoredWriting]) -> tuple[int, float]:
+def _worth(marks: list[ScoredWriting]) -> tuple[int, int, float]:
+    """Matches come first, since a shred of one signature may be a little like somebody else's."""
     merits = _merits(marks).values()
-    return sum(grade for grade, _ in merits), sum(score for _, score in merits)
+    matches = sum(any(each.decision == Decision.MATCH for each in mark.results.values()) for mark in marks)
+    return matches, sum(grade for grade, _ in merits), sum(score for _, score in merits)

@@ -19,6 +19,7 @@ from sigedge.matching.resemblance import resemblances
 # What a turn costs. A writer's angle is a habit too, and each further look is another chance for an imitator.
 SCORE_CHARGE, _RESEMBLANCE_CHARGE = 1.0, 0.5
 _PAIR_ALLOWANCE = 0.5
+_MOST_LIFT = 2.5  # about as far as a match is from another person's signature
 
 
 @dataclass(frozen=True)
@@ -68,9 +69,10 @@ def together(score: float, other_score: float) -> float:
     """Two signatures count as their mean, since taking the better would give an imitator two chances.
 
     A mean strays less than one score does, so it may fall a little short.
+    However good this one is, it cannot make up for another that is far off.
     The other never lifts this one: it may have scored well and be in doubt for another reason, as a copy is.
     """
-    return min(score, (score + other_score) / 2 + _PAIR_ALLOWANCE)
+    return min(score, (score + other_score) / 2 + _PAIR_ALLOWANCE, other_score + _MOST_LIFT)
 
 
 def charge(turn: int) -> float:

@@ -17,7 +17,7 @@ def vouched(base):
     base.enrol(STRANGER, in_old_hand(signature(STRANGER, 0)))
     load(base, f"400,{STRANGER},any one")
     base.set_strictness("strict")
-    view = check(base, "400", STRANGER)
+    view = check(base, "400", STRANGER, number=11)
     assert view.checks[0].decision == "review"
     check_service.rule(base, CLERK, view.checks[0].key, Ruling.ACCEPTED, "Photo ID seen")
     return view.slip.key
