@@ -1,4 +1,4 @@
-"""Refit every constant that the matcher ships. It needs the `fit` extra, 8 GB and about an hour.
+"""Refit every constant that the matcher ships. It needs the `fit` extra, 8 GB and up to an hour.
 
     scripts/train DATA [--from STAGE] [--synthetic] [--trial]
 
