@@ -29,9 +29,9 @@ from sigedge.matching.outliers import Allowances
 from sigedge.matching.simplicity import caution
 from sigedge.results import Origin
 
-FORGERIES_MATCHED = 0.022  # as a mean over the sets. One set can be thrice the mean, and 8% is promised
+FORGERIES_MATCHED = 0.015  # as a mean over the sets. One set can be four times the mean, and 8% is promised
 COVERED = (1, 0.7, 0.7)  # the share of honest signatures that lose no more than each allowance
-_FEWEST_LATER, _DRAWS = 7, 2
+_FEWEST_LATER, _DRAWS = 7, 6
 
 
 class Makeup(NamedTuple):
@@ -89,13 +89,13 @@ class Pool:
 
 def measure(data: Path, seed: int, writers: int, write: bool) -> Iterator[str]:
     rng = np.random.default_rng(seed)
-    fitting, held_back = (
-        list(_pools(folders(data, role), writers, rng)) for role in (Role.CALIBRATION, Role.TEST)
-    )
+    fitting = list(_pools(folders(data, Role.CALIBRATION), writers, rng))
     given = fit([claims for makeup in CLEAN for claims in _drawn(fitting, makeup, rng)])
-    yield (text := json.dumps(asdict(given))) + "\n"
+    text = json.dumps(asdict(given)) + "\n"
     if write:
-        outliers.FILE.write_text(text + "\n", encoding="utf-8")
+        outliers.FILE.write_text(text, encoding="utf-8")
+    yield text
+    held_back = list(_pools(folders(data, Role.TEST), writers, rng))
     sets = sorted({pool.dataset for pool in held_back})
     yield f"Genuine and forged matched, for {len(held_back)} writers that it was not fitted on:\n"
     yield from table(
@@ -117,8 +117,7 @@ def fit(clean: Sequence[Claims]) -> Allowances:
         np.quantile([each[0] - each[count] for each in honest if len(each) > count], share)
         for count, share in enumerate(COVERED)
     ]
-    usual = np.median([outliers.agreement(claims.case) for claims in clean])
-    given = Allowances([round(float(each), 2) for each in left_out], round(float(usual), 2), 0)
+    given = Allowances([round(float(each), 2) for each in left_out], 0)
     forged = [(claims.dataset, each) for claims in clean for each in claims.margins(claims.forged, given)]
     sets, margins = zip(*forged, strict=True)
     sizes = Counter(sets)

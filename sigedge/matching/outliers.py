@@ -9,7 +9,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from statistics import median
 from typing import NamedTuple
 
 from sigedge.arrays import Floats
@@ -23,7 +22,6 @@ FILE = Path(__file__).with_name("outliers.json")
 FEWEST_TO_OUTVOTE = 3  # specimens, beside the one that is doubted
 MOST_LEFT_OUT = 2
 _EASING = 0.5  # of the way from the same design to another hand
-_TIGHTENING = 0.5  # of whatever the specimens score against each other beyond what is usual
 _STILL_SHORT = 1 / 3  # of the caution for a short signature, which learned specimens do not make up for
 
 
@@ -32,7 +30,6 @@ class Allowances:
     """For a case that has learned, in the score's log odds."""
 
     left_out: list[float]  # what honest signatures lose when none, one or two specimens are left out
-    usual_agreement: float
     offset: float  # brings the imitations that match to their share
 
 
@@ -75,10 +72,8 @@ def basis_of(case: Case, evidence: Floats, given: Allowances | None = None) -> B
     if not _rests_on_learning(case):
         return Basis.of(case, evidence, _enrolled(case) or [0])
     given = given or allowances()
-    # Learned specimens are from different days, so if they agree very well, the next signature will too.
-    spare = max(agreement(case) - given.usual_agreement, 0) if len(case.keys) >= FEWEST_TO_OUTVOTE else 0
     still_short = _STILL_SHORT * (1 - 1 / len(case.keys)) * shortness(case.specimens)
-    extra = given.offset - _TIGHTENING * spare - still_short
+    extra = given.offset - still_short
     bases = zip(leaving_out(case, evidence), given.left_out, strict=False)
     return min((Basis(each.case, each.cues, lost + extra, True) for each, lost in bases), key=Basis.margin)
 
@@ -106,10 +101,6 @@ def leaving_out(case: Case, evidence: Floats) -> Iterator[Basis]:
 def own_margins(case: Case) -> list[float]:
     """By how much each specimen would match the others. One alone has none."""
     return [_margin_of(case, each) for each in range(len(case.keys))] if len(case.keys) > 1 else []
-
-
-def agreement(case: Case) -> float:
-    return median(own_margins(case))
 
 
 def trusted(case: Case) -> list[int]:
