@@ -124,11 +124,11 @@ def review_(data: Path, seed: int, writers: int) -> Iterable[str]:
 @main.command("forecast")
 @_data
 @_seed
-@click.option("--writers", default=40, help="From each set.")
+@click.option("--writers", default=20, help="Of each role, from each set.")
 @click.option("--trials", type=Path, help="A file in which to keep the trials, or to find them again.")
 @click.option("--write", is_flag=True, help="Put the constants to use, in sigedge/matching/forecast.json.")
 def forecast_(data: Path, seed: int, writers: int, trials: Path | None, write: bool) -> Iterable[str]:
-    """Fit the forecast of flags on some sets, print its constants, and try it on the others."""
+    """Fit the forecast of flags on the calibration writers, and try it on the test writers."""
     return forecast.measure(data, seed, writers, trials, write)
 
 

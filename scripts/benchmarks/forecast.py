@@ -34,6 +34,7 @@ from training.pens import Pen, read_trace
 
 SPECIMENS, VISITS, CHECK_INS = 3, 3, 3
 SMALL, TINY = (300, 80), (140, 60)
+_DRAWS = {Role.CALIBRATION: 3, Role.TEST: 1}  # of each writer's signatures; few writers are there to fit on
 _FREER = 3  # the weights are held less tightly to zero than the sets' shifts are
 
 
@@ -69,8 +70,8 @@ def measure(data: Path, seed: int, writers: int, kept: Path | None, write: bool)
     yield from table(["Writers", "Grade", "Cases", "Forecast", "Flagged"], _by_grade(in_use, parts))
     sets = sorted({each.dataset for each in held_back})
     yield from table(["Flagged (forecast range)", *sets], _by_hall(in_use, held_back, sets))
-    headings = ["Writers", "Sitting", "Halls within the range", "Mean width", "Mean miss"]
-    yield from table(headings, _in_all(in_use, parts))
+    headings = ["Sitting", "Halls within the range", "Mean width", "Mean miss"]
+    yield from table(headings, _in_all(in_use, held_back))
     areas = [_area(in_use, [each for each in held_back if each.dataset == name]) for name in sets]
     yield from table(["", *sets], [["AUC of the order of need", *areas]])
 
@@ -84,8 +85,10 @@ def _kept_or_made(data: Path, seed: int, writers: int, kept: Path | None) -> dic
         }
     rng = np.random.default_rng(seed)
     trials = {
-        str(role): [each for folder in _writers(data, role, writers) for each in _trials(folder, rng)]
-        for role in (Role.CALIBRATION, Role.TEST)
+        str(role): [
+            each for folder in [*_writers(data, role, writers)] * draws for each in _trials(folder, rng)
+        ]
+        for role, draws in _DRAWS.items()
     }
     if kept:
         kept.write_text(json.dumps(trials), encoding="utf-8")
@@ -128,14 +131,13 @@ def _by_hall(model: Forecaster, trials: list[HallTrial], sets: list[str]) -> Ite
         yield [kind, *(f"{e.flagged:.0f} ({e.fewest:.0f}–{e.most:.0f})" if e else "–" for e in found)]
 
 
-def _in_all(model: Forecaster, parts: dict[str, list[HallTrial]]) -> Iterator[list[str]]:
-    for name, trials in parts.items():
-        first = [_outcome(model, own) for own in _halls(trials).values()]
-        for when, halls in (("First", first), ("Second", list(_second_sittings(model, trials)))):
-            within = sum(each.fewest <= each.flagged <= each.most for each in halls)
-            width = np.mean([each.most - each.fewest for each in halls])
-            miss = np.mean([abs(each.expected - each.flagged) for each in halls])
-            yield [name, when, f"{within} of {len(halls)}", f"{width:.0f}", f"{miss:.0f}"]
+def _in_all(model: Forecaster, trials: list[HallTrial]) -> Iterator[list[str]]:
+    first = [_outcome(model, own) for own in _halls(trials).values()]
+    for when, halls in (("First", first), ("Second", list(_second_sittings(model, trials)))):
+        within = sum(each.fewest <= each.flagged <= each.most for each in halls)
+        width = np.mean([each.most - each.fewest for each in halls])
+        miss = np.mean([abs(each.expected - each.flagged) for each in halls])
+        yield [when, f"{within} of {len(halls)}", f"{width:.0f}", f"{miss:.0f}"]
 
 
 def _second_sittings(model: Forecaster, trials: list[HallTrial]) -> Iterator[HallOutcome]:

@@ -27,8 +27,8 @@ from sigedge.results import Grade, Grading, Strictness, Weakness
 FILE = Path(__file__).with_name("forecast.json")
 CUES = ("constant", "fewness", "coarseness", "simplicity", "learned_share", "agreement", "learned_agreement")
 ENOUGH_SPECIMENS = 3
-FAIR_FROM, POOR_FROM = 0.2, 0.4  # chances
-_TELLING = 0.3  # log odds; a trait that adds less is not worth naming
+FAIR_FROM, POOR_FROM = 0.1, 0.2  # chances
+_TELLING = 0.15  # log odds; a trait that adds less is not worth naming
 _RANGE = 1.28  # standard deviations either way, which hold four halls in five
 _DRIFT = 0.4  # log odds; allowed for one sitting to differ from a site's others, however many those are
 _STEP, _SHIFTS = 0.5, np.linspace(-8, 8, 321)  # log odds
