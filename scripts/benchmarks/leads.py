@@ -14,7 +14,8 @@ import numpy as np
 
 import sigedge
 from benchmarks import crowd
-from benchmarks.signers import Signer, read_sets
+from benchmarks.signers import Role as WriterRole
+from benchmarks.signers import Signer, read_sets, roles_by_id
 from benchmarks.tables import table
 from sigedge.checks import service as checks
 from sigedge.folders import entries
@@ -24,8 +25,6 @@ from sigedge.leads.records import Lead
 from sigedge.roles import Role, Staff
 from sigedge.synthetic import Writer
 
-# The thresholds were chosen on these sets, with the seed 0.
-CHOSEN_ON = ("utsig", "cedar", "hindi", "photos", "chisig, first half")
 FIELD_SETS = ("chisig", "photos", "ssbi")  # those of DATA/extra/field that are pictures
 STRANGER, FRIEND, STAND_IN, MISFILED, TWICE = PLANTS = (
     "A stranger under three IDs",
@@ -36,7 +35,7 @@ STRANGER, FRIEND, STAND_IN, MISFILED, TWICE = PLANTS = (
 )
 _TEAM = 16  # writers, among whom one of each is planted
 _ROLES = 5  # those of a team who sign under an ID that is not their own
-_SYNTHETIC, _AGAIN = "synthetic", "-again"
+_SYNTHETIC, _ALL, _AGAIN = "synthetic", "all", "-again"
 _SAMPLE = 1000
 _A_NIGHT = 100  # newcomers, and as many doubts
 _BY = Staff("benchmark", Role.ADMIN)
@@ -50,18 +49,21 @@ class Plant(NamedTuple):
 
 def measure(data: Path, seed: int, writers: int | None, sizes: Sequence[int], folder: Path) -> Iterator[str]:
     sets = {name: signers[:writers] for name, signers in (read_sets(data, seed) | _field_sets(data)).items()}
+    roles = roles_by_id(data)
+    sets = {name: sorted(own, key=lambda each: roles[each.person_id]) for name, own in sets.items()}
     # Each seed gives every writer another part to play.
     sets = {name: each[_ROLES * seed :] + each[: _ROLES * seed] for name, each in sets.items()}
     home, plants = planted(sets, sizes[0], folder / f"leads-{sizes[0]}-{seed}-{writers or 'all'}", folder)
-    known, times = {each.person_id: each.dataset for signers in sets.values() for each in signers}, []
+    known = {each.person_id: (name, roles[each.person_id]) for name, own in sets.items() for each in own}
+    times = []
     with tempfile.TemporaryDirectory(dir=folder) as scratch:
         with sigedge.CaseBase(shutil.copytree(home, Path(scratch, "home"))) as base:
-            sets_by_id = {
-                each.person_id: known.get(each.person_id.removesuffix(_AGAIN), _SYNTHETIC)
+            groups_by_id = {
+                each.person_id: (*known.get(each.person_id.removesuffix(_AGAIN), [_SYNTHETIC]), _ALL)
                 for each in base.people()
             }
             first = _timed(base)
-            yield from scores(service.leads(base, _BY), plants, sets_by_id)
+            yield from scores(service.leads(base, _BY), plants, groups_by_id)
             times.append(_times(base, *first))
         for size in sizes[1:]:
             shutil.rmtree(Path(scratch, "home"))
@@ -77,37 +79,29 @@ def measure(data: Path, seed: int, writers: int | None, sizes: Sequence[int], fo
     yield from table([*headings, "With nothing new, s", "Listing the leads, s"], times)
 
 
-def scores(leads: list[Lead], plants: list[Plant], sets_by_id: dict[str, str]) -> Iterator[str]:
+def scores(leads: list[Lead], plants: list[Plant], groups_by_id: dict[str, tuple[str, ...]]) -> Iterator[str]:
     """A plant is found if one lead of its kind has all its IDs. A lead with any further ID is false."""
     found = {
         id(plant): any(lead.kind == plant.kind and set(plant.ids) <= lead.names.keys() for lead in leads)
         for plant in plants
     }
     false = [lead for lead in leads if not any(lead.names.keys() <= set(plant.ids) for plant in plants)]
-    people = Counter(sets_by_id.values())
-    others = [name for name in people if name not in (*CHOSEN_ON, _SYNTHETIC)]
+    people = Counter(group for groups in groups_by_id.values() for group in groups)
 
     def share(some: list[Plant]) -> str:
         return f"{sum(found[id(each)] for each in some)} of {len(some)}" if some else "-"
 
-    def row(label: str, names: Sequence[str]) -> list[str]:
-        theirs, count = (
-            [each for each in plants if sets_by_id[each.ids[0]] in names],
-            sum(people[each] for each in names),
-        )
-        wrong = sum(any(sets_by_id[each] in names for each in lead.names) for lead in false)
+    def row(group: str) -> list[str]:
+        theirs = [each for each in plants if group in groups_by_id[each.ids[0]]]
+        wrong = sum(any(group in groups_by_id[each] for each in lead.names) for lead in false)
         by_name = (share([each for each in theirs if each.name == name]) for name in PLANTS)
         rate = f"{100 * np.mean([found[id(each)] for each in theirs]):.1f}" if theirs else "-"
-        return [label, str(count), *by_name, rate, f"{100 * wrong / max(count, 1):.2f}"]
+        return [group, str(people[group]), *by_name, rate, f"{100 * wrong / people[group]:.2f}"]
 
-    groups = {name: [name] for name in sorted(people)}
-    groups |= {
-        "Sets that chose the thresholds": list(CHOSEN_ON),
-        "Other real sets": others,
-        "All": list(people),
-    }
-    headings = ["Set", "People", *PLANTS, "Found, %", "False leads in 100 people"]
-    yield from table(headings, (row(label, names) for label, names in groups.items()))
+    groups = sorted(people, key=lambda group: (group == _ALL, group in list(WriterRole), group))
+    yield from table(
+        ["Writers", "People", *PLANTS, "Found, %", "False leads in 100 people"], map(row, groups)
+    )
 
 
 def planted(sets: dict[str, list[Signer]], size: int, home: Path, crowds: Path) -> tuple[Path, list[Plant]]:
@@ -160,13 +154,9 @@ def _field_sets(data: Path) -> dict[str, list[Signer]]:
     """The first signatures are from one day, and the last from another."""
     found: dict[str, list[Signer]] = {}
     for name in FIELD_SETS:
-        folders = sorted(data.glob(f"extra/field/{name}/*/later"))
-        for number, later in enumerate(folders):
-            half = f"{name}, {'first' if 2 * number < len(folders) else 'second'} half"
+        for later in sorted(data.glob(f"extra/field/{name}/*/later")):
             files = [*entries(later.with_name("genuine")), *entries(later)]
-            found.setdefault(name, []).append(
-                Signer(half if name == "chisig" else name, f"{name}-{later.parent.name}", files, [])
-            )
+            found.setdefault(name, []).append(Signer(name, f"{name}-{later.parent.name}", files, []))
     return found
 
 

@@ -22,7 +22,7 @@ import openpyxl
 from numpy.random import Generator
 
 from benchmarks import term
-from benchmarks.signers import Signer, read_sets
+from benchmarks.signers import Role, Signer, read_sets, roles_by_id
 from sigedge import CaseBase
 from sigedge.arrays import Pixels
 from sigedge.forms.attendance import SheetLayout
@@ -179,11 +179,14 @@ def main(folder: Path, writers: int, seed: int, routes: tuple[str, ...], is_term
 
 
 def _rehearse_term(folder: Path, writers: int, seed: int) -> None:
-    drawn = draw(folder, seed, np.random.default_rng(seed))
+    """Writers that the matcher was trained on flatter it, so they only make up the number."""
+    drawn, roles = draw(folder, seed, np.random.default_rng(seed)), roles_by_id(folder)
+    drawn.sort(key=lambda each: roles[each.person_id] == Role.TRAINING)
     signers = [each for each in drawn if len(each.genuine) >= term.FEWEST_GENUINE][:writers]
     if len(signers) < writers:
         raise SystemExit(f"only {len(signers)} writers have {term.FEWEST_GENUINE} signatures: use --writers")
     click.echo(f"Writers: {_counted([each.dataset for each in signers])}")
+    click.echo(f"Roles: {_counted([roles[each.person_id] for each in signers])}")
     curves: dict[str, list[dict[str, float]]] = {start: [] for start in term.Start}
     for number, tallies in enumerate(term.run(signers), 1):
         for start, tally in tallies.items():

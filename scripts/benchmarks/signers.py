@@ -42,6 +42,10 @@ def folders(data: Path, role: Role) -> list[Path]:
     return found
 
 
+def roles_by_id(data: Path) -> dict[str, Role]:
+    return {f"{each.parent.name}-{each.name}": role for role in Role for each in folders(data, role)}
+
+
 @dataclass(frozen=True)
 class Signer:
     """The files are shuffled: specimens come from the front and queries from the back."""
