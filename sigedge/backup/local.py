@@ -145,17 +145,19 @@ def copy(source: Path, target: Path) -> None:
 
 def require_sound(path: Path, name: str) -> None:
     with connect(path) as db:
-        if not format_of(db, name) or db.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
+        if not format_of(db, name) or not _reads_whole(db):
             raise DamagedError(_("%(name)s is damaged", name=name))
 
 
 def is_intact(file: Path) -> bool:
-    """Whether every page of it reads as SQLite wrote it."""
-    with suppress(OSError, sqlite3.DatabaseError, ValueError, DamagedError):
-        if file.stat().st_size:  # SQLite would delete the journal of an empty file
-            require_sound(file, "it")
-            return True
+    """Whether every page of it reads as SQLite wrote it. A failed upgrade leaves one in a newer format."""
+    with suppress(OSError, sqlite3.DatabaseError, ValueError), if_there(file) as db:
+        return bool(db.execute("PRAGMA user_version").fetchone()[0]) and _reads_whole(db)
     return False
+
+
+def _reads_whole(db: Database) -> bool:
+    return bool(db.execute("PRAGMA quick_check(1)").fetchone() == ("ok",))
 
 
 def stage(backup: Path, staged: Path) -> bool:

@@ -1,6 +1,7 @@
 """Real packages, signatures and records. systemd is stood in for here, and is real in tests/system/box."""
 
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -12,6 +13,10 @@ from sigedge.store.database import FILE_NAME
 from sigedge.synthetic import Writer
 
 WRECK_THE_RECORDS = f'echo wrecked >"$SIGEDGE_HOME/{FILE_NAME}"'
+MIGRATE_THE_RECORDS = (
+    f"{sys.executable} -c 'import sqlite3, sys; sqlite3.connect(sys.argv[1]).executescript(sys.argv[2])'"
+    f' "$SIGEDGE_HOME/{FILE_NAME}" "ALTER TABLE people RENAME TO persons; PRAGMA user_version = 999"'
+)
 
 
 @pytest.fixture
@@ -62,8 +67,9 @@ def test_a_release_that_passes_is_kept_and_later_entries_stay(release, records):
     assert enrolled() == []
 
 
-def test_a_release_that_fails_is_undone_with_what_it_did_to_the_records(release, records):
-    upgrade.prepare(release(doctor=f"{WRECK_THE_RECORDS}; echo Error: it sees nothing >&2; exit 1"))
+@pytest.mark.parametrize("deed", [WRECK_THE_RECORDS, MIGRATE_THE_RECORDS], ids=["wrecked", "migrated"])
+def test_a_release_that_fails_is_undone_with_what_it_did_to_the_records(release, records, deed):
+    upgrade.prepare(release(doctor=f"{deed}; echo Error: it sees nothing >&2; exit 1"))
     with pytest.raises(ApplianceError):
         upgrade.try_unpacked()
     with pytest.raises(ApplianceError, match="under way"):
