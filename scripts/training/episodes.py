@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import TypeVar
 
 import cv2
 import numpy as np
@@ -19,6 +20,7 @@ _LOOKALIKES = 6
 _MIRRORED_ONLY_SHARE = 0.2  # of the couples, so that some lines stay as crisp as a real canvas's
 _LATER_SHARE = 0.8  # of the genuine queries, where a set has another day's
 _AS_SCANNED_SHARE, _SMALL_SHARE = 0.45, 0.12  # of the episodes; in the others, each picture is worn by chance
+_Item = TypeVar("_Item")
 
 
 @dataclass(frozen=True)
@@ -64,13 +66,13 @@ class Episodes:
     def _pictures(self, pupil: Pupil) -> list[Canvas]:
         rng = self._rng
 
-        def shuffled(signatures: list[list[Canvas]]) -> list[list[Canvas]]:
-            return [signatures[index] for index in rng.permutation(len(signatures))]
+        def shuffled(items: list[_Item]) -> list[_Item]:
+            return [items[index] for index in rng.permutation(len(items))]
 
         days = (
             shuffled([pupil.genuine, pupil.later]) if len(pupil.later) >= SPECIMENS else [pupil.genuine, []]
         )
-        first, second = map(shuffled, days)
+        first, second = shuffled(days[0]), shuffled(days[1])
         specimens, rest = first[:SPECIMENS], first[SPECIMENS:]
         queries = 2 * (second + rest if rng.random() < _LATER_SHARE else rest + second)
         signatures = specimens + queries[:GENUINE] + shuffled(pupil.forged)[:FORGED]
@@ -117,7 +119,7 @@ class _Reshaping:
                 back[axis, i] * along + heights[axis, i] * np.sin(rates[axis, i] * along + phases[axis, i])
                 for i, along in enumerate((x, y))
             )
-            return np.add(across + canvas.centre[axis], down[:, None], dtype=np.float32)
+            return np.asarray(np.add(across + canvas.centre[axis], down[:, None], dtype=np.float32))
 
         pixels = cv2.remap(canvas.pixels, source(0), source(1), cv2.INTER_CUBIC)
         return Canvas(pixels, centre, canvas.scale, canvas.line_length)

@@ -86,7 +86,7 @@ def layout_traits(query: Features, specimens: Features, pairing: Pairing) -> Flo
 
 
 def _fit_trait(fits: Floats) -> Floats:
-    return FIT_GAIN * fits - 6
+    return np.asarray(FIT_GAIN * fits - 6)
 
 
 def _verdicts(whole: Floats) -> Floats:
