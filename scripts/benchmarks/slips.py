@@ -78,7 +78,7 @@ def papers(base: sigedge.CaseBase, data: Path) -> Iterator[Paper]:
     """Each cheque's own signing area holds one signature, so it is widened leftwards to hold three."""
     for path, (area, *_) in labelled(data / "extra/ssbi/checks").items():
         strip = np.array([max(area[2] - 0.7, 0.05), *area[1:]])
-        base.layouts.add(path.name, path, [Area(*(100 * strip).tolist())])
+        base.layouts.add(path.name, path, [Area(*(100 * strip).tolist())], is_filled_in=False)
         colours = ImageOps.contain(Image.fromarray(read_picture(path)).convert("RGB"), (2000, 2000))
         yield Paper("cheque", np.asarray(colours, np.float32) / 255, strip * (colours.size * 2), path.name)
         yield Paper("slip", scenes.blank((1800, 800)), np.array([100, 380, 1700, 640]))
