@@ -99,7 +99,7 @@ def false_copies(data: Path, seed: int, writers: int) -> Iterable[str]:
 @_writers
 def learning_(data: Path, seed: int, writers: int | None) -> Iterable[str]:
     """What one forgery in a case lets in, and how far an imitator can lead a case away."""
-    return learning.measure(_everyone(data, seed, writers))
+    return learning.measure(data, seed, writers)
 
 
 @main.command("outliers")

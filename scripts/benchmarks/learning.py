@@ -5,11 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from datetime import date, timedelta
+from pathlib import Path
 
 import cv2
 import numpy as np
 
-from benchmarks.signers import Signer
+from benchmarks.signers import Role, Signer, read_sets, roles_by_id
 from benchmarks.tables import percent, table
 from sigedge import CaseBase, NoSignatureError
 from sigedge.arrays import Pixels
@@ -23,13 +24,13 @@ from sigedge.results import Decision, Origin, Status
 
 _TESTED, _STEPS = 6, 12
 _SLANT, _WIDENING = 0.9, 0.7  # where the last step ends
-_STRANGERS = 3
+_STRANGERS, _ENROLLED_AT_ONCE = 3, 8
 
 
-def measure(signers: Sequence[Signer]) -> Iterator[str]:
+def measure(data: Path, seed: int, writers: int | None) -> Iterator[str]:
     outcomes: dict[str, dict[str, list[bool]]] = defaultdict(lambda: defaultdict(list))
     walks: dict[str, list[list[bool]]] = defaultdict(list)
-    signers = [each for each in signers if len(each.forged) > _TESTED and len(each.genuine) >= 3 + _STEPS]
+    signers, held = _signers(data, seed, writers), []
     strangers: list[Query] = []
     for signer in signers:
         genuine = _read(signer.pictures(signer.genuine[: 5 + _TESTED]))
@@ -39,8 +40,11 @@ def measure(signers: Sequence[Signer]) -> Iterator[str]:
                 outcomes[name][kind] += [_matches(query, case) for query in queries]
         for name, matched in _walks(signer, genuine[:3]).items():
             walks[name].append(matched)
+        screening = Screening.of(dict(enumerate(genuine[:_ENROLLED_AT_ONCE])), [])
+        held.append(Status.HELD in screening.statuses.values())
         strangers = [genuine[0], *strangers][:_STRANGERS]
-    yield f"{len(signers)} writers\n"
+    yield f"{len(signers)} test writers\n"
+    yield f"Of {_ENROLLED_AT_ONCE} honest specimens, any is held in {sum(held)} of their enrolments.\n"
     yield from table(
         ["The case", "Genuine matched", "Other forgeries matched", "Other people matched"],
         ([name, *map(percent, found.values())] for name, found in outcomes.items()),
@@ -53,6 +57,16 @@ def measure(signers: Sequence[Signer]) -> Iterator[str]:
             for name, found in walks.items()
         ),
     )
+
+
+def _signers(data: Path, seed: int, most: int | None) -> list[Signer]:
+    roles = roles_by_id(data)
+
+    def is_fit(signer: Signer) -> bool:
+        has_enough = len(signer.forged) > _TESTED and len(signer.genuine) >= 3 + _STEPS
+        return has_enough and roles[signer.person_id] == Role.TEST
+
+    return [each for own in read_sets(data, seed).values() for each in list(filter(is_fit, own))[:most]]
 
 
 def _read(pages: Iterable[Pixels]) -> list[Query]:
