@@ -1,6 +1,6 @@
 """Part the writing in a column of low rows, where a signature may run over its neighbours.
 
-Lengths are in heights of a row.
+Lengths are in heights of a row. In a very tall row, they are in heights of a usual one.
 """
 
 from collections.abc import Sequence
@@ -29,6 +29,7 @@ _CENTRED, _DENSE = 1.25, 6.5  # of line in a row's middle make it signed: of cen
 _LETTERS = 4  # strokes side by side, which are writing and no neighbour's loop
 _OFF_CENTRE = 0.35
 _TALLEST = 2.4  # a stroke that runs further both ways is more likely two
+_ROWS_ACROSS = 13  # a table is about as wide as this many of the tallest usual rows, which are 13 mm
 _BREAK = 4  # pixels, by which erasing a rule can shorten each end of a stroke that crosses it
 _SHARPENING, _BLUR = 2, 2  # the strength and the radius of the unsharp mask, on the enlarged picture
 
@@ -51,10 +52,11 @@ def part_rows(darkness: Pixels, boxes: Sequence[Floats], others: Sequence[Floats
     page = StrokesInCells(_ink(grey_of(darkness)), [*boxes, *others])
     owners = page.owners(list(range(1, len(boxes) + 1)))
     other_pens = [_part_by_pen(darkness, owners, number, box) for number, box in enumerate(boxes, 1)]
+    usual_height = float(np.ptp(np.concatenate([*boxes, *others])[:, 0])) / _ROWS_ACROSS
     return [
         RowWriting(
             _sharpened(cell_picture(darkness, owners, number, box)),
-            _RowInk.of(page, owners, number, box, other_pens[number - 1]).written(),
+            _RowInk.of(page, owners, number, box, other_pens[number - 1], usual_height).written(),
         )
         for number, box in enumerate(boxes, 1)
     ]
@@ -104,23 +106,30 @@ class _RowInk:
     is_own: Mask
     in_band: Mask
     box: Floats
+    unit: float  # of length, in pixels
 
     @classmethod
     def of(
-        cls, page: StrokesInCells, owners: Integers, number: int, box: Floats, other_pens: list[int]
+        cls,
+        page: StrokesInCells,
+        owners: Integers,
+        number: int,
+        box: Floats,
+        other_pens: list[int],
+        usual_height: float,
     ) -> Self:
         near = _around(box)
         is_inked = (page.strokes[near] > 0) & ~np.isin(owners[near], other_pens)
-        return cls(
-            is_inked, owners[near] == number, page.bands[near] == number, box - (near[1].start, near[0].start)
-        )
+        unit = min(float(np.linalg.norm(box[3] - box[0])), usual_height)
+        box = box - (near[1].start, near[0].start)
+        return cls(is_inked, owners[near] == number, page.bands[near] == number, box, unit)
 
     def written(self) -> Written:
         if self._line(self.is_own & self.in_band) < _SLIGHT / 2 and self._line(self.is_own) < 2 * _SLIGHT:
             return Written.ENTANGLED if self._line(self.in_band) > _INTRUDING else Written.NOTHING
         strokes = self._mended_strokes()
         shared = np.bincount(strokes[self._is_edge & ~self.is_own], minlength=strokes.max() + 1)
-        is_apart = self.is_own & (shared < _SLIGHT * EDGE_PIXELS * self._height)[strokes]
+        is_apart = self.is_own & (shared < _SLIGHT * EDGE_PIXELS * self.unit)[strokes]
         own, apart = self._cell(self.is_own), self._cell(is_apart)
         if is_struck(own) and self._line(~self.is_own & self.in_band) < _INTRUDING:
             return Written.NOTHING
@@ -166,10 +175,21 @@ class _RowInk:
         return pieces(self.is_inked | (rules.view(bool) & widened(self.is_inked, _BREAK)))
 
     def _cell(self, is_chosen: Mask) -> Mask:
+        return self._whole_cell(is_chosen)[self._written_band]
+
+    def _whole_cell(self, is_chosen: Mask) -> Mask:
         return flat_cell(is_chosen.view(np.uint8), self.box) > 0
 
+    @cached_property
+    def _written_band(self) -> slice:
+        """Measured against the whole of a very tall row, a signature would be as small as a remark."""
+        cell, spare = self._whole_cell(self.is_own), round(self._height - self.unit)
+        _left, top, _width, height = cv2.boundingRect(cell.view(np.uint8))
+        above = min(max(top + (height + spare - len(cell)) // 2, 0), spare)
+        return slice(above, len(cell) - spare + above)
+
     def _line(self, is_chosen: Mask) -> float:
-        return int(np.count_nonzero(is_chosen & self._is_edge)) / (EDGE_PIXELS * self._height)
+        return int(np.count_nonzero(is_chosen & self._is_edge)) / (EDGE_PIXELS * self.unit)
 
     @cached_property
     def _is_edge(self) -> Mask:

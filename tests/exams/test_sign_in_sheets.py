@@ -17,7 +17,7 @@ from sigedge.forms.sign_in_sheet import PrintedId, SignInRow
 from sigedge.imaging.decoding import encode_png
 from sigedge.imaging.page import rectangle
 from sigedge.imaging.rows import RowWriting, Written, part_rows
-from support import sign_in
+from support import scenes, sign_in
 from support.hall import (
     HERE,
     OPERATOR,
@@ -123,13 +123,23 @@ def test_a_table_that_runs_out_of_the_picture_is_told_of(hall):
     ]
 
 
+def test_a_signature_in_a_very_tall_row_is_not_taken_for_a_remark(base):
+    writers, rng = range(1, 6), np.random.default_rng(0)
+    import_rows(base, *map(row, (*writers, 6)))
+    rows = [(id_of(each), None if each == 4 else signed(each, 0), True) for each in writers]
+    style = replace(sign_in.USUAL, row_height=18, tallest=1, has_small_table=False)
+    page = sign_in.sheet([*rows, (id_of(6), sign_in.absence(rng), False)], style, rng, signed(5))
+    found = results(read(base, scenes.scanned(page, rng)))
+    assert found == ["review", "review", "review", "unsigned", "review", "marked_absent"]
+
+
 def parted(*strokes):
     """What is written in two rows, each 72 pixels high, from y = 100."""
-    darkness = np.zeros((360, 600), np.uint8)
+    darkness = np.zeros((360, 1700), np.uint8)
     cv2.polylines(darkness, [np.array(stroke, np.int32) for stroke in strokes], False, 200, 3)
     boxes = [np.add(rectangle(400, 72), (100, top)) for top in (100, 172)]
     darkness[169:175] = 0  # where the rule was
-    return [each.written for each in part_rows(darkness, boxes, [])]
+    return [each.written for each in part_rows(darkness, boxes, [np.add(rectangle(900, 72), (700, 100))])]
 
 
 def zigzag(left, right, top, bottom):
