@@ -25,6 +25,7 @@ def test_a_day_at_the_counter(accounts, camera, browser, tmp_path):
 def _import_and_correct(browser, folder):
     (folder / "mandates.csv").write_bytes(csv(f"400,{A};{B},all,,900,,01/02/2999", f"500,{A},most"))
     browser.open("/staff/counter/accounts/import")
+    browser.see("An example")
     browser.upload("The mandates", folder / "mandates.csv")
     browser.press("Preview")
     browser.press("Day first")

@@ -158,3 +158,10 @@ def test_an_invigilator_enrols_a_newcomer_at_the_kiosk(with_newcomer, accounts, 
     browser.open(f"/staff/people/{people.find(with_newcomer, id_of(NEW)).key}/specimens")
     browser.see("Signed at their first sitting")
     browser.audit("first-sitting-specimens")
+
+
+def test_a_newcomers_review_gives_the_listed_name_and_offers_no_likeness_to_specimens(with_newcomer, staff):
+    arrive(with_newcomer, signed(NEW, 2), NEW)
+    page = staff().get(f"/staff/review/{line(with_newcomer, NEW).checks[0].key}").text
+    assert f"Synthetic writer {NEW}" in page
+    assert ("Photo ID seen" in page, "ike the specimens" in page) == (True, False)

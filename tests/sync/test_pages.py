@@ -28,6 +28,7 @@ def test_an_admin_starts_a_fleet_syncs_settles_an_id_and_backs_up(
     browser.sign_in("admin1")
     browser.press("Fleet")
     browser.press("Start a new fleet")
+    assert "This device's name" not in browser.text  # which is for joining, and would be ignored
     browser.type("Name of the admin's device", "Office")
     browser.audit("fleet-none")
     browser.press("Start it here")
@@ -215,6 +216,7 @@ def test_an_admin_sets_policy_prepares_a_stick_and_hands_the_authority_over(
     browser.open("/staff/accounts")
     browser.audit("fleet-accounts")
     browser.open("/staff/settings")
+    browser.press("Exam hall")
     browser.press("Strict")
     browser.press("Strictness")
     browser.audit("fleet-settings")
@@ -222,6 +224,7 @@ def test_an_admin_sets_policy_prepares_a_stick_and_hands_the_authority_over(
     browser.see("The settings are saved")
     browser.open("/staff/fleet")
     browser.press("Prepare a set-up stick")
+    browser.ask("control('Its job').value == 'exams'")
     browser.type("The new device's name", "Hall A")
     browser.type("Passphrase", PASSPHRASE)
     browser.type("Type it again", PASSPHRASE)

@@ -71,6 +71,7 @@ def test_staff_check_a_signature_and_somebody_who_cannot_sign(signer, slips, acc
 
 def test_an_admin_sets_up_a_device_and_its_staff(base, browser):
     browser.open("/")
+    browser.ask("control('.primary') == control('Set up this device')")
     browser.press("Set up this device")
     browser.type("Name", "admin1")
     browser.type("Password", PASSWORD)

@@ -32,6 +32,7 @@ def routes() -> Blueprint:
         return render_template(
             "sync/fleet.html",
             **vars(status),
+            own_job=kiosk().job(),
             disputed=service.disputed_ids(case_base(), by, _MOST_DISPUTES)
             if by.may(Permission.SETTLE_DISPUTE)
             else {},
