@@ -26,12 +26,7 @@ def draw(browser, area):
         keys.key_down(Keys.SHIFT).send_keys(Keys.ARROW_RIGHT * across, Keys.ARROW_LEFT * -across)
         keys.send_keys(Keys.ARROW_DOWN * down, Keys.ARROW_UP * -down).key_up(Keys.SHIFT).perform()
         return
-    paper = browser.ask("document.images[0].complete && paper.getBoundingClientRect()")
-    start, end = np.reshape(area.edges, (2, 2)) / 100 * (paper["width"], paper["height"]) + (
-        paper["x"],
-        paper["y"],
-    )
-    browser.drag(start.tolist(), end.tolist())
+    browser.drag_over(area)
 
 
 def test_an_admin_draws_a_layout_looks_through_the_cuts_and_undoes_the_import(

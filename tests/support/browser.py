@@ -136,6 +136,16 @@ class Browser:
             touch = {"type": f"touch{kind}", "touchPoints": [{"x": x, "y": y} for x, y in points]}
             self.chromium.execute_cdp_cmd("Input.dispatchTouchEvent", touch)
 
+    def drag_over(self, area):
+        """On the page where a layout is drawn."""
+        paper = self.ask("document.images[0].complete && paper.getBoundingClientRect()")
+        left, top, right, bottom = area.edges
+        corners = [
+            (paper["x"] + paper["width"] * x / 100, paper["y"] + paper["height"] * y / 100)
+            for x, y in ((left, top), (right, bottom))
+        ]
+        self.drag(*corners)
+
     def keys(self, *keys):
         ActionChains(self.chromium, duration=0).send_keys(*keys).perform()
 
@@ -151,6 +161,9 @@ class Browser:
             return until(answer, _PATIENCE)
         except AssertionError:
             raise AssertionError(f"never true: {expression} {arguments}\n{self.text}") from None
+
+    def wait_for_pictures(self):
+        self.ask(_IS_DRAWN)
 
     def see(self, words):
         self.ask("document.body.innerText.includes(arguments[0])", words)

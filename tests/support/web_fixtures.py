@@ -4,6 +4,7 @@ import copy
 import logging
 import os
 import threading
+from contextlib import contextmanager
 
 import pytest
 from jinja2 import FileSystemBytecodeCache
@@ -96,15 +97,23 @@ def chromium():
         yield started
 
 
-@pytest.fixture
-def address(app):
+@contextmanager
+def serving(app):
     server = make_server("127.0.0.1", 0, app, threaded=True)
     logging.getLogger("werkzeug").setLevel(logging.ERROR)
     thread = threading.Thread(target=server.serve_forever, args=[0.02])
     thread.start()
-    yield f"http://127.0.0.1:{server.port}"
-    server.shutdown()
-    thread.join()
+    try:
+        yield f"http://127.0.0.1:{server.port}"
+    finally:
+        server.shutdown()
+        thread.join()
+
+
+@pytest.fixture
+def address(app):
+    with serving(app) as address:
+        yield address
 
 
 def _walk(chromium, address, *manner):

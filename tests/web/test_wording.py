@@ -67,3 +67,10 @@ def test_a_terminal_is_told_the_command(run, base, tmp_path):
     (stick := tmp_path / "stick").mkdir()
     assert "sigedge fleet" in run("sync", stick, status=1).stderr
     assert "sigedge capture" in run("doctor", "--only=camera").stdout
+
+
+def test_the_guide_names_only_what_is_on_a_screen():
+    said = "\n".join(text for _name, text, _is_marked in texts())
+    named = set(re.findall(r"\*\*([^*]+[^*.])\*\*", (ROOT / "docs/guide.md").read_text()))
+    assert "Start check-in" in named
+    assert {words for words in named if words not in said} == set()
