@@ -3,7 +3,7 @@
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import date, timedelta
 from pathlib import Path
@@ -60,13 +60,12 @@ def measure(data: Path, seed: int) -> Iterator[str]:
         visitor = Visitor.read(folder, rng) if (folder / "later").is_dir() else None
         if not visitor or len(visitor.genuine) < SPECIMENS:
             continue
-        with tempfile.TemporaryDirectory() as home, CaseBase(home) as base:
-            for person, later in _enrolled(base, visitor):
-                for is_genuine, pictures in ((True, later), (False, visitor.forged)):
-                    found = [_verified(base, person, picture) for picture in pictures[:QUERIES]]
-                    results[person, visitor.dataset] += [(is_genuine, each) for each in found]
-                    if person == "1":
-                        pairs[visitor.dataset, is_genuine] += _two_tries(base, person, pictures, found)
+        for base, person, later in _enrolled(visitor):
+            for is_genuine, pictures in ((True, later), (False, visitor.forged)):
+                found = [_verified(base, person, picture) for picture in pictures[:QUERIES]]
+                results[person, visitor.dataset] += [(is_genuine, each) for each in found]
+                if person == "1":
+                    pairs[visitor.dataset, is_genuine] += _two_tries(base, person, pictures, found)
     rates = {key: _rates(found) for key, found in sorted(results.items())}
     yield from table(["Specimens", "Set", *HEADINGS], ([*key, *_cells(row)] for key, row in rates.items()))
     means = (
@@ -88,21 +87,28 @@ def measure(data: Path, seed: int) -> Iterator[str]:
     )
 
 
-def _enrolled(base: CaseBase, visitor: Visitor) -> Iterator[tuple[str, list[Pixels]]]:
+def _enrolled(visitor: Visitor) -> Iterator[tuple[CaseBase, str, list[Pixels]]]:
     """Each case by its name, with the later signatures that it has not seen."""
     for count in (1, SPECIMENS):
-        with suppress(SigedgeError):
-            base.enrol(str(count), visitor.genuine[:count])
-        yield str(count), visitor.later
+        with _alone(str(count), visitor.genuine[:count]) as base:
+            yield base, str(count), visitor.later
     if len(visitor.later) >= VISITS + 3:
+        with _alone("learned", visitor.genuine[:1]) as base:
+            for week, picture in enumerate(visitor.later[:VISITS]):
+                is_doubted = _verified(base, "learned", picture).decision != "match"
+                with suppress(SigedgeError):
+                    day = date.today() - timedelta(weeks=VISITS - week)
+                    base.retain("learned", picture, vouched=is_doubted, signed_on=day)
+            yield base, "learned", visitor.later[VISITS:]
+
+
+@contextmanager
+def _alone(person: str, specimens: list[Pixels]) -> Iterator[CaseBase]:
+    """A case base for each case, since nothing is learned that could pass for another ID's signature."""
+    with tempfile.TemporaryDirectory() as home, CaseBase(home) as base:
         with suppress(SigedgeError):
-            base.enrol("learned", visitor.genuine[:1])
-        for week, picture in enumerate(visitor.later[:VISITS]):
-            is_doubted = _verified(base, "learned", picture).decision != "match"
-            with suppress(SigedgeError):
-                day = date.today() - timedelta(weeks=VISITS - week)
-                base.retain("learned", picture, vouched=is_doubted, signed_on=day)
-        yield "learned", visitor.later[VISITS:]
+            base.enrol(person, specimens)
+        yield base
 
 
 def _verified(base: CaseBase, person: str, picture: Pixels) -> Verification:
