@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from PIL import Image
 
+from sigedge.arrays import Pixels
 from sigedge.casebase import CaseBase
 from sigedge.cases import checking
 from sigedge.checks import findings
@@ -79,18 +80,16 @@ def examine(
 ) -> ExaminedSlip:
     """Raises NoSignatureError, saying what to do, and UnknownAccountError."""
     wanted = _wanted(base, figures)
-    if not (
-        marks := find_marks(
-            base,
-            writings_on(base, image, layout),
-            wanted.enrolled,
-            wanted.able,
-            wanted.needed,
-            wanted.own_specimens,
-        )
-    ):
+    pages = iter(read_pages(image))
+    writings = _writings_on(base, pages, layout)
+    marks = find_marks(base, writings, wanted.enrolled, wanted.able, wanted.needed, wanted.own_specimens)
+    if not marks:
         raise NoSignatureError(Reason.NO_SIGNATURE)
-    return replace(_attributed(base, figures, wanted, marks), layout=layout)
+    examined = _attributed(base, figures, wanted, marks)
+    # What is on a cheque's back, or on a later page, does not sign for the amount. Staff are told of it.
+    return replace(
+        examined, layout=layout, other_marks=examined.other_marks + sum(map(_is_written_on, pages))
+    )
 
 
 def examine_page(
@@ -163,7 +162,7 @@ def _attributed(
 
 def _likely_writers(base: CaseBase, page: ImageSource, layout: str | None) -> list[str]:
     try:
-        inks = [ink for writing in writings_on(base, page, layout) if (ink := writing.ink())]
+        inks = [ink for writing in _writings_on(base, read_pages(page), layout) if (ink := writing.ink())]
     except NoSignatureError:
         return []
     return [each.person_id for ink in inks for each in base.identify(ink).candidates[:1]]
@@ -203,10 +202,17 @@ def _finding(base: CaseBase, person_id: str, mark: ScoredWriting, wanted: _Wante
     return replace(finding, ink=ink)
 
 
-def writings_on(base: CaseBase, image: ImageSource, layout: str | None) -> list[Handwriting]:
+def _is_written_on(page: Pixels) -> bool:
+    try:
+        return bool(find_handwriting(page))
+    except NoSignatureError:
+        return False
+
+
+def _writings_on(base: CaseBase, pages: Iterable[Pixels], layout: str | None) -> list[Handwriting]:
     """From the first page that has any. Raises NoSignatureError, saying what to do."""
     advice = []
-    for page in read_pages(image):
+    for page in pages:
         writings, form = [], base.layouts.find(page, layout or None)
         for picture in form[0].cut(page, form[1]) if form else [page]:
             try:

@@ -12,7 +12,7 @@ from sigedge.counter.figures import SlipFigures
 from sigedge.forms.layout import Area
 from sigedge.imaging.ink import find_inks
 from sigedge.synthetic import Writer
-from support import scenes
+from support import letters, scenes
 from support.bank import (
     CLERK,
     COLLEAGUE,
@@ -42,6 +42,12 @@ def test_one_person_signing_twice_counts_once(base):
     twice = check(base, "300", A, A)
     assert [each.person_id for each in twice.checks] == [A, A]
     assert wording.summary(twice) == f"Missing: any 1 of Synthetic writer B ({B}), Synthetic writer C ({C})."
+
+
+def test_a_signature_on_a_later_page_does_not_count_but_is_mentioned(base):
+    pages = letters.tiff([signature(A), np.full((300, 600), 255, np.uint8), signature(B)])
+    view = service.check_slip(base, CLERK, SlipFigures.of("300", "100", "R1"), pages)
+    assert (counted(view), view.state, view.slip.other_marks) == ([A], "not_met", 1)
 
 
 def test_one_person_under_two_ids_does_not_count_as_two(base):
