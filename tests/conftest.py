@@ -23,8 +23,8 @@ from support.fleet import ADMIN, admit
 
 pytest_plugins = ["support.damage_fixtures", "support.web_fixtures"]
 
-# The product's own variables would change results. These four steer the tests themselves.
-_KEPT = {"SIGEDGE_DATA", "SIGEDGE_ALL_WALKS", "SIGEDGE_SCREENSHOTS", "SIGEDGE_TRIALS"}
+# The product's own variables would change results. These three steer the tests themselves.
+_KEPT = {"SIGEDGE_DATA", "SIGEDGE_SCREENSHOTS", "SIGEDGE_TRIALS"}
 for name in {name for name in os.environ if name.startswith("SIGEDGE_")} - _KEPT:
     del os.environ[name]
 
@@ -37,6 +37,14 @@ settings.load_profile("repeatable")
 
 def pytest_addoption(parser):
     parser.addoption("--small", action="store_true", help="Run the long trials at their smallest size.")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Chromium is slow, so the quick run drives it only through the kiosk's common pages."""
+    for item in items:
+        if "chromium" in item.fixturenames and item.path.parent.name != "web":
+            item.add_marker("slow")
 
 
 @pytest.fixture(scope="session")

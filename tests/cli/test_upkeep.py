@@ -33,7 +33,7 @@ class TestWithPeopleEnrolled:
         assert run("specimens", "0042", "--confirm", 2).stdout.splitlines()[1].split()[:2] == ["2", "active"]
 
     def test_another_hand_is_held_until_confirmed(self, run, base, signings):
-        assert "held" in run("enrol", "0042", signings[2][5]).stderr
+        assert "on hold" in run("enrol", "0042", signings[2][5]).stderr
         assert "held" in run("people").stdout
         run("specimens", "0042", "--confirm", 5)
         assert base.specimens("0042")[4].status == "active"

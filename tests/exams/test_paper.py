@@ -62,7 +62,7 @@ def results(page):
 def test_a_photographed_sheet_gives_each_row_a_decision_or_leaves_it_unsigned(hall):
     import_rows(hall, *USUAL, *(row(writer) for writer in (6, 7, 8)))
     rows = [
-        [imitated(1), signed(1)],
+        [imitated(1, 1), signed(1)],
         [signed(2)],
         [signed(5)],
         [paper.dash()],

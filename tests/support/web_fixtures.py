@@ -2,7 +2,6 @@
 
 import copy
 import logging
-import os
 import threading
 from contextlib import contextmanager
 
@@ -126,11 +125,11 @@ def _walk(chromium, address, *manner):
 
 
 @pytest.fixture(
-    params=WALKS + (OTHER_WALKS if os.environ.get("SIGEDGE_ALL_WALKS") else []),
+    params=[WALKS[0], *(pytest.param(walk, marks=pytest.mark.slow) for walk in WALKS[1:] + OTHER_WALKS)],
     ids=lambda manner: f"{manner[0]}-{manner[1][0]}",
 )
 def browser(request, chromium, address):
-    """The test runs by touch and by keyboard alone: each at one size, or with SIGEDGE_ALL_WALKS at both."""
+    """The test runs by touch and by keyboard alone, each at two sizes."""
     yield from _walk(chromium, address, *request.param)
 
 

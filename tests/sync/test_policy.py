@@ -160,7 +160,9 @@ def test_the_fleet_page_names_where_a_leaver_can_still_sign_in(trio, stick):
     def advice():
         listed = fleet.status(a, ADMIN).devices
         said = {each.code: " ".join(wording.next_steps(each)) for each in listed}
-        return [("ana" in said[code_of(each)], "its own account" in said[code_of(each)]) for each in (b, c)]
+        return [
+            ("ana" in said[code_of(each)], "remove the account" in said[code_of(each)]) for each in (b, c)
+        ]
 
     a, b, c = trio
     share_account(a, "ana", Role.OPERATOR)
