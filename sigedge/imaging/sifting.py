@@ -96,6 +96,10 @@ def sift(darkness: Pixels) -> Sifted:
     if marks and marks.nears_the_edge and (inner := cleaning.without_dark_edges(grey)) is not grey:
         marks = Marks.of(grey := inner)
     if (not marks or len(marks.outlines) > _SPECKLED) and (smooth := without_grain(grey)) is not grey:
+        # Print that shows through is no grain, and smoothing it away would take thin strokes with it.
+        is_print = marks and marks.is_stroke.mean() > 0.5
+        if is_print and (sharp := cleaning.without_pattern(grey)) is not grey:
+            smooth = sharp
         darkness, marks = smooth, Marks.of(grey := smooth)
     if not marks:
         return Sifted()

@@ -16,6 +16,15 @@ def test_the_signature_and_nothing_else_is_lifted(scene):
     assert agreement(find_ink(scene(SIGNATURE, np.random.default_rng(0))), find_ink(SIGNATURE)) > 0.9
 
 
+@pytest.mark.parametrize("writer", [3, 4])
+def test_print_that_shows_through_does_not_blur_a_small_signature(writer):
+    small = np.pad(own := Writer(writer).sign(0), [(len(own) // 2,) * 2, (own.shape[1] // 2,) * 2], "maximum")
+    on_both_sides, on_one = (
+        find_ink(scene(small, np.random.default_rng(0))) for scene in (scenes.show_through, scenes.plain)
+    )
+    assert on_both_sides.pen_width < 1.2 * on_one.pen_width
+
+
 @pytest.mark.parametrize("rule_tone", [0, 70, 170])
 def test_strokes_survive_where_a_rule_crosses_them(rule_tone):
     ruled = loops()
