@@ -293,7 +293,11 @@ def _merits(marks: list[ScoredWriting]) -> dict[str, tuple[int, float]]:
 def _improves(parts: list[ScoredWriting], whole: list[ScoredWriting]) -> bool:
     """Trimming a doubtful signature would give an imitation more chances, so that alone is no reason."""
     before, after = _merits(whole), _merits(parts)
-    shows_more = len(after) > len(before) or sum(mark.is_sure for mark in parts) > 1
+    if has_several := sum(mark.is_sure for mark in parts) > 1:
+        # Several signatures taken as one may be a little like somebody who did not sign at all.
+        matched = {mark.signer for mark in whole if mark.is_sure}
+        before = {each: merit for each, merit in before.items() if each in after or each in matched}
+    shows_more = has_several or len(after) > len(before)
     return shows_more and all(after.get(each, (0, 0)) > merit for each, merit in before.items())
 
 
