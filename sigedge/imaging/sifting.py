@@ -155,6 +155,12 @@ def _is_sparse(marks: Marks) -> bool:
     return bool(marks.is_stroke.sum() <= _FEW and not _is_dense(marks))
 
 
+def _is_one_line(marks: Marks) -> bool:
+    """Of a few letters, as a name is."""
+    sides = marks.pixels.shape
+    return bool(_FEW < marks.is_stroke.sum() <= _LETTERING and max(sides) > 5 * min(sides))
+
+
 def _is_dense(marks: Marks) -> bool:
     return bool(marks.lengths.sum() > _DENSE * max(marks.pixels.shape))
 
@@ -190,6 +196,8 @@ def _sifted_slip(marks: Marks) -> Sifted:
     may_be_signed = has_text or unstamped is not marks or _share_below(0, cleaned, odds) < 1 - _STRAY / 3
     written = _written_on(unstamped) if may_be_signed else None
     left = written.lengths.sum() if written else 0
+    if not (may_be_signed or is_mottled) and _is_one_line(cleaned):
+        return Sifted(cleaned)  # a name in neat, separate letters. Enrolment asks about it
     if not is_mottled and left < (0.84 - 3 * doubted) * cleaned.lengths.sum():  # more went than was doubted
         return Sifted(cleaned, has_text)
     return Sifted(written, has_print=bool(left < nearly_all))
