@@ -1,5 +1,6 @@
 import json
 import re
+import threading
 from datetime import datetime, timedelta
 
 import numpy as np
@@ -36,10 +37,14 @@ def test_operators_see_the_status_but_start_nothing(staff):
         assert "needs a" in operator.post(f"/staff/status/{deed}", shown=shown).text
 
 
-def test_an_admin_checks_and_backs_up_with_no_shell(staff, home):
-    admin = staff("admin")
+def test_an_admin_checks_and_backs_up_with_no_shell(staff, home, monkeypatch):
+    admin, was_seen, maintain = staff("admin"), threading.Event(), service.maintain_in_background
+    monkeypatch.setattr(
+        service, "maintain_in_background", lambda *given: was_seen.wait(60) and maintain(*given)
+    )
     assert "Checking and backing up" in admin.post("/staff/status/back-up").text
     assert "Other work is still running" in admin.post("/staff/status/check").text
+    was_seen.set()
     until(lambda: "Checking" not in admin.get("/staff/status").text, 120)
     page = admin.get("/staff/status").text
     assert all(

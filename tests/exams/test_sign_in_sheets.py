@@ -104,7 +104,7 @@ def test_a_table_is_followed_into_a_shadow_as_dark_as_a_desk(hall):
 
 def test_a_crease_and_a_tinted_row_change_nothing(hall):
     page = usual().copy()
-    page[111 * 9 : 111 * 9 + 3] = 190
+    page[115 * 9 : 115 * 9 + 3] = 190
     page[87 * 9 : 103 * 9, 15 * 9 : 184 * 9] //= 2
     assert results(read(hall, page)) == USUAL_RESULTS
 

@@ -216,6 +216,7 @@ def test_upgrade_from_the_released_package(guest):
     guest.card = guest.work / "released-card.img"
     guest.switch_on()
     set_up(guest)
+    guest.run(inside("admin"))  # once it holds records, the release takes no first admin at the kiosk
     guest.send(inside("enrol_for_ever", "released"))
     guest.read_until(r"enrolled released-1\.")
     power_cycle(guest)
