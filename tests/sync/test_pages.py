@@ -213,6 +213,7 @@ def test_an_admin_sets_policy_prepares_a_stick_and_hands_the_authority_over(
     browser.sign_in("admin1")
     browser.open("/staff/accounts/one?name=admin1")
     browser.press("Use it on every device of the fleet")
+    browser.ask("document.querySelector('#notices .notice')")  # or leaving the page might cancel the form
     browser.open("/staff/accounts")
     browser.audit("fleet-accounts")
     browser.open("/staff/settings")
