@@ -14,9 +14,10 @@ from sigedge.forms import markers
 from sigedge.forms.markers import SheetCanvas
 from sigedge.imaging import quality
 from sigedge.imaging.cleaning import without_rules
-from sigedge.imaging.ruled_lines import TracedLine, find_rules
+from sigedge.imaging.ruled_lines import find_rules
 from sigedge.imaging.tables import split_rows
 from sigedge.imaging.tone import darkness_of, grain_of, grey_of, paper_of, with_colour_of
+from sigedge.imaging.traced_lines import TracedLine
 from sigedge.language import N_, _
 from sigedge.reports.canvas import Place, Style
 

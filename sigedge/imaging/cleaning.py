@@ -9,8 +9,9 @@ import numpy as np
 from sigedge.arrays import Floats, Mask, Pixels
 from sigedge.imaging.marks import FAINTEST_INK, Marks, borders_of, groups_of, pieces, widened
 from sigedge.imaging.printed_text import PrintedRow, find_printed_text
-from sigedge.imaging.ruled_lines import TracedLine, find_rules, has_rules, points_of, printed_by
+from sigedge.imaging.ruled_lines import find_rules, has_rules, printed_by
 from sigedge.imaging.tone import grey_of
+from sigedge.imaging.traced_lines import TracedLine, points_of
 
 _CROWDED = 45  # strokes and loops; more than nearly any signature has
 _TILES = 7

@@ -11,8 +11,8 @@ import numpy as np
 from sigedge.arrays import Floats, Mask, Pixels
 from sigedge.imaging.cleaning import without_rules
 from sigedge.imaging.page import darkness_of_page, rectangle
-from sigedge.imaging.ruled_lines import TracedLine
 from sigedge.imaging.tone import darkness_of, grain_of, grey_of, local_grain, reduced, with_colour_of
+from sigedge.imaging.traced_lines import TracedLine
 
 _SIDE = 2700  # pixels, in which the lengths below are given: about nine to a millimetre
 _MOST_ENLARGED = 2

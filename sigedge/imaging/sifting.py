@@ -16,8 +16,8 @@ from sigedge.imaging import cleaning, emblems
 from sigedge.imaging.marks import INK_LEVEL, Marks, borders_of, pieces, widened
 from sigedge.imaging.pen_filter import pen_odds
 from sigedge.imaging.printed_text import find_printed_text
-from sigedge.imaging.ruled_lines import TracedLine, find_lines, is_smooth, points_of
 from sigedge.imaging.tone import strongest_grey, without_grain
+from sigedge.imaging.traced_lines import TracedLine, find_lines, is_smooth, points_of
 
 Place: TypeAlias = tuple[slice, slice]
 

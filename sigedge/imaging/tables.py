@@ -5,8 +5,8 @@ import numpy as np
 
 from sigedge.arrays import Floats, Integers, Mask, Pixels
 from sigedge.imaging.marks import pieces, widened
-from sigedge.imaging.ruled_lines import TracedLine, points_of
 from sigedge.imaging.tone import grain_of, grey_of
+from sigedge.imaging.traced_lines import TracedLine, points_of
 
 _NARROWEST = 50  # pixels across a box that could hold a signature
 _OVERSHOOT = 12  # pixels added to each end of a rule, to close corners
